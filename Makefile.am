@@ -1,0 +1,18 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
+AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS)
+
+CLEANFILES =
+EXTRA_DIST = README.md .clang-format .clang-tidy
+include_HEADERS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+pkgconfig_DATA =
+
+include schema/Makefile.inc
+include decode/Makefile.inc
+include src/Makefile.inc
+include data/Makefile.inc
+include doc/Makefile.inc
+include tests/Makefile.inc

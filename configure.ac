@@ -1,0 +1,38 @@
+AC_PREREQ([2.69])
+AC_INIT([pixlog], [0.1.0])
+AC_CONFIG_SRCDIR([src/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([build-aux/m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AC_PROG_SED
+AM_PROG_AR
+LT_INIT
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+AM_CONDITIONAL([CROSS], [test "$cross_compiling" = yes])
+
+AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.40])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+AC_CHECK_LIB([csv], [csv_write], [AC_SUBST([CSV_LIBS], [-lcsv])],
+             [AC_MSG_ERROR([libcsv was not found (Debian: libcsv-dev)])])
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
+                  [have_check=no; AC_MSG_WARN([without Check, "make check" will fail])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes"
+WARNINGS="$WARNINGS -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla"
+AS_IF([test "$GCC" != yes], [WARNINGS=], [test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CONFIG_FILES([Makefile decode/pixlog-decode.pc])
+AC_OUTPUT

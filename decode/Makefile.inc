@@ -1,0 +1,47 @@
+# The program and the tests link this twin, whose internals are visible.
+noinst_LTLIBRARIES += decode/libinternal.la
+decode_libinternal_la_SOURCES = \
+	decode/decode.c \
+	decode/base/array.c decode/base/array.h \
+	decode/base/error.c decode/base/error.h \
+	decode/base/os.h \
+	decode/base/os_posix.c \
+	decode/base/output.c decode/base/output.h \
+	decode/base/parallel.c decode/base/parallel.h \
+	decode/base/sort.c decode/base/sort.h \
+	decode/base/text.c decode/base/text.h \
+	decode/input/capture.c decode/input/capture.h \
+	decode/input/dump.h \
+	decode/input/dump_read.c \
+	decode/input/dump_write.c \
+	decode/input/fields.c decode/input/fields.h \
+	decode/input/gather.c \
+	decode/input/probe.c decode/input/probe.h \
+	decode/input/record_reader.c decode/input/record_reader.h \
+	decode/input/settle.c \
+	decode/input/side_table.c decode/input/side_table.h \
+	decode/input/stage.c decode/input/stage.h \
+	decode/input/thread.h \
+	decode/join/join.c decode/join/join.h \
+	decode/join/order.c decode/join/order.h \
+	decode/join/threads.c decode/join/threads.h \
+	decode/store/btree.c decode/store/btree.h \
+	decode/store/catalog.c \
+	decode/store/database.c decode/store/database.h \
+	decode/store/indexes.c \
+	decode/store/insert.c decode/store/insert.h \
+	decode/store/logs.c \
+	decode/store/store.c decode/store/store.h \
+	decode/store/tally.c decode/store/tally.h \
+	schema/schema.h
+nodist_decode_libinternal_la_SOURCES = schema/embedded.c
+decode_libinternal_la_LIBADD = $(SQLITE_LIBS)
+
+lib_LTLIBRARIES += decode/libpixlog-decode.la
+decode_libpixlog_decode_la_SOURCES =
+decode_libpixlog_decode_la_LIBADD = decode/libinternal.la
+decode_libpixlog_decode_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+
+include_HEADERS += decode/pixlog_decode.h
+pkgconfig_DATA += decode/pixlog-decode.pc
+EXTRA_DIST += instr/format

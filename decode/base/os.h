@@ -1,0 +1,77 @@
+/* Every call to the operating system.  A port implements this file and nothing else. */
+#ifndef PIXLOG_BASE_OS_H
+#define PIXLOG_BASE_OS_H
+
+#include "decode/base/error.h"
+
+/* Files.  Reads and writes name their offset, so threads can share a file. */
+
+struct os_file;
+
+/* Opens a regular file for reading. */
+struct os_file *os_open(const char *path, error_report *error);
+
+/* Makes an empty file in the folder of `path`, which messages call `path`.  Closing removes it,
+ * unless it was published. */
+struct os_file *os_create_beside(const char *path, error_report *error);
+
+/* Flushes a created file to the disk and gives it its name, in one step. */
+bool os_publish(struct os_file *file, bool replace, error_report *error);
+
+void os_close(struct os_file *file);
+
+const char *os_name(const struct os_file *file);
+const char *os_real_path(const struct os_file *file); /* differs from the name until published */
+uint64_t os_size(const struct os_file *file);         /* when it was opened */
+
+bool os_read(const struct os_file *file, uint64_t offset, void *bytes, size_t size,
+             error_report *error);
+bool os_write(struct os_file *file, uint64_t offset, const void *bytes, size_t size,
+              error_report *error);
+
+/* Sends written bytes on their way to the disk, so that publishing has less to wait for. */
+void os_write_behind(struct os_file *file, uint64_t offset, size_t size);
+
+/* Reads a file or pipe (standard input if `path` is NULL) and adds a NUL.  Free the result. */
+char *os_read_all(const char *path, size_t limit, size_t *size, error_report *error);
+
+/* Paths */
+
+enum os_path_kind { OS_MISSING, OS_REGULAR, OS_FOLDER, OS_SPECIAL };
+
+enum os_path_kind os_path_kind(const char *path);
+bool os_same_file(const char *a, const char *b);
+bool os_same_folder(const char *a, const char *b);
+const char *os_base_name(const char *path);
+void os_remove(const char *path);
+bool os_make_folder(const char *path, error_report *error); /* unless it exists */
+
+/* Threads */
+
+struct os_monitor; /* a lock with a condition */
+
+struct os_monitor *os_monitor_create(void);
+void os_monitor_destroy(struct os_monitor *monitor);
+void os_monitor_enter(struct os_monitor *monitor);
+void os_monitor_wait(struct os_monitor *monitor);
+void os_monitor_leave(struct os_monitor *monitor); /* wakes all who wait */
+
+enum { OS_MAX_THREADS = 8 };
+
+unsigned os_core_count(void);
+
+/* Calls `run` on up to `count` threads, the caller's among them, and waits for all. */
+void os_run_threads(unsigned count, void (*run)(void *shared), void *shared);
+
+/* For programs, not libraries */
+
+bool os_is_terminal(int stream); /* 0, 1 or 2 */
+
+/* Calls `handler` on Ctrl-C and other requests to stop, and makes a file size limit a write error.
+ * With NULL, such requests end the program again. */
+void os_on_interrupt(void (*handler)(int signal));
+
+/* The columns that a character takes on the terminal, or -1 if that is not known. */
+int os_character_width(uint32_t code_point);
+
+#endif

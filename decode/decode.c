@@ -1,0 +1,71 @@
+#include "decode/pixlog_decode.h"
+
+#include <string.h>
+
+#include "decode/input/dump.h"
+#include "decode/store/database.h"
+#include "decode/store/store.h"
+
+enum product { PRODUCT_TRACE, PRODUCT_DUMP };
+
+/* A caller built against another header has a shorter or longer struct. */
+static bool
+copy_options(struct pixlog_decode_options *options, const struct pixlog_decode_options *given,
+             error_report *error)
+{
+    memcpy(options, given, min_size(given->size, sizeof *options));
+    for (size_t i = sizeof *options; i < given->size; i++) {
+        if (((const char *)given)[i])
+            return fail(error, UNSUPPORTED, "an option is newer than this library");
+    }
+    if (!options->inputs.count || !options->output)
+        return fail(error, BAD_OPTION, "the options need their size, an input and an output");
+    return output_spares(options->output, options->inputs, error) &&
+           output_spares(options->output, options->side_tables, error) &&
+           output_spares(options->output, options->query_counters, error) &&
+           output_spares(options->output, options->candidate_counters, error);
+}
+
+static bool
+write_product(enum product product, struct capture *capture, struct output *output,
+              unsigned threads, error_report *error)
+{
+    if (capture->logs.count && !capture->tables.files.count)
+        observer_warn(&capture->observer,
+                      "no side table, so `sites` is empty and rays have no source line");
+    if (!capture->logs.count)
+        observer_warn(&capture->observer, "the inputs hold no ray log");
+    if (product == PRODUCT_DUMP)
+        return dump_write(capture, output, error);
+    return store_write(capture, output->file, threads, error);
+}
+
+static bool
+make(enum product product, const struct pixlog_decode_options *given, error_report *error)
+{
+    struct pixlog_decode_options options = {0};
+    struct output output = {0};
+    struct capture *capture = NULL;
+    bool ok = copy_options(&options, given, error) && (capture = capture_open(&options, error)) &&
+              output_open(&output, options.output, options.replace, error) &&
+              write_product(product, capture, &output, options.threads, error) &&
+              observer_progress(&capture->observer, 1, error) && output_publish(&output, error);
+
+    if (ok && product == PRODUCT_TRACE)
+        database_forget_journals(options.output);
+    output_close(&output);
+    capture_free(capture);
+    return ok;
+}
+
+bool
+pixlog_decode(const struct pixlog_decode_options *options, struct pixlog_decode_error *error)
+{
+    return make(PRODUCT_TRACE, options, error);
+}
+
+bool
+pixlog_pack(const struct pixlog_decode_options *options, struct pixlog_decode_error *error)
+{
+    return make(PRODUCT_DUMP, options, error);
+}

@@ -1,0 +1,104 @@
+/* Everything that was given to decode or pack.  Records stay in their files. */
+#ifndef PIXLOG_INPUT_CAPTURE_H
+#define PIXLOG_INPUT_CAPTURE_H
+
+#include "decode/base/os.h"
+#include "decode/input/side_table.h"
+
+enum record_kind { QUERIES, CANDIDATES, RECORD_KINDS };
+
+enum {
+    CAPTURE_MAX_RECORDS = 1 << 30, /* of each kind */
+    CAPTURE_MAX_SEGMENTS = 1000000,
+    LABEL_MAX_BYTES = 4096,
+};
+
+static inline size_t
+record_size(enum record_kind kind)
+{
+    return kind == QUERIES ? QUERY_BYTES : CANDIDATE_BYTES;
+}
+
+static inline const char *
+record_noun(enum record_kind kind)
+{
+    return kind == QUERIES ? "query" : "candidate";
+}
+
+/* One GPU buffer of records, with its counters. */
+struct buffer {
+    const struct os_file *file; /* NULL: not given */
+    uint64_t offset;
+    uint32_t slots; /* whole records in the file */
+    bool truncated;
+
+    bool counted;
+    uint32_t wanted, stored;
+
+    /* Set by capture_settle() */
+    uint32_t used;   /* slots up to the last that is not zero */
+    uint32_t length; /* slots that this run filled */
+    uint32_t stale;  /* records past those */
+    uint32_t base;   /* records of this kind in earlier logs */
+};
+
+struct mark {
+    uint32_t end[RECORD_KINDS]; /* counts dropped records too */
+    char *label;
+};
+
+/* The two buffers of one run. */
+struct ray_log {
+    const char *name;
+    struct buffer buffers[RECORD_KINDS];
+    ARRAY(struct mark) marks;
+    const struct stage *stage; /* of sites that no table has; NULL: unknown */
+};
+
+struct segment {
+    const struct ray_log *log;
+    const char *label;
+    uint32_t end[RECORD_KINDS];       /* the ID of its last record, or of the one before it */
+    uint32_t lost[RECORD_KINDS];      /* records that it wrote past the end of what was kept */
+    uint32_t malformed[RECORD_KINDS]; /* set when records are first read */
+    bool cut[RECORD_KINDS];           /* it is known to have lost its last records */
+    bool maybe_cut[RECORD_KINDS];     /* its buffer is full, and there are no counters to ask */
+};
+
+struct capture {
+    struct observer observer;
+    ARRAY(struct os_file *) files;
+    ARRAY(struct ray_log) logs;
+    ARRAY(struct segment) segments;
+    uint32_t length[RECORD_KINDS]; /* IDs run from 1 to this */
+    struct side_tables tables;
+};
+
+/* Opens and checks the inputs, and warns of what they lack.  NULL on failure. */
+struct capture *capture_open(const struct pixlog_decode_options *options, error_report *error);
+void capture_free(struct capture *capture);
+
+/* For the readers of dumps and raw buffers */
+
+struct ray_log *capture_add_log(struct capture *capture, const char *name, error_report *error);
+bool log_add_mark(struct ray_log *log, const uint32_t end[RECORD_KINDS], struct text label,
+                  error_report *error);
+bool buffer_set_counters(struct buffer *buffer, const uint8_t bytes[COUNTER_BYTES],
+                         const char *name, uint64_t offset, error_report *error);
+
+/* Finds how much of each buffer is this run's, and lays out segments and IDs. */
+bool capture_settle(struct capture *capture, error_report *error);
+
+/* Lookups */
+
+size_t capture_segment_index(const struct capture *capture, enum record_kind kind, uint32_t id);
+
+static inline const struct stage *
+capture_stage(const struct capture *capture, const struct ray_log *log, uint32_t site)
+{
+    const struct site *known = &capture->tables.sites[site];
+
+    return known->stage ? known->stage : log->stage;
+}
+
+#endif

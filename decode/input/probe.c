@@ -1,0 +1,142 @@
+#include "decode/input/probe.h"
+
+#include "decode/input/dump.h"
+#include "decode/input/record_reader.h"
+
+enum { SAMPLE_BYTES = 64 * QUERY_BYTES * 3 };
+
+struct sample {
+    const struct os_file *file;
+    uint64_t offset;
+    size_t size;
+    uint8_t bytes[SAMPLE_BYTES];
+};
+
+/* One damaged record must not decide, so the first records vote. */
+struct votes {
+    size_t used, valid, newer;
+    size_t newer_offset;
+    uint32_t newer_version;
+};
+
+static bool
+take_sample(struct sample *sample, const struct os_file *file, uint64_t offset, uint64_t size,
+            error_report *error)
+{
+    sample->file = file;
+    sample->offset = offset;
+    sample->size = size < SAMPLE_BYTES ? (size_t)size : SAMPLE_BYTES;
+    return os_read(file, offset, sample->bytes, sample->size, error);
+}
+
+static bool
+is_zero(const uint8_t *bytes, size_t size)
+{
+    return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static struct votes
+vote(const struct sample *sample, enum record_kind kind)
+{
+    struct votes votes = {0};
+
+    for (size_t at = 0; at + record_size(kind) <= sample->size; at += record_size(kind)) {
+        struct record record = record_at(sample->bytes + at, kind);
+        uint32_t version = record_field(&record, FIELD_VERSION);
+
+        votes.used += !is_zero(record.head, record_size(kind));
+        votes.valid += record_is_valid(&record, kind);
+        if (record_has_type(&record, kind) && version && !record_has_known_version(&record, kind) &&
+            !votes.newer++) {
+            votes.newer_offset = at;
+            votes.newer_version = version;
+        }
+    }
+    return votes;
+}
+
+static bool
+check_version(const struct sample *sample, enum record_kind kind, error_report *error)
+{
+    struct votes votes = vote(sample, kind);
+
+    if (votes.newer * 2 <= votes.used)
+        return true;
+    return fail(error, UNSUPPORTED,
+                "%s: offset %llu: %s records of version %u are unknown to this pixlog",
+                os_name(sample->file), (unsigned long long)(sample->offset + votes.newer_offset),
+                record_noun(kind), votes.newer_version);
+}
+
+static const char *
+describe_stranger(const struct sample *sample)
+{
+    struct text text = {(const char *)sample->bytes, sample->size};
+
+    if (text_find(text, SIDE_TABLE_FAMILY))
+        return "is a side table; pass it with --sites";
+    if (text_is_utf16(text))
+        return "is UTF-16 text; if it is a side table, save it as UTF-8 and pass it with --sites";
+    if (text_starts_with(text, "SQLite format 3"))
+        return "is a SQLite database; if it is a trace, `pixlog query` reads it";
+    if (text_starts_with(text, "DXBC"))
+        return "is a compiled shader, not a log";
+    if (text_starts_with(text, "PIXLOG\r\r\n") || text_starts_with(text, "PIXLOG\n"))
+        return "is a dump whose line endings were converted; write and copy it as binary (\"wb\")";
+    if (sample->size == COUNTER_BYTES)
+        return "is 8 bytes, like a counter buffer; pass those with --query-counters or "
+               "--candidate-counters";
+    return NULL;
+}
+
+bool
+probe_file(const struct os_file *file, enum content *content, error_report *error)
+{
+    struct sample sample;
+
+    if (!take_sample(&sample, file, 0, os_size(file), error))
+        return false;
+    *content = CONTENT_DUMP;
+    if (sample.size >= DUMP_MAGIC_BYTES && memcmp(sample.bytes, DUMP_MAGIC, DUMP_MAGIC_BYTES) == 0)
+        return true;
+
+    const char *stranger = describe_stranger(&sample);
+    struct votes queries = vote(&sample, QUERIES), candidates = vote(&sample, CANDIDATES);
+
+    /* Every fourth candidate ends where a query would, so a half of the votes decides. */
+    if (queries.valid && queries.valid * 2 >= queries.used)
+        *content = CONTENT_QUERIES;
+    else if (candidates.valid && candidates.valid * 2 >= candidates.used)
+        *content = CONTENT_CANDIDATES;
+    else if (is_zero(sample.bytes, sample.size) && sample.size != COUNTER_BYTES)
+        *content = CONTENT_ZEROS;
+    else if (stranger)
+        return fail(error, MALFORMED, "%s: offset 0: %s", os_name(file), stranger);
+    else
+        return check_version(&sample, QUERIES, error) &&
+               check_version(&sample, CANDIDATES, error) &&
+               fail(error, MALFORMED,
+                    "%s: offset 0: is neither a pixlog dump nor a buffer of query or candidate "
+                    "records",
+                    os_name(file));
+    return true;
+}
+
+bool
+probe_buffer(const struct buffer *buffer, enum record_kind kind, error_report *error)
+{
+    size_t slots = buffer->counted ? min_size(buffer->slots, buffer->stored) : buffer->slots;
+    struct sample sample;
+
+    if (!take_sample(&sample, buffer->file, buffer->offset, (uint64_t)slots * record_size(kind),
+                     error) ||
+        !check_version(&sample, kind, error))
+        return false;
+
+    struct votes votes = vote(&sample, kind);
+
+    if (votes.used && !votes.valid)
+        return fail(error, MALFORMED, "%s: offset %llu: expected %s records, and found none",
+                    os_name(buffer->file), (unsigned long long)buffer->offset, record_noun(kind));
+    return true;
+}

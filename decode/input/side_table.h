@@ -1,0 +1,43 @@
+/* The trace sites that side tables describe. */
+#ifndef PIXLOG_INPUT_SIDE_TABLE_H
+#define PIXLOG_INPUT_SIDE_TABLE_H
+
+#include "decode/base/array.h"
+#include "decode/base/error.h"
+#include "decode/input/stage.h"
+#include "instr/format/record.h"
+
+enum { SIDE_TABLE_MAX_BYTES = 256 << 20 };
+
+struct site {
+    struct text fields;  /* the rest of its line; no text if no table has the site */
+    struct text options; /* its table's; none if that did not say, or two tables disagree */
+    const char *origin;  /* the file */
+    size_t line;
+
+    const struct stage *stage; /* NULL: unknown */
+    uint16_t shader;           /* the same for sites that share an invocation counter */
+    bool without_candidates;   /* it is known to log none */
+    bool writes_at_trace;      /* not, as Microsoft's pass does, when the query ends */
+};
+
+struct emit_point {
+    uint16_t site;
+    struct text fields;
+};
+
+struct side_tables {
+    ARRAY(struct text) files; /* owned; everything else points into them */
+    ARRAY(struct emit_point) emit_points;
+    size_t site_count;
+    struct site sites[SITE_ID_COUNT];
+};
+
+/* Reads every table in `text`, which it takes over and will free.  `origin` must outlive
+ * `tables`. */
+bool side_tables_add(struct side_tables *tables, char *text, size_t size, const char *origin,
+                     const struct observer *observer, error_report *error);
+
+void side_tables_release(struct side_tables *tables);
+
+#endif

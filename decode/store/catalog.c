@@ -1,0 +1,233 @@
+/* The small tables of schema/tables.sql. */
+#include <math.h>
+
+#include "decode/input/fields.h"
+#include "decode/store/insert.h"
+#include "decode/store/store.h"
+#include "instr/format/demangle.h"
+#include "schema/schema.h"
+
+static void
+insert_name(struct insert *insert, struct text mangled)
+{
+    char readable[DEMANGLED_MAX];
+
+    if (mangled.start)
+        demangle(mangled.start, mangled.length, readable);
+    insert_string(insert, mangled.start ? readable : NULL);
+}
+
+static void
+insert_location(struct insert *insert, struct text fields)
+{
+    struct location location = location_parse(fields_get(fields, "debug"));
+
+    insert_text(insert, location.file);
+    insert_integer_if(insert, location.line, (int64_t)location.line);
+    insert_integer_if(insert, location.column, (int64_t)location.column);
+}
+
+static void
+insert_properties(struct insert *insert, uint32_t site, const char *prefix, struct text fields)
+{
+    for (struct text key, value; fields_next(&fields, &key, &value);) {
+        char name[256];
+
+        sqlite3_snprintf(sizeof name, name, "%s%.*s", prefix, TEXT_ARGUMENTS(key));
+        insert_integer(insert, site);
+        insert_string(insert, name);
+        insert_text(insert, value);
+    }
+}
+
+static void
+insert_sites(struct insert *insert, const struct side_tables *tables)
+{
+    insert_into(insert, "site");
+    for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
+        const struct site *site = &tables->sites[id];
+
+        if (!site->fields.start)
+            continue;
+        insert_integer(insert, id);
+        insert_text(insert,
+                    site->stage ? text_of(site->stage->name) : fields_get(site->fields, "stage"));
+        insert_name(insert, fields_get(site->fields, "entry"));
+        insert_name(insert, fields_get(site->fields, "function"));
+        insert_location(insert, site->fields);
+    }
+    insert_into(insert, "site_property");
+    for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
+        insert_properties(insert, id, "", tables->sites[id].fields);
+        insert_properties(insert, id, "options.", tables->sites[id].options);
+    }
+}
+
+static void
+insert_reason(struct insert *insert, struct text reason)
+{
+    static const char *const names[] = {"completed", "aborted", "retraced", "exited"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        reason = text_is(reason, names[i]) ? text_of(names[i]) : reason;
+    insert_text(insert, reason);
+}
+
+static void
+insert_emit_points(struct insert *insert, const struct side_tables *tables)
+{
+    insert_into(insert, "emit_point");
+    array_for (const struct emit_point, point, &tables->emit_points) {
+        insert_integer(insert, point->site);
+        insert_text(insert, fields_get(point->fields, "emit"));
+        insert_text(insert, fields_get(point->fields, "record"));
+        insert_reason(insert, fields_get(point->fields, "reason"));
+        insert_location(insert, point->fields);
+    }
+}
+
+static void
+insert_segments(struct insert *insert, const struct capture *capture)
+{
+    insert_into(insert, "segment");
+    for (size_t i = 0; i < capture->segments.count; i++) {
+        const struct segment *segment = &capture->segments.items[i];
+
+        insert_integer(insert, (int64_t)i + 1);
+        insert_string(insert, segment->label);
+        insert_string(insert, os_base_name(segment->log->name));
+        for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+            uint32_t before = i ? segment[-1].end[kind] : 0;
+
+            insert_integer_if(insert, segment->end[kind] > before, before + 1);
+            insert_integer_if(insert, segment->end[kind] > before, segment->end[kind]);
+        }
+        for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
+            insert_integer_if(insert, segment->log->buffers[kind].counted,
+                              (int64_t)segment->lost[kind] + segment->malformed[kind]);
+    }
+}
+
+static void
+insert_extent(struct insert *insert, const struct tally *tally)
+{
+    insert_integer(insert, tally->records);
+    insert_integer(insert, tally->first_id);
+    insert_integer(insert, tally->last_id);
+}
+
+static void
+insert_group(struct insert *insert, const struct tally *tally)
+{
+    insert_integer(insert, tally->key.segment);
+    insert_integer(insert, tally->key.site_and_flags & field_max(FIELD_SITE));
+    insert_integer(insert, tally->key.site_and_flags >> FIELD_FLAGS.shift);
+    insert_integer(insert, tally->key.detail & field_max(FIELD_MASK));
+    insert_integer(insert, tally->key.detail >> DETAIL_STATE_SHIFT & 0xF);
+    insert_integer(insert, tally->key.detail >> DETAIL_NAN_SHIFT);
+    insert_extent(insert, tally);
+}
+
+static void
+insert_totals(struct insert *insert, const struct totals *totals)
+{
+    insert_into(insert, "query_totals");
+    array_for (const struct tally, tally, &totals->records[QUERIES].groups) {
+        insert_group(insert, tally);
+        for (size_t i = 0; i < SUM_COUNT; i++)
+            insert_integer(insert, tally->sums[i]);
+        for (size_t i = 0; i < MEASURE_COUNT; i++) {
+            double least = tally->least[i], greatest = tally->greatest[i];
+
+            insert_real_if(insert, least <= greatest, i < MEASURE_LENGTH ? least : sqrt(least));
+            insert_real_if(insert, least <= greatest,
+                           i < MEASURE_LENGTH ? greatest : sqrt(greatest));
+        }
+    }
+    insert_into(insert, "candidate_totals");
+    array_for (const struct tally, tally, &totals->records[CANDIDATES].groups)
+        insert_group(insert, tally);
+    insert_into(insert, "instance_totals");
+    array_for (const struct tally, tally, &totals->instances.groups) {
+        insert_integer(insert, tally->key.site_and_flags);
+        insert_integer(insert, tally->key.detail);
+        insert_extent(insert, tally);
+    }
+}
+
+static void
+insert_statistic(struct insert *insert, const char *subject, const char *what, bool known,
+                 int64_t value, const char *meaning)
+{
+    char name[64];
+
+    insert_string(insert, sqlite3_snprintf(sizeof name, name, "%s_%s", subject, what));
+    insert_integer_if(insert, known, value);
+    insert_string(insert, meaning);
+}
+
+static void
+insert_losses(struct insert *insert, const struct capture *capture, enum record_kind kind)
+{
+    const char *subject = kind == QUERIES ? "queries" : "candidates";
+    int64_t dropped = 0, stale = 0, truncated = 0, malformed = 0;
+    bool counted = capture->logs.count > 0;
+
+    array_for (const struct ray_log, log, &capture->logs) {
+        const struct buffer *buffer = &log->buffers[kind];
+
+        counted &= buffer->counted;
+        dropped += buffer->wanted - buffer->stored;
+        stale += buffer->stale;
+        truncated += (int64_t)buffer->stored - buffer->length;
+    }
+    array_for (const struct segment, segment, &capture->segments)
+        malformed += segment->malformed[kind];
+    insert_statistic(insert, subject, "dropped", counted, dropped, "Did not fit in the log");
+    insert_statistic(insert, subject, "truncated", counted, truncated,
+                     "Stored by the GPU, but missing from the file");
+    insert_statistic(insert, subject, "stale", counted, stale,
+                     "Left in the buffer by an earlier run, and ignored");
+    insert_statistic(insert, subject, "malformed", true, malformed,
+                     "Slots that hold no valid record; their IDs are skipped");
+}
+
+static void
+insert_statistics(struct insert *insert, const struct store *store)
+{
+    const struct capture *capture = store->capture;
+    bool counted = capture->logs.count > 0;
+    size_t needed = 0;
+    int64_t broken = 0;
+
+    insert_into(insert, "statistic");
+    insert_losses(insert, capture, QUERIES);
+    insert_losses(insert, capture, CANDIDATES);
+    array_for (const struct ray_log, log, &capture->logs) {
+        for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+            counted &= log->buffers[kind].counted || !log->buffers[kind].file;
+            needed = max_size(needed, log->buffers[kind].wanted);
+        }
+    }
+    insert_statistic(insert, "capacity", "needed", counted, (int64_t)needed,
+                     "The smallest capacity at which nothing is dropped");
+    for (uint32_t id = 1; id <= capture->length[CANDIDATES]; id++)
+        broken += store->join->evidence[id] == EVIDENCE_BROKEN;
+    insert_statistic(insert, "links", "broken", true, broken,
+                     "Orphans that name a query of another site, thread or counter");
+}
+
+int
+store_catalog(const struct store *store, sqlite3 *db)
+{
+    struct insert insert = {.db = db};
+
+    insert_sites(&insert, &store->capture->tables);
+    insert_emit_points(&insert, &store->capture->tables);
+    insert_segments(&insert, store->capture);
+    insert_totals(&insert, &store->totals);
+    insert_statistics(&insert, store);
+    if (insert_finish(&insert) != SQLITE_OK)
+        return insert.result;
+    return sqlite3_exec(db, schema_derive, NULL, NULL, NULL);
+}

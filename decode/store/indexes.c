@@ -1,0 +1,162 @@
+/* The indexes of the two logs. */
+#include <stdlib.h>
+
+#include "decode/store/store.h"
+
+enum { THREAD_TREES = 3, THREAD_COLUMNS = 4, OWNER_BATCH = 1 << 14 };
+
+struct thread_job {
+    struct store *store;
+    struct threads *threads;
+};
+
+struct thread_worker {
+    struct thread_range range;
+    struct join_worker join;
+    struct btree_rows rows[THREAD_TREES]; /* from TREE_QUERIES_BY_THREAD on */
+};
+
+static struct btree_rows *
+rows_for(struct thread_worker *worker, enum big_tree tree)
+{
+    return &worker->rows[tree - TREE_QUERIES_BY_THREAD];
+}
+
+static inline void
+add_thread_row(struct btree_rows *rows, const struct entry *entry)
+{
+    struct btree_row row = btree_index_row(rows, THREAD_COLUMNS);
+    struct thread thread = entry_thread(entry);
+
+    btree_integer(&row, thread.x);
+    btree_integer(&row, thread.y);
+    btree_integer_if(&row, thread.z != THREAD_NO_Z, thread.z);
+    btree_integer(&row, entry->id);
+    btree_end_row(rows, row);
+}
+
+static inline void
+add_pair_row(struct btree_rows *rows, int64_t key, uint32_t id)
+{
+    struct btree_row row = btree_index_row(rows, 2);
+
+    btree_integer(&row, key);
+    btree_integer(&row, id);
+    btree_end_row(rows, row);
+}
+
+FLATTEN static bool
+join_range(void *shared, void *own, size_t index, error_report *error)
+{
+    const struct thread_job *job = shared;
+    struct join *join = job->store->join;
+    struct thread_worker *worker = own;
+    struct thread_range *range = &worker->range;
+
+    if (!threads_load(job->threads, index, range, error) ||
+        !join_threads(join, &worker->join, range->entries.items, range->entries.count, error))
+        return false;
+    for (size_t i = 0; i < THREAD_TREES; i++) {
+        if (!btree_rows_reset(&worker->rows[i], range->entries.count, THREAD_COLUMNS))
+            return fail_memory(error);
+    }
+    array_for (const struct entry, entry, &range->entries) {
+        if (entry->kind == ENTRY_QUERY && entry_is_known(entry))
+            add_thread_row(rows_for(worker, TREE_QUERIES_BY_THREAD), entry);
+        else if (entry->kind == ENTRY_QUERY)
+            add_pair_row(rows_for(worker, TREE_QUERIES_BY_IDENTITY),
+                         (int64_t)entry_thread(entry).raw, entry->id);
+        else if (entry_is_known(entry) && !join_is_linked(join, entry->id))
+            add_thread_row(rows_for(worker, TREE_UNLINKED_BY_THREAD), entry);
+    }
+    return true;
+}
+
+static bool
+append_range(void *shared, void *own, size_t index, error_report *error)
+{
+    struct store *store = ((const struct thread_job *)shared)->store;
+    struct thread_worker *worker = own;
+
+    (void)index;
+    join_merge(store->join, &worker->join);
+    for (size_t i = 0; i < THREAD_TREES; i++) {
+        if (!btree_append(store->trees[TREE_QUERIES_BY_THREAD + i], &worker->rows[i], error))
+            return false;
+    }
+    return true;
+}
+
+static void
+release_thread_worker(void *own)
+{
+    struct thread_worker *worker = own;
+
+    thread_range_release(&worker->range);
+    join_worker_release(&worker->join);
+    for (size_t i = 0; i < THREAD_TREES; i++)
+        btree_rows_free(&worker->rows[i]);
+}
+
+bool
+store_thread_indexes(struct store *store, struct parallel_plan plan, error_report *error)
+{
+    struct threads *threads =
+        threads_partition(store->capture, os_name(store->file), parallel_part(plan, 0, 0.4), error);
+
+    if (!threads)
+        return false;
+
+    const struct parallel_job job = {
+        .items = threads_range_count(threads),
+        .shared = &(struct thread_job){store, threads},
+        .work = join_range,
+        .finish = append_range,
+        .worker_size = sizeof(struct thread_worker),
+        .release = release_thread_worker,
+    };
+    bool ok = parallel_run(&job, parallel_part(plan, 0.4, 1), error);
+
+    threads_free(threads);
+    return ok;
+}
+
+/* A counting sort.  Returns how many candidates are linked. */
+static uint32_t
+sort_by_owner(struct join *join, uint32_t *sorted)
+{
+    const struct capture *capture = join->capture;
+    uint32_t *next = join->candidate_counts, total = 0;
+
+    for (uint32_t query = 1; query <= capture->length[QUERIES]; query++) {
+        uint32_t count = next[query] & ~COUNT_DOUBTFUL;
+
+        if (count)
+            next[query] = total;
+        total += count;
+    }
+    for (uint32_t id = 1; id <= capture->length[CANDIDATES]; id++) {
+        if (join_is_linked(join, id))
+            sorted[next[join->owners[id].query]++] = id;
+    }
+    return total;
+}
+
+bool
+store_owner_index(struct store *store, error_report *error)
+{
+    uint32_t *sorted = calloc((size_t)store->capture->length[CANDIDATES] + 1, sizeof *sorted);
+    size_t count = sorted ? sort_by_owner(store->join, sorted) : 0;
+    struct btree_rows rows = {0};
+    bool ok = sorted || fail_memory(error);
+
+    for (size_t start = 0; ok && start < count; start += OWNER_BATCH) {
+        ok = btree_rows_reset(&rows, OWNER_BATCH, 2) || fail_memory(error);
+        for (size_t i = start; ok && i < min_size(count, start + OWNER_BATCH); i++)
+            add_pair_row(&rows, store->join->owners[sorted[i]].query, sorted[i]);
+        ok = ok && btree_append(store->trees[TREE_CANDIDATES_BY_QUERY], &rows, error);
+    }
+    btree_rows_free(&rows);
+    free(sorted);
+    return ok;
+}

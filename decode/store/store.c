@@ -1,0 +1,142 @@
+#include "decode/store/store.h"
+
+#include "decode/store/database.h"
+#include "schema/schema.h"
+
+/* Large enough that little is wasted at each page's end, small enough for quick lookups. */
+enum { PAGE_SIZE = 16384 };
+
+static const char *const tree_names[TREE_COUNT] = {
+    [TREE_QUERIES] = "query_log",
+    [TREE_CANDIDATES] = "candidate_log",
+    [TREE_QUERIES_BY_THREAD] = "query_log_by_thread",
+    [TREE_QUERIES_BY_IDENTITY] = "query_log_by_identity",
+    [TREE_UNLINKED_BY_THREAD] = "candidate_log_unlinked",
+    [TREE_CANDIDATES_BY_QUERY] = "candidate_log_by_query",
+};
+
+/* Nobody else can see the file yet, and it is flushed once, when it is published. */
+static int
+begin(const struct store *store, sqlite3 **db)
+{
+    char sql[256];
+    int result = database_open(os_real_path(store->file), SQLITE_OPEN_READWRITE, db);
+
+    sqlite3_snprintf(sizeof sql, sql,
+                     "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE; PRAGMA journal_mode = OFF;"
+                     "PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY; BEGIN;"
+                     "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                     PAGE_SIZE, SCHEMA_APPLICATION_ID, SCHEMA_VERSION);
+    return result == SQLITE_OK ? sqlite3_exec(*db, sql, NULL, NULL, NULL) : result;
+}
+
+static bool
+commit(const struct store *store, sqlite3 *db, int result, error_report *error)
+{
+    if (result == SQLITE_OK)
+        result = sqlite3_exec(db, "COMMIT", NULL, NULL, NULL);
+    if (result != SQLITE_OK)
+        (void)fail(error, SYSTEM, "%s: cannot write: %s", os_name(store->file),
+                   sqlite3_errcode(db) == result ? sqlite3_errmsg(db) : sqlite3_errstr(result));
+    sqlite3_close(db);
+    return result == SQLITE_OK;
+}
+
+static bool
+create_schema(const struct store *store, int64_t roots[TREE_COUNT], error_report *error)
+{
+    sqlite3 *db;
+    int result = begin(store, &db);
+
+    if (result == SQLITE_OK)
+        result = sqlite3_exec(db, schema_create, NULL, NULL, NULL);
+    for (size_t i = 0; i < TREE_COUNT && result == SQLITE_OK; i++)
+        result = database_integer(db, "SELECT rootpage FROM sqlite_schema WHERE name = ?",
+                                  tree_names[i], &roots[i]);
+    return commit(store, db, result, error);
+}
+
+static bool
+write_big_trees(struct store *store, const int64_t roots[TREE_COUNT], unsigned threads,
+                error_report *error)
+{
+    const struct parallel_plan plan = {threads, &store->capture->observer, 0, 1};
+    struct btree_file *file = btree_file_open(store->file, BTREE_LOCK_BYTE, error);
+    bool ok = file;
+
+    for (size_t i = 0; ok && i < TREE_COUNT; i++) {
+        store->trees[i] = btree_open(file, (uint32_t)roots[i], error);
+        ok = store->trees[i];
+    }
+    ok = ok && store_thread_indexes(store, parallel_part(plan, 0, 0.35), error) &&
+         store_logs(store, parallel_part(plan, 0.35, 0.95), error) &&
+         store_owner_index(store, error) && btree_file_finish(file, error);
+    btree_file_free(file);
+    return ok;
+}
+
+static bool
+write_small_tables(const struct store *store, error_report *error)
+{
+    sqlite3 *db;
+    int result = begin(store, &db);
+
+    if (result == SQLITE_OK)
+        result = store_catalog(store, db);
+    return commit(store, db, result, error);
+}
+
+static void
+warn_of_records(const struct store *store, enum record_kind kind)
+{
+    const struct capture *capture = store->capture;
+    uint32_t malformed = 0, strangers = 0, stageless = 0, example = 0;
+
+    array_for (const struct segment, segment, &capture->segments) {
+        malformed += segment->malformed[kind];
+        if (malformed && (segment + 1 == capture->segments.items + capture->segments.count ||
+                          segment[1].log != segment->log)) {
+            observer_warn(&capture->observer, "%s: skipped %u malformed %s records",
+                          os_name(segment->log->buffers[kind].file), malformed, record_noun(kind));
+            malformed = 0;
+        }
+    }
+    array_for (const struct tally, tally, &store->totals.records[kind].groups) {
+        uint32_t site = tally->key.site_and_flags & field_max(FIELD_SITE);
+
+        if (!capture->tables.sites[site].fields.start) {
+            example = strangers ? example : site;
+            strangers += tally->records;
+        }
+        if (!capture_stage(capture, capture->segments.items[tally->key.segment - 1].log, site))
+            stageless += tally->records;
+    }
+    if (strangers && capture->tables.files.count)
+        observer_warn(&capture->observer,
+                      "%u %s records are from sites that no side table has, such as site %u; they "
+                      "are kept, without a source line",
+                      strangers, record_noun(kind), example);
+    if (stageless && kind == QUERIES)
+        observer_warn(&capture->observer,
+                      "the stage of %u queries is unknown, so their x, y and z are NULL and record "
+                      "order cannot link their candidates; give the side table (--sites) or the "
+                      "stage (--stage)",
+                      stageless);
+}
+
+bool
+store_write(struct capture *capture, struct os_file *file, unsigned threads, error_report *error)
+{
+    struct store store = {.capture = capture, .file = file, .join = join_create(capture, error)};
+    int64_t roots[TREE_COUNT] = {0};
+    bool ok = store.join && create_schema(&store, roots, error) &&
+              write_big_trees(&store, roots, threads, error) && write_small_tables(&store, error);
+
+    if (ok) {
+        warn_of_records(&store, QUERIES);
+        warn_of_records(&store, CANDIDATES);
+    }
+    totals_release(&store.totals);
+    join_free(store.join);
+    return ok;
+}

@@ -1,0 +1,55 @@
+/* Writes a trace.  SQLite makes the schema and fills the small tables; the two logs and their
+ * indexes are too large for that, and go through btree.h. */
+#ifndef PIXLOG_STORE_STORE_H
+#define PIXLOG_STORE_STORE_H
+
+#include <sqlite3.h>
+
+#include "decode/join/join.h"
+#include "decode/store/btree.h"
+#include "decode/store/tally.h"
+
+enum big_tree {
+    TREE_QUERIES,
+    TREE_CANDIDATES,
+    TREE_QUERIES_BY_THREAD,
+    TREE_QUERIES_BY_IDENTITY,
+    TREE_UNLINKED_BY_THREAD,
+    TREE_CANDIDATES_BY_QUERY,
+    TREE_COUNT,
+};
+
+struct totals {
+    struct tallies records[RECORD_KINDS], instances;
+};
+
+/* A record tally's `detail` holds the mask, and these fields above it. */
+enum { DETAIL_STATE_SHIFT = 8, DETAIL_NAN_SHIFT = 12 };
+
+struct store {
+    struct capture *capture;
+    struct os_file *file;
+    struct join *join;
+    struct btree *trees[TREE_COUNT];
+    struct totals totals;
+};
+
+bool store_write(struct capture *capture, struct os_file *file, unsigned threads,
+                 error_report *error);
+
+/* The steps, in order. */
+
+/* Joins the records as well, since both need them sorted by thread. */
+bool store_thread_indexes(struct store *store, struct parallel_plan plan, error_report *error);
+
+bool store_logs(struct store *store, struct parallel_plan plan, error_report *error);
+
+/* Uses up the join's candidate counts. */
+bool store_owner_index(struct store *store, error_report *error);
+
+/* Returns SQLite's result code. */
+int store_catalog(const struct store *store, sqlite3 *db);
+
+void totals_release(struct totals *totals);
+
+#endif

@@ -1,0 +1,20 @@
+/* Hints for compilers that take them. */
+#ifndef PIXLOG_FORMAT_COMPILER_H
+#define PIXLOG_FORMAT_COMPILER_H
+
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTF_LIKE(string, first) __attribute__((format(gnu_printf, string, first)))
+#elif defined(__GNUC__)
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#else
+#define PRINTF_LIKE(string, first)
+#endif
+
+/* For a loop that runs once a record: inline all that it calls. */
+#ifdef __GNUC__
+#define FLATTEN __attribute__((flatten))
+#else
+#define FLATTEN
+#endif
+
+#endif

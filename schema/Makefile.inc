@@ -1,0 +1,26 @@
+schema_create = \
+	schema/tables.sql \
+	schema/views/queries.sql \
+	schema/views/candidates.sql \
+	schema/views/identities.sql \
+	schema/views/sites.sql \
+	schema/views/totals.sql
+schema_derive = schema/derive.sql
+
+schemadir = $(pkgdatadir)/schema
+dist_schema_DATA = $(schema_create) $(schema_derive)
+
+# Bytes rather than string literals, whose length compilers limit.
+schema/embedded.c: $(dist_schema_DATA) schema/Makefile.inc
+	$(AM_V_GEN)$(MKDIR_P) schema && \
+	embed() { \
+	    echo "const char $$1[] = {"; shift; \
+	    (cd $(srcdir) && cat "$$@") | od -An -v -td1 | $(SED) 's/[0-9][0-9]*/&,/g'; \
+	    echo "0};"; \
+	} && { \
+	    echo '#include "schema/schema.h"'; \
+	    embed schema_create $(schema_create); \
+	    embed schema_derive $(schema_derive); \
+	} > $@.tmp && mv $@.tmp $@
+
+CLEANFILES += schema/embedded.c

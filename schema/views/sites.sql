@@ -1,0 +1,31 @@
+CREATE VIEW sites (
+  -- One row for each TraceRayInline in a side table.  A record's site may be missing here.
+  id,        -- The site ID in its records.
+  stage,     -- cs, ps, raygeneration, ...
+  entry,     -- The shader's entry point; NULL if the table does not say.
+  function,  -- The function that holds the call, after inlining.
+  file,      -- NULL without debug information.
+  line,      -- Likewise.
+  col        -- Likewise.
+) AS
+SELECT id, stage, entry, function, file, line, col FROM site;
+
+CREATE VIEW site_properties (
+  -- Every key of a site's line in its side table, and of that table's options, as written.
+  site_id,  -- Joins to sites.id.
+  key,      -- An option's key starts with "options.".
+  value     -- Text.
+) AS
+SELECT site_id, key, value FROM site_property;
+
+CREATE VIEW emit_points (
+  -- The places in the shader where a site's records can be written.
+  site_id,  -- Joins to sites.id.
+  emit,     -- The operation: allocate, trace, proceedTrue, proceedFalse, abort, return, ...
+  record,   -- query or candidate.
+  reason,   -- As in queries.
+  file,     -- NULL without debug information.
+  line,     -- Likewise.
+  col       -- Likewise.
+) AS
+SELECT site_id, emit, record, reason, file, line, col FROM emit_point;

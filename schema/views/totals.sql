@@ -1,0 +1,57 @@
+CREATE VIEW segments (
+  -- One row for each launch, or whatever span the application marked.  Without marks, a whole log.
+  id,                  -- From 1.
+  label,               -- NULL if it was given none.
+  source,              -- The name of the file that it came from.
+  first_query_id,      -- Its queries' IDs run from here; NULL if it has none.
+  last_query_id,       -- To here.
+  first_candidate_id,  -- Likewise, for its candidates.
+  last_candidate_id,   -- Likewise.
+  queries_lost,        -- Dropped, truncated or malformed; NULL if that cannot be counted.
+  candidates_lost      -- Likewise; NULL too if candidates were not logged.
+) AS
+SELECT id, label, source, first_query_id, last_query_id, first_candidate_id, last_candidate_id,
+       queries_lost, candidates_lost
+FROM segment;
+
+CREATE VIEW stats (
+  -- How much was decoded, linked and lost.
+  name,    -- Such as queries_dropped.
+  value,   -- NULL if it cannot be known, as without counters.
+  meaning  -- A line of explanation.
+) AS
+SELECT name, value, meaning FROM statistic;
+
+CREATE VIEW site_totals (
+  -- One row for each site that is in a side table or has records.  Needs no scan of the logs.
+  site_id,          -- Joins to sites.id.
+  location,         -- file:line; NULL without debug information.
+  rays,             -- Rows in queries.
+  hits,             -- Of triangles and procedural primitives.
+  misses,           -- Rays known to have hit nothing.
+  unknown,          -- Rays whose result was not read.
+  candidates,       -- Rows in candidates, linked or not.  NULL if candidates were not logged.
+  min_t_hit,        -- NULL without hits.
+  max_t_hit,        -- Likewise.
+  min_dir_length,   -- NULL without rays.
+  max_dir_length    -- Likewise.
+) AS
+WITH rays AS (
+  SELECT site_id, sum(records) AS rays,
+         sum(records) FILTER (WHERE state & 11 IN (1, 2)) AS hits,
+         sum(records) FILTER (WHERE state & 11 = 0) AS misses,
+         sum(records) FILTER (WHERE state & 8) AS unknown,
+         min(min_t) FILTER (WHERE state & 11 IN (1, 2)) AS min_t_hit,
+         max(max_t) FILTER (WHERE state & 11 IN (1, 2)) AS max_t_hit,
+         min(min_length) AS min_length, max(max_length) AS max_length, sum(counted) AS counted
+  FROM query_totals GROUP BY site_id),
+offered AS (SELECT site_id, sum(records) AS candidates FROM candidate_totals GROUP BY site_id),
+ids AS (SELECT id AS site_id FROM site UNION SELECT site_id FROM rays
+        UNION SELECT site_id FROM offered)
+SELECT site_id, file || coalesce(':' || line, ''),
+       coalesce(rays, 0), coalesce(hits, 0), coalesce(misses, 0), coalesce(unknown, 0),
+       coalesce(candidates, iif(counted = 0, NULL, 0)), min_t_hit, max_t_hit, min_length, max_length
+FROM ids
+LEFT JOIN site ON site.id = site_id
+LEFT JOIN rays USING (site_id)
+LEFT JOIN offered USING (site_id);

@@ -1,0 +1,38 @@
+noinst_LTLIBRARIES += src/libcli.la
+src_libcli_la_SOURCES = \
+	src/arguments.c src/arguments.h \
+	src/command.c src/command.h \
+	src/scan.c src/scan.h \
+	src/sql.c src/sql.h \
+	src/commands/decode.c \
+	src/commands/export.c \
+	src/commands/help.c \
+	src/commands/query.c \
+	src/commands/views.c \
+	src/output/console.c src/output/console.h \
+	src/output/csv.c \
+	src/output/json.c \
+	src/output/number.c src/output/number.h \
+	src/output/rows.c src/output/rows.h \
+	src/output/sink.c src/output/sink.h \
+	src/output/table.c \
+	src/output/value.c
+src_libcli_la_LIBADD = decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS)
+
+bin_PROGRAMS = pixlog
+pixlog_SOURCES = src/main.c
+pixlog_LDADD = src/libcli.la
+
+completiondir = $(datadir)/bash-completion/completions
+nodist_completion_DATA = src/completion/pixlog
+src/completion/pixlog: src/pixlog.bash
+	$(AM_V_GEN)$(MKDIR_P) src/completion && cp $(srcdir)/src/pixlog.bash $@
+
+if !CROSS
+nodist_man1_MANS = pixlog.1
+pixlog.1: pixlog$(EXEEXT)
+	$(AM_V_GEN)./pixlog help --man > $@.tmp && mv $@.tmp $@
+endif
+
+EXTRA_DIST += src/pixlog.bash
+CLEANFILES += pixlog.1 src/completion/pixlog

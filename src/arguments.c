@@ -1,0 +1,166 @@
+#include "src/arguments.h"
+
+#include <getopt.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "decode/base/os.h"
+#include "decode/base/text.h"
+
+enum { FIRST_LONG_CODE = 256 };
+
+struct getopt_tables {
+    struct option longs[COMMAND_MAX_OPTIONS + 2];
+    char shorts[2 * COMMAND_MAX_OPTIONS + 3];
+};
+
+static void
+describe_options(const struct command *command, struct getopt_tables *tables)
+{
+    size_t count = 0, used = 2;
+
+    *tables = (struct getopt_tables){.shorts = ":h"};
+    for (const struct command_option *option = command->options; option->name; option++, count++) {
+        tables->longs[count] =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                            option->letter ? option->letter : FIRST_LONG_CODE + (int)count};
+        if (option->letter)
+            tables->shorts[used++] = option->letter;
+        if (option->letter && option->value)
+            tables->shorts[used++] = ':';
+    }
+    tables->longs[count] = (struct option){"help", no_argument, NULL, 'h'};
+}
+
+#define fail_usage(error, command, format, ...)                                                    \
+    fail(error, BAD_OPTION, format "; see `pixlog help %s`", __VA_ARGS__, (command)->name)
+
+static bool
+parse_options(struct arguments *arguments, int argc, char **argv, error_report *error)
+{
+    const struct command *command = arguments->command;
+    struct getopt_tables tables;
+
+    describe_options(command, &tables);
+    for (int code; (code = getopt_long(argc, argv, tables.shorts, tables.longs, NULL)) != -1;) {
+        size_t index = 0;
+
+        if (code == ':')
+            return fail_usage(error, command, "%s needs a value", argv[optind - 1]);
+        if (code == '?' && optopt > ' ' && optopt < FIRST_LONG_CODE)
+            return fail_usage(error, command, "-%c is not an option of %s", optopt, command->name);
+        if (code == '?')
+            return fail_usage(error, command, "%s is not an option of %s", argv[optind - 1],
+                              command->name);
+        if (code == 'h') {
+            arguments->wants_help = true;
+            return true;
+        }
+        while (tables.longs[index].val != code)
+            index++;
+        if (arguments->values[index].count && optarg && !command->options[index].repeats)
+            return fail_usage(error, command, "--%s is given twice", command->options[index].name);
+        if (!array_push(&arguments->values[index], optarg))
+            return fail_memory(error);
+    }
+    return true;
+}
+
+bool
+arguments_parse(struct arguments *arguments, const struct command *command, int argc, char **argv,
+                error_report *error)
+{
+    *arguments = (struct arguments){.command = command};
+    if (!parse_options(arguments, argc, argv, error))
+        return false;
+
+    size_t count = (size_t)(argc - optind);
+
+    arguments->operands = (struct pixlog_paths){(const char *const *)argv + optind, count};
+    if (arguments->wants_help || (count >= command->min_operands && count <= command->max_operands))
+        return true;
+    return fail_usage(error, command, "too %s arguments for: pixlog %s %s",
+                      count < command->min_operands ? "few" : "many", command->name,
+                      command->operands);
+}
+
+void
+arguments_release(struct arguments *arguments)
+{
+    for (size_t i = 0; i < COMMAND_MAX_OPTIONS; i++)
+        free(arguments->values[i].items);
+}
+
+struct pixlog_paths
+option_list(const struct arguments *arguments, const char *name)
+{
+    for (size_t i = 0; arguments->command->options[i].name; i++) {
+        if (strcmp(arguments->command->options[i].name, name) == 0)
+            return (struct pixlog_paths){arguments->values[i].items, arguments->values[i].count};
+    }
+    return (struct pixlog_paths){0};
+}
+
+const char *
+option_text(const struct arguments *arguments, const char *name)
+{
+    struct pixlog_paths values = option_list(arguments, name);
+
+    return values.count ? values.items[0] : NULL;
+}
+
+bool
+option_given(const struct arguments *arguments, const char *name)
+{
+    return option_list(arguments, name).count > 0;
+}
+
+bool
+option_number(const struct arguments *arguments, const char *name, uint32_t min, uint32_t max,
+              uint32_t *value, error_report *error)
+{
+    const char *text = option_text(arguments, name);
+    uint64_t number;
+
+    if (!text)
+        return true;
+    if (!text_to_number(text_of(text), max, &number) || number < min)
+        return fail(error, BAD_OPTION, "--%s takes a whole number from %u to %u, not \"%s\"", name,
+                    min, max, text);
+    *value = (uint32_t)number;
+    return true;
+}
+
+size_t
+parse_numbers(const char **text, uint32_t *numbers, size_t most)
+{
+    size_t count = 0;
+
+    for (const char *at = *text; count < most; at++) {
+        struct text field = {at, strcspn(at, ",")};
+        uint64_t number;
+
+        if (!text_to_number(text_trim(field), UINT32_MAX, &number))
+            break;
+        numbers[count++] = (uint32_t)number;
+        *text = at += field.length;
+        if (!*at)
+            break;
+    }
+    return count;
+}
+
+const char *
+path_extension(const char *path)
+{
+    const char *base = os_base_name(path), *dot = strrchr(base, '.');
+
+    return dot && dot != base ? dot : base + strlen(base);
+}
+
+char *
+path_with_extension(const char *path, const char *extension)
+{
+    return sqlite3_mprintf("%.*s%s", (int)(path_extension(path) - path), path, extension);
+}

@@ -1,0 +1,37 @@
+/* A command's parsed command line. */
+#ifndef PIXLOG_SRC_ARGUMENTS_H
+#define PIXLOG_SRC_ARGUMENTS_H
+
+#include "decode/base/array.h"
+#include "src/command.h"
+
+struct arguments {
+    const struct command *command;
+    struct pixlog_paths operands;
+    ARRAY(const char *) values[COMMAND_MAX_OPTIONS];
+    bool wants_help;
+};
+
+/* argv[0] is the command's name. */
+bool arguments_parse(struct arguments *arguments, const struct command *command, int argc,
+                     char **argv, error_report *error);
+void arguments_release(struct arguments *arguments);
+
+/* An option that the command does not have counts as not given. */
+struct pixlog_paths option_list(const struct arguments *arguments, const char *name);
+const char *option_text(const struct arguments *arguments, const char *name); /* or NULL */
+bool option_given(const struct arguments *arguments, const char *name);
+
+/* Leaves `value` alone if the option was not given. */
+bool option_number(const struct arguments *arguments, const char *name, uint32_t min, uint32_t max,
+                   uint32_t *value, error_report *error);
+
+/* Reads up to `most` numbers, separated by commas, and returns how many.  Leaves `text` at the
+ * first character that is not theirs. */
+size_t parse_numbers(const char **text, uint32_t *numbers, size_t most);
+
+/* `path` with its last extension, if it has one, replaced.  Free it with sqlite3_free(). */
+char *path_with_extension(const char *path, const char *extension);
+const char *path_extension(const char *path); /* "" if it has none */
+
+#endif

@@ -1,0 +1,116 @@
+/* Help, and the same text as a man page. */
+#include <stdio.h>
+
+#include "decode/base/text.h"
+#include "src/arguments.h"
+
+#define TAGLINE "shows what the inline rays (HLSL RayQuery) of a shader did"
+#define EXIT_STATUS                                                                                \
+    "Exit status: 0 done, even with warnings; 1 a check found something; 2 the job\n"              \
+    "could not be done. Results go to standard output, messages to standard error.\n"
+
+static const char *
+spell_option(const struct command_option *option, char spelling[64])
+{
+    const char letter[] = {'-', option->letter, ',', ' ', '\0'};
+
+    snprintf(spelling, 64, "%s--%s%s%s", option->letter ? letter : "", option->name,
+             option->value ? " " : "", option->value ? option->value : "");
+    return spelling;
+}
+
+void
+help_print_overview(void)
+{
+    printf("pixlog " TAGLINE ".\n\nUsage: pixlog COMMAND [OPTION]...\n       pixlog --version\n\n"
+           "Commands:\n");
+    for (const struct command *const *command = commands; *command; command++)
+        printf("  %-12s%s\n", (*command)->name, (*command)->summary);
+    printf("\n`pixlog help COMMAND` gives options and examples.\n\n" EXIT_STATUS);
+}
+
+void
+help_print_command(const struct command *command)
+{
+    char spelling[64];
+
+    printf("pixlog %s: %s\n\nUsage: pixlog %s %s\n\n%s", command->name, command->summary,
+           command->name, command->operands, command->description);
+    for (const struct command_option *option = command->options; option->name; option++)
+        printf("%s  %-26s %s%s\n", option == command->options ? "\nOptions:\n" : "",
+               spell_option(option, spelling), option->help, option->repeats ? " (repeats)" : "");
+    printf("\nExamples:\n");
+    for (struct text rest = text_of(command->examples); rest.length;) {
+        struct text line = text_take_line(&rest);
+
+        printf("  %.*s\n", TEXT_ARGUMENTS(line));
+    }
+}
+
+static void
+print_roff(const char *before, const char *text, const char *after)
+{
+    printf("%s\\&", before);
+    for (; *text; text++) {
+        if (*text == '-')
+            fputs("\\-", stdout);
+        else if (*text == '\\' || *text == '\'' || *text == '`')
+            fputs(*text == '\\' ? "\\e" : *text == '`' ? "\\(ga" : "\\(aq", stdout);
+        else if (*text == '\n')
+            fputs(text[1] ? "\n\\&" : "", stdout);
+        else
+            putchar(*text);
+    }
+    printf("%s", after);
+}
+
+static void
+print_manual(void)
+{
+    char spelling[64];
+
+    printf(".TH PIXLOG 1 \"\" \"pixlog " PACKAGE_VERSION "\"\n.SH NAME\npixlog \\- " TAGLINE "\n"
+           ".SH SYNOPSIS\n.B pixlog\n.I COMMAND\n[\\fIOPTION\\fR]...\n.SH COMMANDS\n");
+    for (const struct command *const *at = commands; *at; at++) {
+        const struct command *command = *at;
+
+        printf(".SS pixlog %s ", command->name);
+        print_roff("", command->operands, "\n");
+        print_roff("", command->summary, ".\n");
+        print_roff(".PP\n", command->description, "\n");
+        for (const struct command_option *option = command->options; option->name; option++) {
+            print_roff(".TP\n\\fB", spell_option(option, spelling), "\\fR\n");
+            print_roff("", option->help, option->repeats ? " (repeats)\n" : "\n");
+        }
+        print_roff(".PP\n.EX\n", command->examples, "\n.EE\n");
+    }
+    print_roff(".SH EXIT STATUS\n", EXIT_STATUS, "\n.SH SEE ALSO\n.BR sqlite3 (1)\n");
+}
+
+static enum exit_status
+run(const struct arguments *arguments, error_report *error)
+{
+    if (option_given(arguments, "man")) {
+        print_manual();
+    } else if (!arguments->operands.count) {
+        help_print_overview();
+    } else {
+        const struct command *command = command_find(arguments->operands.items[0], error);
+
+        if (!command)
+            return EXIT_TROUBLE;
+        help_print_command(command);
+    }
+    return EXIT_DONE;
+}
+
+const struct command command_help = {
+    .name = "help",
+    .operands = "[COMMAND]",
+    .summary = "explain a command",
+    .description = "`pixlog COMMAND --help` does the same.\n",
+    .examples = "pixlog help decode\n",
+    .max_operands = 1,
+    .options = {{"man", NULL, "print the source of the man page", 0, false}},
+    .run = run,
+};

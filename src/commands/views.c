@@ -1,0 +1,69 @@
+/* The views document themselves: each starts with comment lines that say what it is, and each
+ * column has a comment beside it. */
+#include "schema/schema.h"
+#include "src/arguments.h"
+#include "src/output/rows.h"
+#include "src/sql.h"
+
+static void
+print_view(struct sink *out, const char *name, struct text sql, bool with_columns)
+{
+    text_take_line(&sql);
+    sink_format(out, with_columns ? "%s\n" : "%-16s", name);
+    for (struct text line; !text_starts_with(line = text_take_line(&sql), ")") && sql.length;) {
+        const char *comment = text_find(line, "--");
+
+        if (!comment)
+            continue;
+
+        struct text column = text_trim((struct text){line.start, (size_t)(comment - line.start)});
+        struct text meaning = text_trim(text_after(line, (size_t)(comment - line.start) + 2));
+
+        column.length -= column.length && column.start[column.length - 1] == ',';
+        sink_format(out, "  %-*.*s%.*s\n", column.length ? 20 : 0, TEXT_ARGUMENTS(column),
+                    TEXT_ARGUMENTS(meaning));
+        if (!with_columns)
+            break;
+    }
+}
+
+static bool
+print_views(sqlite3 *db, const char *name, error_report *error)
+{
+    sqlite3_stmt *views = sql_prepare(db, error,
+                                      "SELECT name, sql FROM sqlite_schema WHERE type = 'view' "
+                                      "AND name = coalesce(%Q, name) COLLATE NOCASE",
+                                      name);
+    struct sink out = {.stream = stdout};
+    bool found = false;
+
+    for (; sql_next(views); found = true)
+        print_view(&out, sql_text(views, 0), text_of(sql_text(views, 1)), name);
+    return sink_finish(&out, sql_finish(views, error), error) &&
+           (found ||
+            fail(error, BAD_OPTION, "there is no view \"%s\"; `pixlog views` lists them", name));
+}
+
+static enum exit_status
+run(const struct arguments *arguments, error_report *error)
+{
+    sqlite3 *db;
+    bool ok = (sqlite3_open(":memory:", &db) == SQLITE_OK &&
+               sqlite3_exec(db, schema_create, NULL, NULL, NULL) == SQLITE_OK) ||
+              sql_fail(db, error);
+
+    ok = ok &&
+         print_views(db, arguments->operands.count ? arguments->operands.items[0] : NULL, error);
+    sqlite3_close(db);
+    return exit_status_of(ok);
+}
+
+const struct command command_views = {
+    .name = "views",
+    .operands = "[VIEW]",
+    .summary = "list a trace's SQL views, or explain the columns of one",
+    .description = "Every trace has the same views.\n",
+    .examples = "pixlog views\npixlog views queries\n",
+    .max_operands = 1,
+    .run = run,
+};

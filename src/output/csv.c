@@ -1,0 +1,83 @@
+/* CSV that spreadsheets open as it is meant. */
+#include <csv.h>
+#include <stdlib.h>
+
+#include "src/output/rows.h"
+
+/* Spreadsheets take "-Inf" for a formula; this reads as infinity in programs, and is harmless. */
+#define CSV_INFINITY "1e999"
+
+static bool
+is_bare_word(struct text text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.start[i];
+        bool letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+
+        if (!letter && (i == 0 || !(c == '_' || c == '|' || (c >= '0' && c <= '9'))))
+            return false;
+    }
+    return text.length > 0;
+}
+
+static bool
+looks_like_formula(struct text text)
+{
+    struct text trimmed = text_trim(text);
+
+    return text_starts_with(text, "\t") ||
+           (trimmed.length && trimmed.start[0] && strchr("=+-@\r\n", trimmed.start[0]));
+}
+
+static void
+write_text(struct sink *sink, struct text text, bool for_terminal)
+{
+    if (is_bare_word(text)) {
+        sink_write(sink, text.start, text.length);
+        return;
+    }
+
+    struct sink field = {0};
+
+    sink_string(&field, looks_like_formula(text) ? "'" : "");
+    if (for_terminal)
+        sink_printable(&field, text);
+    else
+        sink_write(&field, text.start, text.length);
+
+    size_t most = 2 * field.bytes.count + 2;
+    char *room = sink_reserve(sink, most);
+
+    if (room && !field.failed)
+        sink->bytes.count += csv_write(room, most, field.bytes.items, field.bytes.count);
+    sink->failed |= !sink_finish(&field, true, &sink->error);
+}
+
+FLATTEN static void
+write_row(struct sink *sink, struct row row, const void *for_terminal)
+{
+    for (size_t i = 0; i < row.columns; i++) {
+        const struct value *value = &row.values[i];
+
+        if (value->type == SQLITE_TEXT)
+            write_text(sink, value->text, *(const bool *)for_terminal);
+        else if (value->type != SQLITE_NULL)
+            value_write_plain(sink, value, CSV_INFINITY);
+        else if (row.columns == 1) /* Readers skip an empty line. */
+            sink_string(sink, "\"\"");
+        sink_write(sink, i + 1 < row.columns ? "," : "\n", 1);
+    }
+}
+
+uint64_t
+rows_csv(struct rows rows, struct sink *sink)
+{
+    int columns = sqlite3_column_count(rows.statement);
+    bool for_terminal = sink->stream && os_is_terminal(1);
+
+    for (int i = 0; i < columns; i++) {
+        write_text(sink, text_of(sqlite3_column_name(rows.statement, i)), for_terminal);
+        sink_string(sink, i + 1 < columns ? "," : "\n");
+    }
+    return rows_stream(rows, sink, (struct row_format){write_row, &for_terminal, 0});
+}

@@ -1,0 +1,166 @@
+#include "src/output/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "instr/format/bytes.h"
+
+/* digits * 10^exponent */
+struct decimal {
+    uint64_t digits;
+    int exponent;
+};
+
+/* Eight digits with leading zeros, split in halves within one word rather than divided in turn. */
+static inline void
+write_eight_digits(char *text, uint32_t value)
+{
+    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007F0000007F);
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000F000F000F000F);
+
+    store_le64((uint8_t *)text, (tens | (twos - 10 * tens) << 8) + UINT64_C(0x3030303030303030));
+}
+
+/* May write up to seven bytes past the digits. */
+static size_t
+write_digits(char *text, uint64_t value)
+{
+    enum { EIGHT_DIGITS = 100000000 };
+
+    if (value < 10) {
+        text[0] = (char)('0' + value);
+        return 1;
+    }
+    if (value >= EIGHT_DIGITS) {
+        size_t length = write_digits(text, value / EIGHT_DIGITS);
+
+        write_eight_digits(text + length, (uint32_t)(value % EIGHT_DIGITS));
+        return length + 8;
+    }
+
+    int zeros = (value < 100) + (value < 1000) + (value < 10000) + (value < 100000) +
+                (value < 1000000) + (value < 10000000);
+
+    write_eight_digits(text, (uint32_t)value);
+    store_le64((uint8_t *)text, load_le64((uint8_t *)text) >> 8 * zeros);
+    return (size_t)(8 - zeros);
+}
+
+size_t
+number_integer(char *text, int64_t value)
+{
+    size_t sign = value < 0;
+
+    text[0] = '-';
+    return sign + write_digits(text + sign, sign ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+static struct decimal
+shortest_by_trial(double value, bool is_float)
+{
+    struct decimal decimal = {0};
+    char text[NUMBER_MAX_LENGTH];
+    int precision = is_float || value < DBL_MIN ? 0 : DBL_DIG - 1;
+    const char *at = text;
+
+    for (; precision < DBL_DECIMAL_DIG; precision++) {
+        snprintf(text, sizeof text, "%.*e", precision, value);
+        if ((is_float ? (double)strtof(text, NULL) : strtod(text, NULL)) == value)
+            break;
+    }
+    for (; *at != 'e'; at++) {
+        if (*at >= '0' && *at <= '9')
+            decimal.digits = 10 * decimal.digits + (uint64_t)(*at - '0');
+    }
+    decimal.exponent = (int)strtol(at + 1, NULL, 10) - precision;
+    for (; decimal.digits % 10 == 0; decimal.digits /= 10)
+        decimal.exponent++;
+    return decimal;
+}
+
+static bool
+is_almost_whole(double value)
+{
+    return fabs(value - (double)(int64_t)value - 0.5) > 0.5 - 1e-5;
+}
+
+/* Scales the interval of numbers that round to `value` up to nine digits, and drops digits while
+ * the interval keeps a whole number.  Double precision decides all but the closest calls; trial
+ * is twenty times slower, and exports print tens of millions of floats. */
+static struct decimal
+shortest_float(float value)
+{
+    enum { FIRST_POWER = -20, DIGITS = 8 };
+    static const double powers[] = {
+        1e-20, 1e-19, 1e-18, 1e-17, 1e-16, 1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8,
+        1e-7,  1e-6,  1e-5,  1e-4,  1e-3,  1e-2,  1e-1,  1e0,   1e1,   1e2,   1e3,   1e4,  1e5,
+        1e6,   1e7,   1e8,   1e9,   1e10,  1e11,  1e12,  1e13,  1e14,  1e15,  1e16,  1e17, 1e18,
+        1e19,  1e20,  1e21,  1e22,  1e23,  1e24,  1e25,  1e26,  1e27,  1e28,  1e29,  1e30};
+    uint32_t bits = float_to_bits(value);
+    int magnitude = ((int)(bits >> 23) * 1233 + 7313) / 4096 - 40; /* about log10(value) */
+    size_t power = (size_t)(DIGITS - magnitude - FIRST_POWER);
+
+    if (power <= DIGITS + 1 || power >= COUNT_OF(powers))
+        return shortest_by_trial(value, true);
+
+    double below = ((double)value + float_from_bits(bits - 1)) / 2 * powers[power];
+    double above = ((double)value + float_from_bits(bits + 1)) / 2 * powers[power];
+    uint32_t low = (uint32_t)below + 1, high = (uint32_t)above;
+    int exponent = magnitude - DIGITS;
+
+    if (is_almost_whole(below) || is_almost_whole(above))
+        return shortest_by_trial(value, true);
+    for (; (low + 9) / 10 <= high / 10; exponent++) {
+        low = (low + 9) / 10;
+        high /= 10;
+    }
+
+    uint32_t nearest = (uint32_t)(value * powers[-exponent - FIRST_POWER] + 0.5);
+
+    return (struct decimal){nearest < low ? low : nearest > high ? high : nearest, exponent};
+}
+
+static size_t
+write_decimal(char *text, struct decimal decimal)
+{
+    size_t length = write_digits(text + 1, decimal.digits);
+    int point = (int)length + decimal.exponent; /* digits before it */
+
+    if (point > 0 && decimal.exponent < 0) {
+        for (int i = 0; i < point; i++)
+            text[i] = text[i + 1];
+        text[point] = '.';
+        return length + 1;
+    }
+    if (point <= 0 && point > -4) {
+        size_t zeros = (size_t)(2 - point);
+
+        memcpy(text, "0.000", sizeof "0.000");
+        return zeros + write_digits(text + zeros, decimal.digits);
+    }
+    text[0] = text[1];
+    text[1] = '.';
+    length += length > 1;
+    text[length++] = 'e';
+    return length + number_integer(text + length, point - 1);
+}
+
+size_t
+number_real(char *text, double value)
+{
+    size_t sign = signbit(value) != 0;
+    double size = fabs(value);
+    bool is_float = size <= FLT_MAX && (double)(float)size == size;
+
+    text[0] = '-';
+    if (size < (is_float ? 1e9 : 1e15) && (double)(int64_t)size == size)
+        return sign + write_digits(text + sign, (uint64_t)size);
+    return sign + write_decimal(text + sign, is_float ? shortest_float((float)size)
+                                                      : shortest_by_trial(size, false));
+}

@@ -1,0 +1,57 @@
+/* Prints the rows of a statement, in constant memory. */
+#ifndef PIXLOG_OUTPUT_ROWS_H
+#define PIXLOG_OUTPUT_ROWS_H
+
+#include <sqlite3.h>
+
+#include "src/output/sink.h"
+
+struct rows {
+    sqlite3_stmt *statement;
+    uint32_t last_id; /* if not 0, the statement is a scan (scan.h); not for tables */
+};
+
+/* Each steps the statement to its end, or until the sink fails, and returns the number of rows.
+ * The statement's own failure is left for sql_finish(). */
+typedef uint64_t rows_writer(struct rows rows, struct sink *sink);
+
+rows_writer rows_table, rows_csv, rows_json, rows_json_lines;
+
+/* As rows_table(), but with "-" for NULL and nothing at all for no rows. */
+rows_writer rows_report;
+
+/* For the writers */
+
+struct value {
+    int type; /* SQLITE_INTEGER, ... */
+    union {
+        int64_t integer;
+        double real;
+        struct text text; /* or a blob */
+    };
+};
+
+/* Text is valid until the statement steps. */
+void value_read(struct value *value, sqlite3_stmt *statement, int column);
+
+/* Writes a number or a blob (in hexadecimal), with `infinity` for that value's size. */
+void value_write_plain(struct sink *sink, const struct value *value, const char *infinity);
+
+struct row {
+    const struct value *values;
+    size_t columns;
+};
+
+struct row_format {
+    void (*write)(struct sink *sink, struct row row, const void *context);
+    const void *context;
+    size_t separator; /* bytes that start each row, and which the first goes without */
+};
+
+/* Formats the rows on several threads. */
+uint64_t rows_stream(struct rows rows, struct sink *sink, struct row_format format);
+
+/* A JSON string, or null for no text. */
+void json_write_text(struct sink *sink, struct text text);
+
+#endif

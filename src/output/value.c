@@ -1,0 +1,42 @@
+#include <math.h>
+
+#include "src/output/number.h"
+#include "src/output/rows.h"
+
+void
+value_read(struct value *value, sqlite3_stmt *statement, int column)
+{
+    sqlite3_value *source = sqlite3_column_value(statement, column);
+
+    value->type = sqlite3_value_type(source);
+    if (value->type == SQLITE_INTEGER) {
+        value->integer = sqlite3_value_int64(source);
+    } else if (value->type == SQLITE_FLOAT) {
+        value->real = sqlite3_value_double(source);
+    } else if (value->type != SQLITE_NULL) {
+        const char *start = sqlite3_value_blob(source);
+
+        value->text = (struct text){start ? start : "", (size_t)sqlite3_value_bytes(source)};
+    }
+}
+
+void
+value_write_plain(struct sink *sink, const struct value *value, const char *infinity)
+{
+    char *room = sink_reserve(sink, NUMBER_MAX_LENGTH);
+
+    if (!room)
+        return;
+    if (value->type == SQLITE_INTEGER) {
+        sink->bytes.count += number_integer(room, value->integer);
+    } else if (value->type == SQLITE_BLOB) {
+        sink_string(sink, "0x");
+        for (size_t i = 0; i < value->text.length; i++)
+            sink_format(sink, "%02X", (uint8_t)value->text.start[i]);
+    } else if (isinf(value->real)) {
+        sink_string(sink, value->real < 0 ? "-" : "");
+        sink_string(sink, infinity);
+    } else {
+        sink->bytes.count += number_real(room, value->real);
+    }
+}
