@@ -27,6 +27,9 @@ AC_CHECK_LIB([csv], [csv_write], [AC_SUBST([CSV_LIBS], [-lcsv])],
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
                   [have_check=no; AC_MSG_WARN([without Check, "make check" will fail])])
 
+AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build the libFuzzer targets])])
+AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes"
 WARNINGS="$WARNINGS -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla"

@@ -1,0 +1,2 @@
+dist_pkgdata_DATA = data/dump.bin
+EXTRA_DIST += data/README.md data/captures

@@ -16,7 +16,7 @@ src_libcli_la_SOURCES = \
 	src/output/rows.c src/output/rows.h \
 	src/output/sink.c src/output/sink.h \
 	src/output/table.c \
-	src/output/value.c
+	src/output/value.c src/output/value.h
 src_libcli_la_LIBADD = decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS)
 
 bin_PROGRAMS = pixlog

@@ -1,0 +1,49 @@
+check_PROGRAMS = tests/unit/run
+tests_unit_run_SOURCES = \
+	tests/unit/btree_test.c \
+	tests/unit/decode_test.c \
+	tests/unit/dump_test.c \
+	tests/unit/join_test.c \
+	tests/unit/main.c \
+	tests/unit/number_test.c \
+	tests/unit/side_table_test.c \
+	tests/unit/support.c tests/unit/support.h
+tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
+# Check's own macros are not written for strict warnings.
+tests_unit_run_CFLAGS = -std=c11 -Wall -Wextra
+tests_unit_run_LDADD = src/libcli.la $(CHECK_LIBS)
+
+cli_tests = \
+	tests/cli/captures.sh \
+	tests/cli/files.sh \
+	tests/cli/output.sh
+
+TESTS = tests/unit/run $(cli_tests)
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+AM_TESTS_ENVIRONMENT = \
+	export PIXLOG_SOURCE='$(abs_top_srcdir)' PIXLOG_BUILD='$(abs_top_builddir)'; \
+	export PATH='$(abs_top_builddir)':"$$PATH";
+
+EXTRA_DIST += $(cli_tests) tests/cli/lib.sh tests/run tests/fuzz/run tests/fuzz/fuzz.h
+
+if FUZZERS
+noinst_PROGRAMS = tests/fuzz/dump tests/fuzz/side_table
+endif
+fuzzer = -XCClinker -fsanitize=fuzzer
+tests_fuzz_dump_LDADD = decode/libinternal.la
+tests_fuzz_dump_LDFLAGS = $(fuzzer)
+tests_fuzz_side_table_LDADD = decode/libinternal.la
+tests_fuzz_side_table_LDFLAGS = $(fuzzer)
+
+EXTRA_PROGRAMS = tests/bench/tile
+CLEANFILES += $(EXTRA_PROGRAMS)
+EXTRA_DIST += tests/bench/bench.py tests/bench/baselines.py
+
+PYTHON = python3
+.PHONY: bench
+bench: pixlog$(EXEEXT) tests/bench/tile$(EXEEXT)
+	$(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
+
+EXTRA_DIST += tests/cli/installed.sh
+installcheck-local:
+	$(srcdir)/tests/cli/installed.sh '$(prefix)'

@@ -1,7 +1,8 @@
 /* CSV that spreadsheets open as it is meant. */
 #include <csv.h>
-#include <stdlib.h>
+#include <math.h>
 
+#include "src/output/number.h"
 #include "src/output/rows.h"
 
 /* Spreadsheets take "-Inf" for a formula; this reads as infinity in programs, and is harmless. */
@@ -53,19 +54,35 @@ write_text(struct sink *sink, struct text text, bool for_terminal)
     sink->failed |= !sink_finish(&field, true, &sink->error);
 }
 
+/* Nearly all fields are numbers or NULL, so those go straight into room made once. */
 FLATTEN static void
 write_row(struct sink *sink, struct row row, const void *for_terminal)
 {
-    for (size_t i = 0; i < row.columns; i++) {
-        const struct value *value = &row.values[i];
+    size_t most = row.columns * (NUMBER_MAX_LENGTH + 1);
+    char *at = sink_reserve(sink, most);
 
-        if (value->type == SQLITE_TEXT)
-            write_text(sink, value->text, *(const bool *)for_terminal);
-        else if (value->type != SQLITE_NULL)
-            value_write_plain(sink, value, CSV_INFINITY);
-        else if (row.columns == 1) /* Readers skip an empty line. */
-            sink_string(sink, "\"\"");
-        sink_write(sink, i + 1 < row.columns ? "," : "\n", 1);
+    for (const struct value *value = row.values; at && value < row.values + row.columns; value++) {
+        if (value->type == SQLITE_INTEGER) {
+            at += number_integer(at, value->integer);
+        } else if (value->type == SQLITE_FLOAT && isfinite(value->real)) {
+            at += number_real(at, value->real);
+        } else if (value->type != SQLITE_NULL) {
+            sink->bytes.count = (size_t)(at - sink->bytes.items);
+            if (value->type == SQLITE_TEXT)
+                write_text(sink, value->text, *(const bool *)for_terminal);
+            else
+                value_write_plain(sink, value, CSV_INFINITY);
+            if (!(at = sink_reserve(sink, most)))
+                return;
+        } else if (row.columns == 1) { /* Readers skip an empty line. */
+            *at++ = '"';
+            *at++ = '"';
+        }
+        *at++ = ',';
+    }
+    if (at) {
+        at[-1] = '\n';
+        sink->bytes.count = (size_t)(at - sink->bytes.items);
     }
 }
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "instr/format/bytes.h"
+#include "instr/format/compiler.h"
 
 /* digits * 10^exponent */
 struct decimal {
@@ -15,16 +16,16 @@ struct decimal {
     int exponent;
 };
 
-/* Eight digits with leading zeros, split in halves within one word rather than divided in turn. */
-static inline void
-write_eight_digits(char *text, uint32_t value)
+/* The characters, first in the low byte.  All lanes of the word are split in halves at once. */
+static inline uint64_t
+eight_digits(uint32_t value)
 {
     uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
     uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007F0000007F);
     uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
     uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000F000F000F000F);
 
-    store_le64((uint8_t *)text, (tens | (twos - 10 * tens) << 8) + UINT64_C(0x3030303030303030));
+    return (tens | (twos - 10 * tens) << 8) + UINT64_C(0x3030303030303030);
 }
 
 /* May write up to seven bytes past the digits. */
@@ -33,30 +34,29 @@ write_digits(char *text, uint64_t value)
 {
     enum { EIGHT_DIGITS = 100000000 };
 
-    if (value < 10) {
-        text[0] = (char)('0' + value);
-        return 1;
-    }
     if (value >= EIGHT_DIGITS) {
         size_t length = write_digits(text, value / EIGHT_DIGITS);
 
-        write_eight_digits(text + length, (uint32_t)(value % EIGHT_DIGITS));
+        store_le64((uint8_t *)text + length, eight_digits((uint32_t)(value % EIGHT_DIGITS)));
         return length + 8;
     }
 
-    int zeros = (value < 100) + (value < 1000) + (value < 10000) + (value < 100000) +
+    int zeros = (value < 10) + (value < 100) + (value < 1000) + (value < 10000) + (value < 100000) +
                 (value < 1000000) + (value < 10000000);
 
-    write_eight_digits(text, (uint32_t)value);
-    store_le64((uint8_t *)text, load_le64((uint8_t *)text) >> 8 * zeros);
+    store_le64((uint8_t *)text, eight_digits((uint32_t)value) >> 8 * zeros);
     return (size_t)(8 - zeros);
 }
 
-size_t
+FLATTEN size_t
 number_integer(char *text, int64_t value)
 {
     size_t sign = value < 0;
 
+    if (value >= 0 && value < 10) {
+        text[0] = (char)('0' + value);
+        return 1;
+    }
     text[0] = '-';
     return sign + write_digits(text + sign, sign ? 0 - (uint64_t)value : (uint64_t)value);
 }

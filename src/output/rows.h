@@ -2,9 +2,7 @@
 #ifndef PIXLOG_OUTPUT_ROWS_H
 #define PIXLOG_OUTPUT_ROWS_H
 
-#include <sqlite3.h>
-
-#include "src/output/sink.h"
+#include "src/output/value.h"
 
 struct rows {
     sqlite3_stmt *statement;
@@ -21,21 +19,6 @@ rows_writer rows_table, rows_csv, rows_json, rows_json_lines;
 rows_writer rows_report;
 
 /* For the writers */
-
-struct value {
-    int type; /* SQLITE_INTEGER, ... */
-    union {
-        int64_t integer;
-        double real;
-        struct text text; /* or a blob */
-    };
-};
-
-/* Text is valid until the statement steps. */
-void value_read(struct value *value, sqlite3_stmt *statement, int column);
-
-/* Writes a number or a blob (in hexadecimal), with `infinity` for that value's size. */
-void value_write_plain(struct sink *sink, const struct value *value, const char *infinity);
 
 struct row {
     const struct value *values;

@@ -1,24 +1,8 @@
+#include "src/output/value.h"
+
 #include <math.h>
 
 #include "src/output/number.h"
-#include "src/output/rows.h"
-
-void
-value_read(struct value *value, sqlite3_stmt *statement, int column)
-{
-    sqlite3_value *source = sqlite3_column_value(statement, column);
-
-    value->type = sqlite3_value_type(source);
-    if (value->type == SQLITE_INTEGER) {
-        value->integer = sqlite3_value_int64(source);
-    } else if (value->type == SQLITE_FLOAT) {
-        value->real = sqlite3_value_double(source);
-    } else if (value->type != SQLITE_NULL) {
-        const char *start = sqlite3_value_blob(source);
-
-        value->text = (struct text){start ? start : "", (size_t)sqlite3_value_bytes(source)};
-    }
-}
 
 void
 value_write_plain(struct sink *sink, const struct value *value, const char *infinity)

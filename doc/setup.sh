@@ -1,0 +1,46 @@
+# Installing and building, for the scripts that source this file with $source set to the checkout.
+# shellcheck shell=bash disable=SC2034,SC2154
+
+build_packages=(build-essential autoconf automake libtool pkgconf
+    libsqlite3-dev libjansson-dev libcsv-dev check)
+test_packages=(sqlite3 jq)
+
+# Installs those of these Debian packages that are missing.  Elsewhere, configure says what is.
+need_packages() {
+    local package missing=() as_root=()
+
+    command -v apt-get >/dev/null || return 0
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build_in FOLDER [CONFIGURE_ARGUMENT]...
+build_in() {
+    local folder=$source/$1
+
+    echo "Building in $1/" >&2
+    [[ -x $source/configure ]] || autoreconf -i "$source"
+    mkdir -p "$folder"
+    [[ -f $folder/Makefile ]] || (cd "$folder" && ../configure --quiet "${@:2}")
+    make -s -C "$folder" -j"$(nproc)" >/dev/null
+}
+
+# check_in FOLDER: prints the failures and a count.
+check_in() {
+    local status=0 log=$source/$1/check.log
+
+    make -s -C "$source/$1" -j"$(nproc)" check >"$log" || status=$?
+    grep -E '^(SKIP|FAIL|ERROR):' "$log" || true
+    ((status == 0)) || grep -rhE '^(not ok|# )' --include='*.log' "$source/$1/tests" || true
+    awk '/^PASS:/ { p++ } /^(FAIL|ERROR):/ { f++ } /^SKIP:/ { s++ }
+         END { printf "%d passed, %d failed, %d skipped\n", p, f, s }' "$log"
+    return $status
+}

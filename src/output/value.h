@@ -1,0 +1,39 @@
+/* One value of a result row. */
+#ifndef PIXLOG_OUTPUT_VALUE_H
+#define PIXLOG_OUTPUT_VALUE_H
+
+#include <sqlite3.h>
+
+#include "src/output/sink.h"
+
+struct value {
+    int type; /* SQLITE_INTEGER, ... */
+    union {
+        int64_t integer;
+        double real;
+        struct text text; /* or a blob */
+    };
+};
+
+/* Text is valid until the statement steps. */
+static inline void
+value_read(struct value *value, sqlite3_stmt *statement, int column)
+{
+    sqlite3_value *source = sqlite3_column_value(statement, column);
+
+    value->type = sqlite3_value_type(source);
+    if (value->type == SQLITE_INTEGER) {
+        value->integer = sqlite3_value_int64(source);
+    } else if (value->type == SQLITE_FLOAT) {
+        value->real = sqlite3_value_double(source);
+    } else if (value->type != SQLITE_NULL) {
+        const char *start = sqlite3_value_blob(source);
+
+        value->text = (struct text){start ? start : "", (size_t)sqlite3_value_bytes(source)};
+    }
+}
+
+/* Writes a number or a blob (in hexadecimal), with `infinity` for that value's size. */
+void value_write_plain(struct sink *sink, const struct value *value, const char *infinity);
+
+#endif

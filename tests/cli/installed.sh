@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# `make installcheck`: the installed program, man page, headers and libraries, as a user finds them.
+# Usage: installed.sh PREFIX
+set -euo pipefail
+prefix=$1
+export PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+cd "$scratch"
+
+"$prefix/bin/pixlog" decode "$prefix/share/pixlog/dump.bin" -o dump.db
+"$prefix/bin/pixlog" export dump.db queries -o rays.csv
+[[ $(wc -l <rays.csv) == 33261 ]]
+grep -q 'pixlog decode' "$prefix/share/man/man1/pixlog.1"
+
+cat >user.c <<'END'
+#include <pixlog_decode.h>
+
+int main(int argc, char **argv)
+{
+    struct pixlog_decode_options options = {
+        .size = sizeof options, .inputs = {(const char *const *)argv + 1, argc - 1}, .output = "a.db"};
+    struct pixlog_decode_error error;
+
+    return !pixlog_decode(&options, &error);
+}
+END
+# shellcheck disable=SC2046
+cc user.c $(pkg-config --cflags --libs pixlog-decode) -o user
+./user "$prefix/share/pixlog/dump.bin"
+cmp a.db dump.db

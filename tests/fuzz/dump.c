@@ -1,0 +1,43 @@
+/* A dump or a raw buffer, through the whole of decode.  What decodes must be a sound database. */
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "decode/pixlog_decode.h"
+#include "tests/fuzz/fuzz.h"
+
+static int
+expect_ok(void *unused, int columns, char **values, char **names)
+{
+    (void)unused, (void)columns, (void)names;
+    return strcmp(values[0], "ok");
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *input = "fuzz.bin";
+    const struct pixlog_decode_options options = {.size = sizeof options,
+                                                  .inputs = {&input, 1},
+                                                  .output = "fuzz.db",
+                                                  .replace = true,
+                                                  .threads = 1};
+    struct pixlog_decode_error error;
+    FILE *file = fopen(input, "wb");
+
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file))
+        abort();
+    if (!pixlog_decode(&options, &error)) {
+        if (error.cause == PIXLOG_DECODE_SYSTEM)
+            abort();
+        return 0;
+    }
+
+    sqlite3 *db = pixlog_trace_open(options.output, &error);
+
+    if (!db || sqlite3_exec(db, "PRAGMA integrity_check", expect_ok, NULL, NULL) != SQLITE_OK)
+        abort();
+    sqlite3_close(db);
+    return 0;
+}
