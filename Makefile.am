@@ -11,6 +11,7 @@ noinst_LTLIBRARIES =
 pkgconfig_DATA =
 
 include schema/Makefile.inc
+include instr/Makefile.inc
 include decode/Makefile.inc
 include src/Makefile.inc
 include data/Makefile.inc

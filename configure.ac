@@ -37,5 +37,5 @@ AS_IF([test "$GCC" != yes], [WARNINGS=], [test "$enable_werror" = yes], [WARNING
 AC_SUBST([WARNINGS])
 
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AC_CONFIG_FILES([Makefile decode/pixlog-decode.pc])
+AC_CONFIG_FILES([Makefile decode/pixlog-decode.pc instr/pixlog-instr.pc])
 AC_OUTPUT

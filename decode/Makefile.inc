@@ -44,4 +44,3 @@ decode_libpixlog_decode_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 include_HEADERS += decode/pixlog_decode.h
 pkgconfig_DATA += decode/pixlog-decode.pc
-EXTRA_DIST += instr/format

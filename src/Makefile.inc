@@ -3,10 +3,13 @@ src_libcli_la_SOURCES = \
 	src/arguments.c src/arguments.h \
 	src/command.c src/command.h \
 	src/scan.c src/scan.h \
+	src/shader_file.h \
 	src/sql.c src/sql.h \
 	src/commands/decode.c \
 	src/commands/export.c \
 	src/commands/help.c \
+	src/commands/inspect.c \
+	src/commands/instrument.c \
 	src/commands/query.c \
 	src/commands/views.c \
 	src/output/console.c src/output/console.h \
@@ -17,7 +20,7 @@ src_libcli_la_SOURCES = \
 	src/output/sink.c src/output/sink.h \
 	src/output/table.c \
 	src/output/value.c src/output/value.h
-src_libcli_la_LIBADD = decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS)
+src_libcli_la_LIBADD = instr/libinternal.la decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS)
 
 bin_PROGRAMS = pixlog
 pixlog_SOURCES = src/main.c

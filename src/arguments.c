@@ -132,6 +132,19 @@ option_number(const struct arguments *arguments, const char *name, uint32_t min,
     return true;
 }
 
+bool
+option_thread(const struct arguments *arguments, uint32_t thread[3], size_t *axes,
+              error_report *error)
+{
+    const char *text = option_text(arguments, "thread"), *rest = text;
+    size_t count = text ? parse_numbers(&rest, thread, 3) : 0;
+
+    if (axes)
+        *axes = count;
+    return !text || (count && !*rest) ||
+           fail(error, BAD_OPTION, "--thread takes X,Y or X,Y,Z, not \"%s\"", text);
+}
+
 size_t
 parse_numbers(const char **text, uint32_t *numbers, size_t most)
 {

@@ -26,6 +26,10 @@ bool option_given(const struct arguments *arguments, const char *name);
 bool option_number(const struct arguments *arguments, const char *name, uint32_t min, uint32_t max,
                    uint32_t *value, error_report *error);
 
+/* --thread X[,Y[,Z]].  Axes that are not given stay as they were; `axes` may be NULL. */
+bool option_thread(const struct arguments *arguments, uint32_t thread[3], size_t *axes,
+                   error_report *error);
+
 /* Reads up to `most` numbers, separated by commas, and returns how many.  Leaves `text` at the
  * first character that is not theirs. */
 size_t parse_numbers(const char **text, uint32_t *numbers, size_t most);

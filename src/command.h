@@ -51,7 +51,7 @@ extern const struct command *const commands[]; /* ends with NULL */
 const struct command *command_find(const char *name, error_report *error);
 
 extern const struct command command_decode, command_pack, command_query, command_export,
-    command_views, command_help;
+    command_views, command_inspect, command_instrument, command_help;
 
 void help_print_overview(void);
 void help_print_command(const struct command *command);

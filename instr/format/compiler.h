@@ -10,11 +10,12 @@
 #define PRINTF_LIKE(string, first)
 #endif
 
-/* For a loop that runs once a record: inline all that it calls. */
 #ifdef __GNUC__
-#define FLATTEN __attribute__((flatten))
+#define FLATTEN __attribute__((flatten)) /* for a loop that runs once a record */
+#define RETURNS_NONNULL __attribute__((returns_nonnull))
 #else
 #define FLATTEN
+#define RETURNS_NONNULL
 #endif
 
 #endif

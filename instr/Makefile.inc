@@ -1,0 +1,72 @@
+noinst_LTLIBRARIES += instr/libinternal.la
+instr_libinternal_la_SOURCES = \
+	instr/api.c instr/api.h \
+	instr/inspect.c \
+	instr/pipeline.c \
+	instr/bitcode/bitcode.h \
+	instr/bitcode/codes.h \
+	instr/bitcode/number.c \
+	instr/bitcode/read_constants.c \
+	instr/bitcode/read_function.c \
+	instr/bitcode/read_metadata.c \
+	instr/bitcode/read_module.c \
+	instr/bitcode/read_types.c \
+	instr/bitcode/reader.h \
+	instr/bitcode/write_function.c \
+	instr/bitcode/write_module.c \
+	instr/bitcode/writer.h \
+	instr/bitstream/bitstream.h \
+	instr/bitstream/reader.c \
+	instr/bitstream/writer.c \
+	instr/container/checksum.c instr/container/checksum.h \
+	instr/container/container.c instr/container/container.h \
+	instr/container/root_signature.c instr/container/root_signature.h \
+	instr/dxil/assemble.c \
+	instr/dxil/debug_info.c instr/dxil/debug_info.h \
+	instr/dxil/function_needs.c \
+	instr/dxil/layout.c \
+	instr/dxil/ops.c instr/dxil/ops.def instr/dxil/ops.h \
+	instr/dxil/pipeline_state.c \
+	instr/dxil/requirements.c instr/dxil/requirements.h \
+	instr/dxil/resources.c \
+	instr/dxil/runtime_data.c instr/dxil/runtime_data.h \
+	instr/dxil/runtime_nodes.c \
+	instr/dxil/shader.c instr/dxil/shader.h \
+	instr/dxil/signature.c instr/dxil/signature.h \
+	instr/dxil/signature_part.c \
+	instr/dxil/subobjects.c \
+	instr/dxil/tools_buffer.c instr/dxil/tools_buffer.h \
+	instr/format/bytes.h \
+	instr/format/compiler.h \
+	instr/format/demangle.h \
+	instr/format/record.h \
+	instr/ir/builder.c instr/ir/builder.h \
+	instr/ir/flow.c instr/ir/flow.h \
+	instr/ir/ir.h \
+	instr/ir/metadata.c \
+	instr/ir/module.c \
+	instr/ir/ops.def \
+	instr/ir/print.c \
+	instr/ir/type.c \
+	instr/ir/verify.c \
+	instr/passes/identity.c instr/passes/identity.h \
+	instr/passes/passes.h \
+	instr/passes/query_state.c instr/passes/query_state.h \
+	instr/passes/ray_log.c instr/passes/ray_log.h \
+	instr/passes/ray_table.c \
+	instr/passes/ray_thread.c \
+	instr/passes/shadow.c instr/passes/shadow.h \
+	instr/passes/sites.c instr/passes/sites.h \
+	instr/passes/table.h \
+	instr/util/blob.c \
+	instr/util/context.c instr/util/context.h \
+	instr/util/map.c instr/util/map.h
+instr_libinternal_la_CPPFLAGS = -I$(top_srcdir)
+
+lib_LTLIBRARIES += instr/libpixlog-instr.la
+instr_libpixlog_instr_la_SOURCES =
+instr_libpixlog_instr_la_LIBADD = instr/libinternal.la
+instr_libpixlog_instr_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+
+include_HEADERS += instr/include/pixlog_instr.h
+pkgconfig_DATA += instr/pixlog-instr.pc

@@ -1,0 +1,198 @@
+#include "instr/dxil/debug_info.h"
+
+#include "instr/bitcode/bitcode.h"
+
+uint64_t
+debug_number(const struct ir_md *node, size_t field)
+{
+    return node && node->kind == IR_MD_DEBUG && field < node->count ? node->fields[field] : 0;
+}
+
+const struct ir_md *
+debug_node(const struct dxil_shader *shader, const struct ir_md *node, size_t field)
+{
+    uint64_t number = debug_number(node, field);
+
+    if (!number || !shader->debug || number > shader->debug->numbered_metadata.count)
+        return NULL;
+    return shader->debug->numbered_metadata.items[number - 1];
+}
+
+const char *
+debug_string(const struct dxil_shader *shader, const struct ir_md *node, size_t field)
+{
+    const struct ir_md *string = debug_node(shader, node, field);
+
+    return string && string->kind == IR_MD_STRING ? (const char *)string->string.bytes : "";
+}
+
+const char *
+debug_file(const struct dxil_shader *shader, const struct ir_location *location)
+{
+    enum { BLOCK_FILE = 2, SUBPROGRAM_FILE = 4, FILE_NAME = 1 };
+    const struct ir_md *scope = location ? location->scope : NULL;
+
+    if (!scope)
+        return "";
+    return debug_string(
+        shader,
+        debug_node(shader, scope, scope->code == DEBUG_SUBPROGRAM ? SUBPROGRAM_FILE : BLOCK_FILE),
+        FILE_NAME);
+}
+
+const char *
+debug_function(const struct dxil_shader *shader, const struct ir_location *location)
+{
+    enum { PARENT = 1, SUBPROGRAM_NAME = 2 };
+    const struct ir_md *scope = location ? location->scope : NULL;
+
+    for (unsigned depth = 0; scope && scope->code != DEBUG_SUBPROGRAM; depth++)
+        scope = depth < IR_MAX_NESTING ? debug_node(shader, scope, PARENT) : NULL;
+    return debug_string(shader, scope, SUBPROGRAM_NAME);
+}
+
+const char *
+debug_place(const struct dxil_shader *shader, const struct ir_location *location)
+{
+    if (!location || !location->line)
+        return "";
+
+    char *place = cx_format(shader->cx, "%s:%u:%u", debug_file(shader, location), location->line,
+                            location->column);
+
+    for (char *c = place; *c; c++) {
+        if (*c == '"' || (*c > 0 && *c < ' '))
+            *c = '?';
+    }
+    return place;
+}
+
+const char *
+debug_call_chain(const struct dxil_shader *shader, const struct ir_location *location)
+{
+    blob chain = {0};
+
+    while (location && (location = location->inlined_at))
+        blob_print(shader->cx, &chain, "%s%s", chain.count ? " < " : "",
+                   debug_place(shader, location));
+    return blob_string(&chain);
+}
+
+/* DXC writes an included file's name with and without a leading "./". */
+static const char *
+plain_path(const char *path)
+{
+    return path[0] == '.' && (path[1] == '/' || path[1] == '\\') ? path + 2 : path;
+}
+
+struct span
+debug_source(const struct dxil_shader *shader, const char *file)
+{
+    const struct ir_named_md *sources =
+        shader->debug ? ir_md_named(shader->debug, "dx.source.contents") : NULL;
+
+    for (size_t i = 0; sources && i < sources->nodes.count; i++) {
+        const struct ir_md *name = ir_md_at(sources->nodes.items[i], 0),
+                           *text = ir_md_at(sources->nodes.items[i], 1);
+
+        if (name && text && name->kind == IR_MD_STRING &&
+            strcmp(plain_path((const char *)name->string.bytes), plain_path(file)) == 0)
+            return text->string;
+    }
+    return (struct span){0};
+}
+
+static bool
+is_intrinsic(const struct ir_value *instr)
+{
+    return instr->op == IR_CALL && strncmp(instr->function->value.name, "llvm.dbg.", 9) == 0;
+}
+
+/* Returns the function's values by the IDs of their twins, or NULL if the two differ. */
+static struct ir_value **
+match(struct ir_function *function, struct ir_function *twin)
+{
+    struct ir_value **own =
+        cx_array(function->module->cx, struct ir_value *, ir_number_locals(twin));
+    struct ir_value *instr = ir_first_instr(function);
+
+    if (function->type->member_count != twin->type->member_count)
+        return NULL;
+    for (size_t i = 0; i < twin->type->member_count; i++)
+        own[i] = function->arguments[i];
+    ir_for_instrs (other, twin) {
+        if (is_intrinsic(other))
+            continue;
+        if (!instr || instr->op != other->op || instr->operand_count != other->operand_count ||
+            dxop_of(instr) != dxop_of(other))
+            return NULL;
+        own[other->id] = instr;
+        instr = ir_next_instr(instr);
+    }
+    return instr ? NULL : own;
+}
+
+/* dbg.declare(address, variable, expression) or dbg.value(value, offset, variable, expression) */
+static void
+add_note(struct dxil_shader *shader, const struct ir_value *call, struct ir_value **own,
+         struct ir_value *before)
+{
+    enum { BIT_PIECE = 157 };
+    size_t count = call->operand_count;
+    const struct ir_md *subject = count >= 3 ? call->operands[0]->metadata : NULL;
+    struct ir_value *value = subject ? subject->value : NULL;
+
+    if (value && !ir_is_constant(value))
+        value = value->op == IR_ARGUMENT || value->op > IR_NOTE ? own[value->id] : NULL;
+    if (!value || before->op == IR_PHI)
+        return;
+
+    const struct ir_md *expression = call->operands[count - 1]->metadata;
+    struct ir_note note = {
+        .variable = call->operands[count - 2]->metadata,
+        .is_address = count == 3,
+        .bit_offset = debug_number(expression, 1) == BIT_PIECE ? debug_number(expression, 2) : 0,
+        .layout = ir_md_attached(shader->debug, call, "dx.dbg.varlayout"),
+    };
+    struct ir_builder b = ir_before(before);
+
+    ir_emit(&b, (struct ir_value){.op = IR_NOTE,
+                                  .operands = &value,
+                                  .operand_count = 1,
+                                  .location = call->location,
+                                  .note = cx_copy(shader->cx, &note, 1, sizeof note)});
+}
+
+static void
+copy_information(struct dxil_shader *shader, struct ir_function *function, struct ir_function *twin,
+                 bool notes)
+{
+    struct ir_value **own = match(function, twin), *next = ir_first_instr(function);
+
+    if (!own)
+        return;
+    ir_for_instrs (other, twin) {
+        if (!is_intrinsic(other)) {
+            next->location = other->location;
+            next = ir_next_instr(next);
+        } else if (notes) {
+            add_note(shader, other, own, next);
+        }
+    }
+}
+
+void
+dxil_load_debug(struct dxil_shader *shader, bool notes)
+{
+    struct span part = dxbc_find(&shader->container, PART_DEBUG_PROGRAM);
+
+    if (!part.bytes)
+        return;
+    shader->debug = bitcode_read(shader->cx, dxil_bitcode(shader->cx, part));
+    ir_for_functions (function, shader->module) {
+        const struct ir_value *twin = ir_find_symbol(shader->debug, function->value.name);
+
+        if (function->entry && twin && twin->op == IR_FUNCTION && twin->function->entry)
+            copy_information(shader, function, twin->function, notes);
+    }
+}

@@ -1,0 +1,288 @@
+#include "instr/dxil/runtime_data.h"
+
+#include <stdlib.h>
+
+#include "instr/dxil/requirements.h"
+
+/* Returns its offset in bytes. */
+static uint32_t
+add_shared(struct rdat *rdat, enum rdat_part part, struct span bytes, bool share)
+{
+    struct map_entry *entry = cx_map_entry(rdat->shader->cx, &rdat->parts[part].known, bytes);
+
+    if (entry->is_new || !share) {
+        entry->number = rdat->parts[part].bytes.count;
+        blob_add(rdat->shader->cx, &rdat->parts[part].bytes, bytes);
+    }
+    return (uint32_t)entry->number;
+}
+
+uint32_t
+rdat_string(struct rdat *rdat, const char *string)
+{
+    return add_shared(rdat, RDAT_STRINGS,
+                      (struct span){(const uint8_t *)string, strlen(string) + 1}, true);
+}
+
+uint32_t
+rdat_bytes(struct rdat *rdat, struct span bytes)
+{
+    return add_shared(rdat, RDAT_BYTES, bytes, true);
+}
+
+uint32_t
+rdat_list(struct rdat *rdat, const uint32_t *words, size_t count)
+{
+    blob list = {0};
+
+    blob_add_words(rdat->shader->cx, &list, WORDS((uint32_t)count));
+    blob_add_words(rdat->shader->cx, &list, words, count);
+    return add_shared(rdat, RDAT_LISTS, blob_span(&list), true) / 4;
+}
+
+uint32_t
+rdat_record(struct rdat *rdat, enum rdat_part table, const uint32_t *words, size_t count)
+{
+    blob record = {0};
+
+    blob_add_words(rdat->shader->cx, &record, words, count);
+    rdat->parts[table].record_bytes = (uint32_t)record.count;
+    return add_shared(rdat, table, blob_span(&record), rdat->shader->validator >= VALIDATOR(7)) /
+           (uint32_t)record.count;
+}
+
+/* Each global's `id` becomes its resource's place in the table. */
+static void
+add_resources(struct rdat *rdat)
+{
+    uint32_t place = 0;
+
+    vec_for (struct ir_value *, global, &rdat->shader->module->globals)
+        (*global)->id = RDAT_NONE;
+    for (size_t i = 0; i < CLASS_COUNT; i++) {
+        vec_for (struct dxil_resource *, at, &rdat->shader->resources[dxil_class_order[i]]) {
+            const struct dxil_resource *resource = *at;
+            uint32_t name = rdat_string(rdat, resource->name);
+
+            rdat_record(rdat, RDAT_RESOURCES,
+                        WORDS(resource->class, resource->kind, resource->id, resource->space,
+                              resource->first, resource_last(resource), name, resource->flags));
+            if (resource->global)
+                resource->global->id = place;
+            place++;
+        }
+    }
+}
+
+static bool
+is_import(const struct ir_function *function)
+{
+    return !function->entry && !dxop_is_function(function) &&
+           strncmp(function->value.name, "llvm.", 5) != 0 &&
+           function->value.literals[IR_FUNCTION_LINKAGE] == IR_EXTERNAL;
+}
+
+/* Returns the functions by index. */
+static struct ir_function **
+add_import_names(struct rdat *rdat)
+{
+    struct ir_module *module = rdat->shader->module;
+    uint32_t count = ir_index_functions(module);
+    struct ir_function **functions = cx_array(module->cx, struct ir_function *, count);
+    bool *called = cx_array(module->cx, bool, count);
+
+    ir_for_functions (function, module) {
+        functions[function->index] = function;
+        ir_for_instrs (instr, function) {
+            if (instr->op == IR_CALL)
+                called[instr->function->index] = true;
+        }
+    }
+    ir_for_functions (function, module) {
+        if (called[function->index] && is_import(function))
+            rdat_string(rdat, function->value.name);
+    }
+    return functions;
+}
+
+static int
+compare_words(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+static void
+make_set(rdat_words *words)
+{
+    size_t kept = 0;
+
+    if (words->count)
+        qsort(words->items, words->count, sizeof *words->items, compare_words);
+    vec_for (const uint32_t, word, words) {
+        if (!kept || words->items[kept - 1] != *word)
+            words->items[kept++] = *word;
+    }
+    words->count = kept;
+}
+
+/* The lists of its resources and of the functions that it imports. */
+static void
+add_uses(struct rdat *rdat, const struct ir_function *function,
+         struct ir_function *const *functions, uint32_t lists[2])
+{
+    struct context *cx = rdat->shader->cx;
+    rdat_words resources = {0}, imports = {0};
+
+    ir_for_instrs (instr, function) {
+        if (instr->op == IR_CALL && is_import(instr->function))
+            vec_push(cx, &imports, instr->function->index);
+        for (size_t i = 0; i < instr->operand_count; i++) {
+            const struct ir_value *global = dxil_base_global(instr->operands[i]);
+
+            if (global && global->id != RDAT_NONE)
+                vec_push(cx, &resources, global->id);
+        }
+    }
+    make_set(&resources);
+    make_set(&imports);
+    vec_for (uint32_t, import, &imports)
+        *import = rdat_string(rdat, functions[*import]->value.name);
+    lists[0] = resources.count ? rdat_list(rdat, resources.items, resources.count) : RDAT_NONE;
+    lists[1] = imports.count ? rdat_list(rdat, imports.items, imports.count) : RDAT_NONE;
+}
+
+/* In the function and all that it calls. */
+static uint32_t
+shared_bytes_used(const struct dxil_shader *shader, const struct ir_function *root)
+{
+    VEC(const struct ir_function *) pending = {0};
+    struct map seen = {0};
+    uint32_t bytes = 0;
+
+    vec_push(shader->cx, &pending, root);
+    while (pending.count) {
+        const struct ir_function *function = pending.items[--pending.count];
+
+        ir_for_instrs (instr, function) {
+            if (instr->op == IR_CALL &&
+                cx_map_entry(shader->cx, &seen, KEY_OF(instr->function))->is_new)
+                vec_push(shader->cx, &pending, instr->function);
+            for (size_t i = 0; i < instr->operand_count; i++) {
+                const struct ir_value *global = dxil_base_global(instr->operands[i]);
+
+                if (global && cx_map_entry(shader->cx, &seen, KEY_OF(global))->is_new)
+                    bytes += dxil_shared_size(shader, global);
+            }
+        }
+    }
+    return bytes;
+}
+
+static const char *
+short_name(struct context *cx, const char *name)
+{
+    return strncmp(name, "\1?", 2) == 0
+               ? cx_format(cx, "%.*s", (int)strcspn(name + 2, "@"), name + 2)
+               : name;
+}
+
+static void
+add_function(struct rdat *rdat, const struct ir_function *function,
+             struct ir_function *const *functions, struct dxil_requirements needs)
+{
+    struct dxil_shader *shader = rdat->shader;
+    struct ir_module *module = shader->module;
+    const struct dxil_entry *entry = dxil_entry_of(shader, function);
+    bool is_entry = entry && entry->function == function,
+         extended = shader->validator >= VALIDATOR(8);
+    const struct ir_md *properties = is_entry ? dxil_properties(entry) : NULL;
+    enum dxil_stage stage = is_entry ? entry->stage : STAGE_LIBRARY;
+    uint64_t features = dxil_features(needs.flags);
+    uint32_t name = rdat_string(rdat, function->value.name);
+    uint32_t readable = rdat_string(rdat, short_name(shader->cx, function->value.name));
+    uint32_t lists[2], waves[2] = {0}, node = RDAT_NONE;
+
+    add_uses(rdat, function, functions, lists);
+    if (is_entry)
+        dxil_wave_size(shader, entry, waves);
+    if (stage == STAGE_NODE && extended)
+        node = rdat_add_node(rdat, entry, shared_bytes_used(shader, function));
+
+    const uint32_t record[] = {
+        name,
+        readable,
+        lists[0],
+        lists[1],
+        stage,
+        (uint32_t)dxil_tagged_number(module, properties, PROPERTY_PAYLOAD_SIZE, 0),
+        (uint32_t)dxil_tagged_number(module, properties, PROPERTY_ATTRIBUTE_SIZE, 0),
+        (uint32_t)features,
+        (uint32_t)(features >> 32),
+        needs.stages,
+        (uint32_t)stage << 16 | 6 << 4 | needs.model,
+        FOURCC(waves[0] & 0xFF, waves[1] & 0xFF,
+               dxil_tagged_number(module, properties, PROPERTY_NODE_IS_ENTRY, 0) != 0, 0),
+        node,
+    };
+
+    rdat_record(rdat, RDAT_FUNCTIONS, record, COUNT_OF(record) - (extended ? 0 : 2));
+}
+
+static struct span
+write_parts(struct rdat *rdat)
+{
+    enum { VERSION = 0x10 };
+    static const enum rdat_part order[] = {RDAT_STRINGS,
+                                           RDAT_RESOURCES,
+                                           RDAT_FUNCTIONS,
+                                           RDAT_LISTS,
+                                           RDAT_BYTES,
+                                           RDAT_SUBOBJECTS,
+                                           RDAT_NODE_IDS,
+                                           RDAT_NODE_ATTRIBUTES,
+                                           RDAT_NODE_PORT_ATTRIBUTES,
+                                           RDAT_NODE_PORTS,
+                                           RDAT_NODES};
+    struct context *cx = rdat->shader->cx;
+    rdat_words offsets = {0};
+    blob body = {0}, out = {0};
+
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        blob *bytes = &rdat->parts[order[i]].bytes;
+        uint32_t record = rdat->parts[order[i]].record_bytes;
+
+        if (!bytes->count)
+            continue;
+        vec_push(cx, &offsets, (uint32_t)body.count);
+        blob_align(cx, bytes);
+        blob_add_words(cx, &body, WORDS(order[i], (uint32_t)bytes->count + (record ? 8 : 0)));
+        if (record)
+            blob_add_words(cx, &body, WORDS((uint32_t)bytes->count / record, record));
+        blob_add(cx, &body, blob_span(bytes));
+    }
+    blob_add_words(cx, &out, WORDS(VERSION, (uint32_t)offsets.count));
+    vec_for (const uint32_t, offset, &offsets)
+        blob_add_words(cx, &out, WORDS(*offset + 8 + 4 * (uint32_t)offsets.count));
+    blob_add(cx, &out, blob_span(&body));
+    return blob_span(&out);
+}
+
+struct span
+dxil_runtime_data_part(struct dxil_shader *shader)
+{
+    const struct dxil_requirements *needs = dxil_requirements(shader);
+    struct rdat rdat = {.shader = shader};
+
+    rdat_string(&rdat, "");
+    add_resources(&rdat);
+
+    struct ir_function **functions = add_import_names(&rdat);
+
+    ir_for_functions (function, shader->module) {
+        if (function->entry)
+            add_function(&rdat, function, functions, needs[function->index]);
+    }
+    rdat_add_subobjects(&rdat);
+    return write_parts(&rdat);
+}

@@ -1,0 +1,27 @@
+/* Raw UAVs that passes add for their own output. */
+#ifndef PIXLOG_DXIL_TOOLS_BUFFER_H
+#define PIXLOG_DXIL_TOOLS_BUFFER_H
+
+#include "instr/dxil/shader.h"
+
+/* NULL unless an earlier request, in this run or another, added one at this register. */
+const struct dxil_resource *tools_buffer_find(const struct dxil_shader *shader, uint32_t reg);
+
+/* Declares the buffer, and adds it to every global root signature in the shader.  A second request
+ * for it shares the first.  Fails if the register is taken or a signature has no room. */
+const struct dxil_resource *tools_buffer_add(struct dxil_shader *shader, uint32_t reg,
+                                             uint32_t space);
+
+enum tools_atomic { ATOMIC_ADD = 0, ATOMIC_UMIN = 6, ATOMIC_UMAX = 7 };
+
+/* Returns the word's old value. */
+struct ir_value *tools_atomic(struct dxil_shader *shader, struct ir_builder *b,
+                              const struct dxil_resource *buffer, enum tools_atomic op,
+                              uint32_t offset, struct ir_value *operand);
+
+/* Stores 32-bit words, four at a time, from `offset` bytes past `base`. */
+void tools_store(struct dxil_shader *shader, struct ir_builder *b,
+                 const struct dxil_resource *buffer, struct ir_value *base, uint32_t offset,
+                 struct ir_value **words, size_t count);
+
+#endif

@@ -1,0 +1,139 @@
+/* libpixlog-instr: instruments compiled DXIL shaders.  It needs only the C standard library.
+ *
+ *     struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
+ *     struct pixlog_result result;
+ *
+ *     if (pixlog_instrument(shader, shader_size, &options, &result) == PIXLOG_OK)
+ *         create_pipeline(result.bytes, result.size);    // keep result.text for the dump
+ *     else
+ *         fprintf(stderr, "%s\n", result.message);
+ *     pixlog_result_free(&result);
+ *
+ * The library never prints, exits or changes its input.  It keeps no state, so threads can call it
+ * at once.
+ */
+#ifndef PIXLOG_INSTR_H
+#define PIXLOG_INSTR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define PIXLOG_INSTR_API __attribute__((visibility("default")))
+#else
+#define PIXLOG_INSTR_API
+#endif
+
+enum pixlog_status {
+    PIXLOG_OK,
+    PIXLOG_BAD_OPTION,
+    PIXLOG_MALFORMED,   /* not a DXIL container, or a damaged one */
+    PIXLOG_UNSUPPORTED, /* sound, but it uses something that pixlog cannot represent */
+    PIXLOG_CONFLICT,    /* the log's buffers have no place; the message says what to change */
+    PIXLOG_NO_MEMORY,
+    PIXLOG_BUG, /* a pass made invalid code */
+};
+
+/* With no pass, the shader is read and written again. */
+enum pixlog_pass { PIXLOG_PASS_RAYQUERY = 1, PIXLOG_PASS_DEBUG = 2 };
+
+/* The raw UAVs that instrumented shaders write.  Root signatures gain them in this order. */
+enum pixlog_register {
+    PIXLOG_U_QUERY_COUNTERS = 2,
+    PIXLOG_U_QUERIES = 3,
+    PIXLOG_U_CANDIDATE_COUNTERS = 4, /* these two only with `candidates` */
+    PIXLOG_U_CANDIDATES = 5,
+    PIXLOG_U_STEPS = 0, /* only with the debug pass */
+};
+
+#define PIXLOG_DEFAULT_SPACE 9000
+#define PIXLOG_DEFAULT_CAPACITY 1048576
+#define PIXLOG_DEFAULT_STEP_BYTES 1048576
+#define PIXLOG_ANY_ROW UINT32_MAX
+#define PIXLOG_MAX_SHADER_BYTES (256 << 20)
+
+struct pixlog_options {
+    size_t size;     /* sizeof this struct */
+    uint32_t passes; /* of enum pixlog_pass */
+    uint32_t space;  /* of the buffers' registers */
+
+    /* The input row for SV_Position, if a pixel shader lacks it: the row in which the stage before
+     * writes it.  By default, the first that is free. */
+    uint32_t position_row;
+
+    /* The ray query pass */
+    uint32_t capacity;       /* records that each log holds; 0 leaves the shader alone */
+    bool candidates;         /* log them as well as queries */
+    uint32_t record_version; /* 2, or 1 for the records of Microsoft's pass */
+    uint32_t site_base;      /* the first site's ID */
+    uint32_t subcall;        /* copied into each record */
+    uint32_t sample_rate;    /* log one trace in so many */
+    uint32_t region_min[3], region_max[3]; /* log only these threads */
+
+    /* The debug pass */
+    uint32_t thread[3];
+    uint32_t step_bytes; /* the size of its buffer: a power of two */
+
+    size_t memory_limit; /* 0: in proportion to the shader */
+};
+
+/* clang-format off */
+#define PIXLOG_DEFAULT_OPTIONS                                                                     \
+    {sizeof(struct pixlog_options), PIXLOG_PASS_RAYQUERY, PIXLOG_DEFAULT_SPACE, PIXLOG_ANY_ROW,    \
+     PIXLOG_DEFAULT_CAPACITY, true, 2, 0, 0, 1, {0, 0, 0}, {UINT32_MAX, UINT32_MAX, UINT32_MAX},   \
+     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0}
+/* clang-format on */
+
+struct pixlog_result {
+    void *bytes; /* the new shader or root signature */
+    size_t size;
+    char *text;          /* the side tables, or the IR; never NULL after a success */
+    uint32_t site_count; /* IDs used, from site_base on */
+    bool changed;        /* if not, `bytes` is a copy of the input */
+    char message[512];   /* why it failed or changed nothing; may quote names from the shader */
+};
+
+/* These three fill `result` whether they succeed or not; free it with pixlog_result_free(). */
+
+PIXLOG_INSTR_API enum pixlog_status pixlog_instrument(const void *shader, size_t size,
+                                                      const struct pixlog_options *options,
+                                                      struct pixlog_result *result);
+
+/* Appends a root UAV for each buffer that `options` needs and the signature lacks.  Takes what
+ * D3D12SerializeVersionedRootSignature() gives, or the bare RTS0 part, and returns the same kind.
+ */
+PIXLOG_INSTR_API enum pixlog_status
+pixlog_extend_root_signature(const void *signature, size_t size,
+                             const struct pixlog_options *options, struct pixlog_result *result);
+
+struct pixlog_field {
+    const char *name;
+    const char *text; /* NULL: the value is `number`, or unknown if that is negative */
+    int64_t number;
+};
+
+struct pixlog_inspector {
+    /* Called for each fact, section by section: "shader", "parts", "resources",
+     * "root_parameters", "functions", "sites" and, with `verify`, "checks". */
+    void (*row)(void *user, const char *section, const struct pixlog_field *fields, size_t count);
+    void *user;
+    bool verify; /* recompute the derived parts; result->changed says whether any differs */
+    bool ir;     /* print the IR to result->text */
+};
+
+PIXLOG_INSTR_API enum pixlog_status pixlog_inspect(const void *shader, size_t size,
+                                                   const struct pixlog_inspector *inspector,
+                                                   struct pixlog_result *result);
+
+PIXLOG_INSTR_API void pixlog_result_free(struct pixlog_result *result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,61 @@
+/* What the ray query pass remembers of each RayQuery object, and of the invocation.
+ *
+ * Where every handle comes straight from its allocation in an entry function, each word is a local
+ * that the driver keeps in a register.  Otherwise all live in one static array, and beside each
+ * handle goes its object's place in that array: through phis, selects, memory and calls, always as
+ * an integer.
+ */
+#ifndef PIXLOG_PASSES_QUERY_STATE_H
+#define PIXLOG_PASSES_QUERY_STATE_H
+
+#include "instr/dxil/shader.h"
+
+enum query_state_word {
+    STATE_SLOT, /* of its open record; STATE_CLOSED if it has none */
+    STATE_TEMPLATE_FLAGS,
+
+    /* Words of its record, without the result */
+    STATE_IDENTITY_LOW,
+    STATE_IDENTITY_HIGH,
+    STATE_MASK,
+    STATE_BITS,
+    STATE_SITE,
+    STATE_STRUCTURE,
+    STATE_HEADER,
+    STATE_WORDS,
+};
+
+#define STATE_CLOSED UINT32_MAX
+
+/* All 0 at first. */
+enum invocation_word {
+    INVOCATION_TRACES,
+
+    /* Set by an entry function for the functions that it calls */
+    INVOCATION_X,
+    INVOCATION_Y,
+    INVOCATION_Z,
+    INVOCATION_HAS_IDENTITY,
+    INVOCATION_IDENTITY_HIGH,
+    INVOCATION_WORDS,
+};
+
+struct query_state;
+
+static inline bool
+query_is_allocation(const struct ir_value *value)
+{
+    return dxop_of(value) == DXOP_ALLOCATE_QUERY || dxop_of(value) == DXOP_ALLOCATE_QUERY_2;
+}
+
+/* `operations` are the allocations, and the calls whose first argument is a query.  Fails for a
+ * query that comes from outside the module.  Adds instructions, but no blocks. */
+struct query_state *query_state_create(struct dxil_shader *shader, const ir_values *operations);
+
+/* These give the address of a word, at the cursor. */
+struct ir_value *query_word(struct query_state *state, struct ir_builder *b,
+                            struct ir_value *handle, enum query_state_word word);
+struct ir_value *invocation_word(struct query_state *state, struct ir_builder *b,
+                                 enum invocation_word word);
+
+#endif

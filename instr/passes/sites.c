@@ -1,0 +1,118 @@
+#include "instr/passes/sites.h"
+
+struct reach {
+    const struct dxil_entry *entry;
+    bool several, mixed;
+};
+
+static bool
+merge(struct reach *into, struct reach from)
+{
+    struct reach before = *into;
+
+    if (!from.entry)
+        return false;
+    into->entry = into->entry ? into->entry : from.entry;
+    into->several |= from.several || into->entry != from.entry;
+    into->mixed |= from.mixed || into->entry->stage != from.entry->stage;
+    return before.entry != into->entry || before.several != into->several ||
+           before.mixed != into->mixed;
+}
+
+/* Which entry points reach each function, by index. */
+static struct reach *
+find_reach(struct dxil_shader *shader)
+{
+    struct reach *reach = cx_array(shader->cx, struct reach, ir_index_functions(shader->module));
+    VEC(const struct ir_function *) pending = {0};
+
+    ir_for_functions (function, shader->module) {
+        reach[function->index].entry = dxil_entry_of(shader, function);
+        vec_push(shader->cx, &pending, function);
+    }
+    while (pending.count) {
+        const struct ir_function *caller = pending.items[--pending.count];
+
+        ir_for_instrs (instr, caller) {
+            if (instr->op == IR_CALL && instr->function->entry &&
+                merge(&reach[instr->function->index], reach[caller->index]))
+                vec_push(shader->cx, &pending, instr->function);
+        }
+    }
+    return reach;
+}
+
+trace_sites
+sites_find(struct dxil_shader *shader)
+{
+    const struct reach *all = find_reach(shader);
+    trace_sites sites = {0};
+
+    ir_for_functions (function, shader->module) {
+        struct reach reach = all[function->index];
+
+        ir_for_instrs (instr, function) {
+            if (dxop_of(instr) == DXOP_TRACE_INLINE)
+                vec_push(shader->cx, &sites,
+                         (struct trace_site){
+                             instr, dxil_trace_handle(shader, instr->operands[TRACE_STRUCTURE]),
+                             reach.mixed ? NULL : reach.entry, reach.entry && !reach.several});
+        }
+    }
+    return sites;
+}
+
+enum dxil_stage
+site_stage(const struct trace_site *site)
+{
+    return site->entry ? site->entry->stage : STAGE_LIBRARY;
+}
+
+bool
+site_has_dynamic_index(const struct trace_site *site)
+{
+    const struct dxil_handle *structure = &site->structure;
+
+    if (structure->index)
+        return structure->index->op != IR_NUMBER && (structure->resource || structure->from_heap);
+    for (size_t i = 1; structure->resource && structure->element->op == IR_GEP &&
+                       i < structure->element->operand_count;
+         i++) {
+        if (structure->element->operands[i]->op != IR_NUMBER)
+            return true;
+    }
+    return false;
+}
+
+uint32_t
+site_register(const struct dxil_shader *shader, const struct trace_site *site)
+{
+    const struct dxil_handle *structure = &site->structure;
+    struct ir_builder folder = {.module = shader->module};
+
+    if (site_has_dynamic_index(site))
+        return structure->resource->first;
+    if (structure->index)
+        return (uint32_t)structure->index->bits;
+    return structure->resource->first +
+           (ir_is_gep(structure->element)
+                ? (uint32_t)ir_gep_leaf(&folder, structure->element, ir_u32(shader->module, 0))
+                      ->bits
+                : 0);
+}
+
+const char *
+site_binding(const struct dxil_shader *shader, const struct trace_site *site)
+{
+    const struct dxil_handle *structure = &site->structure;
+    const struct dxil_resource *resource = structure->resource;
+    bool dynamic = site_has_dynamic_index(site);
+
+    if (structure->from_heap)
+        return dynamic ? "heap[as_index]"
+                       : cx_format(shader->cx, "heap[%u]", (unsigned)structure->index->bits);
+    if (!resource || resource->first == UINT32_MAX)
+        return "";
+    return cx_format(shader->cx, "t%u%s,space%u", site_register(shader, site),
+                     dynamic ? "+as_index" : "", resource->space);
+}

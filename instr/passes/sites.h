@@ -1,0 +1,37 @@
+/* A shader's TraceRayInline calls, in the order that numbers them. */
+#ifndef PIXLOG_PASSES_SITES_H
+#define PIXLOG_PASSES_SITES_H
+
+#include "instr/dxil/shader.h"
+
+enum trace_argument {
+    TRACE_QUERY = 1,
+    TRACE_STRUCTURE,
+    TRACE_FLAGS,
+    TRACE_MASK,
+    TRACE_RAY, /* origin, tMin, direction, tMax: as in a record */
+};
+
+struct trace_site {
+    struct ir_value *call;
+    struct dxil_handle structure;
+
+    /* The one entry point that runs it, or else one of several of its stage, or else NULL. */
+    const struct dxil_entry *entry;
+    bool entry_is_unique;
+};
+
+typedef VEC(struct trace_site) trace_sites;
+
+trace_sites sites_find(struct dxil_shader *shader);
+
+enum dxil_stage site_stage(const struct trace_site *site);
+bool site_has_dynamic_index(const struct trace_site *site);
+
+/* Of a site with a resource; the first of the array if the index is dynamic. */
+uint32_t site_register(const struct dxil_shader *shader, const struct trace_site *site);
+
+/* A register such as "t3,space0", a heap slot, or "" if it is unknown. */
+const char *site_binding(const struct dxil_shader *shader, const struct trace_site *site);
+
+#endif
