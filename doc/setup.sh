@@ -3,7 +3,7 @@
 
 build_packages=(build-essential autoconf automake libtool pkgconf
     libsqlite3-dev libjansson-dev libcsv-dev check)
-test_packages=(sqlite3 jq)
+test_packages=(sqlite3 jq llvm)
 
 # Installs those of these Debian packages that are missing.  Elsewhere, configure says what is.
 need_packages() {

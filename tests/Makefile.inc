@@ -3,9 +3,12 @@ tests_unit_run_SOURCES = \
 	tests/unit/btree_test.c \
 	tests/unit/decode_test.c \
 	tests/unit/dump_test.c \
+	tests/unit/instr_test.c \
+	tests/unit/ir_test.c \
 	tests/unit/join_test.c \
 	tests/unit/main.c \
 	tests/unit/number_test.c \
+	tests/unit/shader_support.c tests/unit/shader_support.h \
 	tests/unit/side_table_test.c \
 	tests/unit/support.c tests/unit/support.h
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
@@ -13,9 +16,19 @@ tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_run_CFLAGS = -std=c11 -Wall -Wextra
 tests_unit_run_LDADD = src/libcli.la $(CHECK_LIBS)
 
+check_PROGRAMS += tests/runtime/run
+tests_runtime_run_SOURCES = \
+	tests/runtime/main.c tests/runtime/operations.c tests/runtime/query.c tests/runtime/runtime.h
+tests_runtime_run_CFLAGS = -std=c11 -Wall -Wextra
+tests_runtime_run_LDFLAGS = -export-dynamic
+tests_runtime_run_LDADD = -ldl
+EXTRA_DIST += tests/runtime/bridge.awk tests/cli/run_shader.sh
+
 cli_tests = \
 	tests/cli/captures.sh \
+	tests/cli/execute.sh \
 	tests/cli/files.sh \
+	tests/cli/shaders.sh \
 	tests/cli/output.sh
 
 TESTS = tests/unit/run $(cli_tests)
@@ -27,9 +40,11 @@ AM_TESTS_ENVIRONMENT = \
 EXTRA_DIST += $(cli_tests) tests/cli/lib.sh tests/run tests/fuzz/run tests/fuzz/fuzz.h
 
 if FUZZERS
-noinst_PROGRAMS = tests/fuzz/dump tests/fuzz/side_table
+noinst_PROGRAMS = tests/fuzz/container tests/fuzz/dump tests/fuzz/side_table
 endif
 fuzzer = -XCClinker -fsanitize=fuzzer
+tests_fuzz_container_LDADD = instr/libinternal.la
+tests_fuzz_container_LDFLAGS = $(fuzzer)
 tests_fuzz_dump_LDADD = decode/libinternal.la
 tests_fuzz_dump_LDFLAGS = $(fuzzer)
 tests_fuzz_side_table_LDADD = decode/libinternal.la

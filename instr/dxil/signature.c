@@ -43,7 +43,7 @@ read_element(struct ir_module *module, const struct ir_md *node)
     cx_require(module->cx,
                element.semantic < SV_COUNT && element.stream < DXIL_STREAMS &&
                    element.column + element.columns <= 4 &&
-                   element.row + element.rows <= UINT8_MAX && ir_md_count(indices) <= UINT8_MAX,
+                   element.row + element.rows <= UINT8_MAX && ir_md_count(indices) <= DXIL_MAX_ROWS,
                "the signature element %s is impossible", element.name);
     for (size_t i = 0; i < ir_md_count(indices); i++)
         vec_push(module->cx, &element.indices, (uint32_t)ir_md_number_at(module, indices, i));

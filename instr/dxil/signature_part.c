@@ -2,11 +2,12 @@
 #include "instr/dxil/requirements.h"
 #include "instr/dxil/signature.h"
 
-enum { HEADER_BYTES = 8, DOMAIN_LINE = 1, DOMAIN_TRIANGLE = 2, DOMAIN_QUAD = 3 };
+enum { HEADER_BYTES = 8, ROW_BYTES = 32, DOMAIN_LINE = 1, DOMAIN_TRIANGLE = 2, DOMAIN_QUAD = 3 };
 enum { LINE_DETAIL = 15, LINE_DENSITY = 16 };
 
 struct row {
     uint32_t stream, name, index, semantic, component, reg, masks, precision;
+    size_t stored_place;
 };
 
 uint8_t
@@ -91,12 +92,31 @@ comes_before(const struct row *a, const struct row *b)
 {
     if (a->stream != b->stream)
         return a->stream < b->stream;
-    return a->reg != b->reg ? a->reg < b->reg : a->name < b->name;
+    if (a->reg != b->reg)
+        return a->reg < b->reg;
+    return a->name != b->name ? a->name < b->name : a->stored_place < b->stored_place;
+}
+
+/* DXC's sort is not stable, so rows that tie keep the order that it happened to give them. */
+static size_t
+stored_place(struct span stored, const struct row *row)
+{
+    size_t at = HEADER_BYTES;
+
+    for (; at + ROW_BYTES <= stored.size && at < ROW_BYTES * UINT8_MAX; at += ROW_BYTES) {
+        if (load_le32(stored.bytes + at) == row->stream &&
+            load_le32(stored.bytes + at + 8) == row->index &&
+            load_le32(stored.bytes + at + 20) == row->reg &&
+            stored.bytes[at + 24] == (uint8_t)row->masks)
+            break;
+    }
+    return at;
 }
 
 struct span
 dxil_signature_part(const struct dxil_shader *shader, enum dxil_direction direction)
 {
+    static const uint32_t tags[] = {PART_INPUTS, PART_OUTPUTS, PART_PATCH_CONSTANTS};
     struct context *cx = shader->cx;
     struct dxil_signature signature = dxil_signature(shader, shader->entries.items, direction);
     bool is_input = direction == DXIL_INPUTS ||
@@ -120,6 +140,7 @@ dxil_signature_part(const struct dxil_shader *shader, enum dxil_direction direct
             size_t at = rows.count;
 
             row.index = *index;
+            row.stored_place = stored_place(dxbc_find(&shader->container, tags[direction]), &row);
             vec_push(cx, &rows, row);
             for (; at > 0 && comes_before(&row, &rows.items[at - 1]); at--)
                 rows.items[at] = rows.items[at - 1];
@@ -129,7 +150,7 @@ dxil_signature_part(const struct dxil_shader *shader, enum dxil_direction direct
         }
     }
 
-    uint32_t names_at = (uint32_t)(HEADER_BYTES + rows.count * sizeof(struct row));
+    uint32_t names_at = (uint32_t)(HEADER_BYTES + rows.count * ROW_BYTES);
 
     blob_add_words(cx, &out, WORDS((uint32_t)rows.count, HEADER_BYTES));
     vec_for (const struct row, row, &rows)

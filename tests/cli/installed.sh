@@ -15,6 +15,7 @@ grep -q 'pixlog decode' "$prefix/share/man/man1/pixlog.1"
 
 cat >user.c <<'END'
 #include <pixlog_decode.h>
+#include <pixlog_instr.h>
 
 int main(int argc, char **argv)
 {
@@ -22,10 +23,14 @@ int main(int argc, char **argv)
         .size = sizeof options, .inputs = {(const char *const *)argv + 1, argc - 1}, .output = "a.db"};
     struct pixlog_decode_error error;
 
-    return !pixlog_decode(&options, &error);
+    struct pixlog_options passes = PIXLOG_DEFAULT_OPTIONS;
+    struct pixlog_result result;
+
+    return !pixlog_decode(&options, &error) ||
+           pixlog_instrument("DXBC", 4, &passes, &result) != PIXLOG_MALFORMED;
 }
 END
 # shellcheck disable=SC2046
-cc user.c $(pkg-config --cflags --libs pixlog-decode) -o user
+cc user.c $(pkg-config --cflags --libs pixlog-decode pixlog-instr) -o user
 ./user "$prefix/share/pixlog/dump.bin"
 cmp a.db dump.db

@@ -37,7 +37,8 @@ START_TEST(forms_that_users_get)
 
     decode_table(&outcome, same_tables[_i]);
     require(outcome.db, "%s", outcome.error.message);
-    assert_rows(outcome.db, "SELECT * FROM sites", "3 cs main main C:\\my shaders\\a.hlsl 8 3");
+    assert_rows(outcome.db, "SELECT id, stage, entry, function, file, line, col FROM sites",
+                "3 cs main main C:\\my shaders\\a.hlsl 8 3");
     assert_rows(outcome.db, "SELECT * FROM emit_points", "3 trace query retraced NULL NULL NULL");
     ck_assert_int_eq(strstr(outcome.warnings, "cut off") != NULL, _i == COUNT_OF(same_tables) - 1);
     sqlite3_close(outcome.db);
@@ -50,7 +51,7 @@ START_TEST(odd_values_are_kept_as_text)
 
     decode_table(&outcome, BEGIN "\nsite id=3 entry=unknown stage=warp colour=red "
                                  "debug=\"a \"b\" caf\xE9');--.hlsl:1:2\"\n" END);
-    assert_rows(outcome.db, "SELECT * FROM sites",
+    assert_rows(outcome.db, "SELECT id, stage, entry, function, file, line, col FROM sites",
                 "3 warp NULL NULL a \"b\" caf\\xE9');--.hlsl 1 2");
     assert_rows(outcome.db, "SELECT value FROM site_properties WHERE key = 'colour'", "red");
     assert_rows(outcome.db, "SELECT x FROM queries", "NULL");

@@ -15,6 +15,8 @@
 void btree_tests(TCase *tests);
 void decode_tests(TCase *tests);
 void dump_tests(TCase *tests);
+void instr_tests(TCase *tests);
+void ir_tests(TCase *tests);
 void join_tests(TCase *tests);
 void number_tests(TCase *tests);
 void side_table_tests(TCase *tests);

@@ -1,0 +1,52 @@
+/* A shader or root signature, through every public function.  Whatever comes out must read back. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "instr/include/pixlog_instr.h"
+#include "tests/fuzz/fuzz.h"
+
+static void
+ignore_row(void *user, const char *section, const struct pixlog_field *fields, size_t count)
+{
+    (void)user, (void)section, (void)fields, (void)count;
+}
+
+static void
+require(bool holds, const struct pixlog_result *result)
+{
+    if (!holds) {
+        fprintf(stderr, "%s\n", result->message);
+        abort();
+    }
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
+    struct pixlog_result result, again;
+
+    pixlog_extend_root_signature(data, size, &options, &result);
+    pixlog_result_free(&result);
+
+    bool readable =
+        pixlog_inspect(data, size, &(struct pixlog_inspector){ignore_row, NULL, true, true},
+                       &result) == PIXLOG_OK;
+
+    pixlog_result_free(&result);
+    for (options.passes = 0;
+         readable && options.passes <= (PIXLOG_PASS_RAYQUERY | PIXLOG_PASS_DEBUG);
+         options.passes++) {
+        enum pixlog_status status = pixlog_instrument(data, size, &options, &result);
+
+        require(status != PIXLOG_BUG, &result);
+        if (status == PIXLOG_OK) {
+            require(pixlog_inspect(result.bytes, result.size, &(struct pixlog_inspector){0},
+                                   &again) == PIXLOG_OK,
+                    &again);
+            pixlog_result_free(&again);
+        }
+        pixlog_result_free(&result);
+    }
+    return 0;
+}

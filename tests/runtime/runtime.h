@@ -1,0 +1,54 @@
+/* Runs DXIL on the CPU, over the courtyard scene, for the tests.  bridge.awk and llc turn a shader
+ * into a shared object, whose dx.op calls come here.  Anything undefined on a GPU aborts. */
+#ifndef PIXLOG_TESTS_RUNTIME_H
+#define PIXLOG_TESTS_RUNTIME_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A call's result, then its opcode and arguments. */
+union slot {
+    uint32_t words[4];
+    uint32_t word;
+    float real;
+    double wide;
+    void *pointer;
+};
+
+enum handle {
+    HANDLE_OTHER, /* the scene, or the constants */
+    HANDLE_OUTPUT,
+    HANDLE_VERTICES,
+    HANDLE_TOOLS = 10, /* plus the register */
+    HANDLE_COUNT = HANDLE_TOOLS + 6,
+};
+
+struct buffer {
+    uint8_t *bytes;
+    size_t size;
+};
+
+struct machine {
+    struct buffer buffers[HANDLE_COUNT];
+    uint32_t launch[4]; /* width, height, frame */
+    uint32_t thread[3];
+    uint32_t steps_id;    /* of the UAV at u0 in the tools' space */
+    uint32_t position_id; /* of a pixel shader's input */
+    bool pixel, helpers;
+    uint32_t effects; /* a hash of everything that the shader put out, but for Output */
+    jmp_buf end_invocation;
+};
+
+extern struct machine machine;
+
+void require(bool holds, const char *what);
+void dx_operation(union slot *slots);
+
+struct buffer scene_build(void);
+
+/* False if the opcode is not one of RayQuery's. */
+bool query_operation(uint32_t opcode, const union slot *arguments, union slot *result);
+
+#endif
