@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
-AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS)
 AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS)
 
 CLEANFILES =

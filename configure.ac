@@ -27,6 +27,10 @@ AC_CHECK_LIB([csv], [csv_write], [AC_SUBST([CSV_LIBS], [-lcsv])],
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
                   [have_check=no; AC_MSG_WARN([without Check, "make check" will fail])])
 
+PKG_CHECK_MODULES([VKD3D], [libvkd3d-utils], [have_vkd3d=yes], [have_vkd3d=no])
+AM_CONDITIONAL([VKD3D], [test "$have_vkd3d" = yes])
+PKG_CHECK_MODULES([PNG], [libpng >= 1.6])
+
 AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build the libFuzzer targets])])
 AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 

@@ -54,6 +54,14 @@ struct pixlog_segment {
     const char *label; /* may be NULL */
 };
 
+#define PIXLOG_WHOLE_INSTANCE UINT32_MAX
+
+/* What the engine calls an instance, or one geometry of it. */
+struct pixlog_name {
+    uint32_t instance, geometry;
+    const char *name;
+};
+
 /* Zero is the default for every field but `size`, `inputs` and `output`. */
 struct pixlog_decode_options {
     size_t size; /* sizeof this struct */
@@ -73,6 +81,9 @@ struct pixlog_decode_options {
     void (*warn)(void *user, const char *message);
     bool (*progress)(void *user, double fraction); /* false cancels */
     void *user;
+
+    const struct pixlog_name *names; /* for a trace; a dump holds none */
+    size_t name_count;
 };
 
 /* Joins the inputs into a trace. */

@@ -7,4 +7,4 @@ dist_doc_DATA = \
 	doc/performance.md \
 	doc/queries.md \
 	doc/schema.md
-EXTRA_DIST += doc/quickstart.sh doc/setup.sh
+EXTRA_DIST += doc/example doc/quickstart.sh doc/setup.sh

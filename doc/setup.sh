@@ -2,8 +2,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 
 build_packages=(build-essential autoconf automake libtool pkgconf
-    libsqlite3-dev libjansson-dev libcsv-dev check)
+    libsqlite3-dev libjansson-dev libcsv-dev libpng-dev check)
 test_packages=(sqlite3 jq llvm)
+device_packages=(libvkd3d-dev libvulkan-dev mesa-vulkan-drivers)
 
 # Installs those of these Debian packages that are missing.  Elsewhere, configure says what is.
 need_packages() {

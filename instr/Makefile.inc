@@ -68,5 +68,5 @@ instr_libpixlog_instr_la_SOURCES =
 instr_libpixlog_instr_la_LIBADD = instr/libinternal.la
 instr_libpixlog_instr_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
-include_HEADERS += instr/include/pixlog_instr.h
+include_HEADERS += instr/include/pixlog_d3d12.h instr/include/pixlog_instr.h
 pkgconfig_DATA += instr/pixlog-instr.pc

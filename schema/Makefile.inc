@@ -4,11 +4,13 @@ schema_create = \
 	schema/views/candidates.sql \
 	schema/views/identities.sql \
 	schema/views/sites.sql \
-	schema/views/totals.sql
+	schema/views/names.sql \
+	schema/views/totals.sql \
+	schema/views/findings.sql
 schema_derive = schema/derive.sql
 
 schemadir = $(pkgdatadir)/schema
-dist_schema_DATA = $(schema_create) $(schema_derive)
+dist_schema_DATA = $(schema_create) $(schema_derive) schema/summary.sql
 
 # Bytes rather than string literals, whose length compilers limit.
 schema/embedded.c: $(dist_schema_DATA) schema/Makefile.inc
@@ -21,6 +23,7 @@ schema/embedded.c: $(dist_schema_DATA) schema/Makefile.inc
 	    echo '#include "schema/schema.h"'; \
 	    embed schema_create $(schema_create); \
 	    embed schema_derive $(schema_derive); \
+	    embed schema_summary schema/summary.sql; \
 	} > $@.tmp && mv $@.tmp $@
 
 CLEANFILES += schema/embedded.c

@@ -9,7 +9,7 @@ WITH flag (bit, name) AS (
          (0x400, 'FORCE_OMM_2_STATE'),
          (0x800, '0x800'), (0x1000, '0x1000'), (0x2000, '0x2000'), (0x4000, '0x4000'),
          (0x8000, '0x8000'))
-INSERT INTO flag_set
+INSERT INTO flag_set (flags, names)
 SELECT flags, coalesce((SELECT group_concat(name, '|') FROM flag WHERE flags & bit), 'NONE')
 FROM (SELECT flags FROM query_totals UNION SELECT flags FROM candidate_totals);
 
@@ -39,3 +39,54 @@ UNION ALL
 SELECT 'candidates_unknown_site', coalesce(sum(records), 0),
        'Candidates whose site no side table has'
 FROM candidate_totals WHERE site_id NOT IN (SELECT id FROM site);
+
+-- The rest prepares for views/findings.sql.
+
+UPDATE flag_set SET broken_rule = CASE
+  WHEN flags & ~0x7FF THEN 'unknown_flags'
+  WHEN flags & 0x8 THEN 'skip_closest_hit_flag'
+  -- n & (n - 1) is n without its lowest bit.
+  WHEN (flags & 0xC3) & ((flags & 0xC3) - 1) OR (flags & 0x130) & ((flags & 0x130) - 1)
+    OR flags & 0x300 = 0x300 THEN 'conflicting_flags' END;
+
+-- An empty candidate log proves nothing, unless a side table says that the shader writes to it.
+INSERT INTO whole_segment
+SELECT id FROM segment
+WHERE has_all_candidates
+  AND id NOT IN (SELECT segment_id FROM candidate_totals WHERE state >> 2 = 3)
+  AND (EXISTS (SELECT 1 FROM candidate_totals) OR EXISTS (SELECT 1 FROM sites WHERE logs_candidates));
+
+INSERT INTO whole_site
+SELECT site_id, hits, coalesce(offered, 0),
+       unlinked = 0 AND (SELECT count(*) FROM whole_segment) = (SELECT count(*) FROM segment),
+       first_id, last_id
+FROM site_totals
+LEFT JOIN (SELECT site_id, sum(records) AS offered, sum(state >> 2 > 1) AS unlinked,
+                  min(first_id) AS first_id, max(last_id) AS last_id
+           FROM candidate_totals GROUP BY site_id) USING (site_id)
+WHERE rays >= 8 AND unknown = 0 AND (SELECT min(has_all_queries) FROM segment)
+  AND site_id NOT IN (SELECT id FROM sites WHERE sample_rate > 1 OR roi IS NOT NULL);
+
+WITH topics (topic) AS (
+  VALUES ('numbers'), ('flags'), ('mask'), ('forbidden hit'), ('procedural'), ('open'), ('near'),
+         ('stretched'), ('offered'), ('hitless'))
+INSERT INTO suspect
+SELECT topic, min(first_id), max(last_id)
+FROM topics CROSS JOIN query_totals JOIN flag_set USING (flags)
+WHERE CASE topic
+  WHEN 'numbers' THEN has_nan OR min_t_min < 0 OR min_span < 0 OR min_length = 0
+                      OR max_length = 9e999 OR max_origin = 9e999 OR max_t_min = 9e999
+  WHEN 'flags' THEN broken_rule IS NOT NULL
+  WHEN 'mask' THEN mask = 0
+  WHEN 'forbidden hit' THEN state & 11 IN (1, 2) AND (mask = 0 OR flags & ((state & 3) << 8))
+  WHEN 'procedural' THEN state & 11 = 2 AND segment_id IN (SELECT id FROM whole_segment)
+  WHEN 'open' THEN state & 8 OR state & 3 = 3
+  WHEN 'near' THEN state & 11 IN (1, 2) AND min_clearance < 1.01e-5
+  WHEN 'stretched' THEN min_length < 0.9 OR max_length > 1.11
+  WHEN 'offered' THEN site_id IN (SELECT site_id FROM whole_site WHERE candidates >= 8)
+  WHEN 'hitless' THEN site_id IN (SELECT site_id FROM whole_site WHERE hits = 0) END
+GROUP BY topic;
+
+INSERT INTO suspect
+SELECT 'forbidden candidate', min(first_id), max(last_id) FROM candidate_totals
+WHERE mask = 0 OR flags & iif(state & 1, 0x181, 0x200) HAVING count(*);

@@ -8,6 +8,6 @@ enum {
 };
 
 extern const char schema_create[]; /* tables.sql, then the views */
-extern const char schema_derive[];
+extern const char schema_derive[], schema_summary[];
 
 #endif

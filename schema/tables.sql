@@ -83,13 +83,14 @@ CREATE TABLE instance_totals (
 );
 
 -- Every value of `flags` that occurs.
-CREATE TABLE flag_set (flags INTEGER PRIMARY KEY, names TEXT);
+CREATE TABLE flag_set (flags INTEGER PRIMARY KEY, names TEXT, broken_rule TEXT);
 
 CREATE TABLE segment (
   id INTEGER PRIMARY KEY, label TEXT, source TEXT,
   first_query_id INTEGER, last_query_id INTEGER,
   first_candidate_id INTEGER, last_candidate_id INTEGER,
-  queries_lost INTEGER, candidates_lost INTEGER
+  queries_lost INTEGER, candidates_lost INTEGER,
+  has_all_queries INTEGER, has_all_candidates INTEGER  -- Known even without counters, if there was room.
 );
 
 CREATE TABLE site (
@@ -105,3 +106,16 @@ CREATE TABLE emit_point (
 );
 
 CREATE TABLE statistic (name TEXT PRIMARY KEY, value INTEGER, meaning TEXT);
+
+CREATE TABLE name (
+  instance INTEGER, geometry INTEGER,  -- Geometry -1 names the instance.
+  name TEXT, PRIMARY KEY (instance, geometry)
+) WITHOUT ROWID;
+
+-- What the checks need to know of the whole trace; derive.sql fills these.
+CREATE TABLE suspect (topic TEXT PRIMARY KEY, first_id INTEGER, last_id INTEGER);
+CREATE TABLE whole_segment (id INTEGER PRIMARY KEY);  -- Every candidate was logged and kept.
+CREATE TABLE whole_site (
+  site_id INTEGER PRIMARY KEY, hits INTEGER, candidates INTEGER, all_linked INTEGER,
+  first_candidate_id INTEGER, last_candidate_id INTEGER
+);

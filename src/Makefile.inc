@@ -2,25 +2,46 @@ noinst_LTLIBRARIES += src/libcli.la
 src_libcli_la_SOURCES = \
 	src/arguments.c src/arguments.h \
 	src/command.c src/command.h \
+	src/names.c src/names.h \
 	src/scan.c src/scan.h \
 	src/shader_file.h \
 	src/sql.c src/sql.h \
+	src/analysis/compare.c src/analysis/compare.h \
+	src/analysis/findings.c src/analysis/findings.h \
+	src/analysis/pairing.c src/analysis/pairing.h \
+	src/analysis/summary.c src/analysis/summary.h \
+	src/analysis/trace.c src/analysis/trace.h \
+	src/commands/check.c \
 	src/commands/decode.c \
+	src/commands/diff.c \
 	src/commands/export.c \
 	src/commands/help.c \
+	src/commands/image.c \
 	src/commands/inspect.c \
 	src/commands/instrument.c \
 	src/commands/query.c \
+	src/commands/rays.c \
+	src/commands/report.c \
+	src/commands/summary.c \
 	src/commands/views.c \
 	src/output/console.c src/output/console.h \
 	src/output/csv.c \
+	src/output/html.c \
 	src/output/json.c \
 	src/output/number.c src/output/number.h \
+	src/output/ply.c src/output/ply.h \
 	src/output/rows.c src/output/rows.h \
 	src/output/sink.c src/output/sink.h \
 	src/output/table.c \
-	src/output/value.c src/output/value.h
-src_libcli_la_LIBADD = instr/libinternal.la decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS)
+	src/output/value.c src/output/value.h \
+	src/picture/canvas.c src/picture/canvas.h \
+	src/picture/colour.c src/picture/colour.h \
+	src/picture/grid.c src/picture/grid.h \
+	src/picture/layout.c src/picture/layout.h \
+	src/picture/picture.c src/picture/picture.h \
+	src/picture/scale.c src/picture/scale.h \
+	src/picture/subject.c src/picture/subject.h
+src_libcli_la_LIBADD = instr/libinternal.la decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS) $(PNG_LIBS)
 
 bin_PROGRAMS = pixlog
 pixlog_SOURCES = src/main.c

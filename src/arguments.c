@@ -1,6 +1,7 @@
 #include "src/arguments.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -129,6 +130,24 @@ option_number(const struct arguments *arguments, const char *name, uint32_t min,
         return fail(error, BAD_OPTION, "--%s takes a whole number from %u to %u, not \"%s\"", name,
                     min, max, text);
     *value = (uint32_t)number;
+    return true;
+}
+
+bool
+option_reals(const struct arguments *arguments, const char *name, double *values, size_t count,
+             error_report *error)
+{
+    const char *text = option_text(arguments, name), *rest = text;
+
+    for (size_t i = 0; text && i < count; i++) {
+        char *end;
+
+        values[i] = strtod(rest, &end);
+        if (end == rest || !isfinite(values[i]) || *end != (i + 1 < count ? ',' : 0))
+            return fail(error, BAD_OPTION, "--%s takes %s, not \"%s\"", name,
+                        count == 1 ? "a number" : "numbers with commas between", text);
+        rest = end + 1;
+    }
     return true;
 }
 

@@ -26,6 +26,10 @@ bool option_given(const struct arguments *arguments, const char *name);
 bool option_number(const struct arguments *arguments, const char *name, uint32_t min, uint32_t max,
                    uint32_t *value, error_report *error);
 
+/* Exactly `count` finite numbers, separated by commas.  Leaves them alone if it was not given. */
+bool option_reals(const struct arguments *arguments, const char *name, double *values, size_t count,
+                  error_report *error);
+
 /* --thread X[,Y[,Z]].  Axes that are not given stay as they were; `axes` may be NULL. */
 bool option_thread(const struct arguments *arguments, uint32_t thread[3], size_t *axes,
                    error_report *error);

@@ -1,12 +1,14 @@
 #include "src/sql.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "decode/base/os.h"
+#include "decode/base/text.h"
 #include "src/output/console.h"
 
-enum { STEPS_BETWEEN_CHECKS = 100000 };
+enum { STEPS_BETWEEN_CHECKS = 100000, MAX_SQL_BYTES = 16 << 20 };
 
 static int
 should_stop(void *unused)
@@ -60,15 +62,11 @@ prepare_one(sqlite3 *db, const char *sql, sqlite3_stmt **statement, error_report
     return (*statement && single) || fail(error, BAD_OPTION, "expected exactly one SQL statement");
 }
 
-sqlite3_stmt *
-sql_prepare(sqlite3 *db, error_report *error, const char *format, ...)
+static sqlite3_stmt *
+prepare_formatted(sqlite3 *db, error_report *error, const char *format, va_list arguments)
 {
-    sqlite3_stmt *statement = NULL;
-    va_list arguments;
-
-    va_start(arguments, format);
     char *sql = sqlite3_vmprintf(format, arguments);
-    va_end(arguments);
+    sqlite3_stmt *statement = NULL;
 
     if (!(sql ? prepare_one(db, sql, &statement, error) : fail_memory(error))) {
         sqlite3_finalize(statement);
@@ -76,6 +74,58 @@ sql_prepare(sqlite3 *db, error_report *error, const char *format, ...)
     }
     sqlite3_free(sql);
     return statement;
+}
+
+sqlite3_stmt *
+sql_prepare(sqlite3 *db, error_report *error, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    sqlite3_stmt *statement = prepare_formatted(db, error, format, arguments);
+    va_end(arguments);
+
+    return statement;
+}
+
+bool
+sql_run(sqlite3 *db, error_report *error, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    sqlite3_stmt *statement = prepare_formatted(db, error, format, arguments);
+    va_end(arguments);
+
+    sql_next(statement);
+    return sql_finish(statement, error);
+}
+
+bool
+sql_integer(sqlite3 *db, int64_t *value, error_report *error, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    sqlite3_stmt *statement = prepare_formatted(db, error, format, arguments);
+    va_end(arguments);
+
+    *value = sql_next(statement) ? sqlite3_column_int64(statement, 0) : 0;
+    return sql_finish(statement, error);
+}
+
+char *
+sql_read_script(const char *path, error_report *error)
+{
+    size_t size;
+    char *sql = os_read_all(path, MAX_SQL_BYTES, &size, error);
+
+    if (!sql || strlen(sql) == size)
+        return sql;
+    (void)fail(error, MALFORMED, "%s: is %s; SQL must be UTF-8", path ? path : "standard input",
+               text_is_utf16((struct text){sql, size}) ? "UTF-16 text" : "not text");
+    free(sql);
+    return NULL;
 }
 
 bool

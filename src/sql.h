@@ -15,6 +15,15 @@ bool sql_fail(sqlite3 *db, error_report *error);
 /* Formats as sqlite3_mprintf() does, and prepares exactly one statement.  NULL on failure. */
 sqlite3_stmt *sql_prepare(sqlite3 *db, error_report *error, const char *format, ...);
 
+/* Likewise, and runs it. */
+bool sql_run(sqlite3 *db, error_report *error, const char *format, ...);
+
+/* Likewise, and gives its first value; 0 for NULL or no row. */
+bool sql_integer(sqlite3 *db, int64_t *value, error_report *error, const char *format, ...);
+
+/* A file of SQL, or standard input if `path` is NULL.  Free the result. */
+char *sql_read_script(const char *path, error_report *error);
+
 /* True for each row.  A failure ends the rows, and sql_finish() reports it. */
 static inline bool
 sql_next(sqlite3_stmt *statement)

@@ -24,8 +24,15 @@ tests_runtime_run_LDFLAGS = -export-dynamic
 tests_runtime_run_LDADD = -ldl
 EXTRA_DIST += tests/runtime/bridge.awk tests/cli/run_shader.sh
 
+if VKD3D
+check_PROGRAMS += tests/device/replay
+endif
+tests_device_replay_CFLAGS = -std=c11 -Wall -Wextra $(VKD3D_CFLAGS)
+tests_device_replay_LDADD = $(VKD3D_LIBS)
+
 cli_tests = \
 	tests/cli/captures.sh \
+	tests/cli/device.sh \
 	tests/cli/execute.sh \
 	tests/cli/files.sh \
 	tests/cli/shaders.sh \

@@ -71,6 +71,8 @@ struct capture {
     ARRAY(struct ray_log) logs;
     ARRAY(struct segment) segments;
     uint32_t length[RECORD_KINDS]; /* IDs run from 1 to this */
+    const struct pixlog_name *names;
+    size_t name_count;
     struct side_tables tables;
 };
 

@@ -234,6 +234,8 @@ apply_options(struct gather *gather)
     const struct pixlog_paths counters[] = {options->query_counters, options->candidate_counters};
     struct capture *capture = gather->capture;
 
+    capture->names = options->names;
+    capture->name_count = options->name_count;
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
         for (size_t i = 0; i < counters[kind].count; i++) {
             if (!add_counters(gather, counters[kind].items[i], kind))

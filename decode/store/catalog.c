@@ -105,6 +105,23 @@ insert_segments(struct insert *insert, const struct capture *capture)
         for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
             insert_integer_if(insert, segment->log->buffers[kind].counted,
                               (int64_t)segment->lost[kind] + segment->malformed[kind]);
+        for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
+            insert_integer(insert, segment->log->buffers[kind].file && !segment->cut[kind] &&
+                                       !segment->maybe_cut[kind] && !segment->malformed[kind]);
+    }
+}
+
+static void
+insert_names(struct insert *insert, const struct capture *capture)
+{
+    insert_into(insert, "name");
+    for (size_t i = 0; i < capture->name_count; i++) {
+        const struct pixlog_name *name = &capture->names[i];
+
+        insert_integer(insert, name->instance);
+        insert_integer(insert,
+                       name->geometry == PIXLOG_WHOLE_INSTANCE ? -1 : (int64_t)name->geometry);
+        insert_string(insert, name->name);
     }
 }
 
@@ -225,6 +242,7 @@ store_catalog(const struct store *store, sqlite3 *db)
     insert_sites(&insert, &store->capture->tables);
     insert_emit_points(&insert, &store->capture->tables);
     insert_segments(&insert, store->capture);
+    insert_names(&insert, store->capture);
     insert_totals(&insert, &store->totals);
     insert_statistics(&insert, store);
     if (insert_finish(&insert) != SQLITE_OK)

@@ -23,7 +23,9 @@ CREATE VIEW candidates (
   flags,          -- Of its ray.
   as_index,       -- As in queries; NULL too in a record that names its query instead.
   has_nan,        -- 1 if a triangle's t, u or v is NaN.
-  flag_names      -- As in queries.
+  flag_names,     -- As in queries.
+  instance_name,  -- As in queries.
+  geometry_name   -- As in queries.
 ) AS
 SELECT
   id, query_id,
@@ -34,7 +36,11 @@ SELECT
   t / 0x1000000, u / 0x80000000, v / 0x80000000,
   instance, geometry, primitive, bits >> 26 & 1, bits >> 8 & 255, flags, as_index,
   bits & 0x7F8000000 <> 0,
-  iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = candidate_log.flags), 'NONE')
+  iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = candidate_log.flags), 'NONE'),
+  iif(instance IS NOT NULL AND (SELECT count(*) FROM (SELECT 1 FROM name LIMIT 1)),
+      (SELECT name FROM name WHERE name.instance = candidate_log.instance AND name.geometry = -1), NULL),
+  iif(instance IS NOT NULL AND (SELECT count(*) FROM (SELECT 1 FROM name LIMIT 1)),
+      (SELECT name FROM name WHERE (name.instance, name.geometry) = (candidate_log.instance, candidate_log.geometry)), NULL)
 FROM candidate_log;
 
 CREATE VIEW possible_owners (

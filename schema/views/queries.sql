@@ -28,7 +28,9 @@ CREATE VIEW queries (
   has_nan,          -- 1 if a recorded float is NaN.
   candidate_count,  -- Linked candidates.  NULL if not logged, or if an ambiguous one may be its own.
   flag_names,       -- Such as FORCE_OPAQUE|SKIP_TRIANGLES, or NONE.
-  nan_fields        -- The columns that were NaN, separated by spaces; NULL if none.
+  nan_fields,       -- The columns that were NaN, separated by spaces; NULL if none.
+  instance_name,    -- From `names`; NULL if it has none.
+  geometry_name     -- Likewise.
 ) AS
 SELECT
   id, segment_id, site_id, bits >> 35, bits >> 16 & 255, x, y, z,
@@ -50,5 +52,9 @@ SELECT
     iif(bits >> 29 & 1, 'origin_z ', '') || iif(bits >> 30 & 1, 't_min ', '') ||
     iif(bits >> 31 & 1, 'dir_x ', '') || iif(bits >> 32 & 1, 'dir_y ', '') ||
     iif(bits >> 33 & 1, 'dir_z ', '') || iif(bits >> 34 & 1, iif(bits & 3, 't_hit', 't_max'), ''))
-  END
+  END,
+  iif(instance IS NOT NULL AND (SELECT count(*) FROM (SELECT 1 FROM name LIMIT 1)),
+      (SELECT name FROM name WHERE name.instance = query_log.instance AND name.geometry = -1), NULL),
+  iif(instance IS NOT NULL AND (SELECT count(*) FROM (SELECT 1 FROM name LIMIT 1)),
+      (SELECT name FROM name WHERE (name.instance, name.geometry) = (query_log.instance, query_log.geometry)), NULL)
 FROM query_log;

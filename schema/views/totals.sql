@@ -55,3 +55,31 @@ FROM ids
 LEFT JOIN site ON site.id = site_id
 LEFT JOIN rays USING (site_id)
 LEFT JOIN offered USING (site_id);
+
+CREATE VIEW ray_totals (
+  -- Totals for groups of like rays, several to a site.  Needs no scan of the logs.
+  segment_id,      -- Joins to segments.id.
+  site_id,         -- Joins to sites.id.
+  rays,            -- Rows in queries.
+  hits,            -- Of those, the ones that hit.
+  unfinished,      -- And the ones whose result was not read.
+  counted,         -- And the ones that have a candidate_count.
+  candidates,      -- The sum of those counts.
+  min_t_hit,       -- NULL without hits.
+  max_t_hit,       -- Likewise.
+  min_dir_length,  -- NULL if every direction has a NaN.
+  max_dir_length   -- Likewise.
+) AS
+SELECT segment_id, site_id, records, records * (state & 11 IN (1, 2)),
+       records * (state & 11 NOT IN (0, 1, 2)), counted, candidates,
+       iif(state & 11 IN (1, 2), min_t, NULL), iif(state & 11 IN (1, 2), max_t, NULL),
+       min_length, max_length
+FROM query_totals;
+
+CREATE VIEW instance_candidates (
+  -- How many candidates each instance gave each site.  Needs no scan of the logs.
+  site_id,    -- Joins to sites.id.
+  instance,   -- InstanceIndex.
+  candidates  -- Linked or not.
+) AS
+SELECT site_id, instance, records FROM instance_totals;

@@ -1,10 +1,9 @@
 /* decode and pack, which take the same inputs. */
 #include <stdlib.h>
 
-#include "src/arguments.h"
+#include "src/analysis/summary.h"
+#include "src/names.h"
 #include "src/output/console.h"
-#include "src/output/rows.h"
-#include "src/sql.h"
 
 typedef bool converter(const struct pixlog_decode_options *, struct pixlog_decode_error *);
 
@@ -26,9 +25,13 @@ convert(converter *call, const struct arguments *arguments, const char *output, 
 {
     struct pixlog_paths marks = option_list(arguments, "segment");
     struct pixlog_segment *segments = calloc(marks.count + 1, sizeof *segments);
+    struct pixlog_paths names_file = option_list(arguments, "names");
+    name_list names = {0};
     uint32_t threads = 0;
     bool ok = (segments || fail_memory(error)) &&
-              option_number(arguments, "threads", 1, 1024, &threads, error);
+              option_number(arguments, "threads", 1, 1024, &threads, error) &&
+              output_spares(output, names_file, error) &&
+              (!names_file.count || names_read(&names, names_file.items[0], error));
 
     for (size_t i = 0; ok && i < marks.count; i++)
         ok = parse_segment(marks.items[i], &segments[i], error);
@@ -47,11 +50,14 @@ convert(converter *call, const struct arguments *arguments, const char *output, 
         .threads = threads,
         .warn = console.warn,
         .progress = console.progress,
+        .names = names.items,
+        .name_count = names.count,
     };
 
     console_catch_interrupts();
     ok = ok && call(&options, error);
     console_end_progress();
+    names_release(&names);
     free(segments);
     return ok;
 }
@@ -59,21 +65,17 @@ convert(converter *call, const struct arguments *arguments, const char *output, 
 static bool
 print_overview(const char *path, error_report *error)
 {
-    sqlite3 *db = sql_open(path, error);
-    sqlite3_stmt *sites =
-        db ? sql_prepare(db, error,
-                         "SELECT site_id AS site, location, rays, hits, misses, unknown, "
-                         "candidates FROM site_totals ORDER BY site_id LIMIT 20")
-           : NULL;
-    struct sink out = {.stream = stdout};
+    const struct pixlog_paths all = {0};
+    struct sink out = sink_of_stdout();
+    struct trace trace;
 
-    sink_format(&out, "Wrote %s\n", path);
-    rows_report((struct rows){sites, 0}, &out);
+    sink_format(&out, "Wrote %s: ", path);
 
-    bool ok = sink_finish(&out, sql_finish(sites, error), error);
+    bool ok = trace_open_with(&trace, path, all, all, NULL, error) &&
+              summary_write(&trace, SUMMARY_SHORT, &out, error);
 
-    sqlite3_close(db);
-    return ok;
+    trace_close(&trace);
+    return sink_finish(&out, ok, error);
 }
 
 static enum exit_status
@@ -121,6 +123,8 @@ const struct command command_decode = {
     .options = {OPTION_OUTPUT("TRACE.db", "by default the first input, with .db"),
                 OPTION_FORCE,
                 INPUT_OPTIONS,
+                {"names", "FILE.csv",
+                 "the engine's names: columns instance, geometry (optional), name", 0, false},
                 {"threads", "N", "by default one for each core", 0, false}},
     .run = run_decode,
 };

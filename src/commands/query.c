@@ -4,8 +4,6 @@
 #include "src/output/rows.h"
 #include "src/sql.h"
 
-enum { MAX_SQL_BYTES = 16 << 20 };
-
 static rows_writer *
 find_writer(const char *format, error_report *error)
 {
@@ -49,19 +47,9 @@ run_script(sqlite3 *db, const char *sql, rows_writer *writer, error_report *erro
 static char *
 read_script(error_report *error)
 {
-    size_t size;
-
     if (os_is_terminal(0))
         fputs("Type SQL, then Ctrl-D.\n", stderr);
-
-    char *sql = os_read_all(NULL, MAX_SQL_BYTES, &size, error);
-
-    if (!sql || strlen(sql) == size)
-        return sql;
-    (void)fail(error, MALFORMED, "standard input: is %s; SQL must be UTF-8",
-               text_is_utf16((struct text){sql, size}) ? "UTF-16 text" : "not text");
-    free(sql);
-    return NULL;
+    return sql_read_script(NULL, error);
 }
 
 static enum exit_status

@@ -13,7 +13,7 @@ struct rows {
  * The statement's own failure is left for sql_finish(). */
 typedef uint64_t rows_writer(struct rows rows, struct sink *sink);
 
-rows_writer rows_table, rows_csv, rows_json, rows_json_lines;
+rows_writer rows_table, rows_csv, rows_json, rows_json_lines, rows_html;
 
 /* As rows_table(), but with "-" for NULL and nothing at all for no rows. */
 rows_writer rows_report;
@@ -36,5 +36,8 @@ uint64_t rows_stream(struct rows rows, struct sink *sink, struct row_format form
 
 /* A JSON string, or null for no text. */
 void json_write_text(struct sink *sink, struct text text);
+
+/* Safe in an element and in a quoted attribute. */
+void html_write_text(struct sink *sink, struct text text);
 
 #endif

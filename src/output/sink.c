@@ -6,6 +6,14 @@
 
 enum { FLUSH_BYTES = 1 << 19 };
 
+struct sink
+sink_of_stdout(void)
+{
+    const char *plain = getenv("NO_COLOR");
+
+    return (struct sink){.stream = stdout, .coloured = os_is_terminal(1) && !(plain && *plain)};
+}
+
 bool
 sink_create(struct sink *sink, const char *path, bool replace, struct pixlog_paths inputs,
             error_report *error)
@@ -102,6 +110,17 @@ sink_printable(struct sink *sink, struct text text)
         text = text_after(text, length);
     }
     return width;
+}
+
+void
+sink_styled(struct sink *sink, enum style style, const char *string)
+{
+    char code[16];
+
+    snprintf(code, sizeof code, "\033[1;%dm", style);
+    sink_string(sink, sink->coloured ? code : "");
+    sink_printable(sink, text_of(string));
+    sink_string(sink, sink->coloured ? "\033[0m" : "");
 }
 
 void

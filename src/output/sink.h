@@ -15,9 +15,12 @@ struct sink {
     FILE *stream;
     struct output output;
     ARRAY(char) bytes;
-    bool failed;
+    bool coloured, failed;
     error_report error;
 };
+
+/* Coloured if it is a terminal, and NO_COLOR is not set. */
+struct sink sink_of_stdout(void);
 
 /* Writes a file that is none of `inputs`, and which appears when the sink finishes. */
 bool sink_create(struct sink *sink, const char *path, bool replace, struct pixlog_paths inputs,
@@ -63,6 +66,10 @@ void sink_repeat(struct sink *sink, char c, size_t count);
 /* Writes text so that a terminal shows it and does not act on it: control characters and bytes
  * that are not UTF-8 become "\xNN".  Returns its width. */
 size_t sink_printable(struct sink *sink, struct text text);
+
+enum style { STYLE_HEADING = 1, STYLE_ERROR = 31, STYLE_GOOD = 32, STYLE_WARNING = 35 };
+
+void sink_styled(struct sink *sink, enum style style, const char *string);
 
 /* printf() one printable line.  `format` may start and end with newlines. */
 void sink_format(struct sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,0 +1,195 @@
+#include "src/analysis/compare.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "src/output/console.h"
+
+enum column {
+    KEY_X,
+    KEY_SEGMENT = 3,
+    KEY_SITE,
+    KEY_COLUMNS,
+    RAY_FLOATS = KEY_COLUMNS,      /* origin, direction, tMin */
+    RAY_INTEGERS = RAY_FLOATS + 7, /* mask, flags */
+    T_MAX = RAY_INTEGERS + 2,
+    T_HIT,
+    RESULT_INTEGERS, /* how it ended, instance, geometry, primitive */
+    CANDIDATES = RESULT_INTEGERS + 4,
+    COLUMNS,
+};
+
+/* The thread index gives most of this order, so SQLite sorts only one thread's rays at a time.
+ * Where several invocations can share a thread, the log's order means nothing. */
+static const char rays_sql[] =
+    "SELECT x, y, coalesce(z, 0), rank, key, origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, "
+    "t_min, mask, flags, t_max, t_hit, unicode(outcome) << 8 | unicode(reason), instance, "
+    "geometry, "
+    "primitive, candidate_count FROM (SELECT * FROM queries WHERE x IS NOT NULL AND %s) AS q "
+    "CROSS JOIN site_key USING (site_id) CROSS JOIN segment_rank USING (segment_id) "
+    "ORDER BY x, y, z, rank, key, iif(site_id IN shared_sites, json_array(invocation, "
+    "format('%%.3g %%.3g %%.3g %%.3g %%.3g %%.3g', origin_x, origin_y, origin_z, dir_x, dir_y, "
+    "dir_z)), 0), id";
+
+struct side {
+    sqlite3_stmt *rays, *may_lack;
+    bool has_ray, is_whole;
+    double ray[COLUMNS]; /* NaN for NULL */
+};
+
+static void
+advance(struct side *side)
+{
+    side->has_ray = sql_next(side->rays);
+    for (int i = 0; side->has_ray && i < COLUMNS; i++) {
+        sqlite3_value *value = sqlite3_column_value(side->rays, i);
+
+        side->ray[i] = sqlite3_value_type(value) == SQLITE_NULL ? NAN : sqlite3_value_double(value);
+    }
+}
+
+#define LACKS_RAYS                                                                                 \
+    "(SELECT rank FROM segment_rank JOIN segment ON id = segment_id WHERE queries_lost > 0 OR "    \
+    "queries_lost IS NULL AND NOT has_all_queries)"
+#define SKIPS_RAYS                                                                                 \
+    "(SELECT key FROM site_key JOIN sites ON id = site_id WHERE sample_rate > 1 OR roi IS NOT "    \
+    "NULL)"
+
+static bool
+open_side(struct side *side, const struct trace *trace, error_report *error)
+{
+    sqlite3 *db = trace->db;
+    int64_t gaps = 0;
+    bool ok =
+        sql_run(db, error, "PRAGMA cache_size = -65536") &&
+        sql_run(db, error,
+                "CREATE TEMP TABLE segment_rank (segment_id INTEGER PRIMARY KEY, rank)") &&
+        sql_run(
+            db, error,
+            "INSERT INTO segment_rank SELECT segment_id, row_number() OVER (ORDER BY segment_id) "
+            "FROM (SELECT id AS segment_id FROM segments) WHERE %s",
+            trace->segments) &&
+        sql_run(db, error,
+                "CREATE TEMP TABLE shared_sites AS SELECT id FROM sites WHERE stage NOT IN "
+                "('cs', 'ms', 'as', 'raygeneration')") &&
+        sql_run(db, error, "CREATE TEMP TABLE gaps (rank, key, UNIQUE (rank), UNIQUE (key))") &&
+        sql_run(db, error,
+                "INSERT INTO gaps SELECT rank, NULL FROM " LACKS_RAYS
+                " UNION SELECT NULL, key FROM " SKIPS_RAYS) &&
+        sql_integer(db, &gaps, error, "SELECT count(*) FROM gaps") &&
+        (side->may_lack =
+             sql_prepare(db, error, "SELECT 1 FROM gaps WHERE rank = ?1 OR key = ?2")) &&
+        (side->rays = sql_prepare(db, error, rays_sql, trace->where));
+
+    side->is_whole = !gaps;
+    if (ok)
+        advance(side);
+    return ok;
+}
+
+static bool
+may_lack(const struct side *side, const double *ray)
+{
+    if (side->is_whole)
+        return false;
+    sqlite3_reset(side->may_lack);
+    sqlite3_bind_double(side->may_lack, 1, ray[KEY_SEGMENT]);
+    sqlite3_bind_double(side->may_lack, 2, ray[KEY_SITE]);
+    return sql_next(side->may_lack);
+}
+
+static int
+compare_keys(const struct side *a, const struct side *b)
+{
+    if (!a->has_ray || !b->has_ray)
+        return b->has_ray - a->has_ray;
+    for (size_t i = 0; i < KEY_COLUMNS; i++) {
+        if (a->ray[i] != b->ray[i])
+            return a->ray[i] < b->ray[i] ? -1 : 1;
+    }
+    return 0;
+}
+
+static bool
+differ(const double *a, const double *b, size_t first, size_t end, double tolerance)
+{
+    for (size_t i = first; i < end; i++) {
+        double allowed = tolerance * fmax(1, fmin(fabs(a[i]), fabs(b[i])));
+
+        if (!(a[i] == b[i] || (isnan(a[i]) && isnan(b[i])) ||
+              (isfinite(a[i] - b[i]) && fabs(a[i] - b[i]) <= allowed)))
+            return true;
+    }
+    return false;
+}
+
+static enum change
+classify(const struct comparison *comparison, const double *a, const double *b)
+{
+    bool either_hit = !isnan(a[RESULT_INTEGERS + 1]) || !isnan(b[RESULT_INTEGERS + 1]);
+
+    if (differ(a, b, RAY_FLOATS, RAY_INTEGERS, comparison->tolerance) ||
+        differ(a, b, RAY_INTEGERS, T_MAX, 0) ||
+        (!either_hit && differ(a, b, T_MAX, T_HIT, comparison->tolerance)))
+        return CHANGE_RAY;
+    if (differ(a, b, T_HIT, RESULT_INTEGERS, comparison->tolerance) ||
+        differ(a, b, RESULT_INTEGERS, CANDIDATES, 0))
+        return CHANGE_RESULT;
+    return !comparison->ignores_candidates && fabs(a[CANDIDATES] - b[CANDIDATES]) > 0
+               ? CHANGE_CANDIDATES
+               : CHANGE_NONE;
+}
+
+static bool
+count_change(const struct comparison *comparison, const double *ray, enum change change,
+             error_report *error)
+{
+    struct site_changes *site = &comparison->sites[(size_t)ray[KEY_SITE]];
+    struct grid_cell cell = {{(uint32_t)ray[0], (uint32_t)ray[1], (uint32_t)ray[2]}, 0, {change}};
+
+    site->counts[change]++;
+    if (change > CHANGE_UNKNOWN && site->example_count < COMPARE_EXAMPLES &&
+        (!site->example_count ||
+         memcmp(site->examples[site->example_count - 1], cell.at, sizeof cell.at) != 0))
+        memcpy(site->examples[site->example_count++], cell.at, sizeof cell.at);
+    return !comparison->grid || grid_add(comparison->grid, &cell, error);
+}
+
+static bool
+merge(const struct comparison *comparison, struct side *a, struct side *b, error_report *error)
+{
+    for (uint64_t count = 1; a->has_ray || b->has_ray; count++) {
+        int order = compare_keys(a, b);
+        const double *ray = order <= 0 ? a->ray : b->ray;
+        enum change change = order == 0 ? classify(comparison, a->ray, b->ray)
+                             : may_lack(order < 0 ? b : a, ray) ? CHANGE_UNKNOWN
+                             : order < 0 ? CHANGE_ONLY_A
+                                         : CHANGE_ONLY_B;
+
+        if (!count_change(comparison, ray, change, error))
+            return false;
+        if (order <= 0)
+            advance(a);
+        if (order >= 0)
+            advance(b);
+        if (count % 65536 == 0)
+            console_count(count, "rays");
+    }
+    return true;
+}
+
+bool
+compare_traces(const struct comparison *comparison, error_report *error)
+{
+    struct side sides[2] = {{0}};
+    bool ok = open_side(&sides[0], comparison->traces[0], error) &&
+              open_side(&sides[1], comparison->traces[1], error) &&
+              merge(comparison, &sides[0], &sides[1], error);
+
+    console_end_progress();
+    for (size_t i = 0; i < 2; i++) {
+        sqlite3_finalize(sides[i].may_lack);
+        ok = sql_finish(sides[i].rays, error) && ok;
+    }
+    return ok;
+}

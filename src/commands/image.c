@@ -1,0 +1,90 @@
+#include "instr/format/bytes.h"
+#include "src/picture/picture.h"
+
+static bool
+read_combine(const struct arguments *arguments, struct subject *subject, error_report *error)
+{
+    const char *text = option_text(arguments, "combine");
+
+    if (!text)
+        return true;
+    for (enum combine how = 0; how <= COMBINE_MAX; how++) {
+        if (!text_is(text_of(text), combine_names[how]))
+            continue;
+        subject->combine = how;
+        return subject->scale == SCALE_AMOUNT ||
+               (how <= COMBINE_LAST && strcmp(subject->name, "findings") != 0) ||
+               fail(error, BAD_OPTION, "%s cannot be combined as %s", subject->name, text);
+    }
+    return fail(error, BAD_OPTION, "--combine takes first, last, sum, mean, min or max, not \"%s\"",
+                text);
+}
+
+/* A list would be taken for more channels than the grid has. */
+static bool
+check_expression(const struct trace *trace, const struct subject *subject, error_report *error)
+{
+    error_report cause;
+
+    return subject->scale >= SCALE_DIRECTION ||
+           sql_run(trace->db, &cause, "SELECT (%s\n) FROM queries WHERE 0", subject->columns) ||
+           fail(error, BAD_OPTION,
+                "WHAT is one of " SUBJECT_NAMES ", or one SQL expression: %.1500s", cause.message);
+}
+
+static enum exit_status
+run(const struct arguments *arguments, error_report *error)
+{
+    const struct pixlog_paths input = {arguments->operands.items, 1};
+    struct subject subject = subject_find(arguments->operands.items[1]);
+    struct trace trace = {0};
+    struct grid grid = {0};
+    struct sink png = {0};
+    double range[2] = {0, 1};
+    uint32_t zoom = 0;
+    bool ok =
+        read_combine(arguments, &subject, error) &&
+        option_number(arguments, "scale", 1, 256, &zoom, error) &&
+        option_reals(arguments, "range", range, 2, error) &&
+        (range[0] < range[1] || fail(error, BAD_OPTION, "--range must rise, as in 0,10")) &&
+        trace_open(&trace, input.items[0], arguments, error) &&
+        check_expression(&trace, &subject, error) &&
+        picture_create_file(&png, option_text(arguments, "output"), arguments, input, error) &&
+        subject_gather(&subject, &trace, &grid, error);
+    const struct picture picture = {
+        .subject = &subject,
+        .grid = &grid,
+        .db = trace.db,
+        .zoom = zoom,
+        .range = option_given(arguments, "range") ? range : NULL,
+        .bare = option_given(arguments, "no-legend"),
+    };
+
+    ok = ok && picture_write(&picture, trace.path, &png, error);
+    grid_release(&grid);
+    trace_close(&trace);
+    return exit_status_of(sink_finish(&png, ok, error));
+}
+
+const struct command command_image = {
+    .name = "image",
+    .operands = "TRACE.db WHAT -o FILE.png",
+    .summary = "draw a value for each thread",
+    .description =
+        "WHAT is " SUBJECT_NAMES ",\n"
+        "or an SQL expression on the columns of `queries`. Rays and candidates are summed over a\n"
+        "thread; the others show its first ray. Each z is a tile, and a long line wraps into "
+        "rows.\n",
+    .examples = "pixlog image dump.db instance --site 0 -o instances.png\n"
+                "pixlog image dump.db 'max(t_hit)' --where 'y > 40' -o far.png\n",
+    .min_operands = 2,
+    .max_operands = 2,
+    .options = {OPTION_OUTPUT("FILE.png", "the picture to write"),
+                OPTION_FORCE,
+                FILTER_OPTIONS,
+                {"combine", "HOW", "a thread's rays: first, last, sum, mean, min or max", 0, false},
+                {"range", "MIN,MAX", "the ends of the colour scale", 0, false},
+                {"scale", "N", "pixels for each thread, across", 0, false},
+                {"no-legend", NULL, "only the threads", 0, false}},
+    .run = run,
+};

@@ -1,0 +1,31 @@
+#include "src/analysis/summary.h"
+
+static enum exit_status
+run(const struct arguments *arguments, error_report *error)
+{
+    enum summary_style style = option_given(arguments, "json")  ? SUMMARY_JSON
+                               : option_given(arguments, "all") ? SUMMARY_FULL_TEXT
+                                                                : SUMMARY_TEXT;
+    struct sink out = sink_of_stdout();
+    struct trace trace;
+    bool ok = trace_open(&trace, arguments->operands.items[0], arguments, error) &&
+              summary_write(&trace, style, &out, error);
+
+    trace_close(&trace);
+    return exit_status_of(sink_finish(&out, ok, error));
+}
+
+const struct command command_summary = {
+    .name = "summary",
+    .operands = "TRACE.db",
+    .summary = "show each site's rays, the costly instances, and what was lost",
+    .description = "The hit rate is of the rays that finished. \"-\" means unknown, or none.\n",
+    .examples = "pixlog summary dump.db\n"
+                "pixlog summary dump.db --segment shadows --where 'y < 100' --json\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = {OPTION_JSON,
+                {"all", NULL, "show every site and segment, not one screen", 0, false},
+                FILTER_OPTIONS},
+    .run = run,
+};

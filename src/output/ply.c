@@ -1,0 +1,87 @@
+#include "src/output/ply.h"
+
+#include <math.h>
+
+#include "instr/format/bytes.h"
+
+enum { ORIGIN, DIRECTION = 3, T_MIN = 6, T_MAX, T_HIT, OUTCOME, HEADER_SIZE = 400 };
+
+/* Always the same size, since it is written again once the count is known. */
+static void
+make_header(char header[HEADER_SIZE + 1], unsigned long long rays)
+{
+    static const char end[] = "\nend_header\n";
+    int length = snprintf(header, HEADER_SIZE,
+                          "ply\nformat binary_little_endian 1.0\nelement vertex %llu\n"
+                          "property float x\nproperty float y\nproperty float z\n"
+                          "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+                          "element edge %llu\nproperty int vertex1\nproperty int vertex2\n"
+                          "comment pixlog rays",
+                          2 * rays, rays);
+
+    memset(header + length, '.', (size_t)(HEADER_SIZE - length));
+    memcpy(header + HEADER_SIZE + 1 - sizeof end, end, sizeof end);
+}
+
+static double
+number(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
+                                                           : sqlite3_column_double(row, column);
+}
+
+static bool
+write_ray(sqlite3_stmt *row, double reach, struct sink *sink)
+{
+    struct text outcome = text_of((const char *)sqlite3_column_text(row, OUTCOME));
+    bool triangle = text_is(outcome, "triangle"), hit = triangle || text_is(outcome, "procedural");
+    const char *tip = triangle                   ? "\xFF\x8C\x1A"
+                      : hit                      ? "\x2E\xCC\x71"
+                      : text_is(outcome, "miss") ? "\x4A\x90\xE2"
+                                                 : "\xE0\x30\xE0";
+    double length = hypot(hypot(number(row, DIRECTION), number(row, DIRECTION + 1)),
+                          number(row, DIRECTION + 2));
+    double t[2] = {number(row, T_MIN), number(row, hit ? T_HIT : T_MAX)};
+    uint8_t vertices[2][15];
+
+    if (!hit && t[1] > t[0] + reach / length)
+        t[1] = t[0] + reach / length;
+    for (size_t end = 0; end < 2; end++) {
+        for (int axis = 0; axis < 3; axis++) {
+            float at = (float)(number(row, ORIGIN + axis) + t[end] * number(row, DIRECTION + axis));
+            uint32_t bits;
+
+            if (!isfinite(at))
+                return false;
+            memcpy(&bits, &at, sizeof bits);
+            store_le32(&vertices[end][(size_t)axis * 4], bits);
+        }
+        memcpy(vertices[end] + 12, end ? tip : "\x90\x90\x90", 3);
+    }
+    sink_write(sink, vertices, sizeof vertices);
+    return true;
+}
+
+uint64_t
+ply_write(sqlite3_stmt *rays, double reach, struct sink *sink)
+{
+    char header[HEADER_SIZE + 1];
+    uint64_t count = 0, skipped = 0;
+
+    sink_repeat(sink, ' ', HEADER_SIZE);
+    while (!sink->failed && sqlite3_step(rays) == SQLITE_ROW)
+        ++*(write_ray(rays, reach, sink) ? &count : &skipped);
+    if (count > INT32_MAX / 2)
+        sink->failed = !fail(&sink->error, UNSUPPORTED, "PLY holds at most 2^30 rays");
+    for (uint64_t vertex = 0; !sink->failed && vertex < 2 * count; vertex++) {
+        uint8_t index[4];
+
+        store_le32(index, (uint32_t)vertex);
+        sink_write(sink, index, sizeof index);
+    }
+    sink_flush(sink);
+    make_header(header, count);
+    sink->failed =
+        sink->failed || !os_write(sink->output.file, 0, header, HEADER_SIZE, &sink->error);
+    return skipped;
+}

@@ -1,0 +1,34 @@
+/* A grid as a PNG, with its legend underneath. */
+#ifndef PIXLOG_PICTURE_PICTURE_H
+#define PIXLOG_PICTURE_PICTURE_H
+
+#include "src/output/sink.h"
+#include "src/picture/layout.h"
+#include "src/picture/subject.h"
+
+struct picture {
+    const struct subject *subject;
+    const struct grid *grid;
+    size_t channel;
+    sqlite3 *db;
+
+    size_t zoom;         /* pixels for each thread, across; 0 to suit a screen */
+    const double *range; /* of the colour scale; NULL to fit the values */
+    bool bare;           /* no legend */
+};
+
+/* The zoom at which the picture is about `width` pixels wide. */
+size_t picture_zoom(const struct layout *layout, size_t width);
+
+bool picture_encode(const struct picture *picture, const struct layout *layout, struct sink *png,
+                    error_report *error);
+
+/* Plans the layout too, and fails with the cause if there is nothing to draw. */
+bool picture_write(const struct picture *picture, const char *trace_path, struct sink *png,
+                   error_report *error);
+
+/* As sink_create(), for a name that ends in .png. */
+bool picture_create_file(struct sink *png, const char *path, const struct arguments *arguments,
+                         struct pixlog_paths inputs, error_report *error);
+
+#endif

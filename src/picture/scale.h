@@ -1,0 +1,32 @@
+/* From a grid's values to colours, and the key that explains them. */
+#ifndef PIXLOG_PICTURE_SCALE_H
+#define PIXLOG_PICTURE_SCALE_H
+
+#include "src/picture/subject.h"
+
+enum { SCALE_STEPS = 256, KEY_ENTRIES = 24, KEY_LABEL_SIZE = 64 };
+
+struct key_entry {
+    char label[KEY_LABEL_SIZE];
+    uint32_t colour;
+};
+
+struct scale {
+    const struct subject *subject;
+    size_t channel;
+    enum scale_kind kind;
+    double least[3], greatest[3]; /* of the finite values */
+    bool has_ramp;
+    uint32_t ramp[SCALE_STEPS];
+
+    struct key_entry key[KEY_ENTRIES + 4];
+    size_t key_count;
+};
+
+/* `range` is NULL, or the two ends of an amount's scale.  Instances get their names from `db`. */
+void scale_fit(struct scale *scale, const struct subject *subject, const struct grid *grid,
+               size_t channel, const double *range, sqlite3 *db);
+
+uint32_t scale_colour(const struct scale *scale, const struct grid_cell *cell);
+
+#endif

@@ -1,0 +1,132 @@
+#!/usr/bin/env bash
+# pixlog_d3d12.h on a device, and the example that uses it.
+# shellcheck source=tests/cli/lib.sh
+. "$PIXLOG_SOURCE/tests/cli/lib.sh"
+# shellcheck source=tests/cli/run_shader.sh
+. "$PIXLOG_SOURCE/tests/cli/run_shader.sh"
+
+# replay ACTION...: see tests/device/replay.c.  Leaves what it printed in the file said.
+replay() {
+    local status=0
+    needs "$PIXLOG_BUILD/tests/device/replay"
+    # The driver's own leaks are not ours to report.
+    ASAN_OPTIONS=detect_leaks=0 VKD3D_DEBUG=none "$PIXLOG_BUILD/tests/device/replay" "$@" >said || status=$?
+    ((status != SKIPPED)) || needs 'Vulkan device'
+    return $status
+}
+
+# records CAPTURE: the actions that copy its records in.
+records() {
+    ln -sfn "$data/captures/$1" "$1"
+    echo "fill=1,$1/queries.bin fill=3,$1/candidates.bin"
+}
+
+# shellcheck disable=SC2046
+test_segments_make_repeated_launches_exact() {
+    replay create=1000,1,0,2 $(records repeat) pix=1000,repeat/sites.txt root bind begin \
+        counters=64,96 mark=shadows run counters=128,192 'mark=bounce 2 é' end run count write=dump.bin
+    same '' "$(grep -v ' 0 $' said || true)"
+    has said 'count 128+0 192+0 needs 192 0'
+    exits 0 pixlog decode dump.bin -o run.db
+    same '' "$(cat err)"
+    rows '1 shadows 64; 2 bounce 2 é 128' 'SELECT id, label, last_query_id FROM segments'
+    rows 'exact 192' 'SELECT link, count(*) FROM candidates GROUP BY 1'
+    rows 1 'SELECT count(*) FROM sites'
+}
+
+# shellcheck disable=SC2046
+test_overflow_says_what_was_needed() {
+    replay create=1000,1,0,0 $(records overflow) pix=1000,overflow/sites.txt begin counters=6588,1055 \
+        end run count write=dump.bin
+    has said 'count 1000+5588 1000+55 needs 6588 0'
+    has said 'write 1'
+    exits 0 pixlog decode dump.bin -o run.db
+    rows '55; 5588' "SELECT value FROM stats WHERE name LIKE '%dropped' ORDER BY name"
+}
+
+# shellcheck disable=SC2046
+test_frames_in_turn_start_empty() {
+    replay create=1000,0,0,4 $(records repeat) begin counters=128,0 mark=old end run write=1.bin \
+        begin end write=early.bin run write=2.bin begin counters=5,0 mark=new end run write=3.bin
+    has said 'write 8000000A the GPU has not finished'
+    same '1.bin 2.bin 3.bin' "$(echo ./*.bin* | tr -d / | sed 's/\.\([0-9e]\)/\1/g')"
+    for frame in '1 128 old' '2 0 NULL' '3 5 new'; do
+        exits 0 pixlog decode "${frame%% *}.bin" -o run.db --force
+        rows "${frame#* }" 'SELECT (SELECT count(*) FROM queries), group_concat(label) FROM segments'
+    done
+}
+
+test_a_shader_that_does_not_fit_is_refused() {
+    local refusals=(
+        '--capacity 1001' 'would write out of bounds'
+        '--capacity 1000 --space 5' 'register space'
+        '--capacity 1000 --pass rayquery,debug --thread 0,0' 'step buffer size')
+    for ((i = 0; i < ${#refusals[@]}; i += 2)); do
+        # shellcheck disable=SC2086
+        instrument courtyard ${refusals[i]}
+        replay create=1000,1,0,0 shader=run/sites-courtyard.txt root bind
+        has said 'shader 80040A01'
+        has said "${refusals[i + 1]}"
+        has said 'bind 80070057'
+    done
+    instrument courtyard --capacity 1000 && instrument faults --capacity 1000
+    instrument wrap --capacity 999 --site-base 50
+    sed 's/$/\r/' run/sites-courtyard.txt >crlf.txt
+    replay create=1000,1,0,0 shader=run/sites-courtyard.txt shader=crlf.txt shader=run/sites-faults.txt \
+        shader=run/sites-wrap.txt "shader=$data/captures/sampled/sites.txt" \
+        "pix=1001,$data/captures/sampled/sites.txt" "shader=$data/README.md"
+    same 2 "$(grep -c 'shader 0' said)"
+    for cause in site_base 'differs from' add_pix_shader 'out of bounds' 'not a whole side table'; do
+        has said "$cause"
+    done
+    replay create=1000,0,0,0 shader=crlf.txt
+    has said 'no buffer for them'
+}
+
+test_calls_out_of_turn_and_files() {
+    echo precious >dump.bin
+    replay create=10,1,0,1 mark=a end write=a.bin begin mark=a mark=b end run write=dump.bin write=no/such.bin
+    same '0 80040A02 80040A02 80040A02 0 0 80040A03 0 0 80070050 8007001D' "$(cut -d' ' -f2 said | xargs)"
+    same 'dump.bin said precious' "$(echo *) $(cat dump.bin)"
+    replay create=10,1,0,1 begin end run replace=dump.bin
+    exits 0 pixlog decode dump.bin
+    for bad in 0,1,0,1 67108864,1,0,1 10,1,1000,1; do
+        replay create=$bad
+        has said 'create 80070057'
+    done
+}
+
+test_root_parameters_match_the_library() {
+    pixlog instrument "$data/dxil/bindings-array.dxil" -o both.dxil --pass rayquery,debug --thread 0,0 >table
+    replay create=1048576,1,1048576,0 root shader=table bind
+    same "root $(pixlog inspect both.dxil --json |
+        jq -j '.root_parameters[] | select(.space == 9000) | "\(.register),space9000 "')0 " "$(grep root said)"
+    has said 'u2,space9000 u3,space9000 u4,space9000 u5,space9000 u0,space9000'
+    has said 'bind 0'
+}
+
+test_step_buffer() {
+    ln -s "$data/captures/stepping" .
+    replay create=0,0,65536,0 shader=stepping/report.txt begin fill=4,stepping/steps.bin end run count \
+        write=1.bin begin end run write=2.bin
+    has said 'needs 0 4096'
+    exits 0 pixlog decode 1.bin -o run.db
+    rows 8 'SELECT count(*) FROM steps WHERE instruction = 29'
+    exits 0 pixlog decode 2.bin -o run.db --force
+    rows 0 'SELECT count(*) FROM steps'
+}
+
+test_the_example() {
+    needs_device
+    # shellcheck disable=SC2046
+    cc -fshort-wchar $(pkg-config --cflags DirectX-Headers) -I"$PIXLOG_SOURCE/instr/include" \
+        "$PIXLOG_SOURCE/doc/example/example.c" "$PIXLOG_BUILD/instr/.libs/libpixlog-instr.a" \
+        "$D3D12_LIBRARY" -Wl,-rpath,"${D3D12_LIBRARY%/*}" -o example
+    ./example "$data/dxil/courtyard.dxil" dump.bin
+    exits 0 pixlog decode dump.bin -o run.db
+    rows 'frame 0 57600; frame 1 57600' 'SELECT label, count(*) FROM queries
+        JOIN segments ON segments.id = segment_id WHERE site_id = 0 GROUP BY 1'
+    rows exact 'SELECT DISTINCT link FROM candidates'
+}
+
+run_tests
