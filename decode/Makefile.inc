@@ -25,12 +25,15 @@ decode_libinternal_la_SOURCES = \
 	decode/join/join.c decode/join/join.h \
 	decode/join/order.c decode/join/order.h \
 	decode/join/threads.c decode/join/threads.h \
+	decode/steps/step_table.c decode/steps/step_table.h \
+	decode/steps/stream.c decode/steps/stream.h \
 	decode/store/btree.c decode/store/btree.h \
 	decode/store/catalog.c \
 	decode/store/database.c decode/store/database.h \
 	decode/store/indexes.c \
 	decode/store/insert.c decode/store/insert.h \
 	decode/store/logs.c \
+	decode/store/steps.c \
 	decode/store/store.c decode/store/store.h \
 	decode/store/tally.c decode/store/tally.h \
 	schema/schema.h

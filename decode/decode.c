@@ -26,6 +26,20 @@ copy_options(struct pixlog_decode_options *options, const struct pixlog_decode_o
            output_spares(options->output, options->candidate_counters, error);
 }
 
+/* A step buffer that cannot be read must not cost the user the rays beside it. */
+static bool
+load_streams(struct capture *capture, error_report *error)
+{
+    array_for (struct step_stream, stream, &capture->streams) {
+        if (stream_load(stream, &capture->tables.steps, &capture->observer, error))
+            continue;
+        if (!capture->length[QUERIES] || error->cause == PIXLOG_DECODE_SYSTEM)
+            return false;
+        observer_warn(&capture->observer, "%s", error->message);
+    }
+    return true;
+}
+
 static bool
 write_product(enum product product, struct capture *capture, struct output *output,
               unsigned threads, error_report *error)
@@ -33,11 +47,11 @@ write_product(enum product product, struct capture *capture, struct output *outp
     if (capture->logs.count && !capture->tables.files.count)
         observer_warn(&capture->observer,
                       "no side table, so `sites` is empty and rays have no source line");
-    if (!capture->logs.count)
+    if (!capture->logs.count && !capture->streams.count)
         observer_warn(&capture->observer, "the inputs hold no ray log");
     if (product == PRODUCT_DUMP)
         return dump_write(capture, output, error);
-    return store_write(capture, output->file, threads, error);
+    return load_streams(capture, error) && store_write(capture, output->file, threads, error);
 }
 
 static bool

@@ -36,10 +36,12 @@ instr_libinternal_la_SOURCES = \
 	instr/dxil/signature_part.c \
 	instr/dxil/subobjects.c \
 	instr/dxil/tools_buffer.c instr/dxil/tools_buffer.h \
+	instr/dxil/variables.c instr/dxil/variables.h \
 	instr/format/bytes.h \
 	instr/format/compiler.h \
 	instr/format/demangle.h \
 	instr/format/record.h \
+	instr/format/steps.h \
 	instr/ir/builder.c instr/ir/builder.h \
 	instr/ir/flow.c instr/ir/flow.h \
 	instr/ir/ir.h \
@@ -49,7 +51,9 @@ instr_libinternal_la_SOURCES = \
 	instr/ir/print.c \
 	instr/ir/type.c \
 	instr/ir/verify.c \
+	instr/passes/annotate.c instr/passes/annotate.h \
 	instr/passes/identity.c instr/passes/identity.h \
+	instr/passes/inline.c \
 	instr/passes/passes.h \
 	instr/passes/query_state.c instr/passes/query_state.h \
 	instr/passes/ray_log.c instr/passes/ray_log.h \
@@ -57,6 +61,9 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/ray_thread.c \
 	instr/passes/shadow.c instr/passes/shadow.h \
 	instr/passes/sites.c instr/passes/sites.h \
+	instr/passes/step_log.c \
+	instr/passes/step_records.c instr/passes/step_records.h \
+	instr/passes/step_table.c \
 	instr/passes/table.h \
 	instr/util/blob.c \
 	instr/util/context.c instr/util/context.h \

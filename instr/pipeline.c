@@ -59,6 +59,11 @@ instrument(struct context *cx, void *data)
 
     if (options.passes)
         dxil_load_debug(pass.shader, options.passes & PIXLOG_PASS_DEBUG);
+    /* First, so that the steps are the shader's own and not the ray log's. */
+    if (options.passes & PIXLOG_PASS_DEBUG) {
+        pass_inline_helpers(&pass);
+        pass_log_steps(&pass);
+    }
     if (options.passes & PIXLOG_PASS_RAYQUERY)
         result->site_count = pass_log_ray_queries(&pass);
 
@@ -83,19 +88,14 @@ static bool
 add_root_uavs(struct context *cx, struct root_signature *signature,
               const struct pixlog_options *options)
 {
-    static const char name[] = "the root signature";
-    size_t before = signature->parameters.count;
+    uint32_t registers[5];
+    size_t before = signature->parameters.count, count = pass_registers(options, registers);
 
     if (signature->flags & ROOT_IS_LOCAL)
         cx_fail(cx, BAD_OPTION,
                 "is a local root signature; the log's buffers belong in the global one");
-    if (options->passes & PIXLOG_PASS_RAYQUERY) {
-        for (uint32_t reg = PIXLOG_U_QUERY_COUNTERS;
-             reg <= (options->candidates ? PIXLOG_U_CANDIDATES : PIXLOG_U_QUERIES); reg++)
-            root_signature_add_uav(cx, signature, reg, options->space, name);
-    }
-    if (options->passes & PIXLOG_PASS_DEBUG)
-        root_signature_add_uav(cx, signature, PIXLOG_U_STEPS, options->space, name);
+    for (size_t i = 0; i < count; i++)
+        root_signature_add_uav(cx, signature, registers[i], options->space, "the root signature");
     return signature->parameters.count > before;
 }
 

@@ -6,7 +6,8 @@ schema_create = \
 	schema/views/sites.sql \
 	schema/views/names.sql \
 	schema/views/totals.sql \
-	schema/views/findings.sql
+	schema/views/findings.sql \
+	schema/views/steps.sql
 schema_derive = schema/derive.sql
 
 schemadir = $(pkgdatadir)/schema

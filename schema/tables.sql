@@ -119,3 +119,25 @@ CREATE TABLE whole_site (
   site_id INTEGER PRIMARY KEY, hits INTEGER, candidates INTEGER, all_linked INTEGER,
   first_candidate_id INTEGER, last_candidate_id INTEGER
 );
+
+-- The debug pass.  `shader` numbers the step tables that were given.
+CREATE TABLE step (
+  id INTEGER PRIMARY KEY, invocation INTEGER, shader INTEGER, instruction INTEGER, register INTEGER,
+  type TEXT, bits INTEGER, number  -- The table's type letter; the float, unless it is NaN.
+);
+CREATE TABLE step_instruction (
+  shader INTEGER, instruction INTEGER, line_id INTEGER, text TEXT, PRIMARY KEY (shader, instruction)
+) WITHOUT ROWID;
+CREATE TABLE step_line (
+  shader INTEGER, line_id INTEGER, file TEXT, line INTEGER, function TEXT, inlined_at TEXT,
+  depth INTEGER, PRIMARY KEY (shader, line_id)
+) WITHOUT ROWID;
+CREATE TABLE step_source (
+  shader INTEGER, line_id INTEGER, source TEXT, PRIMARY KEY (shader, line_id)
+) WITHOUT ROWID;
+CREATE TABLE step_variable (
+  shader INTEGER, register INTEGER, declared TEXT, variable TEXT, PRIMARY KEY (shader, register)
+) WITHOUT ROWID;
+CREATE TABLE step_static (
+  shader INTEGER, first INTEGER, count INTEGER, name TEXT, PRIMARY KEY (shader, first)
+) WITHOUT ROWID;

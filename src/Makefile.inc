@@ -22,6 +22,7 @@ src_libcli_la_SOURCES = \
 	src/commands/query.c \
 	src/commands/rays.c \
 	src/commands/report.c \
+	src/commands/steps.c \
 	src/commands/summary.c \
 	src/commands/views.c \
 	src/output/console.c src/output/console.h \

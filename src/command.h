@@ -52,7 +52,7 @@ const struct command *command_find(const char *name, error_report *error);
 
 extern const struct command command_decode, command_pack, command_query, command_export,
     command_summary, command_check, command_rays, command_image, command_diff, command_report,
-    command_views, command_inspect, command_instrument, command_help;
+    command_steps, command_views, command_inspect, command_instrument, command_help;
 
 void help_print_overview(void);
 void help_print_command(const struct command *command);

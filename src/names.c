@@ -195,13 +195,14 @@ run_parser(struct reader *reader, struct text text, char separator)
     struct csv_parser parser;
     size_t size = text.length;
 
-    csv_init(&parser, CSV_REPALL_NL | CSV_STRICT_FINI);
+    csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_blk_size(&parser, size / 8 + 256);
     reader->ending = 0;
     reader->row = reader->field_count = reader->bytes.count = 0;
 
     bool parsed = csv_parse(&parser, text.start, size, add_field, end_row, reader) == size &&
+                  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI) == 0 &&
                   csv_fini(&parser, add_field, end_row, reader) == 0;
 
     csv_free(&parser);

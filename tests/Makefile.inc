@@ -3,17 +3,20 @@ tests_unit_run_SOURCES = \
 	tests/unit/btree_test.c \
 	tests/unit/decode_test.c \
 	tests/unit/dump_test.c \
+	tests/unit/findings_test.c \
 	tests/unit/instr_test.c \
 	tests/unit/ir_test.c \
 	tests/unit/join_test.c \
 	tests/unit/main.c \
+	tests/unit/names_test.c \
 	tests/unit/number_test.c \
 	tests/unit/shader_support.c tests/unit/shader_support.h \
 	tests/unit/side_table_test.c \
+	tests/unit/steps_test.c \
 	tests/unit/support.c tests/unit/support.h
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 # Check's own macros are not written for strict warnings.
-tests_unit_run_CFLAGS = -std=c11 -Wall -Wextra
+tests_unit_run_CFLAGS = -std=c11 -Wall -Wextra -Wno-missing-field-initializers
 tests_unit_run_LDADD = src/libcli.la $(CHECK_LIBS)
 
 check_PROGRAMS += tests/runtime/run
@@ -31,12 +34,15 @@ tests_device_replay_CFLAGS = -std=c11 -Wall -Wextra $(VKD3D_CFLAGS)
 tests_device_replay_LDADD = $(VKD3D_LIBS)
 
 cli_tests = \
+	tests/cli/analysis.sh \
 	tests/cli/captures.sh \
 	tests/cli/device.sh \
 	tests/cli/execute.sh \
 	tests/cli/files.sh \
+	tests/cli/output.sh \
+	tests/cli/pictures.sh \
 	tests/cli/shaders.sh \
-	tests/cli/output.sh
+	tests/cli/steps.sh
 
 TESTS = tests/unit/run $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
@@ -47,13 +53,15 @@ AM_TESTS_ENVIRONMENT = \
 EXTRA_DIST += $(cli_tests) tests/cli/lib.sh tests/run tests/fuzz/run tests/fuzz/fuzz.h
 
 if FUZZERS
-noinst_PROGRAMS = tests/fuzz/container tests/fuzz/dump tests/fuzz/side_table
+noinst_PROGRAMS = tests/fuzz/container tests/fuzz/dump tests/fuzz/names tests/fuzz/side_table
 endif
 fuzzer = -XCClinker -fsanitize=fuzzer
 tests_fuzz_container_LDADD = instr/libinternal.la
 tests_fuzz_container_LDFLAGS = $(fuzzer)
 tests_fuzz_dump_LDADD = decode/libinternal.la
 tests_fuzz_dump_LDFLAGS = $(fuzzer)
+tests_fuzz_names_LDADD = src/libcli.la
+tests_fuzz_names_LDFLAGS = $(fuzzer)
 tests_fuzz_side_table_LDADD = decode/libinternal.la
 tests_fuzz_side_table_LDFLAGS = $(fuzzer)
 

@@ -59,3 +59,6 @@ void many(uint2 thread : SV_DispatchThreadID) {
   Store(thread, count);
 }
 #endif
+
+// Conservative depth limits how an added SV_Position may be interpolated.
+float nearer() : SV_DepthLessEqual { return CountCandidates(FenceRay(1, 0.3)); }

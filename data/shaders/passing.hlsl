@@ -42,5 +42,8 @@ void late(uint2 thread : SV_DispatchThreadID) {
 }
 
 #ifdef EXPORT
-[noinline] export uint Outsider(inout Query query) { return query.Proceed(); }
+[noinline] export uint Outsider(inout Query query) {
+  query.TraceRayInline(Scene, 0, 0xFF, FenceRay(1, 0.3));
+  return query.Proceed();
+}
 #endif

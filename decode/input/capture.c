@@ -19,6 +19,15 @@ capture_add_log(struct capture *capture, const char *name, error_report *error)
 }
 
 bool
+capture_add_stream(struct capture *capture, const struct os_file *file, uint64_t offset,
+                   uint64_t size, error_report *error)
+{
+    return array_push(&capture->streams,
+                      (struct step_stream){.file = file, .offset = offset, .size = size}) ||
+           fail_memory(error);
+}
+
+bool
 log_add_mark(struct ray_log *log, const uint32_t end[RECORD_KINDS], struct text label,
              error_report *error)
 {
@@ -86,6 +95,9 @@ capture_free(struct capture *capture)
     }
     array_for (struct os_file *, file, &capture->files)
         os_close(*file);
+    array_for (struct step_stream, stream, &capture->streams)
+        stream_release(stream);
+    free(capture->streams.items);
     side_tables_release(&capture->tables);
     free(capture->files.items);
     free(capture->logs.items);

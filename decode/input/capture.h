@@ -4,6 +4,7 @@
 
 #include "decode/base/os.h"
 #include "decode/input/side_table.h"
+#include "decode/steps/stream.h"
 
 enum record_kind { QUERIES, CANDIDATES, RECORD_KINDS };
 
@@ -70,6 +71,7 @@ struct capture {
     ARRAY(struct os_file *) files;
     ARRAY(struct ray_log) logs;
     ARRAY(struct segment) segments;
+    ARRAY(struct step_stream) streams;
     uint32_t length[RECORD_KINDS]; /* IDs run from 1 to this */
     const struct pixlog_name *names;
     size_t name_count;
@@ -83,6 +85,8 @@ void capture_free(struct capture *capture);
 /* For the readers of dumps and raw buffers */
 
 struct ray_log *capture_add_log(struct capture *capture, const char *name, error_report *error);
+bool capture_add_stream(struct capture *capture, const struct os_file *file, uint64_t offset,
+                        uint64_t size, error_report *error);
 bool log_add_mark(struct ray_log *log, const uint32_t end[RECORD_KINDS], struct text label,
                   error_report *error);
 bool buffer_set_counters(struct buffer *buffer, const uint8_t bytes[COUNTER_BYTES],

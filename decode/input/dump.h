@@ -25,6 +25,7 @@ enum dump_tag {
     TAG_CANDIDATE_COUNTERS = FOURCC('C', 'C', 'N', 'T'),
     TAG_QUERIES = FOURCC('Q', 'R', 'E', 'C'),
     TAG_CANDIDATES = FOURCC('C', 'R', 'E', 'C'),
+    TAG_STEPS = FOURCC('S', 'T', 'E', 'P'),
     TAG_END = FOURCC('E', 'N', 'D', ' '),
 };
 

@@ -61,9 +61,10 @@ read_side_table(struct dump *dump, const struct part *part)
     text.start = bytes;
 
     bool ok = os_read(dump->file, part->offset, bytes, text.length, dump->error);
-    bool cut_before_table = ok && part->present < part->size && !text_find(text, SIDE_TABLE_BEGIN);
+    bool cut_too_early = ok && part->present < part->size &&
+                         (!text_find(text, SIDE_TABLE_BEGIN) || text_find(text, STEP_TABLE_BEGIN));
 
-    if (!ok || cut_before_table || !text.length) {
+    if (!ok || cut_too_early || !text.length) {
         free(bytes);
         return ok;
     }
@@ -152,6 +153,9 @@ read_part(struct dump *dump, const struct part *part)
     case TAG_CANDIDATE_COUNTERS:
     case TAG_SEGMENT:
     case TAG_STAGE: return need_log(dump) && read_small_part(dump, part);
+    case TAG_STEPS:
+        return part->present < part->size ||
+               capture_add_stream(dump->capture, dump->file, part->offset, part->size, dump->error);
     case TAG_NEXT_LOG:
     case TAG_END: return end_log(dump);
     default: return true;

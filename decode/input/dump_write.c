@@ -49,24 +49,21 @@ write_counters(struct writer *writer, uint32_t tag, const struct buffer *buffer)
            write_pair(writer, tag, buffer->wanted, buffer->stored, (struct text){0});
 }
 
-/* Unused slots are left out, but for one where no counters could show that there was room. */
 static bool
-write_records(struct writer *writer, uint32_t tag, const struct buffer *buffer, size_t record)
+write_copy(struct writer *writer, uint32_t tag, const struct os_file *file, uint64_t offset,
+           uint64_t size)
 {
     const struct capture *capture = writer->capture;
-    uint64_t size = (uint64_t)min_size(buffer->used + !buffer->counted, buffer->slots) * record;
     double total = 1.0 * capture->length[QUERIES] * QUERY_BYTES +
                    1.0 * capture->length[CANDIDATES] * CANDIDATE_BYTES;
 
-    if (!buffer->file)
-        return true;
     if (!write_header(writer, tag, size))
         return false;
     for (uint64_t done = 0; done < size; done += COPY_BYTES) {
         size_t count = size - done < COPY_BYTES ? (size_t)(size - done) : COPY_BYTES;
 
         writer->copied += count;
-        if (!os_read(buffer->file, buffer->offset + done, writer->block, count, writer->error) ||
+        if (!os_read(file, offset + done, writer->block, count, writer->error) ||
             !output_append(writer->output, writer->block, count, writer->error) ||
             !observer_progress(&capture->observer,
                                (double)writer->copied < total ? (double)writer->copied / total : 1,
@@ -74,6 +71,15 @@ write_records(struct writer *writer, uint32_t tag, const struct buffer *buffer, 
             return false;
     }
     return true;
+}
+
+/* Unused slots are left out, but for one where no counters could show that there was room. */
+static bool
+write_records(struct writer *writer, uint32_t tag, const struct buffer *buffer, size_t record)
+{
+    return !buffer->file ||
+           write_copy(writer, tag, buffer->file, buffer->offset,
+                      (uint64_t)min_size(buffer->used + !buffer->counted, buffer->slots) * record);
 }
 
 static bool
@@ -99,6 +105,10 @@ write_parts(struct writer *writer)
 
     array_for (const struct text, file, &capture->tables.files) {
         if (!write_text(writer, TAG_SIDE_TABLE, *file))
+            return false;
+    }
+    array_for (const struct step_stream, stream, &capture->streams) {
+        if (!write_copy(writer, TAG_STEPS, stream->file, stream->offset, stream->size))
             return false;
     }
     array_for (const struct ray_log, log, &capture->logs) {

@@ -15,6 +15,33 @@ struct gather {
 };
 
 static bool
+read_side_tables(struct gather *gather)
+{
+    struct pixlog_paths paths = gather->options->side_tables;
+    struct capture *capture = gather->capture;
+
+    for (size_t i = 0; i < paths.count; i++) {
+        size_t size;
+        char *text = os_read_all(paths.items[i], SIDE_TABLE_MAX_BYTES, &size, gather->error);
+
+        if (!text || !side_tables_add(&capture->tables, text, size, paths.items[i],
+                                      &capture->observer, gather->error))
+            return false;
+    }
+    return true;
+}
+
+static bool
+fits_step_table(const struct capture *capture, const struct os_file *file)
+{
+    array_for (const struct step_table, table, &capture->tables.steps) {
+        if (table->size == os_size(file))
+            return true;
+    }
+    return false;
+}
+
+static bool
 open_inputs(struct gather *gather)
 {
     struct pixlog_paths inputs = gather->options->inputs;
@@ -35,10 +62,12 @@ open_inputs(struct gather *gather)
         gather->capture->files.items[gather->capture->files.count++] = file;
         if (!probe_file(file, &gather->contents[i], gather->error))
             return false;
+        if (gather->contents[i] == CONTENT_ZEROS && fits_step_table(gather->capture, file))
+            gather->contents[i] = CONTENT_STEPS;
         seen[gather->contents[i]]++;
     }
     gather->by_folder = seen[CONTENT_QUERIES] > 1 || seen[CONTENT_CANDIDATES] > 1 ||
-                        inputs.count - seen[CONTENT_DUMP] > RECORD_KINDS;
+                        inputs.count - seen[CONTENT_DUMP] - seen[CONTENT_STEPS] > RECORD_KINDS;
     return true;
 }
 
@@ -134,6 +163,9 @@ add_logs(struct gather *gather)
     for (size_t i = 0; i < count; i++) {
         if (gather->contents[i] == CONTENT_DUMP &&
             !dump_read(gather->capture, files[i], gather->error))
+            return false;
+        if (gather->contents[i] == CONTENT_STEPS &&
+            !capture_add_stream(gather->capture, files[i], 0, os_size(files[i]), gather->error))
             return false;
         if (gather->contents[i] == CONTENT_QUERIES) {
             struct ray_log *log = add_raw_log(gather, files[i]);
@@ -242,15 +274,6 @@ apply_options(struct gather *gather)
                 return false;
         }
     }
-    for (size_t i = 0; i < options->side_tables.count; i++) {
-        const char *path = options->side_tables.items[i];
-        size_t size;
-        char *text = os_read_all(path, SIDE_TABLE_MAX_BYTES, &size, gather->error);
-
-        if (!text ||
-            !side_tables_add(&capture->tables, text, size, path, &capture->observer, gather->error))
-            return false;
-    }
     return add_marks(gather) && add_stage(gather);
 }
 
@@ -268,8 +291,8 @@ capture_open(const struct pixlog_decode_options *options, error_report *error)
     if (ok)
         gather.capture->observer =
             (struct observer){options->warn, options->progress, options->user};
-    ok = ok && open_inputs(&gather) && add_logs(&gather) && apply_options(&gather) &&
-         capture_settle(gather.capture, error);
+    ok = ok && read_side_tables(&gather) && open_inputs(&gather) && add_logs(&gather) &&
+         apply_options(&gather) && capture_settle(gather.capture, error);
     free(gather.contents);
     free(gather.raw_logs.items);
     if (ok)

@@ -68,12 +68,30 @@ check_version(const struct sample *sample, enum record_kind kind, error_report *
                 record_noun(kind), votes.newer_version);
 }
 
+/* It opens with a start record, or has a block's tag if it overflowed and wrapped. */
+static bool
+is_step_buffer(const struct sample *sample)
+{
+    uint64_t size = os_size(sample->file);
+    bool opens = size >= 64 && load_le64(sample->bytes) == 0;
+
+    if (opens && (load_le64(sample->bytes + 8) == (uint64_t)STEP_START_BYTES << 32 ||
+                  (load_le32(sample->bytes + 8) & 0xFFFF) == STEP_BLOCK_TAG))
+        return true;
+    for (size_t at = 0; !(size & (size - 1)) && at + 8 <= sample->size; at += 4) {
+        if ((load_le32(sample->bytes + at) & 0xFFFF) == STEP_BLOCK_TAG &&
+            load_le32(sample->bytes + at + 4) % 4 == 0 && load_le32(sample->bytes + at + 4) < size)
+            return true;
+    }
+    return false;
+}
+
 static const char *
 describe_stranger(const struct sample *sample)
 {
     struct text text = {(const char *)sample->bytes, sample->size};
 
-    if (text_find(text, SIDE_TABLE_FAMILY))
+    if (text_find(text, SIDE_TABLE_FAMILY) || text_find(text, "InstructionRange:"))
         return "is a side table; pass it with --sites";
     if (text_is_utf16(text))
         return "is UTF-16 text; if it is a side table, save it as UTF-8 and pass it with --sites";
@@ -110,6 +128,8 @@ probe_file(const struct os_file *file, enum content *content, error_report *erro
         *content = CONTENT_CANDIDATES;
     else if (is_zero(sample.bytes, sample.size) && sample.size != COUNTER_BYTES)
         *content = CONTENT_ZEROS;
+    else if (is_step_buffer(&sample))
+        *content = CONTENT_STEPS;
     else if (stranger)
         return fail(error, MALFORMED, "%s: offset 0: %s", os_name(file), stranger);
     else

@@ -7,7 +7,8 @@
 enum content {
     CONTENT_QUERIES = QUERIES,
     CONTENT_CANDIDATES = CANDIDATES,
-    CONTENT_ZEROS, /* a buffer of either kind that nothing wrote to */
+    CONTENT_ZEROS, /* a buffer of any kind that nothing wrote to */
+    CONTENT_STEPS,
     CONTENT_DUMP,
 };
 

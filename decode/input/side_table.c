@@ -169,18 +169,27 @@ read_table(struct parser *parser)
 static bool
 read_tables(struct parser *parser)
 {
-    bool found = false;
+    size_t step_count = parser->tables->steps.count;
+    bool in_steps = false;
 
     if (text_is_utf16(parser->rest))
         return fail(parser->error, MALFORMED,
                     "%s: is UTF-16 text, as \">\" writes in Windows PowerShell; save it as UTF-8, "
                     "for example with \"| Out-File -Encoding utf8\"",
                     parser->origin);
+    if (!step_tables_add(&parser->tables->steps, parser->rest, parser->origin, parser->error))
+        return false;
+
+    bool found = parser->tables->steps.count > step_count;
+
     while (parser->rest.length) {
-        struct text version = opening_version(text_trim(text_take_line(&parser->rest)));
+        struct text line = text_trim(text_take_line(&parser->rest)),
+                    version = opening_version(line);
 
         parser->line++;
-        if (!version.start)
+        /* A step table quotes the shader's source, which could say anything. */
+        in_steps = in_steps ? !text_is(line, STEP_TABLE_END) : text_is(line, STEP_TABLE_BEGIN);
+        if (!version.start || in_steps)
             continue;
         if (!text_is(version, "1"))
             return fail(parser->error, UNSUPPORTED,
@@ -191,9 +200,10 @@ read_tables(struct parser *parser)
         if (!read_table(parser))
             return false;
     }
-    return found ||
-           fail(parser->error, MALFORMED,
-                "%s: is not a side table: it has no line " SIDE_TABLE_BEGIN, parser->origin);
+    return found || fail(parser->error, MALFORMED,
+                         "%s: is not a side table: it has no line " SIDE_TABLE_BEGIN
+                         " or " STEP_TABLE_COUNTER,
+                         parser->origin);
 }
 
 bool
@@ -216,4 +226,5 @@ side_tables_release(struct side_tables *tables)
         free((char *)file->start);
     free(tables->files.items);
     free(tables->emit_points.items);
+    step_tables_release(&tables->steps);
 }

@@ -5,6 +5,7 @@
 #include "decode/base/array.h"
 #include "decode/base/error.h"
 #include "decode/input/stage.h"
+#include "decode/steps/step_table.h"
 #include "instr/format/record.h"
 
 enum { SIDE_TABLE_MAX_BYTES = 256 << 20 };
@@ -29,6 +30,7 @@ struct emit_point {
 struct side_tables {
     ARRAY(struct text) files; /* owned; everything else points into them */
     ARRAY(struct emit_point) emit_points;
+    step_tables steps;
     size_t site_count;
     struct site sites[SITE_ID_COUNT];
 };

@@ -245,6 +245,7 @@ store_catalog(const struct store *store, sqlite3 *db)
     insert_names(&insert, store->capture);
     insert_totals(&insert, &store->totals);
     insert_statistics(&insert, store);
+    store_steps(store->capture, &insert);
     if (insert_finish(&insert) != SQLITE_OK)
         return insert.result;
     return sqlite3_exec(db, schema_derive, NULL, NULL, NULL);

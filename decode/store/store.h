@@ -7,6 +7,7 @@
 
 #include "decode/join/join.h"
 #include "decode/store/btree.h"
+#include "decode/store/insert.h"
 #include "decode/store/tally.h"
 
 enum big_tree {
@@ -49,6 +50,8 @@ bool store_owner_index(struct store *store, error_report *error);
 
 /* Returns SQLite's result code. */
 int store_catalog(const struct store *store, sqlite3 *db);
+
+void store_steps(const struct capture *capture, struct insert *insert);
 
 void totals_release(struct totals *totals);
 

@@ -152,6 +152,7 @@ add_note(struct dxil_shader *shader, const struct ir_value *call, struct ir_valu
         .variable = call->operands[count - 2]->metadata,
         .is_address = count == 3,
         .bit_offset = debug_number(expression, 1) == BIT_PIECE ? debug_number(expression, 2) : 0,
+        .bit_size = debug_number(expression, 1) == BIT_PIECE ? debug_number(expression, 3) : 0,
         .layout = ir_md_attached(shader->debug, call, "dx.dbg.varlayout"),
     };
     struct ir_builder b = ir_before(before);

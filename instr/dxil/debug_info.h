@@ -15,9 +15,10 @@ void dxil_load_debug(struct dxil_shader *shader, bool notes);
 struct ir_note {
     const struct ir_md *variable;
     bool is_address;
-    uint64_t bit_offset; /* of this piece in the variable */
-    const struct ir_md
-        *layout; /* of an array split from a struct: start, then strides and counts */
+    uint64_t bit_offset, bit_size; /* of this piece in the variable; both 0 for all of it */
+
+    /* Of an array split from a struct: start, then strides and counts. */
+    const struct ir_md *layout;
 };
 
 /* Records of debug nodes, and the fields that pixlog reads. */

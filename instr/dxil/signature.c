@@ -16,7 +16,13 @@ enum field {
 
 enum { TAG_STREAM = 0, TAG_DYNAMIC_MASK = 2, TAG_USAGE_MASK = 3 };
 enum { COMPONENT_U32 = 5, COMPONENT_F32 = 9 };
-enum { CONSTANT = 1, NO_PERSPECTIVE = 4, PER_SAMPLE = 6, NO_PERSPECTIVE_PER_SAMPLE = 7 };
+enum {
+    CONSTANT = 1,
+    NO_PERSPECTIVE = 4,
+    NO_PERSPECTIVE_CENTROID = 5,
+    PER_SAMPLE = 6,
+    NO_PERSPECTIVE_PER_SAMPLE = 7
+};
 
 static struct dxil_element
 read_element(struct ir_module *module, const struct ir_md *node)
@@ -148,8 +154,8 @@ choose_row(struct dxil_shader *shader, const struct dxil_signature *inputs, cons
 }
 
 static struct ir_md *
-make_input(struct dxil_shader *shader, const struct dxil_signature *inputs,
-           enum dxil_semantic semantic, uint32_t row)
+make_input(struct dxil_shader *shader, const struct dxil_entry *entry,
+           const struct dxil_signature *inputs, enum dxil_semantic semantic, uint32_t row)
 {
     static const struct {
         const char *name;
@@ -163,22 +169,28 @@ make_input(struct dxil_shader *shader, const struct dxil_signature *inputs,
     struct ir_module *module = shader->module;
     struct ir_md *zero = ir_md_number(module, module->i32, 0);
     bool placed = semantic != SV_SAMPLE_INDEX;
+    struct dxil_signature outputs = dxil_signature(shader, entry, DXIL_OUTPUTS);
+    uint8_t interpolation = kinds[semantic].interpolation;
 
+    /* The validator demands this with conservative depth.  A centroid is in the same pixel. */
+    if (semantic == SV_POSITION && (dxil_find_element(&outputs, SV_DEPTH_LESS_EQUAL) ||
+                                    dxil_find_element(&outputs, SV_DEPTH_GREATER_EQUAL)))
+        interpolation = NO_PERSPECTIVE_CENTROID;
     if (placed) {
         row = choose_row(shader, inputs, kinds[semantic].name, row);
         if (shader->stage != STAGE_LIBRARY)
             extend_dependencies(shader, 4 * row + kinds[semantic].columns);
     }
     return ir_md_tuple(
-        module, NODES(ir_md_number(module, module->i32, inputs->elements.count),
-                      ir_md_string(module, kinds[semantic].name),
-                      ir_md_number(module, module->i8, kinds[semantic].component),
-                      ir_md_number(module, module->i8, semantic), ir_md_tuple(module, &zero, 1),
-                      ir_md_number(module, module->i8, kinds[semantic].interpolation),
-                      ir_md_number(module, module->i32, 1),
-                      ir_md_number(module, module->i8, kinds[semantic].columns),
-                      ir_md_number(module, module->i32, placed ? row : UINT32_MAX),
-                      ir_md_number(module, module->i8, placed ? 0 : UINT8_MAX), NULL));
+        module,
+        NODES(ir_md_number(module, module->i32, inputs->elements.count),
+              ir_md_string(module, kinds[semantic].name),
+              ir_md_number(module, module->i8, kinds[semantic].component),
+              ir_md_number(module, module->i8, semantic), ir_md_tuple(module, &zero, 1),
+              ir_md_number(module, module->i8, interpolation), ir_md_number(module, module->i32, 1),
+              ir_md_number(module, module->i8, kinds[semantic].columns),
+              ir_md_number(module, module->i32, placed ? row : UINT32_MAX),
+              ir_md_number(module, module->i8, placed ? 0 : UINT8_MAX), NULL));
 }
 
 uint32_t
@@ -191,7 +203,8 @@ dxil_need_input(struct dxil_shader *shader, struct dxil_entry *entry, enum dxil_
     size_t place = known ? (size_t)(known - inputs.elements.items) : inputs.elements.count;
     const struct ir_md *signatures = ir_md_at(*entry->node, ENTRY_SIGNATURES);
     const struct ir_md *list = ir_md_at(signatures, DXIL_INPUTS);
-    struct ir_md *node = known ? ir_md_at(list, place) : make_input(shader, &inputs, semantic, row);
+    struct ir_md *node =
+        known ? ir_md_at(list, place) : make_input(shader, entry, &inputs, semantic, row);
 
     if (components && shader->validator >= VALIDATOR(5)) {
         struct ir_md *usage =

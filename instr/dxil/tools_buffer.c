@@ -75,8 +75,8 @@ extend_entry_signature(struct dxil_shader *shader, struct dxil_entry *entry, uin
                       ir_md_with(module, node, 0, ir_md_value(module, ir_constant(module, array))));
 }
 
-static void
-extend_root_signatures(struct dxil_shader *shader, uint32_t reg, uint32_t space)
+void
+tools_buffer_reserve(struct dxil_shader *shader, uint32_t reg, uint32_t space)
 {
     struct span embedded = dxbc_find(&shader->container, PART_ROOT_SIGNATURE);
 
@@ -155,7 +155,7 @@ tools_buffer_add(struct dxil_shader *shader, uint32_t reg, uint32_t space)
                     "the shader binds u%u in space %u itself; choose another with --space", reg,
                     space);
     }
-    extend_root_signatures(shader, reg, space);
+    tools_buffer_reserve(shader, reg, space);
     return declare(shader, reg, space);
 }
 

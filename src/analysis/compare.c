@@ -32,7 +32,7 @@ static const char rays_sql[] =
     "dir_z)), 0), id";
 
 struct side {
-    sqlite3_stmt *rays, *may_lack;
+    sqlite3_stmt *rays, *gaps;
     bool has_ray, is_whole;
     double ray[COLUMNS]; /* NaN for NULL */
 };
@@ -48,18 +48,20 @@ advance(struct side *side)
     }
 }
 
-#define LACKS_RAYS                                                                                 \
-    "(SELECT rank FROM segment_rank JOIN segment ON id = segment_id WHERE queries_lost > 0 OR "    \
-    "queries_lost IS NULL AND NOT has_all_queries)"
-#define SKIPS_RAYS                                                                                 \
-    "(SELECT key FROM site_key JOIN sites ON id = site_id WHERE sample_rate > 1 OR roi IS NOT "    \
-    "NULL)"
+/* The segments and the sites in which rays may be missing.  Sampling also hides a ray's order. */
+static const char gaps_sql[] =
+    "INSERT INTO gaps SELECT rank, NULL, 0 FROM segment_rank JOIN segment ON id = segment_id "
+    "WHERE queries_lost > 0 OR queries_lost IS NULL AND NOT has_all_queries UNION "
+    "SELECT NULL, key, sample_rate > 1 FROM site_key JOIN sites ON id = site_id "
+    "WHERE sample_rate > 1 OR roi IS NOT NULL";
+
+enum gap { GAP_NONE, GAP_MISSING, GAP_SAMPLED };
 
 static bool
 open_side(struct side *side, const struct trace *trace, error_report *error)
 {
     sqlite3 *db = trace->db;
-    int64_t gaps = 0;
+    int64_t gap_count = 0;
     bool ok =
         sql_run(db, error, "PRAGMA cache_size = -65536") &&
         sql_run(db, error,
@@ -72,30 +74,29 @@ open_side(struct side *side, const struct trace *trace, error_report *error)
         sql_run(db, error,
                 "CREATE TEMP TABLE shared_sites AS SELECT id FROM sites WHERE stage NOT IN "
                 "('cs', 'ms', 'as', 'raygeneration')") &&
-        sql_run(db, error, "CREATE TEMP TABLE gaps (rank, key, UNIQUE (rank), UNIQUE (key))") &&
         sql_run(db, error,
-                "INSERT INTO gaps SELECT rank, NULL FROM " LACKS_RAYS
-                " UNION SELECT NULL, key FROM " SKIPS_RAYS) &&
-        sql_integer(db, &gaps, error, "SELECT count(*) FROM gaps") &&
-        (side->may_lack =
-             sql_prepare(db, error, "SELECT 1 FROM gaps WHERE rank = ?1 OR key = ?2")) &&
+                "CREATE TEMP TABLE gaps (rank, key, sampled, UNIQUE (rank), UNIQUE (key))") &&
+        sql_run(db, error, gaps_sql) &&
+        sql_integer(db, &gap_count, error, "SELECT count(*) FROM gaps") &&
+        (side->gaps = sql_prepare(
+             db, error, "SELECT 1 + max(sampled) FROM gaps WHERE rank = ?1 OR key = ?2")) &&
         (side->rays = sql_prepare(db, error, rays_sql, trace->where));
 
-    side->is_whole = !gaps;
+    side->is_whole = !gap_count;
     if (ok)
         advance(side);
     return ok;
 }
 
-static bool
-may_lack(const struct side *side, const double *ray)
+static enum gap
+gap_at(const struct side *side, const double *ray)
 {
     if (side->is_whole)
-        return false;
-    sqlite3_reset(side->may_lack);
-    sqlite3_bind_double(side->may_lack, 1, ray[KEY_SEGMENT]);
-    sqlite3_bind_double(side->may_lack, 2, ray[KEY_SITE]);
-    return sql_next(side->may_lack);
+        return GAP_NONE;
+    sqlite3_reset(side->gaps);
+    sqlite3_bind_double(side->gaps, 1, ray[KEY_SEGMENT]);
+    sqlite3_bind_double(side->gaps, 2, ray[KEY_SITE]);
+    return sql_next(side->gaps) ? (enum gap)sqlite3_column_int(side->gaps, 0) : GAP_NONE;
 }
 
 static int
@@ -162,10 +163,13 @@ merge(const struct comparison *comparison, struct side *a, struct side *b, error
         int order = compare_keys(a, b);
         const double *ray = order <= 0 ? a->ray : b->ray;
         enum change change = order == 0 ? classify(comparison, a->ray, b->ray)
-                             : may_lack(order < 0 ? b : a, ray) ? CHANGE_UNKNOWN
+                             : gap_at(order < 0 ? b : a, ray) ? CHANGE_UNKNOWN
                              : order < 0 ? CHANGE_ONLY_A
                                          : CHANGE_ONLY_B;
 
+        if (change == CHANGE_RAY &&
+            (gap_at(a, ray) == GAP_SAMPLED || gap_at(b, ray) == GAP_SAMPLED))
+            change = CHANGE_UNKNOWN;
         if (!count_change(comparison, ray, change, error))
             return false;
         if (order <= 0)
@@ -188,7 +192,7 @@ compare_traces(const struct comparison *comparison, error_report *error)
 
     console_end_progress();
     for (size_t i = 0; i < 2; i++) {
-        sqlite3_finalize(sides[i].may_lack);
+        sqlite3_finalize(sides[i].gaps);
         ok = sql_finish(sides[i].rays, error) && ok;
     }
     return ok;

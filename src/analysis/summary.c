@@ -142,7 +142,7 @@ bool
 summary_write(const struct trace *trace, enum summary_style style, struct sink *sink,
               error_report *error)
 {
-    int64_t rays = 0, candidates = 0;
+    int64_t rays = 0, candidates = 0, steps = 0;
     bool ok =
         choose_rays(trace, error) && choose_candidates(trace, error) &&
         sql_run(trace->db, error,
@@ -152,6 +152,10 @@ summary_write(const struct trace *trace, enum summary_style style, struct sink *
         sql_integer(trace->db, &rays, error, "SELECT sum(rays) FROM summary_sites") &&
         sql_integer(trace->db, &candidates, error, "SELECT sum(candidates) FROM chosen_candidates");
 
+    ok =
+        ok && sql_integer(trace->db, &steps, error, "SELECT value FROM stats WHERE name = 'steps'");
+    if (ok && steps && style != SUMMARY_JSON)
+        sink_format(sink, "%lld steps, ", (long long)steps);
     if (ok && style != SUMMARY_JSON)
         sink_format(sink, "%lld rays and %lld candidates%s\n", (long long)rays,
                     (long long)candidates, is_condition(trace->filter) ? " pass the filter" : "");

@@ -114,8 +114,9 @@ const struct command command_decode = {
     .name = "decode",
     .operands = "INPUT... [-o TRACE.db]",
     .summary = "join ray logs into a SQLite trace",
-    .description = "Each INPUT is a dump, or a raw query or candidate buffer, in any order. Raw\n"
-                   "buffers of several runs are paired by folder. Warnings say what is missing.\n",
+    .description =
+        "Each INPUT is a dump, or a raw query, candidate or step buffer, in any order.\n"
+        "Raw buffers of several runs are paired by folder. Warnings say what is missing.\n",
     .examples = "pixlog decode dump.bin\n"
                 "pixlog decode queries.bin candidates.bin --sites sites.txt -o frame.db\n",
     .min_operands = 1,

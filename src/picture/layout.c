@@ -21,7 +21,7 @@ measure_axis(struct axis *axis, const struct grid *grid, size_t index)
         axis->last = (uint32_t)max_size(axis->last, cell->at[index]);
     }
     /* From 0, so that pictures line up, unless most of it would be empty. */
-    if (axis->first <= axis->last / 4 * 3 && index < 2)
+    if (index < 2 && (axis->first < 32 || axis->first <= axis->last / 4 * 3))
         axis->first = 0;
     axis->count = (size_t)(axis->last - axis->first) + 1;
 }

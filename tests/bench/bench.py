@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs pixlog beside its baselines and prints the ratios; `make bench` calls this.
 
-    bench.py [SECTION]...      frame export shapes large; all by default
+    bench.py [SECTION]...      frame export analysis instrument shapes large; all by default
 
 Works in a temporary folder under the current one, and needs 12 GB there for `large`.
 The baselines run if this Python has pandas and duckdb.
@@ -111,6 +111,33 @@ def export(_: Run) -> None:
     Path("rows.csv").unlink()
 
 
+def analysis(ours: Run) -> None:
+    for target, command in (
+            (0.1, ["summary"]), (0.1, ["rays", "--thread", "1000,500"]), (2, ["check"]),
+            (2, ["image", "instance", "--site", "0", "-o", "a.png"]),
+            (2, ["image", "candidates", "-o", "a.png"]), (2, ["image", "findings", "-o", "a.png"])):
+        run = measure(PIXLOG, command[0], "frame.db", *command[1:], makes="a.png")
+        show(" ".join(command).removesuffix(" -o a.png"), run,
+             f"{run.seconds / ours.seconds:.2f}x decode (at most {target})")
+    show("report", measure(PIXLOG, "report", "frame.db", "-o", "a.html", makes="a.html", repeats=1))
+    tile("frame", FRAME_TILES // 4)
+    decode(repeats=1)
+    quarter = measure(PIXLOG, "diff", "other.db", "other.db", repeats=1)
+    whole = measure(PIXLOG, "diff", "frame.db", "frame.db", repeats=1)
+    show("diff, a quarter of the frame", quarter)
+    show("diff", whole, f"4x the input takes {whole.seconds / quarter.seconds:.1f}x")
+
+
+def instrument(_: Run) -> None:
+    for shader, options in (("courtyard-release", []), ("courtyard", []), ("extras-sites-30", []),
+                            ("extras-sites-300", []),
+                            ("courtyard-unoptimized", ["--pass", "debug", "--thread", "0,0"])):
+        path = HERE.parents[1] / "data" / "dxil" / f"{shader}.dxil"
+        run = measure(PIXLOG, "instrument", path, *options, "-o", "a.dxil", makes="a.dxil", repeats=9)
+        show(" ".join([shader, *options[1:2]]), run,
+             f"{path.stat().st_size} to {Path('a.dxil').stat().st_size} bytes")
+
+
 def segment_options(count: int) -> list[str]:
     queries = Path("queries.bin").stat().st_size // 64
     candidates = Path("candidates.bin").stat().st_size // 48
@@ -141,7 +168,8 @@ def large(ours: Run) -> None:
 
 
 SECTIONS: dict[str, Callable[[Run], None]] = {
-    "frame": frame, "export": export, "shapes": shapes, "large": large}
+    "frame": frame, "export": export, "analysis": analysis, "instrument": instrument,
+    "shapes": shapes, "large": large}
 
 
 def main(names: list[str]) -> None:

@@ -74,8 +74,9 @@ END {
         for (plain in aliases)
             while ((at = index(line, aliases[plain])))
                 line = substr(line, 1, at) plain substr(line, at + length(aliases[plain]))
-        # The linker would take these for symbol versions.
-        gsub(/@@/, "__", line)
+        # The linker would take what follows an @ in a name for a version.
+        while (match(line, /@"[^" ]*@/))
+            line = substr(line, 1, RSTART + RLENGTH - 2) "_" substr(line, RSTART + RLENGTH)
         print line
     }
     print "declare void @dx_operation(i128*)"

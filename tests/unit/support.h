@@ -15,6 +15,9 @@
 void btree_tests(TCase *tests);
 void decode_tests(TCase *tests);
 void dump_tests(TCase *tests);
+void findings_tests(TCase *tests);
+void names_tests(TCase *tests);
+void steps_tests(TCase *tests);
 void instr_tests(TCase *tests);
 void ir_tests(TCase *tests);
 void join_tests(TCase *tests);

@@ -1,0 +1,38 @@
+CREATE VIEW steps (
+  -- One row for each instruction that the selected thread ran, or for each register that it set.
+  id,           -- In the order that they ran, one invocation after another.
+  invocation,   -- From 0.  Several can match, as when a pixel is shaded twice.
+  instruction,  -- Its number in the side table.
+  register,     -- NULL if it set none, or stored outside its array.
+  value,        -- NULL if none, unknown or NaN.  Unsigned unless a variable is signed; text from 2^63.
+  variable,     -- Such as local.rest[1].weights[1].  NULL for a temporary, or without debug information.
+  file,         -- NULL where the compiler kept no line.
+  line,         -- Likewise.
+  is_nan,       -- 1 if the value is NaN.
+  bits,         -- The value as it was recorded; a half as a float.
+  type,         -- As declared, such as int32 or bool32; else float32, float64, uint32 or uint64.
+  function,     -- That holds the line.
+  inlined_at,   -- Where that was called from, innermost first, with " < " between.
+  depth,        -- The number of those calls.
+  source,       -- The line's text.
+  text          -- The instruction, before it was instrumented.  NULL for Microsoft's pass.
+) AS
+SELECT id, invocation, instruction, register,
+  CASE WHEN type IN ('f', 'd') THEN number
+       WHEN declared = 'int32' THEN bits - (bits >> 31 << 32)
+       WHEN declared = 'int16' AND bits < 0x10000 THEN bits - (bits >> 15 << 16)
+       WHEN bits < 0 AND declared IS NOT 'int64' THEN format('%u', bits)
+       ELSE bits END,
+  coalesce(variable, (SELECT name || iif(count > 1, '{' || (register - first) || '}', '')
+                      FROM (SELECT * FROM step_static AS s WHERE s.shader = step.shader
+                            AND first <= register ORDER BY first DESC LIMIT 1)
+                      WHERE register < first + count)),
+  file, line, coalesce(type IN ('f', 'd') AND number IS NULL, 0), bits,
+  coalesce(declared, CASE type WHEN 'f' THEN 'float32' WHEN 'd' THEN 'float64'
+                               WHEN '3' THEN 'uint32' WHEN '6' THEN 'uint64' END),
+  function, inlined_at, depth, source, text
+FROM step
+LEFT JOIN step_variable USING (shader, register)
+LEFT JOIN step_instruction USING (shader, instruction)
+LEFT JOIN step_line USING (shader, line_id)
+LEFT JOIN step_source USING (shader, line_id);

@@ -1,0 +1,201 @@
+#include "src/analysis/trace.h"
+#include "src/output/console.h"
+#include "src/output/rows.h"
+
+enum column {
+    INVOCATION,
+    PLACE,
+    DEPTH,
+    SOURCE,
+    VARIABLE,
+    VALUE,
+    IS_NAN,
+    TYPE,
+    CHANGED,
+    INSTRUCTION,
+    REGISTER,
+    TEXT,
+    FIRST_NAN
+};
+
+/* Code without a line, such as a phi, stays with the line before. */
+static const char select_steps[] =
+    "SELECT * FROM (SELECT invocation, file || ':' || line || coalesce(' in ' || function, ''), "
+    "depth, source, variable, value, is_nan, type, variable IS NOT NULL AND bits IS NOT "
+    "lag(bits, 1, 'none') OVER (PARTITION BY invocation, register ORDER BY id), instruction, "
+    "register, "
+    "text, id = min(iif(is_nan, id, NULL)) OVER (PARTITION BY invocation), id, inlined_at, file, "
+    "line "
+    "FROM steps WHERE %s) WHERE %s ORDER BY id";
+
+struct printer {
+    struct sink out;
+    bool instructions;
+    int64_t invocation;
+    char *place; /* with its calls */
+    size_t indent;
+};
+
+static void
+print_value(struct sink *out, sqlite3_stmt *row)
+{
+    struct value value;
+
+    value_read(&value, row, VALUE);
+    if (sqlite3_column_int(row, IS_NAN))
+        sink_styled(out, STYLE_ERROR, "NaN");
+    else if (value.type == SQLITE_NULL)
+        sink_string(out, "unknown");
+    else if (value.type == SQLITE_TEXT)
+        sink_printable(out, value.text);
+    else if (text_starts_with(text_of(sql_text(row, TYPE)), "bool"))
+        sink_string(out, value.integer ? "true" : "false");
+    else
+        value_write_plain(out, &value, "Inf");
+}
+
+static void
+print_place(struct printer *printer, sqlite3_stmt *row)
+{
+    enum { INLINED_AT = FIRST_NAN + 2, DEEPEST = 32 };
+    char *place = sqlite3_mprintf("%s %s", sql_text(row, PLACE), sql_text(row, INLINED_AT));
+
+    if (!place || !printer->place || strcmp(place, printer->place) != 0) {
+        printer->indent = 2 * min_size((size_t)sqlite3_column_int(row, DEPTH), DEEPEST);
+        sink_repeat(&printer->out, ' ', printer->indent);
+        sink_styled(&printer->out, STYLE_HEADING, sql_text(row, PLACE));
+        if (sql_text(row, SOURCE))
+            sink_format(&printer->out, ":  %s", sql_text(row, SOURCE));
+        sink_string(&printer->out, "\n");
+    }
+    sqlite3_free(printer->place);
+    printer->place = place;
+}
+
+static void
+print_step(struct printer *printer, sqlite3_stmt *row)
+{
+    struct sink *out = &printer->out;
+    const char *variable = sql_text(row, VARIABLE), *reg = sql_text(row, REGISTER),
+               *text = sql_text(row, TEXT);
+    bool first_nan = sqlite3_column_int(row, FIRST_NAN);
+
+    if (sqlite3_column_int64(row, INVOCATION) != printer->invocation) {
+        sink_format(out, printer->invocation < 0 ? "Invocation %s\n" : "\nInvocation %s\n",
+                    sql_text(row, INVOCATION));
+        printer->invocation = sqlite3_column_int64(row, INVOCATION);
+        sqlite3_free(printer->place);
+        printer->place = NULL;
+        printer->indent = 0;
+    }
+    if (sql_text(row, PLACE))
+        print_place(printer, row);
+    if (!printer->instructions && !first_nan && !sqlite3_column_int(row, CHANGED))
+        return;
+    sink_repeat(out, ' ', printer->indent + 4);
+    if (printer->instructions)
+        sink_format(out, reg || text ? "#%-5s " : "#%s", sql_text(row, INSTRUCTION));
+    if (reg) {
+        sink_format(out, variable ? "%s = " : "r%s = ", variable ? variable : reg);
+        print_value(out, row);
+    }
+    if (first_nan)
+        sink_styled(out, STYLE_ERROR, "  <- the first NaN");
+    if (text && (printer->instructions || !variable))
+        sink_format(out, reg ? "    ; %s" : "; %s", text);
+    sink_string(out, "\n");
+}
+
+static bool
+print_steps(sqlite3 *db, const struct arguments *arguments, const char *invocations,
+            error_report *error)
+{
+    const char *where = option_text(arguments, "where");
+    char *chosen =
+        sqlite3_mprintf(where ? "id IN (SELECT id FROM steps WHERE (%s\n))" : "1", where);
+    struct printer printer = {.out = sink_of_stdout(), .invocation = -1};
+    bool json = option_given(arguments, "json");
+    sqlite3_stmt *rows = NULL;
+    int64_t has_lines;
+
+    if (!chosen)
+        return fail_memory(error);
+    if (sql_integer(db, &has_lines, error, "SELECT 1 FROM steps WHERE line IS NOT NULL"))
+        rows = sql_prepare(db, error,
+                           json ? "SELECT * FROM steps WHERE %s AND %s ORDER BY id" : select_steps,
+                           invocations, chosen);
+    printer.instructions = !has_lines || option_given(arguments, "instructions");
+    if (rows && json)
+        rows_json((struct rows){rows, 0}, &printer.out);
+    while (!json && !printer.out.failed && sql_next(rows))
+        print_step(&printer, rows);
+    sqlite3_free(printer.place);
+    sqlite3_free(chosen);
+    return sink_finish(&printer.out, sql_finish(rows, error), error);
+}
+
+static bool
+check_trace(sqlite3 *db, const char *path, const uint32_t *invocation, error_report *error)
+{
+    int64_t buffers, invocations, overflowed, unreadable, needed;
+    static const char statistic[] = "SELECT value FROM stats WHERE name = %Q";
+
+    if (!sql_integer(db, &buffers, error, "SELECT 1 FROM stats WHERE name = 'steps'") ||
+        !sql_integer(db, &invocations, error, statistic, "step_invocations") ||
+        !sql_integer(db, &overflowed, error, statistic, "step_buffers_overflowed") ||
+        !sql_integer(db, &unreadable, error, statistic, "step_buffers_unreadable") ||
+        !sql_integer(db, &needed, error, statistic, "step_bytes_needed"))
+        return false;
+    if (!buffers)
+        return fail(error, BAD_OPTION,
+                    "%s: has no steps; capture with `pixlog instrument --pass debug`", path);
+    if (overflowed)
+        observer_warn(&console, "%s: the step buffer overflowed; all steps need --buffer-size %lld",
+                      path, (long long)needed);
+    if (unreadable && !invocations)
+        return fail(error, MALFORMED,
+                    "%s: its step buffer could not be decoded; `pixlog decode` said why", path);
+    if (!invocations)
+        observer_warn(&console, "%s: the selected thread did not run", path);
+    return !invocation || *invocation < invocations ||
+           fail(error, BAD_OPTION, "%s: has %lld invocations, numbered from 0", path,
+                (long long)invocations);
+}
+
+static enum exit_status
+run(const struct arguments *arguments, error_report *error)
+{
+    const char *path = arguments->operands.items[0];
+    bool one = option_given(arguments, "invocation");
+    sqlite3 *db = sql_open(path, error);
+    uint32_t invocation = 0;
+    char condition[32];
+    bool ok = db && option_number(arguments, "invocation", 0, UINT32_MAX, &invocation, error) &&
+              check_trace(db, path, one ? &invocation : NULL, error) &&
+              print_steps(db, arguments,
+                          sqlite3_snprintf(sizeof condition, condition,
+                                           one ? "invocation = %u" : "1", invocation),
+                          error);
+
+    sqlite3_close(db);
+    return exit_status_of(ok);
+}
+
+const struct command command_steps = {
+    .name = "steps",
+    .operands = "TRACE.db",
+    .summary = "print the lines that one thread ran, and the variables that each changed",
+    .description =
+        "For a capture made with `pixlog instrument --pass debug`. Without debug information,\n"
+        "it prints instructions and registers.\n",
+    .examples = "pixlog steps dump.db\n"
+                "pixlog steps dump.db --where 'line BETWEEN 20 AND 30' --instructions\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = {OPTION_JSON,
+                {"instructions", NULL, "show each instruction too", 0, false},
+                {"invocation", "N", "only this one, if several matched", 0, false},
+                {"where", "SQL", "only steps that meet this condition on the columns of `steps`", 0,
+                 false}},
+    .run = run,
+};

@@ -1,0 +1,201 @@
+#!/usr/bin/env bash
+# summary, check, rays, diff and names.
+# shellcheck source=tests/cli/lib.sh
+. "$PIXLOG_SOURCE/tests/cli/lib.sh"
+# shellcheck source=tests/cli/run_shader.sh
+. "$PIXLOG_SOURCE/tests/cli/run_shader.sh"
+
+# json FILTER: of the file out.
+json() {
+    jq -r "$1" out | paste -sd' '
+}
+
+FOUND='sort_by(.site_id)[] | "\(.site_id):\(.rule):\(.count)"'
+
+test_summary() {
+    needs jq
+    decode_capture courtyard
+    has out 'courtyard.hlsl:41'
+    exits 0 pixlog summary courtyard.db --json
+    same '11664 266 7110 14220' "$(json '.sites[].rays')"
+    same '9063 5436' "$(json '(.sites | map(.rays * .hit_rate), map(.rays * .candidates_per_ray)) | add | round')"
+    same "$(sql courtyard.db 'SELECT instance, count(*) FROM candidates GROUP BY 1 ORDER BY 2 DESC' | tr -d ';')" \
+        "$(json '.instances[] | .instance, .candidates')"
+    mv out totals
+    exits 0 pixlog summary courtyard.db --json --where 'id > 0 -- all'
+    same "$(jq -c '.instances, (.sites[] | del(.min_dir_length, .max_dir_length))' totals)" \
+        "$(jq -c '.instances, (.sites[] | del(.min_dir_length, .max_dir_length))' out)"
+    exits 0 pixlog summary courtyard.db --json --site 0,2 --where 'y = 0'
+    same '144 0' "$(json '.sites[].rays')"
+    exits 0 pixlog summary courtyard.db
+    lacks out $'\e'
+    (($(wc -l <out) <= 30))
+}
+
+test_summary_says_what_it_does_not_know() {
+    needs jq
+    decode_capture overflow
+    has out 'capacity_needed'
+    exits 0 pixlog summary overflow.db --json
+    same 'null 5588' "$(json '.sites[0].candidates_per_ray, .segments[0].queries_lost')"
+    decode_capture repeat --segment '64,96,First Light'
+    exits 0 pixlog summary repeat.db --json --segment 'first light'
+    same '64 1.5' "$(json '.sites[0] | .rays, .candidates_per_ray')"
+    refuses 'has no segment "dusk"' summary repeat.db --segment dusk
+    refuses 'has no site 7' check repeat.db --site 7
+    refuses 'no such column: colour' rays repeat.db --thread 0,0 --where 'colour > 1'
+}
+
+test_check_finds_each_fault() {
+    needs jq
+    decode_capture faults
+    exits 1 pixlog check faults.db --json
+    same '1:nan_ray:8 2:infinite_origin:8 3:zero_direction:8 4:t_min_above_t_max:8 5:negative_t_min:8 6:mask_zero:8 7:conflicting_flags:8 8:self_hit:8 9:single_proceed:8' \
+        "$(json "$FOUND")"
+    same '1 4 5 7' "$(json '.[] | select(.severity == "error").site_id')"
+    exits 0 pixlog check faults.db --site 0,8
+    has out 'faults.hlsl:20: warning: self_hit'
+    exits 1 pixlog check faults.db --site 8 --strict
+    exits 1 pixlog check faults.db --json --where 'y = 3 AND x < 3'
+    same '1:nan_ray:1 2:infinite_origin:1' "$(json "$FOUND")"
+}
+
+test_check_is_quiet_on_healthy_renders() {
+    for capture in courtyard overflow sampled; do
+        decode_capture $capture
+        exits 0 pixlog check $capture.db --strict
+        same 'No findings' "$(cat out)"
+    done
+}
+
+test_check_finds_legal_mistakes() {
+    needs jq
+    logged mistakes '' entry=main
+    exits 1 pixlog check run.db --json
+    same '1:overshoot:8 2:never_commits:8 3:never_hits:8 4:nan_ray:1' "$(json "$FOUND")"
+    logged mistakes '--no-candidates' entry=main
+    rows '2 never_hits' 'SELECT site_id, rule FROM findings WHERE site_id = 2'
+    logged mistakes '--roi 0,0,0,3,7,0' entry=main
+    rows '1 overshoot' 'SELECT site_id, rule FROM findings'
+}
+
+test_own_rules() {
+    decode_capture courtyard
+    printf '\xEF\xBB\xBF-- ours\r\nSELECT %s\r\nFROM queries WHERE candidate_count > 7;\r\n' \
+        "'busy' AS rule, 'Error' AS severity, id AS query_id, 'Thin the leaves.' AS advice" >ours.sql
+    exits 1 pixlog check courtyard.db --rules ours.sql
+    has out 'courtyard.hlsl:8: error: busy at site 0'
+    sed -i s/Error/fatal/ ours.sql
+    refuses 'ours.sql: must be one SELECT' check courtyard.db --rules ours.sql
+}
+
+test_rays() {
+    needs jq
+    decode_capture courtyard
+    exits 0 pixlog rays courtyard.db --thread 100,45
+    same '0 2 3 3' "$(grep -oP ', site \K\d+' out | xargs)"
+    grep -q 'candidate 0: triangle .* instance 2, .*<- the hit' out
+    exits 0 pixlog rays courtyard.db --thread 500,0
+    has out 'No ray'
+    decode_capture faults
+    exits 0 pixlog rays faults.db --thread 1,0
+    has out 'along (NaN, NaN, NaN)'
+    has out 'error: nan_ray'
+    decode_capture repeat
+    exits 0 pixlog rays repeat.db --thread 3,0
+    same 3 "$(grep -c ambiguous out)"
+    lacks out 'the hit'
+}
+
+test_rays_are_told_in_the_order_traced() {
+    needs jq
+    decode_capture lifecycle
+    local x
+    x=$(sql lifecycle.db 'SELECT x FROM queries WHERE site_id = 8 LIMIT 1')
+    exits 0 pixlog rays lifecycle.db --thread "$x,0" --json
+    same '7 8 8 8' "$(json '.queries[].site_id')"
+    decode_capture wrap
+    exits 0 pixlog rays wrap.db --thread 1,1 --json
+    same "$(seq 0 599 | awk '{ print $1 % 256 }' | xargs)" "$(json '.queries[].invocation')"
+}
+
+CHANGES='.sites[] | "\(.site_a)=\(.site_b):\(.same),\(.ray),\(.result),\(.candidates),\(.only_a),\(.only_b),\(.unknown)"'
+
+test_diff_ignores_the_place_in_the_log() {
+    needs jq
+    decode_capture faults
+    local run=$data/captures/faults
+    split -b 64 -d "$run/queries.bin" -a 5 slot
+    # shellcheck disable=SC2046
+    cat $(printf 'slot%05d\n' {79..0}) >queries.bin
+    rm slot*
+    exits 0 pixlog decode queries.bin --sites "$run/sites.txt" --query-counters "$run/query-counters.bin"
+    exits 0 pixlog diff faults.db queries.db --json
+    same '0 80' "$(json '.different, .same')"
+}
+
+test_diff_names_each_change() {
+    needs jq
+    decode_capture courtyard
+    cp courtyard.db b.db
+    sqlite3 b.db 'UPDATE query_log SET origin_y = origin_y * 1.001 WHERE site_id = 0 AND x = 7 AND y < 2;
+        UPDATE query_log SET dir_x = dir_x * 1.000001 WHERE site_id = 1;
+        UPDATE query_log SET primitive = 77 WHERE site_id = 0 AND x = 100 AND y = 45;
+        UPDATE query_log SET candidate_count = 9 WHERE site_id = 2 AND x = 100 AND y = 45;
+        DELETE FROM query_log WHERE id = (SELECT max(id) FROM query_log WHERE x = 100 AND y = 45)'
+    exits 1 pixlog diff courtyard.db b.db --json
+    same '0=0:11661,2,1,0,0,0,0 1=1:266,0,0,0,0,0,0 2=2:7109,0,0,1,0,0,0 3=3:14219,0,0,0,1,0,0' "$(json "$CHANGES")"
+    same '7,0 7,1 100,45' "$(json '.sites[0].example_threads')"
+    exits 1 pixlog diff b.db courtyard.db --json --site 3
+    same '3=3:14219,0,0,0,0,1,0' "$(json "$CHANGES")"
+    exits 0 pixlog diff courtyard.db b.db --tolerance 0.01 --where 'x < 100'
+    exits 0 pixlog diff courtyard.db b.db --site 2 --ignore-candidates
+    exits 1 pixlog diff courtyard.db b.db --site 1 --tolerance 0
+}
+
+test_diff_of_builds_stages_and_segments() {
+    needs jq
+    logged lifecycle '--site-base 100' entry=main
+    mv run.db moved.db
+    logged lifecycle '' entry=main
+    exits 1 pixlog diff run.db moved.db
+    has err --by-line
+    exits 0 pixlog diff run.db moved.db --by-line
+    exits 0 pixlog diff run.db moved.db --site 8 --map 8=108
+    refuses twice diff run.db moved.db --map 8=108,7=108
+    logged lifecycle '--site-base 100 --sample-rate 2' entry=main
+    exits 0 pixlog diff moved.db run.db
+    has out 'are unknown'
+
+    decode_capture tessellation
+    exits 1 pixlog diff tessellation.db tessellation.db --site 0 --map 0=48
+    decode_capture repeat --segment 64,96
+    exits 1 pixlog diff repeat.db repeat.db --segment 1 --segment-b 2 --json --tolerance 0.001
+    same '0=0:16,48,0,0,0,0,0' "$(json "$CHANGES")"
+    exits 0 pixlog decode "$data/captures/repeat/queries.bin" -o bare.db
+    refuses "no ray's thread is known" diff repeat.db bare.db
+}
+
+test_names_appear() {
+    printf '\xEF\xBB\xBFScene export\r\n\r\nName;Geometry;Instance\r\n"fence; old";;2\r\nwest wall;1;1\r\n=tree\e[2J;;3\r\n' >names.csv
+    decode_capture courtyard --names names.csv
+    same 'fence; old' "$(sql courtyard.db 'SELECT DISTINCT instance_name FROM candidates WHERE instance = 2')"
+    same '1 1' "$(sql courtyard.db "SELECT DISTINCT instance, geometry FROM queries WHERE geometry_name = 'west wall'")"
+    exits 0 pixlog summary courtyard.db
+    has out '=tree\x1B[2J'
+    exits 0 pixlog rays courtyard.db --thread 100,45
+    has out 'instance 2 (fence; old)'
+    refuses names.csv decode "$data/dump.bin" --names names.csv -o names.csv --force
+    has names.csv 'west wall'
+}
+
+test_colour_only_on_a_terminal() {
+    needs script
+    decode_capture faults
+    script -qec 'pixlog check faults.db' /dev/null >out || true
+    has out $'\e[1;31merror'
+    NO_COLOR=1 script -qec 'pixlog check faults.db' /dev/null >out || true
+    lacks out $'\e'
+}
+
+run_tests

@@ -1,0 +1,149 @@
+#!/usr/bin/env bash
+# image, report and .ply, read back by other programs.
+# shellcheck source=tests/cli/lib.sh
+. "$PIXLOG_SOURCE/tests/cli/lib.sh"
+# shellcheck source=tests/cli/run_shader.sh
+. "$PIXLOG_SOURCE/tests/cli/run_shader.sh"
+
+size_of() {
+    pngtopnm "$1" | sed -n 2p
+}
+
+# pixels FILE: lines of x, y and colour.
+pixels() {
+    local width
+    read -r width _ < <(size_of "$1")
+    pngtopnm "$1" | ppmtoppm | tail -n +4 | od -An -v -w3 -tx1 |
+        awk -v w="$width" '{ print (NR - 1) % w, int((NR - 1) / w), $1 $2 $3 }'
+}
+
+# drawn TRACE WHAT [OPTION]...: one pixel for each thread, into the table `pixel` of the trace.
+drawn() {
+    needs pngtopnm
+    exits 0 pixlog image "$@" --scale 1 --no-legend -o a.png --force
+    pixels a.png >pixels
+    sqlite3 "$1" 'DROP TABLE IF EXISTS pixel' 'CREATE TABLE pixel (x INT, y INT, colour TEXT, PRIMARY KEY (x, y))' \
+        '.separator " "' '.import pixels pixel'
+}
+
+# colours_follow TRACE EXPRESSION CONDITION COUNT: each of COUNT values has one colour, and its own.
+colours_follow() {
+    same "$4 $4 $4" "$(sql "$1" "SELECT count(DISTINCT v), count(DISTINCT colour), count(DISTINCT v || colour)
+        FROM (SELECT quote($2) AS v, colour FROM queries JOIN pixel USING (x, y) WHERE $3)")"
+}
+
+NO_RAY="colour IN ('141414', '242424')"
+
+test_the_courtyard_by_instance() {
+    decode_capture courtyard
+    drawn courtyard.db instance --site 0
+    same '144 81' "$(size_of a.png)"
+    colours_follow courtyard.db instance 'site_id = 0' 6
+    drawn courtyard.db outcome
+    colours_follow courtyard.db outcome 'site_id = 0' 3
+    drawn courtyard.db "iif(t_hit < 6, 'near', 'far')" --site 0
+    colours_follow courtyard.db 'iif(t_hit < 6, 1, 0)' 'site_id = 0' 2
+    pixlog image courtyard.db instance --site 0 -o big.png
+    [[ $(size_of big.png) == '720 '* ]]
+    for what in rays candidates distance primitive direction origin findings; do
+        drawn courtyard.db $what
+    done
+}
+
+test_no_ray_is_not_zero() {
+    decode_capture courtyard
+    drawn courtyard.db candidates --site 2
+    same "7110 7110" "$(sql courtyard.db "SELECT count(*), count(id) FROM pixel
+        LEFT JOIN (SELECT * FROM queries WHERE site_id = 2) USING (x, y) WHERE NOT $NO_RAY")"
+    decode_capture repeat
+    drawn repeat.db candidates
+    colours_follow repeat.db candidate_count 1 2
+    same b4b4b4 "$(sql repeat.db 'SELECT colour FROM pixel WHERE x = 1 AND y = 0')"
+}
+
+test_the_scale_grows_lighter() {
+    decode_capture courtyard
+    drawn courtyard.db x --where 'y = 0'
+    pngtopnm a.png | ppmtopgm | pnmtoplainpnm | tail -n +4 | xargs -n1 | awk 'NR % 8 == 1' >greys
+    sort -cnu greys
+    drawn courtyard.db rays
+    mv a.png rays.png
+    drawn courtyard.db 'count(*)'
+    cmp a.png rays.png
+}
+
+test_findings_and_changes() {
+    decode_capture faults
+    drawn faults.db findings
+    colours_follow faults.db 'CASE WHEN x = 0 THEN 0 WHEN x IN (1, 4, 5, 7) THEN 1 ELSE 2 END' 1 3
+    cp faults.db b.db
+    sqlite3 b.db 'UPDATE query_log SET t_min = 5 WHERE x = 0 AND y = 3'
+    exits 1 pixlog diff faults.db b.db -o diff.png
+    same '0 144' "$(pixels diff.png | awk '$3 == "ffe066" { print $1, $2; exit }')"
+}
+
+test_lines_volumes_and_sparse_threads() {
+    logged repeat '' entry=main size=1000x1
+    drawn run.db x
+    same '32 32' "$(size_of a.png)"
+    rows 24 "SELECT count(*) FROM pixel WHERE $NO_RAY AND y = 31"
+    logged repeat '' entry=main size=4x2x3
+    drawn run.db z
+    same '9 5' "$(size_of a.png)"
+    rows '3 3' 'SELECT count(*), count(DISTINCT colour) FROM pixel WHERE (x, y) IN (VALUES (0, 0), (5, 0), (0, 3))'
+    decode_capture tessellation
+    drawn tessellation.db rays --site 32
+    (($(wc -l <pixels) < 1000))
+}
+
+test_mistakes() {
+    decode_capture faults
+    refuses 'WHAT is one of rays' image faults.db colour -o a.png
+    refuses 'nothing to draw' image faults.db rays --where 'x > 99' -o a.png
+    refuses 'ends in .png' image faults.db rays -o a.jpg
+    refuses 'cannot be combined' image faults.db instance --combine mean -o a.png
+    [[ ! -e a.png ]]
+    echo precious | tee a.png >a.html
+    refuses exists image faults.db rays -o a.png
+    refuses exists report faults.db -o a.html
+}
+
+test_ply() {
+    decode_capture faults
+    exits 0 pixlog export faults.db queries -o all.ply
+    has err 'leaves out 16 rays'
+    exits 0 pixlog export faults.db 'SELECT * FROM queries WHERE y = 0;' --site 0 -o one.ply
+    same 'element vertex 2 element edge 1' "$(grep -a ^element one.ply | xargs)"
+    local body=$(($(grep -aob end_header one.ply | cut -d: -f1) + 11))
+    same '0 0.999 -3' "$(od -An -tf4 -j$body -N12 one.ply | xargs)"
+    same '0 0 -3' "$(od -An -tf4 -j$((body + 15)) -N12 one.ply | xargs)"
+    same '0 1' "$(od -An -td4 -j$((body + 30)) one.ply | xargs)"
+    refuses 'needs the columns' export faults.db sites -o a.ply
+}
+
+test_the_report_in_a_browser() {
+    echo 'instance,name
+2,<img src=x onerror="document.title=1">' >names.csv
+    decode_capture faults --names names.csv --segment '80,16,</table><script>document.title=1</script>'
+    mv faults.db "it's <b>.db"
+    pixlog report "it's <b>.db" -o report.html
+    ! grep -E '(src|href)="[^d]' report.html || fail 'it needs another file'
+    needs chromium
+    cat >>report.html <<'END'
+<script>
+onload = () => {
+  const images = [...document.images], last = images.at(-1), box = last.getBoundingClientRect();
+  const size = JSON.parse(last.parentNode.dataset.layout).zoom * box.width / last.naturalWidth;
+  last.dispatchEvent(new MouseEvent('mousemove', {clientX: box.left + 2.5 * size, clientY: box.top + 5.5 * size}));
+  document.body.append(`RESULT ${images.filter(image => image.naturalWidth).length}/${images.length} ${document.title}`);
+};
+</script>
+END
+    chromium --headless --no-sandbox --disable-gpu --disable-background-networking --user-data-dir=profile \
+        --dump-dom "file://$PWD/report.html" >page 2>err
+    has page "RESULT 49/49 pixlog: it's &lt;b&gt;.db"
+    has page "<code id=\"command\">pixlog rays 'it'\\''s &lt;b&gt;.db' --thread 2,5</code>"
+    has page '<td>single_proceed'
+}
+
+run_tests
