@@ -1,10 +1,14 @@
 dist_doc_DATA = \
 	README.md \
+	doc/analysis.md \
+	doc/capture.md \
 	doc/changelog.md \
 	doc/development.md \
 	doc/formats.md \
+	doc/instrument.md \
 	doc/join.md \
 	doc/performance.md \
 	doc/queries.md \
-	doc/schema.md
-EXTRA_DIST += doc/example doc/quickstart.sh doc/setup.sh
+	doc/schema.md \
+	doc/stepping.md
+EXTRA_DIST += doc/example doc/pictures doc/quickstart.sh doc/setup.sh

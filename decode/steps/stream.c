@@ -66,7 +66,7 @@ compare_records(const void *left, const void *right)
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-/* Lists the records that start before `end`.  `starts` marks each word where an invocation began.
+/* Lists the records that lie before `end`.  `starts` marks each word where an invocation began.
  */
 static bool
 walk(struct step_stream *stream, uint32_t end, bool with_slack, bool *starts, error_report *error)
@@ -81,15 +81,19 @@ walk(struct step_stream *stream, uint32_t end, bool with_slack, bool *starts, er
         const struct step_block *block =
             step_table_block(stream->table, load_le32(stream->bytes + at + 8));
 
-        if (head == 0 && id == at) {
+        if (head == 0 && id == at && end - at >= STEP_START_BYTES) {
             starts[at / 4] = true;
             stream->invocations++;
             at += STEP_START_BYTES;
             continue;
         }
-        if (!block || head != (STEP_BLOCK_TAG | block->values << STEP_COUNT_SHIFT) || id >= at ||
-            id % 4 || !starts[id / 4] ||
-            (uint64_t)at + block->bytes > step_counter_offset(stream->table->size))
+        bool is_sound = block && head == (STEP_BLOCK_TAG | block->values << STEP_COUNT_SHIFT) &&
+                        id < at && id % 4 == 0 && starts[id / 4];
+
+        /* Later records have overwritten whatever lies past the end. */
+        if (stream->overflowed && end - at < (is_sound ? block->bytes : STEP_HEADER_BYTES))
+            at = end;
+        if (!is_sound || block->bytes > end - at)
             break;
         steps += block->entry_count;
         if (steps > STREAM_MAX_STEPS)
@@ -99,7 +103,7 @@ walk(struct step_stream *stream, uint32_t end, bool with_slack, bool *starts, er
             return fail_memory(error);
         at += block->bytes + (with_slack ? block->slack : 0);
     }
-    return at == end || (at > end && stream->overflowed) ||
+    return at == end ||
            fail(error, MALFORMED,
                 "%s: offset %llu: the step buffer is damaged here, or %s is another "
                 "shader's; no step was decoded",
