@@ -56,6 +56,8 @@ WHERE has_all_candidates
   AND id NOT IN (SELECT segment_id FROM candidate_totals WHERE state >> 2 = 3)
   AND (EXISTS (SELECT 1 FROM candidate_totals) OR EXISTS (SELECT 1 FROM sites WHERE logs_candidates));
 
+INSERT INTO cut_segment SELECT id FROM segments WHERE may_lack_candidates;
+
 INSERT INTO whole_site
 SELECT site_id, hits, coalesce(offered, 0),
        unlinked = 0 AND (SELECT count(*) FROM whole_segment) = (SELECT count(*) FROM segment),
@@ -90,3 +92,7 @@ GROUP BY topic;
 INSERT INTO suspect
 SELECT 'forbidden candidate', min(first_id), max(last_id) FROM candidate_totals
 WHERE mask = 0 OR flags & iif(state & 1, 0x181, 0x200) HAVING count(*);
+
+INSERT INTO suspect
+SELECT 'ambiguous', min(first_id), max(last_id) FROM candidate_totals
+WHERE state >> 2 = 2 AND site_id IN (SELECT site_id FROM whole_site WHERE hits = 0) HAVING count(*);

@@ -2,7 +2,7 @@
 -- of what passes its filters.  To run this file on a whole trace, they are:
 --
 --   CREATE TEMP VIEW chosen_rays AS SELECT * FROM ray_totals;
---   CREATE TEMP VIEW chosen_candidates AS SELECT * FROM instance_candidates;
+--   CREATE TEMP VIEW chosen_candidates AS SELECT *, 0 AS linked_only FROM instance_candidates;
 --   CREATE TEMP VIEW chosen_sites AS SELECT id AS site_id FROM sites;
 
 -- Sites.  The hit rate is of the rays that finished.
@@ -14,7 +14,8 @@ total AS (
          min(min_t_hit) AS min_t_hit, max(max_t_hit) AS max_t_hit,
          min(min_dir_length) AS min_dir_length, max(max_dir_length) AS max_dir_length
   FROM chosen_rays JOIN segments ON segments.id = segment_id GROUP BY site_id),
-offered AS (SELECT site_id, sum(candidates) AS offered FROM chosen_candidates GROUP BY site_id)
+offered AS (SELECT site_id, sum(candidates) AS offered FROM chosen_candidates
+            WHERE NOT linked_only GROUP BY site_id)
 SELECT site_id AS site, file || coalesce(':' || line, '') AS location, coalesce(rays, 0) AS rays,
        1.0 * hits / (rays - unfinished) AS hit_rate,
        CASE WHEN lacks_candidates THEN NULL WHEN counted = rays THEN 1.0 * linked / rays

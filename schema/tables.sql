@@ -115,6 +115,7 @@ CREATE TABLE name (
 -- What the checks need to know of the whole trace; derive.sql fills these.
 CREATE TABLE suspect (topic TEXT PRIMARY KEY, first_id INTEGER, last_id INTEGER);
 CREATE TABLE whole_segment (id INTEGER PRIMARY KEY);  -- Every candidate was logged and kept.
+CREATE TABLE cut_segment (id INTEGER PRIMARY KEY);    -- Some candidates may have been lost.
 CREATE TABLE whole_site (
   site_id INTEGER PRIMARY KEY, hits INTEGER, candidates INTEGER, all_linked INTEGER,
   first_candidate_id INTEGER, last_candidate_id INTEGER

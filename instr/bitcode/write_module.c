@@ -133,7 +133,7 @@ bitcode_write_constants(struct bitcode_writer *writer, size_t first)
     for (size_t i = first; i < writer->values.count; i++) {
         const struct ir_value *value = writer->values.items[i];
 
-        if (value->type != type) {
+        if (i == first || value->type != type) {
             type = value->type;
             bits_add(bits, type->id);
             bits_emit(bits, CONSTANT_SET_TYPE);

@@ -136,7 +136,7 @@ dxop_check_calls(struct ir_module *module)
 static struct ir_type *
 function_type(struct ir_module *module, const char *signature, struct ir_type *overload)
 {
-    struct ir_type *types[16];
+    struct ir_type *types[16] = {0};
     size_t count = strlen(signature);
 
     for (size_t i = 0; i < count; i++)

@@ -232,7 +232,7 @@ add_function(struct rdat *rdat, const struct ir_function *function,
 static struct span
 write_parts(struct rdat *rdat)
 {
-    enum { VERSION = 0x10 };
+    enum { FORMAT_VERSION = 0x10 };
     static const enum rdat_part order[] = {RDAT_STRINGS,
                                            RDAT_RESOURCES,
                                            RDAT_FUNCTIONS,
@@ -261,7 +261,7 @@ write_parts(struct rdat *rdat)
             blob_add_words(cx, &body, WORDS((uint32_t)bytes->count / record, record));
         blob_add(cx, &body, blob_span(bytes));
     }
-    blob_add_words(cx, &out, WORDS(VERSION, (uint32_t)offsets.count));
+    blob_add_words(cx, &out, WORDS(FORMAT_VERSION, (uint32_t)offsets.count));
     vec_for (const uint32_t, offset, &offsets)
         blob_add_words(cx, &out, WORDS(*offset + 8 + 4 * (uint32_t)offsets.count));
     blob_add(cx, &out, blob_span(&body));

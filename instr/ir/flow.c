@@ -90,7 +90,7 @@ ir_flow(struct ir_function *function)
         for (uint32_t rank = root; rank-- > 0;)
             changed |= improve_dominator(nodes, order[rank]);
     }
-    for (uint32_t rank = 0; rank < root; rank++)
+    for (uint32_t rank = 0; rank < root && order[rank]->dominator; rank++)
         order[rank]->dominator->size += ++order[rank]->size;
     nodes[0].size++;
     next_free[root] = 1;

@@ -98,7 +98,7 @@ mnemonic_of(const struct ir_value *value)
 static void
 print_number(struct printer *printer, const struct ir_type *type, uint64_t bits)
 {
-    uint64_t sign = UINT64_C(1) << (type->count - 1);
+    uint64_t sign = UINT64_C(1) << ((type->count - 1) & 63);
     double wide;
 
     memcpy(&wide, &bits, sizeof wide);

@@ -92,15 +92,23 @@ near_hit AS NOT MATERIALIZED (
 stretched AS NOT MATERIALIZED (
   SELECT *, t_max * t_max BETWEEN 0.9 * length2 AND 1.02 * length2 AS ends_at_length
   FROM ray WHERE topic = 'stretched' AND length2 NOT BETWEEN 0.8 AND 1.25 AND sound),
-overshooting AS (
-  SELECT site_id, avg(ends_at_length) > 0.5 AS by_t_max,
-         -- Rays from many places whose tips meet are aimed at something, such as a light.
-         count(*) >= 8 AND 10 * (max(origin_x + dir_x) - min(origin_x + dir_x) +
-                                 max(origin_y + dir_y) - min(origin_y + dir_y) +
-                                 max(origin_z + dir_z) - min(origin_z + dir_z)) <
-           max(origin_x) - min(origin_x) + max(origin_y) - min(origin_y) +
-           max(origin_z) - min(origin_z) AS by_aim
-  FROM stretched GROUP BY site_id),
+ending_at_length AS (SELECT site_id FROM stretched GROUP BY site_id HAVING avg(ends_at_length) > 0.5),
+
+-- Rays of many threads whose tips meet are aimed at something, such as a light: at an area, if all
+-- of the site's do, or at one of several points.  A sample of the rays is enough to find those.
+aiming AS (
+  SELECT site_id FROM stretched WHERE site_id IN (SELECT site_id FROM whole_site) GROUP BY site_id
+  HAVING max(x) - min(x) + max(y) - min(y) >= 7
+     AND 10 * (max(origin_x + dir_x) - min(origin_x + dir_x) + max(origin_y + dir_y) -
+               min(origin_y + dir_y) + max(origin_z + dir_z) - min(origin_z + dir_z)) <
+         max(origin_x) - min(origin_x) + max(origin_y) - min(origin_y) + max(origin_z) - min(origin_z)
+  UNION
+  SELECT site_id FROM stretched
+  WHERE t_hit > 1.01 AND id % (1 + (SELECT max(id) FROM query_log) / 200000) = 0
+  GROUP BY site_id, round(origin_x + dir_x, 3), round(origin_y + dir_y, 3), round(origin_z + dir_z, 3)
+  HAVING max(x) - min(x) + max(y) - min(y) >= 7 AND count(*) >= 8
+     AND max(origin_x) - min(origin_x) + max(origin_y) - min(origin_y) +
+         max(origin_z) - min(origin_z) > 0.03),
 
 -- With hits, it takes a candidate that was surely passed over, and none that became the hit.
 never_committing AS (
@@ -156,12 +164,16 @@ WHERE +site_id IN (SELECT site_id FROM near_hit AS n GROUP BY site_id HAVING 100
                    (SELECT rays FROM site_totals AS t WHERE t.site_id = n.site_id))
 UNION ALL
 SELECT 'overshoot', id, segment_id, site_id, x, y, z FROM stretched
-WHERE ends_at_length AND +site_id IN (SELECT site_id FROM overshooting WHERE by_t_max)
-   OR t_hit > 1.01 AND +site_id IN (SELECT site_id FROM overshooting WHERE by_t_max OR by_aim)
+WHERE (ends_at_length OR t_hit > 1.01) AND +site_id IN ending_at_length
+   OR t_hit > 1.01 AND +site_id IN aiming
 UNION ALL
 SELECT 'never_commits', id, segment_id, site_id, x, y, z FROM ray
-WHERE (SELECT count(*) FROM never_committing) AND topic = 'offered' AND candidate_count IS NOT 0
+WHERE (SELECT count(*) FROM never_committing) AND topic = 'offered' AND candidate_count > 0
   AND +site_id IN never_committing AND sound AND mask <> 0
+UNION ALL
+SELECT 'never_commits', query_id, segment_id, site_id, x, y, z
+FROM suspect CROSS JOIN candidates ON id BETWEEN first_id AND last_id
+WHERE topic = 'ambiguous' AND link = 'ambiguous' AND +site_id IN never_committing
 UNION ALL
 SELECT 'never_hits', id, segment_id, site_id, x, y, z FROM ray
 WHERE topic = 'hitless' AND +site_id IN (SELECT site_id FROM whole_site WHERE hits = 0 AND candidates < 8)

@@ -8,10 +8,13 @@ CREATE VIEW segments (
   first_candidate_id,  -- Likewise, for its candidates.
   last_candidate_id,   -- Likewise.
   queries_lost,        -- Dropped, truncated or malformed; NULL if that cannot be counted.
-  candidates_lost      -- Likewise; NULL too if candidates were not logged.
+  candidates_lost,     -- Likewise; NULL too if candidates were not logged.
+  may_lack_queries,    -- 1 if some were lost, or the log is full and has no counters.
+  may_lack_candidates  -- Likewise.
 ) AS
 SELECT id, label, source, first_query_id, last_query_id, first_candidate_id, last_candidate_id,
-       queries_lost, candidates_lost
+       queries_lost, candidates_lost, coalesce(queries_lost > 0, NOT has_all_queries),
+       coalesce(candidates_lost > 0, NOT has_all_candidates AND first_candidate_id IS NOT NULL)
 FROM segment;
 
 CREATE VIEW stats (

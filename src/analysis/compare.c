@@ -16,20 +16,22 @@ enum column {
     T_HIT,
     RESULT_INTEGERS, /* how it ended, instance, geometry, primitive */
     CANDIDATES = RESULT_INTEGERS + 4,
+    CHOSEN, /* by --where, which must not disturb the matching */
     COLUMNS,
 };
 
 /* The thread index gives most of this order, so SQLite sorts only one thread's rays at a time.
  * Where several invocations can share a thread, the log's order means nothing. */
 static const char rays_sql[] =
-    "SELECT x, y, coalesce(z, 0), rank, key, origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, "
-    "t_min, mask, flags, t_max, t_hit, unicode(outcome) << 8 | unicode(reason), instance, "
-    "geometry, "
-    "primitive, candidate_count FROM (SELECT * FROM queries WHERE x IS NOT NULL AND %s) AS q "
+    "SELECT x, y, coalesce(z, 0), rank, key, "
+    "origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_min, mask, flags, t_max, t_hit, "
+    "unicode(outcome) << 8 | unicode(reason), instance, geometry, primitive, "
+    "iif(may_lack_candidates, NULL, candidate_count), chosen "
+    "FROM (SELECT *, %s IS TRUE AS chosen FROM queries WHERE x IS NOT NULL) "
     "CROSS JOIN site_key USING (site_id) CROSS JOIN segment_rank USING (segment_id) "
     "ORDER BY x, y, z, rank, key, iif(site_id IN shared_sites, json_array(invocation, "
-    "format('%%.3g %%.3g %%.3g %%.3g %%.3g %%.3g', origin_x, origin_y, origin_z, dir_x, dir_y, "
-    "dir_z)), 0), id";
+    "format('%%.3g %%.3g %%.3g', origin_x, origin_y, origin_z), "
+    "format('%%.3g %%.3g %%.3g', dir_x, dir_y, dir_z)), 0), id";
 
 struct side {
     sqlite3_stmt *rays, *gaps;
@@ -50,8 +52,7 @@ advance(struct side *side)
 
 /* The segments and the sites in which rays may be missing.  Sampling also hides a ray's order. */
 static const char gaps_sql[] =
-    "INSERT INTO gaps SELECT rank, NULL, 0 FROM segment_rank JOIN segment ON id = segment_id "
-    "WHERE queries_lost > 0 OR queries_lost IS NULL AND NOT has_all_queries UNION "
+    "INSERT INTO gaps SELECT rank, NULL, 0 FROM segment_rank WHERE may_lack_queries UNION "
     "SELECT NULL, key, sample_rate > 1 FROM site_key JOIN sites ON id = site_id "
     "WHERE sample_rate > 1 OR roi IS NOT NULL";
 
@@ -62,25 +63,17 @@ open_side(struct side *side, const struct trace *trace, error_report *error)
 {
     sqlite3 *db = trace->db;
     int64_t gap_count = 0;
-    bool ok =
-        sql_run(db, error, "PRAGMA cache_size = -65536") &&
-        sql_run(db, error,
-                "CREATE TEMP TABLE segment_rank (segment_id INTEGER PRIMARY KEY, rank)") &&
-        sql_run(
-            db, error,
-            "INSERT INTO segment_rank SELECT segment_id, row_number() OVER (ORDER BY segment_id) "
-            "FROM (SELECT id AS segment_id FROM segments) WHERE %s",
-            trace->segments) &&
-        sql_run(db, error,
-                "CREATE TEMP TABLE shared_sites AS SELECT id FROM sites WHERE stage NOT IN "
-                "('cs', 'ms', 'as', 'raygeneration')") &&
-        sql_run(db, error,
-                "CREATE TEMP TABLE gaps (rank, key, sampled, UNIQUE (rank), UNIQUE (key))") &&
-        sql_run(db, error, gaps_sql) &&
-        sql_integer(db, &gap_count, error, "SELECT count(*) FROM gaps") &&
-        (side->gaps = sql_prepare(
-             db, error, "SELECT 1 + max(sampled) FROM gaps WHERE rank = ?1 OR key = ?2")) &&
-        (side->rays = sql_prepare(db, error, rays_sql, trace->where));
+    bool ok = sql_run(db, error, "PRAGMA cache_size = -65536") &&
+              sql_run(db, error,
+                      "CREATE TEMP TABLE shared_sites AS SELECT id FROM sites WHERE stage NOT IN "
+                      "('cs', 'ms', 'as', 'raygeneration')") &&
+              sql_run(db, error,
+                      "CREATE TEMP TABLE gaps (rank, key, sampled, UNIQUE (rank), UNIQUE (key))") &&
+              sql_run(db, error, gaps_sql) &&
+              sql_integer(db, &gap_count, error, "SELECT count(*) FROM gaps") &&
+              (side->gaps = sql_prepare(
+                   db, error, "SELECT 1 + max(sampled) FROM gaps WHERE rank = ?1 OR key = ?2")) &&
+              (side->rays = sql_prepare(db, error, rays_sql, trace->where));
 
     side->is_whole = !gap_count;
     if (ok)
@@ -170,7 +163,8 @@ merge(const struct comparison *comparison, struct side *a, struct side *b, error
         if (change == CHANGE_RAY &&
             (gap_at(a, ray) == GAP_SAMPLED || gap_at(b, ray) == GAP_SAMPLED))
             change = CHANGE_UNKNOWN;
-        if (!count_change(comparison, ray, change, error))
+        if ((ray[CHOSEN] != 0 || (order == 0 && b->ray[CHOSEN] != 0)) &&
+            !count_change(comparison, ray, change, error))
             return false;
         if (order <= 0)
             advance(a);

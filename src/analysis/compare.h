@@ -25,7 +25,7 @@ struct site_changes {
     size_t example_count;
 };
 
-/* Each trace has the temporary table site_key (site_id, key): rays of one key are compared. */
+/* The traces' sites and segments must have been paired: see pairing.h. */
 struct comparison {
     const struct trace *traces[2];
     double tolerance;

@@ -99,3 +99,38 @@ pair_sites(const struct trace *a, const struct trace *b, struct pixlog_paths map
                    "in_b = site_totals.site_id) WHERE %s",
                    SITE_ID_COUNT, a->sites);
 }
+
+/* The labels in order, and NULL unless each segment has one of its own. */
+#define LABELS                                                                                     \
+    "SELECT iif(count(DISTINCT label) = count(*), json_group_array(label), NULL) FROM "            \
+    "(SELECT * FROM (SELECT id AS segment_id, label FROM segments) WHERE %s ORDER BY label)"
+
+static bool
+rank_segments(const struct trace *trace, bool by_label, error_report *error)
+{
+    return sql_run(
+               trace->db, error,
+               "CREATE TEMP TABLE segment_rank "
+               "(segment_id INTEGER PRIMARY KEY, rank, may_lack_queries, may_lack_candidates)") &&
+           sql_run(trace->db, error,
+                   "INSERT INTO segment_rank SELECT segment_id, row_number() OVER (ORDER BY %s), "
+                   "may_lack_queries, may_lack_candidates "
+                   "FROM (SELECT id AS segment_id, * FROM segments) WHERE %s",
+                   by_label ? "label" : "segment_id", trace->segments);
+}
+
+bool
+pair_segments(const struct trace *a, const struct trace *b, error_report *error)
+{
+    sqlite3_stmt *of_a = sql_prepare(a->db, error, LABELS, a->segments),
+                 *of_b = sql_prepare(b->db, error, LABELS, b->segments);
+    bool labelled = sql_next(of_a) && sql_next(of_b) && sql_text(of_a, 0) && sql_text(of_b, 0);
+    bool by_label = labelled && strcmp(sql_text(of_a, 0), sql_text(of_b, 0)) == 0;
+    bool ok = sql_finish(of_a, error);
+
+    if (labelled && !by_label && !is_condition(b->segments))
+        observer_warn(&console, "%s: its segments have other labels; they are paired in order",
+                      b->path);
+    return sql_finish(of_b, error) && ok && rank_segments(a, by_label, error) &&
+           rank_segments(b, by_label, error);
+}

@@ -65,14 +65,15 @@ static bool
 choose_candidates(const struct trace *trace, error_report *error)
 {
     if (!is_condition(trace->where) && !is_condition(trace->segments))
-        return sql_run(
-            trace->db, error,
-            "CREATE TEMP VIEW chosen_candidates AS SELECT * FROM instance_candidates WHERE %s",
-            trace->sites);
+        return sql_run(trace->db, error,
+                       "CREATE TEMP VIEW chosen_candidates AS "
+                       "SELECT *, 0 AS linked_only FROM instance_candidates WHERE %s",
+                       trace->sites);
     return sql_run(trace->db, error,
-                   "CREATE TEMP TABLE chosen_candidates AS SELECT site_id, instance, count(*) AS "
-                   "candidates FROM candidates WHERE %s GROUP BY 1, 2",
-                   trace->owner_filter);
+                   "CREATE TEMP TABLE chosen_candidates AS "
+                   "SELECT site_id, instance, count(*) AS candidates, %d AS linked_only "
+                   "FROM candidates WHERE %s GROUP BY 1, 2",
+                   is_condition(trace->where), trace->owner_filter);
 }
 
 static bool
@@ -157,8 +158,9 @@ summary_write(const struct trace *trace, enum summary_style style, struct sink *
     if (ok && steps && style != SUMMARY_JSON)
         sink_format(sink, "%lld steps, ", (long long)steps);
     if (ok && style != SUMMARY_JSON)
-        sink_format(sink, "%lld rays and %lld candidates%s\n", (long long)rays,
-                    (long long)candidates, is_condition(trace->filter) ? " pass the filter" : "");
+        sink_format(sink, "%lld rays and %lld %scandidates%s\n", (long long)rays,
+                    (long long)candidates, is_condition(trace->where) ? "linked " : "",
+                    is_condition(trace->filter) ? " pass the filter" : "");
     for (size_t i = 0; ok && i < COUNT_OF(sections); i++)
         ok = style == SUMMARY_JSON ? write_json(trace->db, &sections[i], sink, error)
                                    : write_for_people(trace->db, &sections[i], style, sink, error);

@@ -31,6 +31,9 @@ bool trace_open_with(struct trace *trace, const char *path, struct pixlog_paths 
 
 void trace_close(struct trace *trace);
 
+/* Says what the chosen sites and segments may lack, so that "no ray" is not taken for a fact. */
+bool trace_warn_of_gaps(const struct trace *trace, error_report *error);
+
 static inline bool
 is_condition(const char *sql)
 {

@@ -42,18 +42,13 @@ print_findings(const struct trace *trace, bool json, struct sink *out, error_rep
 static bool
 warn_of_gaps(const struct trace *trace, error_report *error)
 {
-    int64_t rays, lost;
+    int64_t rays;
 
-    if (!sql_integer(trace->db, &rays, error, "SELECT EXISTS (SELECT 1 FROM queries WHERE %s)",
-                     trace->filter) ||
-        !sql_integer(trace->db, &lost, error, "SELECT sum(queries_lost) FROM segments"))
+    if (!sql_integer(trace->db, &rays, error, "SELECT 1 FROM queries WHERE %s", trace->filter))
         return false;
     if (!rays)
         observer_warn(&console, "%s: there is no ray to check", trace->path);
-    if (lost)
-        observer_warn(&console, "%s: %lld rays were lost, and could not be checked", trace->path,
-                      (long long)lost);
-    return true;
+    return trace_warn_of_gaps(trace, error);
 }
 
 static enum exit_status

@@ -56,7 +56,6 @@ add_row(struct diff *diff, int key, error_report *error)
     const uint64_t *counts = site->counts;
     char examples[COMPARE_EXAMPLES * THREAD_TEXT_SIZE] = "", *end = examples;
     uint64_t rays = 0;
-    int64_t in_b;
 
     for (enum change change = 0; change < CHANGE_KINDS; change++) {
         rays += counts[change];
@@ -69,17 +68,44 @@ add_row(struct diff *diff, int key, error_report *error)
         end += snprintf(end, THREAD_TEXT_SIZE, at[2] ? "%s%u,%u,%u" : "%s%u,%u", i ? " " : "",
                         at[0], at[1], at[2]);
     }
-    return !rays ||
-           (sql_integer(diff->traces[1].db, &in_b, error,
-                        "SELECT site_id + 1 FROM site_key WHERE key = %d", key) &&
-            sql_run(
-                diff->traces[0].db, error,
-                "INSERT INTO changes SELECT id, nullif(%lld, -1), file || ':' || line, %llu, %llu, "
-                "%llu, %llu, %llu, %llu, %llu, nullif(%Q, '') FROM (SELECT (SELECT site_id FROM "
-                "site_key WHERE site_id = %d) AS id) LEFT JOIN sites USING (id)",
-                (long long)in_b - 1, counts[CHANGE_NONE], counts[CHANGE_RAY], counts[CHANGE_RESULT],
-                counts[CHANGE_CANDIDATES], counts[CHANGE_ONLY_A], counts[CHANGE_ONLY_B],
-                counts[CHANGE_UNKNOWN], examples, key));
+    if (!rays)
+        return true;
+
+    sqlite3_stmt *site_b = sql_prepare(diff->traces[1].db, error,
+                                       "SELECT site_id, file || ':' || line FROM site_key LEFT "
+                                       "JOIN sites ON id = site_id WHERE key = %d",
+                                       key);
+    bool in_b = sql_next(site_b);
+    bool ok =
+        site_b &&
+        sql_run(
+            diff->traces[0].db, error,
+            "INSERT INTO changes SELECT site_id, %s, iif(site_id IS NULL, %Q, file || ':' || "
+            "line), "
+            "%llu, %llu, %llu, %llu, %llu, %llu, %llu, nullif(%Q, '') "
+            "FROM (SELECT 1) LEFT JOIN site_key ON site_id = %d LEFT JOIN sites ON id = site_id",
+            in_b ? sql_text(site_b, 0) : "NULL", in_b ? sql_text(site_b, 1) : NULL,
+            counts[CHANGE_NONE], counts[CHANGE_RAY], counts[CHANGE_RESULT],
+            counts[CHANGE_CANDIDATES], counts[CHANGE_ONLY_A], counts[CHANGE_ONLY_B],
+            counts[CHANGE_UNKNOWN], examples, key);
+
+    return sql_finish(site_b, error) && ok;
+}
+
+static bool
+warn_of_sampling(const struct diff *diff, size_t side, error_report *error)
+{
+    int64_t silent;
+
+    if (!sql_integer(diff->traces[side].db, &silent, error,
+                     "SELECT 1 FROM sites WHERE sample_rate IS NULL"))
+        return false;
+    if (silent && diff->totals[side ? CHANGE_ONLY_A : CHANGE_ONLY_B])
+        observer_warn(&console,
+                      "%s: its side table does not say if it was sampled; if so, rays are "
+                      "missing and paired wrongly for that reason",
+                      diff->traces[side].path);
+    return true;
 }
 
 static bool
@@ -92,6 +118,7 @@ print_changes(struct diff *diff, bool json, error_report *error)
 
     for (int key = 0; ok && key < SITE_KEYS; key++)
         ok = add_row(diff, key, error);
+    ok = ok && warn_of_sampling(diff, 0, error) && warn_of_sampling(diff, 1, error);
 
     sqlite3_stmt *rows = ok ? sql_prepare(db, error, "SELECT * FROM changes") : NULL;
     unsigned long long different = diff->different, same = diff->totals[CHANGE_NONE],
@@ -136,6 +163,7 @@ run(const struct arguments *arguments, error_report *error)
         (!path || picture_create_file(&png, path, arguments, arguments->operands, error)) &&
         pair_sites(&diff.traces[0], &diff.traces[1], option_list(arguments, "map"),
                    option_given(arguments, "by-line"), error) &&
+        pair_segments(&diff.traces[0], &diff.traces[1], error) &&
         compare_traces(&diff.comparison, error) &&
         (!path || picture_write(&picture, diff.traces[0].path, &png, error)) &&
         print_changes(&diff, option_given(arguments, "json"), error);

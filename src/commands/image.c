@@ -50,7 +50,7 @@ run(const struct arguments *arguments, error_report *error)
         trace_open(&trace, input.items[0], arguments, error) &&
         check_expression(&trace, &subject, error) &&
         picture_create_file(&png, option_text(arguments, "output"), arguments, input, error) &&
-        subject_gather(&subject, &trace, &grid, error);
+        trace_warn_of_gaps(&trace, error) && subject_gather(&subject, &trace, &grid, error);
     const struct picture picture = {
         .subject = &subject,
         .grid = &grid,

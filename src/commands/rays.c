@@ -50,7 +50,8 @@ static const char query_sql[] =
              "CASE reason WHEN 'aborted' THEN ', after Abort()' WHEN 'retraced' THEN "
              "': traced again before it finished' WHEN 'exited' THEN ': left before it finished' "
              "ELSE '' END, "
-             "candidate_count FROM queries AS q JOIN segments ON segments.id = segment_id "
+             "iif(may_lack_candidates, NULL, candidate_count) FROM queries AS q JOIN segments ON "
+             "segments.id = segment_id "
              "LEFT JOIN sites ON sites.id = site_id WHERE q.id = ?1";
 
 /* A triangle can be offered twice, and a box may hold several hits: no row says which was taken. */
@@ -99,6 +100,20 @@ find_queries(struct story *story, error_report *error)
     if (story->entries.count)
         qsort(story->entries.items, story->entries.count, sizeof(struct entry), compare_entries);
     return sql_finish(rows, error) && ok;
+}
+
+static bool
+check_threads(const struct story *story, error_report *error)
+{
+    int64_t threadless;
+
+    return sql_integer(story->trace.db, &threadless, error,
+                       "SELECT 1 FROM query_log WHERE raw_identity IS NOT NULL") &&
+           (story->entries.count || !threadless ||
+            fail(error, BAD_OPTION,
+                 "%s: no ray is known to be this thread's, but the threads of some are unknown; "
+                 "decode with --sites or --stage, or see the `identities` view",
+                 story->trace.path));
 }
 
 /* A recorded float is NULL only if it was NaN. */
@@ -279,7 +294,8 @@ run(const struct arguments *arguments, error_report *error)
                      thread[0], thread[1], thread[2]);
 
     bool ok = trace_open(&story.trace, arguments->operands.items[0], arguments, error) &&
-              find_queries(&story, error) &&
+              find_queries(&story, error) && check_threads(&story, error) &&
+              trace_warn_of_gaps(&story.trace, error) &&
               (option_given(arguments, "json") ? print_json : print_text)(&story, error);
 
     free(story.entries.items);

@@ -222,7 +222,8 @@ write_head(const struct trace *trace, struct sink *html, error_report *error)
     sink_string(html, "</h1>\n");
     if (is_condition(trace->filter)) {
         sink_string(html, "<p>Filter: ");
-        html_write_text(html, text_of(trace->filter));
+        for (struct text rest = text_of(trace->filter); rest.length; sink_string(html, "\n"))
+            html_write_text(html, text_take_line(&rest));
         sink_string(html, "</p>\n");
     }
     sqlite3_free(word);

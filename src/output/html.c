@@ -6,7 +6,7 @@ html_write_text(struct sink *sink, struct text text)
     while (text.length) {
         size_t plain = 0;
 
-        while (plain < text.length && !memchr("<>&\"'", text.start[plain], 5))
+        while (plain < text.length && !strchr("<>&\"'", text.start[plain]))
             plain++;
         sink_printable(sink, (struct text){text.start, plain});
         if (plain < text.length)

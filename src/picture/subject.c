@@ -18,7 +18,8 @@ static const struct swatch severities[] = {
 
 static const struct subject subjects[] = {
     {"rays", "1", SCALE_AMOUNT, COMBINE_SUM, "unknown", NULL},
-    {"candidates", "candidate_count", SCALE_AMOUNT, COMBINE_SUM, "unknown", NULL},
+    {"candidates", "iif(segment_id IN cut_segment, NULL, candidate_count)", SCALE_AMOUNT,
+     COMBINE_SUM, "unknown", NULL},
     {"outcome",
      "CASE outcome WHEN 'miss' THEN 0 WHEN 'triangle' THEN 1 WHEN 'procedural' THEN 2 ELSE 3 END",
      SCALE_SWATCHES, COMBINE_FIRST, NULL, outcomes},

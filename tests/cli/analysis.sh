@@ -176,6 +176,48 @@ test_diff_of_builds_stages_and_segments() {
     refuses "no ray's thread is known" diff repeat.db bare.db
 }
 
+test_diff_matches_before_it_filters() {
+    needs jq
+    decode_capture courtyard
+    cp courtyard.db b.db
+    local first='SELECT min(id) FROM queries WHERE site_id = 3 AND x = 100 AND y = 45'
+    sqlite3 b.db "UPDATE query_log SET bits = bits | 1, instance = 0, geometry = 0, primitive = 0 WHERE id = ($first)"
+    exits 1 pixlog diff courtyard.db b.db --json --site 3 --where "outcome = 'miss' AND x = 100 AND y = 45"
+    same '3=3:1,0,1,0,0,0,0' "$(json "$CHANGES")"
+}
+
+test_segments_pair_by_label() {
+    decode_capture repeat --segment 64,96,a --segment 128,192,b
+    mv repeat.db ab.db
+    decode_capture repeat --segment 64,96,b --segment 128,192,a
+    exits 1 pixlog diff ab.db repeat.db
+    decode_capture repeat --segment 64,96,c --segment 128,192,b --force
+    exits 0 pixlog diff ab.db repeat.db
+    has err 'other labels'
+}
+
+test_what_was_lost_is_not_taken_for_absent() {
+    needs jq
+    logged courtyard '' entry=main size=16x9
+    mv run.db whole.db
+    truncate -s 48 run/candidates.bin
+    decode_run
+    exits 0 pixlog diff whole.db run.db
+    exits 0 pixlog rays run.db --thread 0,0
+    has out 'candidates is unknown'
+    has err 'candidates were lost'
+    exits 0 pixlog image run.db candidates -o a.png
+    has err 'candidates were lost'
+
+    decode_capture pipeline
+    exits 0 pixlog summary pipeline.db --json --site 2 --where 1
+    same null "$(json '.sites[0].candidates_per_ray')"
+    decode_capture repeat
+    same 'never_commits 192 NULL' "$(sql repeat.db 'SELECT rule, count, example_query_id FROM findings')"
+    exits 0 pixlog decode "$data/captures/repeat/queries.bin" -o bare.db
+    refuses --stage rays bare.db --thread 1,1
+}
+
 test_names_appear() {
     printf '\xEF\xBB\xBFScene export\r\n\r\nName;Geometry;Instance\r\n"fence; old";;2\r\nwest wall;1;1\r\n=tree\e[2J;;3\r\n' >names.csv
     decode_capture courtyard --names names.csv

@@ -153,10 +153,34 @@ START_TEST(a_rare_near_hit_is_a_corner)
 }
 END_TEST
 
+/* All hit beyond their tips: one pixel's focus, and then each of two lights. */
+START_TEST(rays_that_meet)
+{
+    bytes dump = begin(), queries = {0}, candidates = {0};
+
+    for (uint32_t i = 0; i < 32; i++) {
+        float from = (float)i / 16, light = _i ? (float)(i % 2) * 8 : 0;
+
+        add_query(&queries, (struct ray){{from, 0, 0, 0, light - from, 5, 0, 1.5F},
+                                         .low = _i ? i / 2 : 3,
+                                         .counter = i,
+                                         .mask = 1,
+                                         .status = TRIANGLE});
+    }
+    dump_add_logs(&dump, &queries, &candidates, 100);
+
+    sqlite3 *db = decode_dump(&dump);
+
+    assert_rows(db, "SELECT rule, count FROM findings", _i ? "overshoot 32" : "");
+    sqlite3_close(db);
+}
+END_TEST
+
 void
 findings_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_rule_fires_alone, 0, COUNT_OF(examples));
     tcase_add_test(tests, lost_evidence_convicts_nothing);
+    tcase_add_loop_test(tests, rays_that_meet, 0, 2);
     tcase_add_test(tests, a_rare_near_hit_is_a_corner);
 }

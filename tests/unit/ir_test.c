@@ -24,6 +24,9 @@ SHADER_TEST(branches_go_anywhere, "courtyard-release")
             vec_push(shader->cx, &places, instr);
     }
 
+    if (!places.items)
+        abort();
+
     uint32_t before = ir_number_locals(function);
 
     for (int i = 0; i < 200; i++) {

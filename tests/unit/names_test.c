@@ -23,8 +23,7 @@ static const char *const same_names[] = {
     "\xEF\xBB\xBFinstance,geometry,name\r\n1,,wall\r\n1,2,é",
     "instance,geometry,name\r1,,wall\r1,2,é\r",
     "sep=;\nINSTANCE;Geometry Index;Name\n1;;wall\n1,00;2,0;é\n",
-    "Scene, level "
-    "2\n\n,,\nName\tinstance_index\tgeometry\tnotes\n\nwall\t1\t\ta,b\n\t\t\né\t1\t2\n",
+    "Scene, 2\n\n,,\nName\tinstance_index\tgeometry\tnote\n\nwall\t1\t\ta,b\n\t\t\né\t1\t2\n",
     "\"instance\",\"geometry\",\"name\",,\n \"1\" , \"\" , wall ,,\n1.0,2,\"é\",,\n3,,\n",
     "1,,wall\n1,2,é\n",
     "Names\n1;2;é\n1;;wall\n",
