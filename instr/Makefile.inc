@@ -54,6 +54,7 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/annotate.c instr/passes/annotate.h \
 	instr/passes/identity.c instr/passes/identity.h \
 	instr/passes/inline.c \
+	instr/passes/notes.c instr/passes/notes.h \
 	instr/passes/passes.h \
 	instr/passes/query_state.c instr/passes/query_state.h \
 	instr/passes/ray_log.c instr/passes/ray_log.h \

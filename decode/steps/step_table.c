@@ -110,6 +110,7 @@ read_line(struct step_table *table, struct text line, size_t number, error_repor
     } else if (table->is_ours && skip_prefix(&line, "options ") &&
                text_to_number(fields_get(line, "shader"), UINT32_MAX, &value)) {
         table->shader_id = (uint32_t)value;
+        table->is_optimized = text_is(fields_get(line, "optimized"), "1");
     }
     return true;
 }

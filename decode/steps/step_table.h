@@ -28,7 +28,7 @@ struct step_block {
 struct step_table {
     const char *origin;
     struct text text;
-    bool is_ours;
+    bool is_ours, is_optimized;
     uint32_t shader_id; /* if ours */
     uint32_t size;      /* of the buffer */
     uint64_t static_overflow;

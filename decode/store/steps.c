@@ -131,7 +131,7 @@ store_steps(const struct capture *capture, struct insert *insert)
 {
     const step_tables *tables = &capture->tables.steps;
     struct writer writer = {.insert = insert};
-    int64_t needed = 0, overflowed = 0, unreadable = 0;
+    int64_t needed = 0, overflowed = 0, unreadable = 0, optimized = 0;
 
     array_for (const struct step_table, table, tables) {
         if (table->is_ours && capture->streams.count)
@@ -145,6 +145,7 @@ store_steps(const struct capture *capture, struct insert *insert)
         writer.first_invocation += stream->invocations;
         needed = needed > (int64_t)stream->bytes_needed ? needed : (int64_t)stream->bytes_needed;
         overflowed += stream->overflowed;
+        optimized += stream->table && stream->table->is_optimized;
         unreadable += stream->unreadable;
     }
 
@@ -158,6 +159,8 @@ store_steps(const struct capture *capture, struct insert *insert)
         {"step_bytes_needed", "The smallest step buffer that holds them", needed},
         {"step_buffers_overflowed", "Their later steps are missing; see step_bytes_needed",
          overflowed},
+        {"step_buffers_optimized", "Their lines may be out of order, or of branches not taken",
+         optimized},
         {"step_buffers_unreadable", "None of their steps was decoded", unreadable},
     };
 

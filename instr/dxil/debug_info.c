@@ -102,6 +102,24 @@ debug_source(const struct dxil_shader *shader, const char *file)
     return (struct span){0};
 }
 
+bool
+debug_is_optimized(const struct dxil_shader *shader)
+{
+    const struct ir_md *arguments =
+        shader->debug ? ir_md_first(shader->debug, "dx.source.args") : NULL;
+    bool optimized = shader->debug;
+
+    for (size_t i = 0; i < ir_md_count(arguments); i++) {
+        const struct ir_md *argument = ir_md_at(arguments, i);
+        struct span text =
+            argument && argument->kind == IR_MD_STRING ? argument->string : (struct span){0};
+
+        if (text.size == 3 && strchr("-/", text.bytes[0]) && text.bytes[1] == 'O')
+            optimized = !strchr("d0", text.bytes[2]);
+    }
+    return optimized;
+}
+
 static bool
 is_intrinsic(const struct ir_value *instr)
 {

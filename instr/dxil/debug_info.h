@@ -14,6 +14,7 @@ void dxil_load_debug(struct dxil_shader *shader, bool notes);
 
 struct ir_note {
     const struct ir_md *variable;
+    const struct ir_location *call; /* the inlined call that it is a variable of, once settled */
     bool is_address;
     uint64_t bit_offset, bit_size; /* of this piece in the variable; both 0 for all of it */
 
@@ -31,6 +32,7 @@ enum debug_code {
     DEBUG_SUBPROGRAM = 21,
     DEBUG_BLOCK = 22,
     DEBUG_BLOCK_FILE = 23,
+    DEBUG_GLOBAL = 27,
 };
 
 /* These take NULL and other kinds of node, and then give 0, NULL or "". */
@@ -48,6 +50,9 @@ const char *debug_place(const struct dxil_shader *shader, const struct ir_locati
 
 /* The calls that `location` was inlined through, innermost first, with " < " between. */
 const char *debug_call_chain(const struct dxil_shader *shader, const struct ir_location *location);
+
+/* Whether there is debug information, and it does not say -Od. */
+bool debug_is_optimized(const struct dxil_shader *shader);
 
 /* An embedded source file's text; its bytes are NULL if there is none. */
 struct span debug_source(const struct dxil_shader *shader, const char *file);

@@ -1,7 +1,7 @@
 #include "instr/dxil/variables.h"
 
 /* Fields of the debug records */
-enum { VARIABLE_NAME = 3, VARIABLE_TYPE = 6 };
+enum { VARIABLE_NAME = 3, VARIABLE_TYPE = 6, GLOBAL_NAME = 2, GLOBAL_LINKAGE_NAME };
 enum { BASIC_SIZE = 3, BASIC_ENCODING = 5, SUBRANGE_COUNT = 1 };
 enum {
     TYPE_TAG = 1,
@@ -23,6 +23,7 @@ struct walk {
     const struct dxil_shader *shader;
     variable_leaves leaves;
     size_t visits;
+    uint64_t member_bits; /* less than its type's, for a bit field */
     unsigned depth;
     bool gave_up;
 };
@@ -40,13 +41,15 @@ add_leaf(struct walk *walk, const struct ir_md *type, const char *name, uint64_t
                                  : encoding == ENCODING_BOOL   ? LEAF_BOOL
                                                                : LEAF_UINT};
 
-    /* Bit fields and unions would break the order. */
-    walk->gave_up |=
-        walk->leaves.count == MAX_LEAVES ||
-        (walk->leaves.count && walk->leaves.items[walk->leaves.count - 1].bit_offset +
-                                       walk->leaves.items[walk->leaves.count - 1].bits >
-                                   offset);
-    vec_push(walk->shader->cx, &walk->leaves, leaf);
+    const struct variable_leaf *last =
+        walk->leaves.count ? &walk->leaves.items[walk->leaves.count - 1] : NULL;
+    bool overlaps = last && last->bit_offset + last->bits > offset;
+
+    if (walk->member_bits && walk->member_bits < leaf.bits)
+        leaf.name = NULL;
+    walk->gave_up |= walk->leaves.count == MAX_LEAVES || (overlaps && last->name);
+    if (!overlaps)
+        vec_push(walk->shader->cx, &walk->leaves, leaf);
 }
 
 static void
@@ -100,6 +103,7 @@ walk_members(struct walk *walk, const struct ir_md *type, const char *name, uint
             (tag != TAG_MEMBER && tag != TAG_INHERITANCE) ||
             debug_number(member, TYPE_FLAGS) & FLAG_STATIC)
             continue;
+        walk->member_bits = debug_number(member, TYPE_SIZE);
         if (is_matrix(shader, type))
             path = cx_format(shader->cx, "%s{%u}", name, (unsigned)i);
         else if (tag == TAG_MEMBER)
@@ -131,7 +135,8 @@ variable_leaves
 variable_describe(const struct dxil_shader *shader, const struct ir_md *variable)
 {
     static const char static_prefix[] = "global."; /* DXC's, on a static that it made local */
-    const char *name = debug_string(shader, variable, VARIABLE_NAME);
+    const char *name = debug_string(
+        shader, variable, variable && variable->code == DEBUG_GLOBAL ? GLOBAL_NAME : VARIABLE_NAME);
     struct walk walk = {.shader = shader};
 
     if (strncmp(name, static_prefix, sizeof static_prefix - 1) == 0)
@@ -139,6 +144,24 @@ variable_describe(const struct dxil_shader *shader, const struct ir_md *variable
     if (*name)
         walk_type(&walk, debug_node(shader, variable, VARIABLE_TYPE), name, 0);
     return walk.gave_up ? (variable_leaves){0} : walk.leaves;
+}
+
+void
+variable_list_statics(const struct dxil_shader *shader, struct map *map)
+{
+    for (size_t i = 0; shader->debug && i < shader->debug->numbered_metadata.count; i++) {
+        struct ir_md *node = shader->debug->numbered_metadata.items[i];
+
+        if (!node || node->kind != IR_MD_DEBUG || node->code != DEBUG_GLOBAL)
+            continue;
+
+        const char *symbol = debug_string(shader, node, GLOBAL_LINKAGE_NAME);
+        struct map_entry *entry =
+            cx_map_entry(shader->cx, map,
+                         string_span(*symbol ? symbol : debug_string(shader, node, GLOBAL_NAME)));
+
+        entry->pointer = entry->is_new ? node : NULL;
+    }
 }
 
 /* An array that DXC split off a struct is runs of neighbouring leaves, repeated at each of the
@@ -203,7 +226,8 @@ variable_find(struct ir_module *module, const variable_leaves *leaves, const str
     /* DXC gives some split arrays no layout, and only their first piece is then known. */
     if (note->bit_size && leaf->bit_offset - offset >= note->bit_size)
         return NULL;
-    if (!ir_is_scalar(type) || (leaf->kind == LEAF_FLOAT) != (type->kind == IR_FLOAT) ||
+    if (!leaf->name || !ir_is_scalar(type) ||
+        (leaf->kind == LEAF_FLOAT) != (type->kind == IR_FLOAT) ||
         (leaf->bits == 64) != (type->count == 64))
         return NULL;
     return leaf;

@@ -5,7 +5,7 @@
 #include "instr/dxil/debug_info.h"
 
 struct variable_leaf {
-    const char *name;
+    const char *name; /* NULL for a word of bit fields */
     uint64_t bit_offset;
     uint32_t bits;
     enum { LEAF_FLOAT, LEAF_INT, LEAF_UINT, LEAF_BOOL } kind;
@@ -15,6 +15,9 @@ typedef VEC(struct variable_leaf) variable_leaves;
 
 /* In order of offset.  Empty if its type is not understood, or has over 65,536 scalars. */
 variable_leaves variable_describe(const struct dxil_shader *shader, const struct ir_md *variable);
+
+/* Adds the statics' variables to `map`, by symbol.  A name that two have gives NULL. */
+void variable_list_statics(const struct dxil_shader *shader, struct map *map);
 
 /* The leaf that is scalar `index` of a note's operand, which has `count`; NULL if that is not
  * certain.  `type` is the scalar's. */

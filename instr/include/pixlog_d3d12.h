@@ -81,7 +81,8 @@ HRESULT pixlog_d3d12_add_shader(pixlog_d3d12 *log, const char *side_tables,
 HRESULT pixlog_d3d12_add_pix_shader(pixlog_d3d12 *log, const char *side_tables, UINT capacity,
                                     const pixlog_d3d12_shader **shader);
 
-/* After setting the root signature.  `first` is the index of the first appended parameter.  Ray
+/* After setting the root signature.  `first` is the index of the first appended parameter; only
+ * those that the shader has are set.  Ray
  * tracing pipelines and work graphs bind as compute. */
 HRESULT pixlog_d3d12_bind_compute(const pixlog_d3d12_shader *shader,
                                   ID3D12GraphicsCommandList *list, UINT first);
@@ -168,6 +169,7 @@ struct pixlog_d3d12_shader {
     pixlog_d3d12 *log;
     pixlog_d3d12_shader *next;
     char *tables;
+    UINT parameters; /* the first so many of the log's */
 };
 
 struct pixlog_d3d12 {
@@ -362,15 +364,33 @@ pxl_starts(const char *line, const char *word)
     return strncmp(line, word, strlen(word)) == 0;
 }
 
-/* The number after `key` in this line. */
-static unsigned long
-pxl_number(const char *line, const char *key, unsigned long otherwise)
+/* What follows `key` in this line, or NULL. */
+static const char *
+pxl_find(const char *line, const char *key)
 {
     for (; *line && *line != '\n' && *line != '\r'; line++) {
         if (pxl_starts(line, key))
-            return strtoul(line + strlen(key), NULL, 10);
+            return line + strlen(key);
     }
-    return otherwise;
+    return NULL;
+}
+
+static unsigned long
+pxl_number(const char *line, const char *key, unsigned long otherwise)
+{
+    const char *digits = pxl_find(line, key);
+
+    return digits ? strtoul(digits, NULL, 10) : otherwise;
+}
+
+static UINT
+pxl_parameters(const pixlog_d3d12 *log)
+{
+    UINT count = 0;
+
+    for (int i = 0; i < PXL_BUFFERS; i++)
+        count += log->buffers[i].uav != NULL;
+    return count;
 }
 
 /* Shaders of two capacities would leave gaps in the log, which old records could fill. */
@@ -391,12 +411,17 @@ pxl_check_line(const pixlog_d3d12 *log, const char *line)
     if (pxl_starts(line, "options ") &&
         pxl_number(line, " space=", log->desc.space) != log->desc.space)
         return "the shader's register space is not the log's";
-    if (!log->desc.candidates && pxl_starts(line, "annotation ") &&
-        pxl_number(line, " record=candidate", 1) == 0)
+    if (!log->desc.candidates &&
+        ((pxl_starts(line, "options ") && pxl_number(line, " candidates=", 0)) ||
+         (pxl_starts(line, "annotation ") && pxl_find(line, " record=candidate"))))
         return "the shader writes candidates, and the log has no buffer for them";
     if (pxl_starts(line, "InterestingCounterOffset:") &&
         pxl_number(line, ":", 0) + 4 != log->desc.step_bytes / 2)
         return "the shader's step buffer size is not the log's step_bytes";
+    if (pxl_starts(line, "options ") &&
+        pxl_number(line, " parameters=", pxl_parameters(log)) != pxl_parameters(log))
+        return "the step buffer is another root parameter in the shader than in the log; give the "
+               "shader both passes and the log's `candidates`, or give the log a capacity of 0";
     if (!pxl_starts(line, "site "))
         return NULL;
 
@@ -432,6 +457,23 @@ pxl_check_tables(const pixlog_d3d12 *log, const char *text, UINT stated, unsigne
     return fault || recognized ? fault : "the text is not a whole side table in UTF-8";
 }
 
+/* Its root signature may have no more than these. */
+static UINT
+pxl_parameters_used(const pixlog_d3d12 *log, const char *text)
+{
+    UINT used = 0, of_rays = pxl_parameters(log) - (log->desc.step_bytes != 0), candidates = 1;
+
+    for (const char *line = text; *line; line = pxl_next_line(line)) {
+        if (pxl_starts(line, "InterestingCounterOffset:"))
+            return pxl_parameters(log);
+        if (pxl_starts(line, "options "))
+            candidates = (UINT)pxl_number(line, " candidates=", 1);
+        if (pxl_starts(line, "site ") && used < of_rays)
+            used = candidates ? of_rays : 2;
+    }
+    return used;
+}
+
 HRESULT
 pixlog_d3d12_add_pix_shader(pixlog_d3d12 *log, const char *side_tables, UINT capacity,
                             const pixlog_d3d12_shader **shader)
@@ -457,6 +499,7 @@ pixlog_d3d12_add_pix_shader(pixlog_d3d12 *log, const char *side_tables, UINT cap
         if (pxl_starts(line, "site "))
             log->site_lines[pxl_number(line, " id=", 0) % PXL_SITES] = line;
     }
+    added->parameters = pxl_parameters_used(log, side_tables);
     added->log = log;
     added->next = log->shaders;
     log->compiled_capacity = agreed;
@@ -510,7 +553,7 @@ pxl_bind(const pixlog_d3d12_shader *shader, ID3D12GraphicsCommandList *list, UIN
 {
     if (!shader)
         return E_INVALIDARG;
-    for (int i = 0; i < PXL_BUFFERS; i++) {
+    for (UINT i = 0, end = index + shader->parameters; i < PXL_BUFFERS && index < end; i++) {
         const struct pxl_buffer *buffer = &shader->log->buffers[i];
 
         if (buffer->uav && graphics)

@@ -1,16 +1,11 @@
 #include "instr/passes/annotate.h"
 
 #include "instr/format/demangle.h"
-#include "instr/ir/flow.h"
+#include "instr/passes/notes.h"
 #include "instr/passes/query_state.h"
 #include "instr/passes/table.h"
 
 enum { MAX_NAMED_LEAVES = 1 << 16 };
-
-struct variable {
-    variable_leaves leaves;
-    uint32_t first; /* of the registers for values that live in no alloca */
-};
 
 uint32_t
 annotation_add_registers(struct annotation *annotation, uint32_t count)
@@ -114,17 +109,17 @@ name_register(struct annotation *annotation, uint32_t reg, const struct variable
                    leaf->bits, table_word(cx, leaf->name));
 }
 
-static struct variable *
-variable_of(struct annotation *annotation, const struct ir_note *note)
+static const variable_leaves *
+leaves_of(struct annotation *annotation, const struct ir_md *variable)
 {
     struct context *cx = annotation->shader->cx;
-    struct map_entry *entry = cx_map_entry(cx, &annotation->variables, KEY_OF(note->variable));
+    struct map_entry *entry = cx_map_entry(cx, &annotation->variables, KEY_OF(variable));
 
-    if (entry->is_new)
-        entry->pointer = cx_copy(
-            cx,
-            &(struct variable){variable_describe(annotation->shader, note->variable), NO_REGISTER},
-            1, sizeof(struct variable));
+    if (entry->is_new) {
+        variable_leaves leaves = variable_describe(annotation->shader, variable);
+
+        entry->pointer = cx_copy(cx, &leaves, 1, sizeof leaves);
+    }
     return entry->pointer;
 }
 
@@ -146,7 +141,7 @@ static const struct variable_leaf *
 leaf_of(struct annotation *annotation, const struct ir_note *note, const struct ir_type *type,
         uint32_t index)
 {
-    return variable_find(annotation->shader->module, &variable_of(annotation, note)->leaves, note,
+    return variable_find(annotation->shader->module, leaves_of(annotation, note->variable), note,
                          index, type->leaves, leaf_type(type, index));
 }
 
@@ -155,30 +150,29 @@ annotation_variable(struct annotation *annotation, const struct ir_value *note, 
 {
     const struct variable_leaf *leaf =
         leaf_of(annotation, note->note, note->operands[0]->type, lane);
-    struct variable *variable = variable_of(annotation, note->note);
+    const void *const key[] = {leaf, note->note->call};
 
     if (!leaf)
         return NO_REGISTER;
-    if (variable->first == NO_REGISTER)
-        variable->first = annotation_add_registers(annotation, (uint32_t)variable->leaves.count);
 
-    uint32_t reg = variable->first + (uint32_t)(leaf - variable->leaves.items);
+    struct map_entry *entry =
+        cx_map_entry(annotation->shader->cx, &annotation->variable_registers, KEY_OF(key));
 
-    name_register(annotation, reg, leaf);
-    return reg;
+    if (entry->is_new)
+        entry->number = annotation_add_registers(annotation, 1);
+    name_register(annotation, (uint32_t)entry->number, leaf);
+    return (uint32_t)entry->number;
 }
 
 static void
-name_alloca(struct annotation *annotation, const struct ir_value *note)
+name_memory(struct annotation *annotation, const struct ir_value *memory,
+            const struct ir_note *note)
 {
-    const struct ir_value *alloca = note->operands[0];
-    uint32_t first =
-        alloca->op == IR_ALLOCA ? annotation_register(annotation, alloca) : NO_REGISTER;
-    uint32_t count = first == NO_REGISTER ? 0 : alloca->type->element->leaves;
+    uint32_t first = annotation_register(annotation, memory);
+    uint32_t count = first == NO_REGISTER ? 0 : memory->type->element->leaves;
 
     for (uint32_t i = 0; i < count && count <= MAX_NAMED_LEAVES; i++) {
-        const struct variable_leaf *leaf =
-            leaf_of(annotation, note->note, alloca->type->element, i);
+        const struct variable_leaf *leaf = leaf_of(annotation, note, memory->type->element, i);
 
         if (leaf)
             name_register(annotation, first + i, leaf);
@@ -206,6 +200,14 @@ add_memory(struct annotation *annotation, const struct ir_value *memory)
         blob_print(cx, &annotation->table, " static=%s", table_word(cx, name));
     }
     blob_print(cx, &annotation->table, "\n");
+
+    const struct map_entry *described =
+        memory->op == IR_GLOBAL ? cx_map_find(&annotation->statics, string_span(memory->name))
+                                : NULL;
+
+    if (described && described->pointer &&
+        leaves_of(annotation, described->pointer)->count == type->leaves)
+        name_memory(annotation, memory, &(struct ir_note){.variable = described->pointer});
 }
 
 static void
@@ -227,20 +229,6 @@ assign_registers(struct annotation *annotation, struct ir_function *function)
 
 /* Notes */
 
-/* A note's own location is the variable's declaration.  The assignment is the code before it. */
-static const struct ir_location *
-place_of_assignment(const struct ir_value *note, const struct ir_location *before)
-{
-    /* A phi only restates what an earlier block assigned. */
-    if (!before && note->operands[0]->op == IR_PHI && note->operands[0]->block == note->block)
-        return NULL;
-    for (; before && note->location; before = before->inlined_at) {
-        if (before->inlined_at == note->location->inlined_at)
-            return before->line >= note->location->line ? before : note->location;
-    }
-    return note->location;
-}
-
 static bool
 is_useful(struct annotation *annotation, const struct ir_value *note)
 {
@@ -256,28 +244,18 @@ is_useful(struct annotation *annotation, const struct ir_value *note)
 }
 
 static void
-settle_notes(struct annotation *annotation, struct ir_function *function)
+sift_notes(struct annotation *annotation, struct ir_function *function)
 {
-    const struct ir_flow_node *flow = ir_flow(function);
-    ir_values notes = {0};
-
     ir_for_instrs (instr, function) {
-        if (instr->op == IR_NOTE)
-            vec_push(annotation->shader->cx, &notes, instr);
-    }
-    vec_for (struct ir_value *, item, &notes) {
-        struct ir_value *note = *item, *value = note->operands[0];
-        bool is_instr = value->op > IR_NOTE;
-
-        if (note->note->is_address)
-            name_alloca(annotation, note);
-        if (note->note->is_address || !is_useful(annotation, note) ||
-            (is_instr && !ir_dominates(&flow[value->block->id], &flow[note->block->id]))) {
-            ir_remove(note);
-        } else if (is_instr && value->block == note->block && value->id > note->id) {
-            ir_remove(note);
-            ir_insert(value->block, ir_after(value).before, note);
-        }
+        /* A handle is made at the start, but has the line of its use. */
+        if (instr->type->name && strcmp(instr->type->name, "dx.types.Handle") == 0)
+            instr->location = NULL;
+        if (instr->op != IR_NOTE)
+            continue;
+        if (instr->note->is_address && instr->operands[0]->op == IR_ALLOCA)
+            name_memory(annotation, instr->operands[0], instr->note);
+        if (instr->note->is_address || !is_useful(annotation, instr))
+            ir_remove(instr);
     }
 }
 
@@ -285,16 +263,8 @@ static void
 number_instrs(struct annotation *annotation, struct ir_function *function)
 {
     struct annotated_function range = {function, (uint32_t)annotation->instrs.count, 0};
-    const struct ir_location *latest = NULL;
 
     ir_for_instrs (instr, function) {
-        latest = instr->previous ? latest : NULL;
-        if (instr->op == IR_NOTE)
-            instr->location = place_of_assignment(instr, latest);
-        else if (instr->type->name && strcmp(instr->type->name, "dx.types.Handle") == 0)
-            instr->location = NULL; /* It is made at the start, but has the line of its use. */
-        else if (instr->location && instr->location->line)
-            latest = instr->location;
         if (instr->op != IR_ALLOCA || annotation_register(annotation, instr) == NO_REGISTER)
             vec_push(annotation->shader->cx, &annotation->instrs, instr);
     }
@@ -308,12 +278,14 @@ annotate(struct dxil_shader *shader)
     struct annotation *annotation = cx_new(shader->cx, struct annotation);
 
     annotation->shader = shader;
+    variable_list_statics(shader, &annotation->statics);
     find_handles(annotation);
     ir_for_functions (function, shader->module) {
         if (!function->entry)
             continue;
         assign_registers(annotation, function);
-        settle_notes(annotation, function);
+        sift_notes(annotation, function);
+        notes_settle(function, debug_is_optimized(shader));
         number_instrs(annotation, function);
     }
     return annotation;

@@ -20,7 +20,7 @@ struct annotation {
     uint32_t register_count;
     struct map registers; /* a value's first */
     struct map handles;   /* the values that are, or hold, a RayQuery */
-    struct map variables, named;
+    struct map variables, variable_registers, statics, named;
     blob table; /* the lines about registers */
 };
 

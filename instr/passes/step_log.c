@@ -177,6 +177,24 @@ remove_notes(struct ir_module *module)
     }
 }
 
+static void
+write_table(const struct step_log *log, struct pass *pass, const blob *code, const blob *registers)
+{
+    const struct pixlog_options *options = log->options;
+    struct context *cx = log->shader->cx;
+    uint32_t root_order[5];
+
+    blob_print(cx, &pass->table, STEP_TABLE_BEGIN "\n");
+    blob_print(
+        cx, &pass->table,
+        "options bufferSize=%u space=%u parameters=%u thread=%u,%u,%u shader=%u optimized=%d\n",
+        options->step_bytes, options->space, (unsigned)pass_registers(options, root_order),
+        options->thread[0], options->thread[1], options->thread[2], log->shader_id,
+        debug_is_optimized(log->shader));
+    blob_print(cx, &pass->table, "%s%s%s" STEP_TABLE_END "\n", blob_string(&pass->survivors),
+               blob_string(code), blob_string(registers));
+}
+
 static bool
 is_eligible(const struct dxil_shader *shader, const struct ir_function *function)
 {
@@ -214,11 +232,5 @@ pass_log_steps(struct pass *pass)
             instrument_function(&log, annotation, range, &lines);
     }
     remove_notes(shader->module);
-    blob_print(shader->cx, &pass->table,
-               STEP_TABLE_BEGIN
-               "\noptions bufferSize=%u space=%u thread=%u,%u,%u shader=%u\n%s%s%s" STEP_TABLE_END
-               "\n",
-               options->step_bytes, options->space, options->thread[0], options->thread[1],
-               options->thread[2], log.shader_id, blob_string(&pass->survivors),
-               blob_string(&lines), blob_string(&annotation->table));
+    write_table(&log, pass, &lines, &annotation->table);
 }

@@ -137,13 +137,14 @@ print_steps(sqlite3 *db, const struct arguments *arguments, const char *invocati
 static bool
 check_trace(sqlite3 *db, const char *path, const uint32_t *invocation, error_report *error)
 {
-    int64_t buffers, invocations, overflowed, unreadable, needed;
+    int64_t buffers, invocations, overflowed, unreadable, needed, optimized;
     static const char statistic[] = "SELECT value FROM stats WHERE name = %Q";
 
     if (!sql_integer(db, &buffers, error, "SELECT 1 FROM stats WHERE name = 'steps'") ||
         !sql_integer(db, &invocations, error, statistic, "step_invocations") ||
         !sql_integer(db, &overflowed, error, statistic, "step_buffers_overflowed") ||
         !sql_integer(db, &unreadable, error, statistic, "step_buffers_unreadable") ||
+        !sql_integer(db, &optimized, error, statistic, "step_buffers_optimized") ||
         !sql_integer(db, &needed, error, statistic, "step_bytes_needed"))
         return false;
     if (!buffers)
@@ -152,6 +153,11 @@ check_trace(sqlite3 *db, const char *path, const uint32_t *invocation, error_rep
     if (overflowed)
         observer_warn(&console, "%s: the step buffer overflowed; all steps need --buffer-size %lld",
                       path, (long long)needed);
+    if (optimized)
+        observer_warn(&console,
+                      "%s: the shader is optimized, so the GPU ran lines out of order, and some of "
+                      "branches not taken; compile with -Od to follow the source",
+                      path);
     if (unreadable && !invocations)
         return fail(error, MALFORMED,
                     "%s: its step buffer could not be decoded; `pixlog decode` said why", path);

@@ -60,7 +60,7 @@ test_a_shader_that_does_not_fit_is_refused() {
     local refusals=(
         '--capacity 1001' 'would write out of bounds'
         '--capacity 1000 --space 5' 'register space'
-        '--capacity 1000 --pass rayquery,debug --thread 0,0' 'step buffer size')
+        '--capacity 1000 --pass rayquery,debug --thread 0,0' 'step buffer')
     for ((i = 0; i < ${#refusals[@]}; i += 2)); do
         # shellcheck disable=SC2086
         instrument courtyard ${refusals[i]}
@@ -102,7 +102,23 @@ test_root_parameters_match_the_library() {
     same "root $(pixlog inspect both.dxil --json |
         jq -j '.root_parameters[] | select(.space == 9000) | "\(.register),space9000 "')0 " "$(grep root said)"
     has said 'u2,space9000 u3,space9000 u4,space9000 u5,space9000 u0,space9000'
-    has said 'bind 0'
+    has said 'bind 7:8 8:67108864 9:8 10:50331648 11:1048576 0'
+}
+
+test_only_the_shaders_own_parameters_are_bound() {
+    local options expected
+    while IFS='|' read -r options expected; do
+        # shellcheck disable=SC2086
+        instrument courtyard $options
+        replay create=10,1,256,0 root shader=run/sites-courtyard.txt bind
+        has said "$expected"
+    done <<'END'
+--capacity 10|bind 7:8 8:640 9:8 10:480 0
+--capacity 10 --no-candidates|bind 7:8 8:640 0
+--pass debug --thread 0,0 --buffer-size 256|another root parameter
+--pass rayquery,debug --thread 0,0 --buffer-size 256 --capacity 10 --no-candidates|another root parameter
+--pass none|bind 0
+END
 }
 
 test_step_buffer() {

@@ -90,6 +90,7 @@ test_stepping_into_a_helper() {
     done
     stepped stepping 5,1 entry=main
     exits 0 pixlog steps run.db
+    same '' "$(cat err)"
     same 'stepping.hlsl:16 in main:  local.rest[thread.y & 1].weights[1] = 7;
     local.rest[1].weights[1] = 7' "$(grep -A1 hlsl:16 out)"
     same '13 14 15 16 17 18 17 10 17 18' "$(grep -oP 'hlsl:\K\d+' out | head | xargs)"
@@ -120,11 +121,25 @@ test_members_loads_and_getters() {
 # DXC names a matrix's scalars by rows even where it stores them by columns, and gives no stride for
 # parts[].basis.
 test_no_name_is_guessed() {
-    stepped matrices 5,1 entry=main
-    rows 'columns[1]{1} 600.0; parts[1].points[1].z 5.0; parts[1].flag 1; NULL 800.0; table{1} 4' \
+    stepped misleading-matrices 5,1 entry=main
+    rows 'columns[1]{1} 600.0; parts[1].points[1].z 5.0; parts[1].flag 1; NULL 800.0; table[1] 4' \
         "SELECT variable, value FROM steps WHERE text LIKE 'store%' AND line BETWEEN 11 AND 16
          AND value IN (600, 5, 1, 800, 4)"
     ends_as small 2.5
+}
+
+test_no_value_is_made_up() {
+    for shader in misleading-moved misleading-optimized; do
+        stepped $shader 5,1 entry=moved
+        rows '' "SELECT bits FROM steps WHERE variable = 'share' AND value IS NOT 0"
+        rows '' "SELECT value FROM steps WHERE variable = 'v' AND value NOT IN (5, 15)"
+        ends_as debt -5
+        ends_as 'owed[1]' -45
+        ends_as packed.whole -45
+        rows '' "SELECT variable FROM steps WHERE variable IN ('packed.low', 'packed.high')"
+    done
+    exits 0 pixlog steps run.db
+    has err 'is optimized'
 }
 
 test_a_library_is_annotated_but_not_inlined() {

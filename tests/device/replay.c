@@ -144,6 +144,27 @@ set_root_signature(void)
     return S_OK;
 }
 
+static void STDMETHODCALLTYPE
+print_binding(ID3D12GraphicsCommandList *unused, UINT index, D3D12_GPU_VIRTUAL_ADDRESS address)
+{
+    (void)unused;
+    for (int i = 0; i < PXL_BUFFERS; i++) {
+        if (log_->buffers[i].uav && log_->buffers[i].address == address)
+            printf("%u:%llu ", index, (unsigned long long)log_->buffers[i].size);
+    }
+}
+
+/* On the device, and then on a list that prints each parameter with its buffer's size. */
+static HRESULT
+bind(void)
+{
+    ID3D12GraphicsCommandListVtbl methods = {.SetComputeRootUnorderedAccessView = print_binding};
+
+    return pixlog_d3d12_bind_compute(shader, list, 0) |
+           pixlog_d3d12_bind_graphics(shader, list, 0) |
+           pixlog_d3d12_bind_compute(shader, &(ID3D12GraphicsCommandList){&methods}, 7);
+}
+
 static HRESULT
 act_with_file(const char *action, const char *value)
 {
@@ -181,8 +202,7 @@ act(const char *action, const char *value)
     if (pxl_starts(action, "root"))
         return set_root_signature();
     if (pxl_starts(action, "bind"))
-        return pixlog_d3d12_bind_compute(shader, list, 0) |
-               pixlog_d3d12_bind_graphics(shader, list, 0);
+        return bind();
     return act_with_file(action, value);
 }
 
