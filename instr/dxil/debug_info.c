@@ -150,6 +150,37 @@ match(struct ir_function *function, struct ir_function *twin)
     return instr ? NULL : own;
 }
 
+/* A number, or a vector of them, from the debug module; NULL for any other constant. */
+static struct ir_value *
+import_constant(struct ir_module *module, const struct ir_value *value)
+{
+    enum { MAX_LANES = 1024 };
+    bool is_vector = value->type->kind == IR_VECTOR;
+    const struct ir_type *foreign = is_vector ? value->type->element : value->type;
+    uint32_t count = is_vector ? value->type->count : 1;
+
+    if (!ir_is_scalar(foreign) || count > MAX_LANES || value->op < IR_NUMBER || value->op > IR_DATA)
+        return NULL;
+
+    struct ir_type *type = ir_type_of(module, foreign->kind, foreign->count, NULL);
+    struct ir_value **lanes = cx_array(module->cx, struct ir_value *, count);
+
+    for (uint32_t i = 0; i < count; i++) {
+        const struct ir_value *lane = value->op == IR_AGGREGATE ? value->operands[i] : value;
+
+        lanes[i] = lane->op == IR_DATA ? ir_number(module, type, lane->literals[i])
+                   : lane->op == IR_NUMBER || lane->op == IR_ZERO
+                       ? ir_number(module, type, lane->bits)
+                       : ir_undef(module, type);
+    }
+    if (!is_vector)
+        return lanes[0];
+    return ir_constant(module, (struct ir_value){.op = IR_AGGREGATE,
+                                                 .type = ir_type_of(module, IR_VECTOR, count, type),
+                                                 .operands = lanes,
+                                                 .operand_count = count});
+}
+
 /* dbg.declare(address, variable, expression) or dbg.value(value, offset, variable, expression) */
 static void
 add_note(struct dxil_shader *shader, const struct ir_value *call, struct ir_value **own,
@@ -160,7 +191,9 @@ add_note(struct dxil_shader *shader, const struct ir_value *call, struct ir_valu
     const struct ir_md *subject = count >= 3 ? call->operands[0]->metadata : NULL;
     struct ir_value *value = subject ? subject->value : NULL;
 
-    if (value && !ir_is_constant(value))
+    if (value && ir_is_constant(value))
+        value = import_constant(shader->module, value);
+    else if (value)
         value = value->op == IR_ARGUMENT || value->op > IR_NOTE ? own[value->id] : NULL;
     if (!value || before->op == IR_PHI)
         return;

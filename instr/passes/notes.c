@@ -33,9 +33,41 @@ follow_values(struct ir_function *function)
     }
 }
 
-/* Also lists, in `arms`, each value that a select chooses from, with the select's block. */
+/* Lists, with its block, each value that a select chooses from or that only serves such values. */
+static struct map
+find_arms(struct ir_function *function)
+{
+    struct context *cx = function->module->cx;
+    uint32_t *other_uses = cx_array(cx, uint32_t, ir_number_locals(function));
+    struct map arms = {0};
+
+    ir_for_instrs (instr, function) {
+        for (size_t i = 0; instr->op != IR_NOTE && i < instr->operand_count; i++) {
+            if (instr->operands[i]->op > IR_NOTE)
+                other_uses[instr->operands[i]->id]++;
+        }
+    }
+    ir_for_blocks (block, function) {
+        for (const struct ir_value *instr = block->last; instr; instr = instr->previous) {
+            const void *key[] = {block, instr};
+            bool serves_arms = cx_map_find(&arms, KEY_OF(key)) && !other_uses[instr->id];
+
+            for (size_t i = 0; i < instr->operand_count; i++) {
+                const struct ir_value *operand = key[1] = instr->operands[i];
+                bool is_arm = instr->op == IR_SELECT && i < 2;
+
+                if (operand->op > IR_NOTE && (is_arm || serves_arms))
+                    is_arm |= --other_uses[operand->id] == 0;
+                if (is_arm)
+                    cx_map_entry(cx, &arms, KEY_OF(key));
+            }
+        }
+    }
+    return arms;
+}
+
 static placed_notes
-find_neighbours(struct ir_function *function, struct map *arms)
+find_neighbours(struct ir_function *function)
 {
     struct context *cx = function->module->cx;
     placed_notes notes = {0};
@@ -45,11 +77,6 @@ find_neighbours(struct ir_function *function, struct map *arms)
         size_t waiting = notes.count;
 
         for (struct ir_value *instr = block->first; instr; instr = instr->next) {
-            for (size_t i = 0; instr->op == IR_SELECT && i < 2; i++) {
-                const void *const key[] = {block, instr->operands[i]};
-
-                cx_map_entry(cx, arms, KEY_OF(key));
-            }
             if (instr->op == IR_NOTE) {
                 vec_push(cx, &notes, (struct placed_note){instr, latest, NULL});
             } else if (instr->location && instr->location->line) {
@@ -106,11 +133,11 @@ void
 notes_settle(struct ir_function *function, bool optimized)
 {
     struct context *cx = function->module->cx;
-    struct map arms = {0}, assigned = {0};
 
     follow_values(function);
 
-    placed_notes notes = find_neighbours(function, &arms);
+    placed_notes notes = find_neighbours(function);
+    struct map arms = optimized ? find_arms(function) : (struct map){0}, assigned = {0};
 
     vec_for (const struct placed_note, note, &notes) {
         struct ir_value *instr = note->instr;
@@ -129,7 +156,7 @@ notes_settle(struct ir_function *function, bool optimized)
         bool is_first = cx_map_entry(cx, &assigned, KEY_OF(piece))->is_new;
 
         /* Where a branch became a select, the assignment of each arm runs every time. */
-        if (optimized && cx_map_find(&arms, KEY_OF(arm)) && !(is_first && is_initial(instr)))
+        if (cx_map_find(&arms, KEY_OF(arm)) && !(is_first && is_initial(instr)))
             ir_remove(instr);
         instr->note = cx_copy(cx, instr->note, 1, sizeof *instr->note);
         instr->note->call = call;
