@@ -64,8 +64,7 @@ refuse_crossings(const struct dxil_shader *shader)
         demangle(function->value.name, strlen(function->value.name), name);
         cx_fail(shader->cx, UNSUPPORTED,
                 "%.200s passes a RayQuery into or out of this library, where its record cannot "
-                "follow; link the "
-                "library first, or make the function static",
+                "follow; link the library first, or make the function static",
                 name);
     }
 }

@@ -3,12 +3,11 @@
 #include "instr/format/bytes.h"
 #include "schema/schema.h"
 
+/* clang-format off */
 #define PERCENT(column) "iif(" column " IS NULL, NULL, format('%5.1f%%', 100 * " column "))"
+#define SHORT(column) "iif(" column " IS NULL, NULL, format('%.4g', " column "))"
 #define RANGE(what)                                                                                \
-    "CASE WHEN min_" what " IS NULL THEN NULL "                                                    \
-    "WHEN format('%.4g', min_" what ") = format('%.4g', max_" what ") "                            \
-    "THEN format('%.4g', min_" what ") ELSE format('%.4g to %.4g', min_" what ", max_" what        \
-    ") END"
+    SHORT("min_" what) " || coalesce(' to ' || nullif(" SHORT("max_" what) ", " SHORT("min_" what) "), '')"
 
 /* In the order of the statements. */
 static const struct section {
@@ -19,29 +18,19 @@ static const struct section {
     bool in_short;
 } sections[] = {
     {"sites", "Sites",
-     "site, location, rays, " PERCENT(
-         "hit_rate") " AS hit, "
-                     "round(candidates_per_ray, 2) AS \"cand/ray\", " PERCENT(
-                         "unfinished_share") " AS unfinished, " RANGE("t_hit") " AS "
-                                                                               "t_hit,"
-                                                                               " " RANGE(
-                                                                                   "d"
-                                                                                   "i"
-                                                                                   "r"
-                                                                                   "_"
-                                                                                   "l"
-                                                                                   "e"
-                                                                                   "n"
-                                                                                   "g"
-                                                                                   "t"
-                                                                                   "h") " AS "
-                                                                                        "\"|dir|\"",
+     "site, location, rays, "
+     PERCENT("hit_rate") " AS hit, "
+     "round(candidates_per_ray, 2) AS \"cand/ray\", "
+     PERCENT("unfinished_share") " AS unfinished, "
+     RANGE("t_hit") " AS t_hit, "
+     RANGE("dir_length") " AS \"|dir|\"",
      "rays DESC, site", 16, true},
     {"instances", "Instances that cause most candidates",
      "instance, name, candidates, " PERCENT("share") " AS share", "candidates DESC", 5, false},
     {"segments", "Segments", "*", "segment", 8, false},
     {"losses", "Lost, left out or uncertain", "*", "rowid", 20, true},
 };
+/* clang-format on */
 
 static bool
 choose_rays(const struct trace *trace, error_report *error)

@@ -138,16 +138,13 @@ trace_warn_of_gaps(const struct trace *trace, error_report *error)
 {
     sqlite3_stmt *gaps = sql_prepare(
         trace->db, error,
-        "WITH chosen AS (SELECT * FROM (SELECT id AS segment_id, * FROM segments) WHERE %s) "
-        "SELECT coalesce(sum(queries_lost) || ' rays were lost', 'rays may be lost: the log is "
-        "full') "
-        "FROM chosen WHERE may_lack_queries HAVING count(*) UNION ALL "
-        "SELECT coalesce(sum(candidates_lost) || ' candidates were lost', "
-        "'candidates may be lost: the log is full') "
-        "FROM chosen WHERE may_lack_candidates HAVING count(*) UNION ALL "
-        "SELECT count(*) || ' sites left rays out, by sampling or a region' "
-        "FROM (SELECT id AS site_id FROM sites WHERE sample_rate > 1 OR roi IS NOT NULL) "
-        "WHERE %s HAVING count(*)",
+        "WITH chosen AS (SELECT * FROM (SELECT id AS segment_id, * FROM segments) WHERE %s) SELECT "
+        "coalesce(sum(queries_lost) || ' rays were lost', 'rays may be lost: the log is full') "
+        "FROM chosen WHERE may_lack_queries HAVING count(*) UNION ALL SELECT "
+        "coalesce(sum(candidates_lost) || ' candidates were lost', 'candidates may be lost: the "
+        "log is full') FROM chosen WHERE may_lack_candidates HAVING count(*) UNION ALL SELECT "
+        "count(*) || ' sites left rays out, by sampling or a region' FROM (SELECT id AS site_id "
+        "FROM sites WHERE sample_rate > 1 OR roi IS NOT NULL) WHERE %s HAVING count(*)",
         trace->segments, trace->sites);
 
     while (sql_next(gaps))

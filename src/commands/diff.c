@@ -78,16 +78,14 @@ add_row(struct diff *diff, int key, error_report *error)
     bool in_b = sql_next(site_b);
     bool ok =
         site_b &&
-        sql_run(
-            diff->traces[0].db, error,
-            "INSERT INTO changes SELECT site_id, %s, iif(site_id IS NULL, %Q, file || ':' || "
-            "line), "
-            "%llu, %llu, %llu, %llu, %llu, %llu, %llu, nullif(%Q, '') "
-            "FROM (SELECT 1) LEFT JOIN site_key ON site_id = %d LEFT JOIN sites ON id = site_id",
-            in_b ? sql_text(site_b, 0) : "NULL", in_b ? sql_text(site_b, 1) : NULL,
-            counts[CHANGE_NONE], counts[CHANGE_RAY], counts[CHANGE_RESULT],
-            counts[CHANGE_CANDIDATES], counts[CHANGE_ONLY_A], counts[CHANGE_ONLY_B],
-            counts[CHANGE_UNKNOWN], examples, key);
+        sql_run(diff->traces[0].db, error,
+                "INSERT INTO changes SELECT site_id, %s, iif(site_id IS NULL, %Q, file || ':' || "
+                "line), %llu, %llu, %llu, %llu, %llu, %llu, %llu, nullif(%Q, '') FROM (SELECT 1) "
+                "LEFT JOIN site_key ON site_id = %d LEFT JOIN sites ON id = site_id",
+                in_b ? sql_text(site_b, 0) : "NULL", in_b ? sql_text(site_b, 1) : NULL,
+                counts[CHANGE_NONE], counts[CHANGE_RAY], counts[CHANGE_RESULT],
+                counts[CHANGE_CANDIDATES], counts[CHANGE_ONLY_A], counts[CHANGE_ONLY_B],
+                counts[CHANGE_UNKNOWN], examples, key);
 
     return sql_finish(site_b, error) && ok;
 }

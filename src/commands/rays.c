@@ -34,36 +34,35 @@ enum {
 };
 enum { C_HEADING, C_T, C_OBJECT = C_T + 3, C_IS_HIT };
 
-#define OBJECT(table)                                                                              \
-    "'instance ' || " table ".instance || coalesce(' (' || " table                                 \
-    ".instance_name || ')', '') || "                                                               \
-    "', geometry ' || " table ".geometry || coalesce(' (' || " table ".geometry_name || ')', '') " \
-    "|| ', primitive ' || " table ".primitive"
-
-static const char query_sql[] =
-    "SELECT 'Segment ' || segment_id || coalesce(': ' || label, ''), "
-    "'query ' || q.id || ', site ' || site_id || coalesce(', ' || file || ':' || line, '') || "
-    "coalesce(' from ' || inlined_at, '') || iif(z, ', z = ' || z, ''), "
-    "origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_min, t_max, t_hit, "
-    "format('mask 0x%02X, flags %s', mask, flag_names), outcome, " OBJECT(
-        "q") ", "
-             "CASE reason WHEN 'aborted' THEN ', after Abort()' WHEN 'retraced' THEN "
-             "': traced again before it finished' WHEN 'exited' THEN ': left before it finished' "
-             "ELSE '' END, "
-             "iif(may_lack_candidates, NULL, candidate_count) FROM queries AS q JOIN segments ON "
-             "segments.id = segment_id "
-             "LEFT JOIN sites ON sites.id = site_id WHERE q.id = ?1";
+/* clang-format off */
+#define OBJECT(of)                                                                                 \
+    "'instance ' || " of ".instance || coalesce(' (' || " of ".instance_name || ')', '') || "      \
+    "', geometry ' || " of ".geometry || coalesce(' (' || " of ".geometry_name || ')', '') || "    \
+    "', primitive ' || " of ".primitive"
 
 /* A triangle can be offered twice, and a box may hold several hits: no row says which was taken. */
 #define IS_HIT                                                                                     \
-    "(c.kind, c.instance, c.geometry, c.primitive) IS (outcome, q.instance, q.geometry, "          \
-    "q.primitive)"
+    "(c.kind, c.instance, c.geometry, c.primitive) IS (outcome, q.instance, q.geometry, q.primitive)"
+
+static const char query_sql[] =
+    "SELECT 'Segment ' || segment_id || coalesce(': ' || label, ''), "
+    "  'query ' || q.id || ', site ' || site_id || coalesce(', ' || file || ':' || line, '') || "
+    "    coalesce(' from ' || inlined_at, '') || iif(z, ', z = ' || z, ''), "
+    "  origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_min, t_max, t_hit, "
+    "  format('mask 0x%02X, flags %s', mask, flag_names), outcome, " OBJECT("q") ", "
+    "  CASE reason WHEN 'aborted' THEN ', after Abort()' "
+    "              WHEN 'retraced' THEN ': traced again before it finished' "
+    "              WHEN 'exited' THEN ': left before it finished' ELSE '' END, "
+    "  iif(may_lack_candidates, NULL, candidate_count) "
+    "FROM queries AS q JOIN segments ON segments.id = segment_id "
+    "LEFT JOIN sites ON sites.id = site_id WHERE q.id = ?1";
 
 static const char candidates_sql[] =
     "SELECT 'candidate ' || coalesce(ordinal, '?') || iif(link = 'exact', '', ' (' || link || ')') "
-    "|| ': ' || kind, t, u, v, " OBJECT(
-        "c") ", " IS_HIT " FROM candidates AS c "
-             "JOIN queries AS q ON q.id = query_id WHERE query_id = ?1 ORDER BY c.id";
+    "    || ': ' || kind, "
+    "  t, u, v, " OBJECT("c") ", " IS_HIT " "
+    "FROM candidates AS c JOIN queries AS q ON q.id = query_id WHERE query_id = ?1 ORDER BY c.id";
+/* clang-format on */
 
 static int
 compare_entries(const void *left, const void *right)

@@ -15,17 +15,18 @@ enum column {
     INSTRUCTION,
     REGISTER,
     TEXT,
-    FIRST_NAN
+    FIRST_NAN,
+    INLINED_AT,
 };
 
-/* Code without a line, such as a phi, stays with the line before. */
+/* A change is judged among all steps, before any are filtered out. */
 static const char select_steps[] =
     "SELECT * FROM (SELECT invocation, file || ':' || line || coalesce(' in ' || function, ''), "
-    "depth, source, variable, value, is_nan, type, variable IS NOT NULL AND bits IS NOT "
-    "lag(bits, 1, 'none') OVER (PARTITION BY invocation, register ORDER BY id), instruction, "
-    "register, "
-    "text, id = min(iif(is_nan, id, NULL)) OVER (PARTITION BY invocation), id, inlined_at, file, "
-    "line "
+    "  depth, source, variable, value, is_nan, type, "
+    "  variable IS NOT NULL AND "
+    "    bits IS NOT lag(bits, 1, 'none') OVER (PARTITION BY invocation, register ORDER BY id), "
+    "  instruction, register, text, "
+    "  id = min(iif(is_nan, id, NULL)) OVER (PARTITION BY invocation), inlined_at, id "
     "FROM steps WHERE %s) WHERE %s ORDER BY id";
 
 struct printer {
@@ -57,7 +58,7 @@ print_value(struct sink *out, sqlite3_stmt *row)
 static void
 print_place(struct printer *printer, sqlite3_stmt *row)
 {
-    enum { INLINED_AT = FIRST_NAN + 2, DEEPEST = 32 };
+    enum { DEEPEST = 32 };
     char *place = sqlite3_mprintf("%s %s", sql_text(row, PLACE), sql_text(row, INLINED_AT));
 
     if (!place || !printer->place || strcmp(place, printer->place) != 0) {
@@ -88,6 +89,7 @@ print_step(struct printer *printer, sqlite3_stmt *row)
         printer->place = NULL;
         printer->indent = 0;
     }
+    /* Code without a line, such as a phi, stays with the line before. */
     if (sql_text(row, PLACE))
         print_place(printer, row);
     if (!printer->instructions && !first_nan && !sqlite3_column_int(row, CHANGED))

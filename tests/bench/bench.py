@@ -113,11 +113,12 @@ def export(_: Run) -> None:
 
 def analysis(ours: Run) -> None:
     for target, command in (
-            (0.1, ["summary"]), (0.1, ["rays", "--thread", "1000,500"]), (2, ["check"]),
-            (2, ["image", "instance", "--site", "0", "-o", "a.png"]),
-            (2, ["image", "candidates", "-o", "a.png"]), (2, ["image", "findings", "-o", "a.png"])):
-        run = measure(PIXLOG, command[0], "frame.db", *command[1:], makes="a.png")
-        show(" ".join(command).removesuffix(" -o a.png"), run,
+            (0.1, "summary"), (0.1, "rays --thread 1000,500"), (2.0, "check"),
+            (2.0, "image instance --site 0 -o a.png"), (2.0, "image candidates -o a.png"),
+            (2.0, "image findings -o a.png")):
+        name, *options = command.split()
+        run = measure(PIXLOG, name, "frame.db", *options, makes="a.png")
+        show(command.removesuffix(" -o a.png"), run,
              f"{run.seconds / ours.seconds:.2f}x decode (at most {target})")
     show("report", measure(PIXLOG, "report", "frame.db", "-o", "a.html", makes="a.html", repeats=1))
     tile("frame", FRAME_TILES // 4)
@@ -129,12 +130,13 @@ def analysis(ours: Run) -> None:
 
 
 def instrument(_: Run) -> None:
-    for shader, options in (("courtyard-release", []), ("courtyard", []), ("extras-sites-30", []),
-                            ("extras-sites-300", []),
-                            ("courtyard-unoptimized", ["--pass", "debug", "--thread", "0,0"])):
+    for shader, options in (("courtyard-release", ""), ("courtyard", ""), ("extras-sites-30", ""),
+                            ("extras-sites-300", ""),
+                            ("courtyard-unoptimized", "--pass debug --thread 0,0")):
         path = HERE.parents[1] / "data" / "dxil" / f"{shader}.dxil"
-        run = measure(PIXLOG, "instrument", path, *options, "-o", "a.dxil", makes="a.dxil", repeats=9)
-        show(" ".join([shader, *options[1:2]]), run,
+        run = measure(PIXLOG, "instrument", path, *options.split(), "-o", "a.dxil", makes="a.dxil",
+                      repeats=9)
+        show(" ".join([shader, *options.split()[1:2]]), run,
              f"{path.stat().st_size} to {Path('a.dxil').stat().st_size} bytes")
 
 

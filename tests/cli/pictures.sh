@@ -21,9 +21,9 @@ pixels() {
 drawn() {
     needs pngtopnm
     exits 0 pixlog image "$@" --scale 1 --no-legend -o a.png --force
-    pixels a.png >pixels
+    pixels a.png >pixels.txt
     sqlite3 "$1" 'DROP TABLE IF EXISTS pixel' 'CREATE TABLE pixel (x INT, y INT, colour TEXT, PRIMARY KEY (x, y))' \
-        '.separator " "' '.import pixels pixel'
+        '.separator " "' '.import pixels.txt pixel'
 }
 
 # colours_follow TRACE EXPRESSION CONDITION COUNT: each of COUNT values has one colour, and its own.
@@ -93,7 +93,7 @@ test_lines_volumes_and_sparse_threads() {
     rows '3 3' 'SELECT count(*), count(DISTINCT colour) FROM pixel WHERE (x, y) IN (VALUES (0, 0), (5, 0), (0, 3))'
     decode_capture tessellation
     drawn tessellation.db rays --site 32
-    (($(wc -l <pixels) < 1000))
+    (($(wc -l <pixels.txt) < 1000))
 }
 
 test_mistakes() {

@@ -27,8 +27,11 @@ instrument() {
     pixlog instrument "$data/dxil/$1.dxil" -o "$1.dxil" --sites "run/sites-$1.txt" --force "${@:2}"
 }
 
+# With the step buffer, if the shader wrote one.
 decode_run() {
-    exits 0 with_raw_files run decode -o run.db --force "$@"
+    local steps=()
+    [[ ! -s run/steps.bin ]] || steps=(run/steps.bin)
+    exits 0 with_raw_files run decode -o run.db --force "${steps[@]}"
 }
 
 # logged NAME 'OPTIONS' KEY=VALUE...: instruments a shader, runs it on the CPU and decodes to run.db.

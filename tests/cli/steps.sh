@@ -220,7 +220,7 @@ test_from_a_finding_to_the_line() {
     needs llc llvm-dis
     instrument mistakes --pass rayquery,debug --thread 4,7 --capacity 65536
     on_cpu mistakes.dxil entry=main out=run steps=1048576
-    decode_run run/steps.bin
+    decode_run
     exits 1 pixlog check run.db
     has out '--thread 4,7'
     rows 24 'SELECT line FROM steps WHERE is_nan ORDER BY id LIMIT 1'
@@ -244,7 +244,7 @@ test_on_a_device() {
     d3d12run space=9000 out=plain "cs=$data/dxil/courtyard.dxil" size=144x81
     d3d12run space=9000 out=run cs=courtyard.dxil size=144x81 steps=1048576
     cmp plain/output.bin run/output.bin
-    decode_run run/steps.bin
+    decode_run
     rows '33260 1' "SELECT count(*), (SELECT t_hit FROM queries WHERE x = 100 AND y = 45) IN
         (SELECT value FROM steps WHERE text LIKE '%rayQuery_StateScalar%') FROM queries"
 
