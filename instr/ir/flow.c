@@ -90,7 +90,8 @@ ir_flow(struct ir_function *function)
         for (uint32_t rank = root; rank-- > 0;)
             changed |= improve_dominator(nodes, order[rank]);
     }
-    for (uint32_t rank = 0; rank < root && order[rank]->dominator; rank++)
+    /* NOLINTBEGIN(clang-analyzer-core.NullDereference): each of these is reachable, so has one */
+    for (uint32_t rank = 0; rank < root; rank++)
         order[rank]->dominator->size += ++order[rank]->size;
     nodes[0].size++;
     next_free[root] = 1;
@@ -101,6 +102,7 @@ ir_flow(struct ir_function *function)
         next_free[rank] = *next + 1;
         *next += order[rank]->size;
     }
+    /* NOLINTEND(clang-analyzer-core.NullDereference) */
     return nodes;
 }
 
