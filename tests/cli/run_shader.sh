@@ -11,7 +11,7 @@ bitcode_of() {
 # on_cpu SHADER KEY=VALUE...
 on_cpu() {
     bitcode_of "$1" | llvm-dis | awk -f "$PIXLOG_SOURCE/tests/runtime/bridge.awk" |
-        llc -O0 -mcpu=native -mtriple="$(cc -dumpmachine)" -relocation-model=pic -filetype=obj -o shader.o
+        llc -O0 -mattr=+f16c -mtriple="$(cc -dumpmachine)" -relocation-model=pic -filetype=obj -o shader.o
     cc -shared -nostartfiles -Wl,-Bsymbolic shader.o -o shader.so
     "$PIXLOG_BUILD/tests/runtime/run" shader=./shader.so "${@:2}"
 }
