@@ -220,9 +220,10 @@ grid_add_rays(struct grid *grid, const struct trace *trace, const char *columns,
     bool whole = text_find(text_of(columns), "select") || text_find(text_of(columns), "over") ||
                  text_find(text_of(trace->where), "select");
 
-    scan.statement = sql_prepare(trace->db, error,
-                                 "SELECT x, y, z, %s\nFROM queries WHERE %s AND %s ORDER BY id",
-                                 columns, whole ? "1" : SCAN_RANGE, trace->filter);
+    /* IS TRUE keeps the filter from choosing the index, which must be the scan's range. */
+    scan.statement = sql_prepare(
+        trace->db, error, "SELECT x, y, z, %s\nFROM queries WHERE %s AND (%s) IS TRUE ORDER BY id",
+        columns, whole ? "1" : SCAN_RANGE, trace->filter);
     if (whole || !scan.statement)
         return grid_add_rows(grid, scan.statement, error);
 
