@@ -14,8 +14,8 @@ void main(uint2 thread : SV_DispatchThreadID) {
   parts[i].flag = true;
   parts[i].basis._13 = 800;
   table[i] = 4;
-  min16float small = 0.5;
-  small *= thread.x;
+  min16float2 halves = 0;
+  min16float small = 0.5 * thread.x + halves.y;
   Output.Store((thread.y * 8 + thread.x) * 16,
                columns[j]._21 + parts[j].points[j].z + parts[j].flag + parts[j].basis._13 + table[j] + small);
 }

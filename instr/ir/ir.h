@@ -278,6 +278,10 @@ struct ir_value *ir_u32(struct ir_module *module, uint32_t value);
 struct ir_value *ir_zero(struct ir_module *module, struct ir_type *type);
 struct ir_value *ir_undef(struct ir_module *module, struct ir_type *type);
 
+/* One element of a constant vector or array; NULL if `value` is no such thing. */
+struct ir_value *ir_constant_element(struct ir_module *module, const struct ir_value *value,
+                                     uint32_t index);
+
 /* A name that is taken gets a suffix. */
 void ir_name_symbol(struct ir_module *module, struct ir_value *symbol, const char *name);
 struct ir_value *ir_find_symbol(const struct ir_module *module, const char *name);

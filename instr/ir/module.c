@@ -73,6 +73,21 @@ ir_find_symbol(const struct ir_module *module, const char *name)
     return entry ? entry->pointer : NULL;
 }
 
+struct ir_value *
+ir_constant_element(struct ir_module *module, const struct ir_value *value, uint32_t index)
+{
+    if ((value->type->kind != IR_VECTOR && value->type->kind != IR_ARRAY) ||
+        index >= value->type->count)
+        return NULL;
+    switch (value->op) {
+    case IR_ZERO: return ir_zero(module, value->type->element);
+    case IR_UNDEF: return ir_undef(module, value->type->element);
+    case IR_AGGREGATE: return value->operands[index];
+    case IR_DATA: return ir_number(module, value->type->element, value->literals[index]);
+    default: return NULL;
+    }
+}
+
 void
 ir_name_symbol(struct ir_module *module, struct ir_value *symbol, const char *name)
 {

@@ -39,34 +39,25 @@ add_assignment(struct planner *planner, struct ir_value *value, uint32_t lane, u
     add_value(planner, value, lane, step_value_bytes(type));
 }
 
-/* A half goes through the stream, since the table's bits would not say that it is one. */
-static bool
-is_plain_constant(const struct ir_value *value, uint32_t lane, uint64_t *bits)
-{
-    const struct ir_type *type =
-        value->type->kind == IR_VECTOR ? value->type->element : value->type;
-
-    value = value->op == IR_AGGREGATE ? value->operands[lane] : value;
-    *bits = value->op == IR_DATA ? value->literals[lane] : value->op == IR_NUMBER ? value->bits : 0;
-    return (value->op == IR_NUMBER || value->op == IR_ZERO || value->op == IR_DATA) &&
-           (type->kind != IR_FLOAT || type->count != 16);
-}
-
 static void
 add_copy(struct planner *planner, struct ir_value *value, uint32_t lane, struct target target)
 {
+    struct ir_value *element =
+        ir_constant_element(planner->annotation->shader->module, value, lane);
+    struct ir_value *known = element ? element : value;
     uint32_t source = annotation_register(planner->annotation, value);
-    uint64_t bits;
-    bool constant = is_plain_constant(value, lane, &bits);
 
-    if (value->op == IR_UNDEF ||
-        (value->op == IR_AGGREGATE && value->operands[lane]->op == IR_UNDEF))
+    /* A half goes through the stream, since the table's bits would not say that it is one. */
+    bool constant =
+        known->op == IR_NUMBER && (known->type->kind != IR_FLOAT || known->type->count != 16);
+
+    if (known->op == IR_UNDEF)
         return;
     if (constant) {
         source = 0;
     } else if (source == NO_REGISTER) {
         source = annotation_add_registers(planner->annotation, 1);
-        add_assignment(planner, value, lane, source);
+        add_assignment(planner, known, lane, source);
     } else {
         source += lane;
     }
@@ -74,7 +65,8 @@ add_copy(struct planner *planner, struct ir_value *value, uint32_t lane, struct 
                target.pointer ? "%u,%c,%u,d,%u-%u" : "%u,%c,%u,s,%u+%u", planner->number,
                type_letter(value->type), source, target.first,
                target.pointer ? target.count : target.offset);
-    blob_print(planner->cx, &planner->entries, constant ? ",%llu;" : ";", (unsigned long long)bits);
+    blob_print(planner->cx, &planner->entries, constant ? ",%llu;" : ";",
+               (unsigned long long)known->bits);
     if (target.pointer)
         add_value(planner, target.pointer, lane, 4);
 }

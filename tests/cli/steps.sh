@@ -126,6 +126,10 @@ test_no_name_is_guessed() {
         "SELECT variable, value FROM steps WHERE text LIKE 'store%' AND line BETWEEN 11 AND 16
          AND value IN (600, 5, 1, 800, 4)"
     ends_as small 2.5
+    ends_as halves.y 0.0
+    # Only libraries may have vectors.
+    pixlog inspect misleading-matrices.dxil --ir >out
+    lacks out extractelement
 }
 
 test_no_value_is_made_up() {
