@@ -69,30 +69,29 @@ LEFT JOIN (SELECT site_id, sum(records) AS offered, sum(state >> 2 > 1) AS unlin
 WHERE rays >= 8 AND unknown = 0 AND (SELECT min(has_all_queries) FROM segment)
   AND site_id NOT IN (SELECT id FROM sites WHERE sample_rate > 1 OR roi IS NOT NULL);
 
-WITH topics (topic) AS (
-  VALUES ('numbers'), ('flags'), ('mask'), ('forbidden hit'), ('procedural'), ('open'), ('near'),
-         ('stretched'), ('offered'), ('hitless'))
+WITH topics (topic, sieve, passing) AS (
+  VALUES ('numbers', 1 << 51, 1 << 51), ('stretched', 1 << 52, 1 << 52), ('mask', 0xFF00, 0),
+         ('procedural', 11, 2), ('open', 8, 8),
+         ('skipped hit', 0, 0), ('flags', 0, 0), ('offered', 0, 0), ('hitless', 0, 0))
 INSERT INTO suspect
-SELECT topic, min(first_id), max(last_id)
+SELECT topic, min(first_id), max(last_id), sieve, passing
 FROM topics CROSS JOIN query_totals JOIN flag_set USING (flags)
 WHERE CASE topic
-  WHEN 'numbers' THEN has_nan OR min_t_min < 0 OR min_span < 0 OR min_length = 0
-                      OR max_length = 9e999 OR max_origin = 9e999 OR max_t_min = 9e999
-  WHEN 'flags' THEN broken_rule IS NOT NULL
+  WHEN 'numbers' THEN hints & 1
+  WHEN 'stretched' THEN hints & 2
   WHEN 'mask' THEN mask = 0
-  WHEN 'forbidden hit' THEN state & 11 IN (1, 2) AND (mask = 0 OR flags & ((state & 3) << 8))
   WHEN 'procedural' THEN state & 11 = 2 AND segment_id IN (SELECT id FROM whole_segment)
-  WHEN 'open' THEN state & 8 OR state & 3 = 3
-  WHEN 'near' THEN state & 11 IN (1, 2) AND min_clearance < 1.01e-5
-  WHEN 'stretched' THEN min_length < 0.9 OR max_length > 1.11
+  WHEN 'open' THEN state & 8
+  WHEN 'skipped hit' THEN state & 11 IN (1, 2) AND mask <> 0 AND flags & ((state & 3) << 8)
+  WHEN 'flags' THEN broken_rule IS NOT NULL
   WHEN 'offered' THEN site_id IN (SELECT site_id FROM whole_site WHERE candidates >= 8)
   WHEN 'hitless' THEN site_id IN (SELECT site_id FROM whole_site WHERE hits = 0) END
 GROUP BY topic;
 
-INSERT INTO suspect
+INSERT INTO suspect (topic, first_id, last_id)
 SELECT 'forbidden candidate', min(first_id), max(last_id) FROM candidate_totals
 WHERE mask = 0 OR flags & iif(state & 1, 0x181, 0x200) HAVING count(*);
 
-INSERT INTO suspect
+INSERT INTO suspect (topic, first_id, last_id)
 SELECT 'ambiguous', min(first_id), max(last_id) FROM candidate_totals
 WHERE state >> 2 = 2 AND site_id IN (SELECT site_id FROM whole_site WHERE hits = 0) HAVING count(*);

@@ -12,6 +12,7 @@
 --   26     a candidate is non-opaque
 --   27-34  which of the record's floats are NaN, in record order
 --   35-50  sub-call
+--   51-52  hints for the checks: its numbers are odd; its direction is far from unit length
 --
 -- Decoding waits on the disk, so two things keep rows short.  Floats are stored times a power of
 -- two, which is exact and makes most of them whole numbers, of 4 bytes rather than 8.  And columns
@@ -60,21 +61,17 @@ CREATE INDEX candidate_log_unlinked ON candidate_log (x, y, z)
 -- NaN takes no part in a minimum, maximum or sum.
 CREATE TABLE query_totals (
   segment_id INTEGER, site_id INTEGER, flags INTEGER, mask INTEGER, state INTEGER, has_nan INTEGER,
-  records INTEGER, first_id INTEGER, last_id INTEGER,
+  hints INTEGER, records INTEGER, first_id INTEGER, last_id INTEGER,
   counted INTEGER,          -- Queries whose candidate_count is known.
   candidates INTEGER,       -- The sum of those counts.
   with_candidates INTEGER,  -- Queries whose count is known and not 0.
   min_t REAL, max_t REAL,
-  min_t_min REAL, max_t_min REAL,
-  min_span REAL, max_span REAL,            -- t - t_min
-  min_length REAL, max_length REAL,        -- Of the direction.
-  min_origin REAL, max_origin REAL,        -- The origin's distance from 0.
-  min_clearance REAL, max_clearance REAL   -- t * length / sqrt(1 + origin * origin)
+  min_length REAL, max_length REAL  -- Of the direction.
 );
 
 CREATE TABLE candidate_totals (
   segment_id INTEGER, site_id INTEGER, flags INTEGER, mask INTEGER, state INTEGER, has_nan INTEGER,
-  records INTEGER, first_id INTEGER, last_id INTEGER
+  hints INTEGER, records INTEGER, first_id INTEGER, last_id INTEGER
 );
 
 CREATE TABLE instance_totals (
@@ -113,7 +110,10 @@ CREATE TABLE name (
 ) WITHOUT ROWID;
 
 -- What the checks need to know of the whole trace; derive.sql fills these.
-CREATE TABLE suspect (topic TEXT PRIMARY KEY, first_id INTEGER, last_id INTEGER);
+CREATE TABLE suspect (
+  topic TEXT PRIMARY KEY, first_id INTEGER, last_id INTEGER,
+  sieve INTEGER DEFAULT 0, passing INTEGER DEFAULT 0  -- Only queries whose bits & sieve = passing.
+);
 CREATE TABLE whole_segment (id INTEGER PRIMARY KEY);  -- Every candidate was logged and kept.
 CREATE TABLE cut_segment (id INTEGER PRIMARY KEY);    -- Some candidates may have been lost.
 CREATE TABLE whole_site (

@@ -141,7 +141,8 @@ insert_group(struct insert *insert, const struct tally *tally)
     insert_integer(insert, tally->key.site_and_flags >> FIELD_FLAGS.shift);
     insert_integer(insert, tally->key.detail & field_max(FIELD_MASK));
     insert_integer(insert, tally->key.detail >> DETAIL_STATE_SHIFT & 0xF);
-    insert_integer(insert, tally->key.detail >> DETAIL_NAN_SHIFT);
+    insert_integer(insert, tally->key.detail >> DETAIL_NAN_SHIFT & 1);
+    insert_integer(insert, tally->key.detail >> DETAIL_HINTS_SHIFT);
     insert_extent(insert, tally);
 }
 

@@ -14,6 +14,7 @@ enum {
     BITS_NON_OPAQUE_SHIFT = 26,
     BITS_NAN_SHIFT = 27,
     BITS_SUBCALL_SHIFT = 35,
+    BITS_HINTS_SHIFT = 51,
 };
 
 struct log_job {
@@ -32,7 +33,10 @@ static const double query_scales[QUERY_TAIL] = {0x1p25, 0x1p25, 0x1p25, 0x1p37,
 static const double candidate_scales[CANDIDATE_KIND] = {0x1p24, 0x1p31, 0x1p31};
 
 /* The columns that the two logs share, at the start and the end of a row. */
+enum hint { HINT_ODD = 1, HINT_STRETCHED = 2 };
+
 struct common {
+    uint32_t hints;
     struct thread thread;
     uint32_t segment, structure;
     uint32_t state, nans;
@@ -73,7 +77,7 @@ begin_row(struct btree_rows *rows, unsigned columns, const struct record *record
         record_field(record, FIELD_INVOCATION) << BITS_INVOCATION_SHIFT |
         (uint32_t)thread->packing << BITS_PACKING_SHIFT |
         (uint32_t)common->non_opaque << BITS_NON_OPAQUE_SHIFT |
-        (uint64_t)common->nans << BITS_NAN_SHIFT |
+        (uint64_t)common->nans << BITS_NAN_SHIFT | (uint64_t)common->hints << BITS_HINTS_SHIFT |
         (uint64_t)record_field(record, FIELD_SUBCALL) << BITS_SUBCALL_SHIFT;
     struct btree_row row = btree_table_row(rows, record->id, columns - columns_left_out(common));
 
@@ -113,7 +117,7 @@ count_record(struct tallies *tallies, const struct record *record, const struct 
         common->segment,
         record_tail(record, TAIL_SITE),
         record_field(record, FIELD_MASK) | common->state << DETAIL_STATE_SHIFT |
-            (uint32_t)(common->nans != 0) << DETAIL_NAN_SHIFT,
+            (uint32_t)(common->nans != 0) << DETAIL_NAN_SHIFT | common->hints << DETAIL_HINTS_SHIFT,
     };
 
     return tallies_count(tallies, key, record->id);
@@ -125,21 +129,16 @@ squared_length(const double *v)
     return v[0] * v[0] + v[1] * v[1] + v[2] * v[2];
 }
 
-static inline void
-measure_ray(struct tally *tally, const double *ray)
+/* A sieve for schema/views/findings.sql: it must pass every ray that those rules could flag.  Any
+ * NaN fails a comparison. */
+static inline uint32_t
+hints_of(const double *ray, double length2, bool hit)
 {
-    double t = ray[QUERY_T], length = squared_length(ray + QUERY_DIRECTION);
-    double origin = squared_length(ray + QUERY_ORIGIN);
-    const double measures[MEASURE_COUNT] = {
-        [MEASURE_T] = t,
-        [MEASURE_T_MIN] = ray[QUERY_T_MIN],
-        [MEASURE_SPAN] = t - ray[QUERY_T_MIN],
-        [MEASURE_LENGTH] = length,
-        [MEASURE_ORIGIN] = origin,
-        [MEASURE_CLEARANCE] = t * t * length / (1 + origin),
-    };
+    double t = ray[QUERY_T], t_min = ray[QUERY_T_MIN], origin2 = squared_length(ray + QUERY_ORIGIN);
+    bool plain = t_min >= 0 && t >= t_min && length2 > 0 && length2 + origin2 < INFINITY &&
+                 (!hit || t * t * length2 > 2e-10 * (1 + origin2));
 
-    tally_widen(tally, measures, measures);
+    return (plain ? 0U : HINT_ODD) | (length2 < 0.81 || length2 > 1.24 ? HINT_STRETCHED : 0U);
 }
 
 static inline uint32_t
@@ -158,7 +157,7 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
     bool counted = record->segment->log->buffers[CANDIDATES].file && !(count & COUNT_DOUBTFUL) &&
                    !capture->tables.sites[record_field(record, FIELD_SITE)].without_candidates;
     double ray[QUERY_TAIL];
-    const struct common common = {
+    struct common common = {
         .thread = record_thread(capture, record),
         .segment = segment_id(capture, record),
         .structure = record_tail(record, TAIL_STRUCTURE),
@@ -166,6 +165,10 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
         .nans = read_floats(record, ray, QUERY_TAIL),
         .has_primitive = status != STATUS_NOTHING && reason <= REASON_ABORTED,
     };
+    const double measures[MEASURE_COUNT] = {ray[QUERY_T], squared_length(ray + QUERY_DIRECTION)};
+
+    common.hints = hints_of(ray, measures[MEASURE_LENGTH], common.has_primitive);
+
     struct btree_row row = begin_row(&worker->rows, QUERY_COLUMNS, record, &common);
 
     btree_integer_if(&row, counted, count);
@@ -180,7 +183,7 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
     tally->sums[SUM_COUNTED] += counted;
     tally->sums[SUM_CANDIDATES] += counted ? count : 0;
     tally->sums[SUM_WITH_CANDIDATES] += counted && count;
-    measure_ray(tally, ray);
+    tally_widen(tally, measures, measures);
     return true;
 }
 

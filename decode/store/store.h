@@ -25,7 +25,7 @@ struct totals {
 };
 
 /* A record tally's `detail` holds the mask, and these fields above it. */
-enum { DETAIL_STATE_SHIFT = 8, DETAIL_NAN_SHIFT = 12 };
+enum { DETAIL_STATE_SHIFT = 8, DETAIL_NAN_SHIFT = 12, DETAIL_HINTS_SHIFT = 13 };
 
 struct store {
     struct capture *capture;

@@ -12,16 +12,7 @@ struct tally_key {
 
 enum tally_sum { SUM_COUNTED, SUM_CANDIDATES, SUM_WITH_CANDIDATES, SUM_COUNT };
 
-/* Those from MEASURE_LENGTH on are kept squared. */
-enum tally_measure {
-    MEASURE_T,
-    MEASURE_T_MIN,
-    MEASURE_SPAN,
-    MEASURE_LENGTH,
-    MEASURE_ORIGIN,
-    MEASURE_CLEARANCE,
-    MEASURE_COUNT,
-};
+enum tally_measure { MEASURE_T, MEASURE_LENGTH /* kept squared */, MEASURE_COUNT };
 
 struct tally {
     struct tally_key key;

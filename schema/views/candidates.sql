@@ -31,7 +31,7 @@ SELECT
   id, query_id,
   CASE bits & 12 WHEN 0 THEN 'exact' WHEN 4 THEN 'inferred' WHEN 8 THEN 'ambiguous'
                  ELSE 'orphan' END,
-  ordinal, segment_id, site_id, bits >> 35, bits >> 16 & 255, x, y, z,
+  ordinal, segment_id, site_id, bits >> 35 & 0xFFFF, bits >> 16 & 255, x, y, z,
   iif(bits & 1, 'triangle', 'procedural'),
   t / 0x1000000, u / 0x80000000, v / 0x80000000,
   instance, geometry, primitive, bits >> 26 & 1, bits >> 8 & 255, flags, as_index,

@@ -72,19 +72,21 @@ CREATE VIEW query_findings (
   y,           -- As in queries.
   z            -- As in queries.
 ) AS
--- `suspect` narrows each topic to the IDs that its totals cannot clear, which in a healthy trace are
--- none.  `whole_site` has only the sites whose rays were all logged and kept.  See derive.sql.
+-- `suspect` narrows each topic to the queries that totals and bits cannot clear, which in a healthy
+-- trace are few.  `whole_site` has only the sites whose rays were all logged and kept.  See derive.sql.
 WITH
 ray AS NOT MATERIALIZED (
   SELECT topic, q.*, number_rule, flag_rule, length2,
          number_rule IS NULL AND flag_rule IS NULL AS sound
-  FROM suspect CROSS JOIN queries AS q ON q.id BETWEEN first_id AND last_id
-  CROSS JOIN checked_queries USING (id)),
+  FROM suspect
+  CROSS JOIN query_log AS log ON log.id BETWEEN first_id AND last_id AND bits & sieve = passing
+  CROSS JOIN queries AS q ON q.id = log.id
+  CROSS JOIN checked_queries AS checked ON checked.id = log.id),
 
 -- Within 1e-5 of the origin's magnitude, a few dozen steps of a float.
 near_hit AS NOT MATERIALIZED (
   SELECT * FROM ray
-  WHERE topic = 'near' AND t_hit * t_hit * length2 <
+  WHERE topic = 'numbers' AND t_hit * t_hit * length2 <
         1e-10 * (1 + origin_x * origin_x + origin_y * origin_y + origin_z * origin_z)
     AND t_hit >= t_min AND sound),
 
@@ -128,17 +130,17 @@ UNION ALL
 SELECT flag_rule, id, segment_id, site_id, x, y, z FROM ray
 WHERE topic = 'flags' AND flag_rule IS NOT NULL
 UNION ALL
-SELECT 'mask_zero', id, segment_id, site_id, x, y, z FROM ray
-WHERE topic = 'mask' AND mask = 0 AND instance IS NULL
+SELECT iif(instance IS NOT NULL AND sound, 'driver_ignores_mask', 'mask_zero'), id, segment_id, site_id,
+       x, y, z
+FROM ray WHERE topic = 'mask'
 UNION ALL
 SELECT iif(has_nan, 'nan_hit', 'hit_before_t_min'), id, segment_id, site_id, x, y, z FROM ray
 WHERE topic = 'numbers' AND instance IS NOT NULL
   AND (has_nan OR outcome = 'procedural' AND t_hit < t_min) AND sound
 UNION ALL
-SELECT iif(mask = 0, 'driver_ignores_mask', 'driver_ignores_skip'), id, segment_id, site_id, x, y, z
-FROM ray
-WHERE topic = 'forbidden hit' AND instance IS NOT NULL
-  AND (mask = 0 OR flags & iif(outcome = 'triangle', 0x100, 0x200)) AND sound
+SELECT 'driver_ignores_skip', id, segment_id, site_id, x, y, z FROM ray
+WHERE topic = 'skipped hit' AND instance IS NOT NULL
+  AND flags & iif(outcome = 'triangle', 0x100, 0x200) AND mask <> 0 AND sound
 UNION ALL
 SELECT CASE WHEN mask = 0 THEN 'driver_ignores_mask'
             WHEN flags & iif(kind = 'triangle', 0x100, 0x200) THEN 'driver_ignores_skip'

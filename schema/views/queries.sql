@@ -33,7 +33,7 @@ CREATE VIEW queries (
   geometry_name     -- Likewise.
 ) AS
 SELECT
-  id, segment_id, site_id, bits >> 35, bits >> 16 & 255, x, y, z,
+  id, segment_id, site_id, bits >> 35 & 0xFFFF, bits >> 16 & 255, x, y, z,
   origin_x / 0x2000000, origin_y / 0x2000000, origin_z / 0x2000000,
   dir_x / 0x80000000, dir_y / 0x80000000, dir_z / 0x80000000,
   t_min / 0x2000000000,
