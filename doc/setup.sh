@@ -38,7 +38,7 @@ build_in() {
 check_in() {
     local status=0 log=$source/$1/check.log
 
-    make -s -C "$source/$1" -j"$(nproc)" check >"$log" || status=$?
+    make -s -C "$source/$1" -j"$(nproc)" --output-sync check >"$log" || status=$?
     grep -E '^(SKIP|FAIL|ERROR):' "$log" || true
     ((status == 0)) || grep -rhE '^(not ok|# )' --include='*.log' "$source/$1/tests" || true
     awk '/^PASS:/ { p++ } /^(FAIL|ERROR):/ { f++ } /^SKIP:/ { s++ }
