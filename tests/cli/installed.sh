@@ -9,6 +9,7 @@ trap 'rm -r "$scratch"' EXIT
 cd "$scratch"
 
 "$prefix/bin/pixlog" decode "$prefix/share/pixlog/dump.bin" -o dump.db
+"$prefix/bin/pixlog" decode "$prefix/share/pixlog/dump.bin" --names "$prefix/share/pixlog/names.csv" -o named.db
 "$prefix/bin/pixlog" export dump.db queries -o rays.csv
 [[ $(wc -l <rays.csv) == 33261 ]]
 grep -q 'pixlog decode' "$prefix/share/man/man1/pixlog.1"
