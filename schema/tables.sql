@@ -64,7 +64,6 @@ CREATE TABLE query_totals (
   hints INTEGER, records INTEGER, first_id INTEGER, last_id INTEGER,
   counted INTEGER,          -- Queries whose candidate_count is known.
   candidates INTEGER,       -- The sum of those counts.
-  with_candidates INTEGER,  -- Queries whose count is known and not 0.
   min_t REAL, max_t REAL,
   min_length REAL, max_length REAL  -- Of the direction.
 );

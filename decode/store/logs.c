@@ -182,7 +182,6 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
         return false;
     tally->sums[SUM_COUNTED] += counted;
     tally->sums[SUM_CANDIDATES] += counted ? count : 0;
-    tally->sums[SUM_WITH_CANDIDATES] += counted && count;
     tally_widen(tally, measures, measures);
     return true;
 }

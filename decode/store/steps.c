@@ -4,6 +4,7 @@
 
 #include "decode/input/fields.h"
 #include "decode/store/store.h"
+#include "instr/format/bytes.h"
 
 struct writer {
     struct insert *insert;
@@ -17,11 +18,9 @@ insert_step(void *user, const struct step *step)
     struct insert *insert = writer->insert;
     uint32_t low = (uint32_t)step->bits;
     double wide;
-    float narrow;
 
     memcpy(&wide, &step->bits, sizeof wide);
-    memcpy(&narrow, &low, sizeof narrow);
-    wide = step->type == STEP_FLOAT ? narrow : wide;
+    wide = step->type == STEP_FLOAT ? float_from_bits(low) : wide;
     insert_integer(insert, ++writer->id);
     insert_integer(insert, writer->first_invocation + step->invocation);
     insert_integer(insert, writer->shader);

@@ -10,7 +10,7 @@ struct tally_key {
     uint32_t segment, site_and_flags, detail;
 };
 
-enum tally_sum { SUM_COUNTED, SUM_CANDIDATES, SUM_WITH_CANDIDATES, SUM_COUNT };
+enum tally_sum { SUM_COUNTED, SUM_CANDIDATES, SUM_COUNT };
 
 enum tally_measure { MEASURE_T, MEASURE_LENGTH /* kept squared */, MEASURE_COUNT };
 

@@ -152,9 +152,10 @@ match(struct ir_function *function, struct ir_function *twin)
 
 /* A number, or a vector of them, from the debug module; NULL for any other constant. */
 static struct ir_value *
-import_constant(struct ir_module *module, const struct ir_value *value)
+import_constant(const struct dxil_shader *shader, const struct ir_value *value)
 {
     enum { MAX_LANES = 1024 };
+    struct ir_module *module = shader->module;
     bool is_vector = value->type->kind == IR_VECTOR;
     const struct ir_type *foreign = is_vector ? value->type->element : value->type;
     uint32_t count = is_vector ? value->type->count : 1;
@@ -166,12 +167,11 @@ import_constant(struct ir_module *module, const struct ir_value *value)
     struct ir_value **lanes = cx_array(module->cx, struct ir_value *, count);
 
     for (uint32_t i = 0; i < count; i++) {
-        const struct ir_value *lane = value->op == IR_AGGREGATE ? value->operands[i] : value;
+        const struct ir_value *lane =
+            is_vector ? ir_constant_element(shader->debug, value, i) : value;
 
-        lanes[i] = lane->op == IR_DATA ? ir_number(module, type, lane->literals[i])
-                   : lane->op == IR_NUMBER || lane->op == IR_ZERO
-                       ? ir_number(module, type, lane->bits)
-                       : ir_undef(module, type);
+        lanes[i] = lane && lane->op == IR_NUMBER ? ir_number(module, type, lane->bits)
+                                                 : ir_undef(module, type);
     }
     if (!is_vector)
         return lanes[0];
@@ -192,7 +192,7 @@ add_note(struct dxil_shader *shader, const struct ir_value *call, struct ir_valu
     struct ir_value *value = subject ? subject->value : NULL;
 
     if (value && ir_is_constant(value))
-        value = import_constant(shader->module, value);
+        value = import_constant(shader, value);
     else if (value)
         value = value->op == IR_ARGUMENT || value->op > IR_NOTE ? own[value->id] : NULL;
     if (!value || before->op == IR_PHI)

@@ -133,17 +133,16 @@ summary_write(const struct trace *trace, enum summary_style style, struct sink *
               error_report *error)
 {
     int64_t rays = 0, candidates = 0, steps = 0;
-    bool ok =
-        choose_rays(trace, error) && choose_candidates(trace, error) &&
-        sql_run(trace->db, error,
-                "CREATE TEMP VIEW chosen_sites AS SELECT id AS site_id FROM sites WHERE %s",
-                trace->sites) &&
-        compute_sections(trace->db, error) &&
-        sql_integer(trace->db, &rays, error, "SELECT sum(rays) FROM summary_sites") &&
-        sql_integer(trace->db, &candidates, error, "SELECT sum(candidates) FROM chosen_candidates");
+    bool ok = choose_rays(trace, error) && choose_candidates(trace, error) &&
+              sql_run(trace->db, error,
+                      "CREATE TEMP VIEW chosen_sites AS SELECT id AS site_id FROM sites WHERE %s",
+                      trace->sites) &&
+              compute_sections(trace->db, error) &&
+              sql_integer(trace->db, &rays, error, "SELECT sum(rays) FROM summary_sites") &&
+              sql_integer(trace->db, &candidates, error,
+                          "SELECT sum(candidates) FROM chosen_candidates") &&
+              sql_integer(trace->db, &steps, error, "SELECT value FROM stats WHERE name = 'steps'");
 
-    ok =
-        ok && sql_integer(trace->db, &steps, error, "SELECT value FROM stats WHERE name = 'steps'");
     if (ok && steps && style != SUMMARY_JSON)
         sink_format(sink, "%lld steps, ", (long long)steps);
     if (ok && style != SUMMARY_JSON)
