@@ -4,6 +4,8 @@ AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SQLITE_CFLAGS) $(JANSSON_CFLAG
 AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS)
 
 CLEANFILES =
+check_PROGRAMS =
+cli_tests =
 EXTRA_DIST = README.md .clang-format .clang-tidy
 include_HEADERS =
 lib_LTLIBRARIES =
@@ -12,6 +14,7 @@ pkgconfig_DATA =
 
 include schema/Makefile.inc
 include instr/Makefile.inc
+include instr/capture/Makefile.inc
 include decode/Makefile.inc
 include src/Makefile.inc
 include data/Makefile.inc

@@ -40,7 +40,13 @@ instr_libinternal_la_SOURCES = \
 	instr/format/bytes.h \
 	instr/format/compiler.h \
 	instr/format/demangle.h \
+	instr/format/dump.h \
+	instr/format/fields.def \
+	instr/format/logs.h \
 	instr/format/record.h \
+	instr/format/records.h \
+	instr/format/side_table.h \
+	instr/format/stages.h \
 	instr/format/steps.h \
 	instr/ir/builder.c instr/ir/builder.h \
 	instr/ir/flow.c instr/ir/flow.h \
@@ -76,5 +82,7 @@ instr_libpixlog_instr_la_SOURCES =
 instr_libpixlog_instr_la_LIBADD = instr/libinternal.la
 instr_libpixlog_instr_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
-include_HEADERS += instr/include/pixlog_d3d12.h instr/include/pixlog_instr.h
+include_HEADERS += instr/include/pixlog_instr.h
 pkgconfig_DATA += instr/pixlog-instr.pc
+
+cli_tests += tests/cli/execute.sh tests/cli/shaders.sh

@@ -61,3 +61,5 @@ endif
 
 EXTRA_DIST += src/pixlog.bash
 CLEANFILES += pixlog.1 src/completion/pixlog
+
+cli_tests += tests/cli/analysis.sh tests/cli/output.sh tests/cli/pictures.sh

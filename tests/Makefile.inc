@@ -1,4 +1,4 @@
-check_PROGRAMS = tests/unit/run
+check_PROGRAMS += tests/unit/run
 tests_unit_run_SOURCES = \
 	tests/unit/btree_test.c \
 	tests/unit/decode_test.c \
@@ -27,22 +27,7 @@ tests_runtime_run_LDFLAGS = -export-dynamic
 tests_runtime_run_LDADD = -ldl
 EXTRA_DIST += tests/runtime/bridge.awk tests/cli/run_shader.sh
 
-if VKD3D
-check_PROGRAMS += tests/device/replay
-endif
-tests_device_replay_CFLAGS = -std=c11 -Wall -Wextra $(VKD3D_CFLAGS)
-tests_device_replay_LDADD = $(VKD3D_LIBS)
-
-cli_tests = \
-	tests/cli/analysis.sh \
-	tests/cli/captures.sh \
-	tests/cli/device.sh \
-	tests/cli/execute.sh \
-	tests/cli/files.sh \
-	tests/cli/output.sh \
-	tests/cli/pictures.sh \
-	tests/cli/shaders.sh \
-	tests/cli/steps.sh
+cli_tests += tests/cli/captures.sh tests/cli/files.sh
 
 TESTS = tests/unit/run $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh

@@ -1,0 +1,38 @@
+/* dump.bin; doc/formats.md is the specification.
+ *
+ *   header    "PIXLOG\r\n"   u32 version   u32 0
+ *   part      4-letter tag   u32 0         u64 size   size bytes
+ *   ...
+ *   "END " part
+ *
+ * The tags of the query and candidate logs are in logs.h.  Any further log is a part of its own:
+ *
+ *   "LOG "    4-letter kind   u32 stride   u32 wanted   u32 stored   records
+ */
+#ifndef PIXLOG_FORMAT_DUMP_H
+#define PIXLOG_FORMAT_DUMP_H
+
+#define DUMP_MAGIC "PIXLOG\r\n"
+
+#define TAG_SIDE_TABLE "SITE"
+#define TAG_STAGE "STAG"
+#define TAG_SEGMENT "SEGM"
+#define TAG_STEPS "STEP"
+#define TAG_FURTHER_LOG "LOG "
+#define TAG_NEXT_RUN "NEXT"
+#define TAG_END "END "
+
+enum {
+    DUMP_VERSION = 1,
+    DUMP_MAGIC_BYTES = 8,
+    DUMP_TAG_BYTES = 4,
+    DUMP_HEADER_BYTES = 16, /* of the file, and of a part */
+    FURTHER_LOG_HEADER_BYTES = 16,
+    SEGMENT_END_BYTES = 8,
+
+    LABEL_MAX_BYTES = 4096,
+    DUMP_MAX_SEGMENTS = 1000000,
+    SIDE_TABLE_MAX_BYTES = 256 << 20,
+};
+
+#endif

@@ -1,0 +1,108 @@
+/* The records that an instrumented shader writes: their kinds, and the terms of fields.def. */
+#ifndef PIXLOG_FORMAT_RECORDS_H
+#define PIXLOG_FORMAT_RECORDS_H
+
+#include "instr/format/logs.h"
+
+/* The records that have a field. */
+enum {
+    IN_QUERY = 1 << QUERIES,
+    IN_CANDIDATE = 1 << CANDIDATES,
+    IN_BOTH = IN_QUERY | IN_CANDIDATE,
+};
+
+/* Both records end in the same eight words. */
+#define TAIL(word) (-8 + (word))
+
+enum field_type {
+    AS_NUMBER,
+    AS_MASK,
+    AS_FLAGS,
+    AS_KIND,   /* enum hit_status */
+    AS_REASON, /* enum end_reason */
+
+    AS_POSITION, /* floats from here on */
+    AS_DIRECTION,
+    AS_FRACTION,
+    AS_DISTANCE,
+};
+
+/* When a field has a meaning.  Otherwise a trace has NULL. */
+enum field_condition {
+    ALWAYS,
+    IF_PRIMITIVE, /* a candidate, or a query whose hit was read */
+    IF_NO_HIT,
+    IF_TRIANGLE,
+    IF_INDEXED, /* the word is neither STRUCTURE_UNKNOWN nor a candidate's owner */
+};
+
+enum field_role {
+    ROLE_RAW,    /* only the decoder reads it */
+    ROLE_HIDDEN, /* stored, for views that name it */
+    ROLE_NOTE,   /* a column of the record's view */
+    ROLE_INPUT,  /* likewise, and `diff` takes it as part of the ray */
+    ROLE_RESULT, /* likewise, as part of its result */
+};
+
+struct field {
+    const char *column;
+    unsigned records;
+    int word;
+    unsigned shift, width;
+    enum field_type type;
+    enum field_condition when;
+    enum field_role role;
+    const char *meaning;
+};
+
+enum field_id {
+#define FIELD(id, ...) FIELD_##id,
+#include "instr/format/fields.def"
+#undef FIELD
+    FIELD_COUNT
+};
+
+/* In a header, so that a constant ID folds to one shift and mask. */
+static const struct field record_fields[FIELD_COUNT] = {
+#define FIELD(id, ...) {__VA_ARGS__},
+#include "instr/format/fields.def"
+#undef FIELD
+};
+
+static inline bool
+field_is_in(enum field_id id, enum record_kind kind)
+{
+    return record_fields[id].records >> kind & 1;
+}
+
+static inline bool
+field_is_float(enum field_id id)
+{
+    return record_fields[id].type >= AS_POSITION;
+}
+
+/* From the record's start. */
+static inline unsigned
+field_word(enum field_id id, enum record_kind kind)
+{
+    int word = record_fields[id].word;
+
+    return (unsigned)(word < 0 ? word + (int)record_size(kind) / 4 : word);
+}
+
+static inline uint32_t
+field_max(enum field_id id)
+{
+    return UINT32_MAX >> (32 - record_fields[id].width);
+}
+
+enum hit_status { STATUS_NOTHING, STATUS_TRIANGLE, STATUS_PROCEDURAL };
+enum end_reason { REASON_COMPLETED, REASON_ABORTED, REASON_RETRACED, REASON_EXITED };
+
+enum { SITE_ID_COUNT = 1 << 16 };
+
+#define STRUCTURE_UNKNOWN UINT32_MAX
+#define PROCEDURAL_T UINT32_MAX
+#define PROCEDURAL_BARYCENTRIC UINT32_C(0x7FC00000)
+
+#endif

@@ -1,0 +1,49 @@
+/* What a shader's stage says about its records. */
+#ifndef PIXLOG_FORMAT_STAGES_H
+#define PIXLOG_FORMAT_STAGES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Traces store these numbers. */
+enum packing { PACKING_UNKNOWN, PACKING_DISPATCH, PACKING_PIXEL, PACKING_DOMAIN, PACKING_COUNT };
+
+/* Where x, y and z lie in the identity, whose high word is bits 32 to 63.  An axis is recorded
+ * plus its bias, which leaves 0 to mean "not recorded". */
+struct packed_axis {
+    unsigned shift, width, bias;
+};
+
+static const struct packed_axis packed_axes[PACKING_COUNT][3] = {
+    [PACKING_DISPATCH] = {{0, 32, 0}, {32, 20, 0}, {52, 12, 0}},
+    [PACKING_PIXEL] = {{0, 16, 0}, {16, 16, 0}, {32, 16, 1}},
+    [PACKING_DOMAIN] = {{0, 32, 0}, {32, 16, 0}, {48, 16, 0}},
+};
+
+struct stage {
+    const char *name, *alias; /* side tables have the name; users may type either */
+    enum packing packing;
+    bool sequential; /* one identity runs one invocation at a time */
+};
+
+/* Mesh groups launched by different amplification groups share thread IDs, so `ms` is not
+ * sequential; nor is `as`, since draws overlap. */
+static const struct stage record_stages[] = {
+    {"cs", "compute", PACKING_DISPATCH, true},
+    {"ps", "pixel", PACKING_PIXEL, false},
+    {"vs", "vertex", PACKING_DISPATCH, false},
+    {"gs", "geometry", PACKING_DISPATCH, false},
+    {"hs", "hull", PACKING_DISPATCH, false},
+    {"ds", "domain", PACKING_DOMAIN, false},
+    {"as", "amplification", PACKING_DISPATCH, false},
+    {"ms", "mesh", PACKING_DISPATCH, false},
+    {"raygeneration", "raygen", PACKING_DISPATCH, true},
+    {"intersection", "intersection", PACKING_DISPATCH, false},
+    {"anyhit", "anyhit", PACKING_DISPATCH, false},
+    {"closesthit", "closesthit", PACKING_DISPATCH, false},
+    {"miss", "miss", PACKING_DISPATCH, false},
+    {"callable", "callable", PACKING_DISPATCH, false},
+    {"node", "node", PACKING_DISPATCH, false},
+};
+
+#endif
