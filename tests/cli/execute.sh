@@ -11,11 +11,24 @@ all_exact() {
     rows exact 'SELECT DISTINCT link FROM candidates'
 }
 
+# same_lines EXPECTED_FILE ACTUAL_FILE: in any order, and at least one.
+same_lines() {
+    [[ -s $1 ]] || fail "$1 is empty"
+    sort -o "$1" "$1"
+    sort "$2" | diff "$1" -
+}
+
+# same_rows TRACE SQL: as in run.db.
+same_rows() {
+    sqlite3 "$1" "$2" >expected
+    sqlite3 run.db "$2" >actual
+    same_lines expected actual
+}
+
 # like_capture NAME COLUMNS [CONDITION]: the same rows, in any order.
 like_capture() {
-    local select="SELECT $2, count(*) FROM queries WHERE ${3-1} GROUP BY $2 ORDER BY $2"
     decode_capture "$1" --force
-    diff <(sqlite3 "$1.db" "$select") <(sqlite3 run.db "$select")
+    same_rows "$1.db" "SELECT $2, count(*) FROM queries WHERE ${3-1} GROUP BY $2"
 }
 
 RAY='site_id, subcall, invocation, x, y, z, origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_min,
@@ -58,9 +71,14 @@ test_version_1_is_the_reference_bit_for_bit() {
     logged wrap '--record-version 1' entry=main size=2x2
     rows 'inferred 3600' 'SELECT link, count(*) FROM candidates GROUP BY 1'
     # Words of candidates only, since t and barycentrics are rounded differently.
-    words() { od -An -v -w"$2" -tx4 "$1" | cut -c"$3"- | grep -v '^[ 0]*$' | sort; }
-    diff <(words "$data/captures/wrap/queries.bin" 64 1) <(words run/queries.bin 64 1)
-    diff <(words "$data/captures/wrap/candidates.bin" 48 28) <(words run/candidates.bin 48 28)
+    words() { od -An -v -w"$2" -tx4 "$1" | cut -c"$3"- | grep -v '^[ 0]*$'; }
+    same_words() {
+        words "$data/captures/wrap/$1" "${@:2}" >expected
+        words "run/$1" "${@:2}" >actual
+        same_lines expected actual
+    }
+    same_words queries.bin 64 1
+    same_words candidates.bin 48 28
 }
 
 test_faults() {
@@ -86,8 +104,9 @@ test_filters() {
             hash=$(((hash >> 22) ^ hash))
         done
         ((hash % 3)) || echo "$y|$trace|$panels"
-    done | sort >expected
-    sqlite3 run.db 'SELECT y, CAST(t_min * 65536 AS INTEGER), candidate_count FROM queries' | sort | diff expected -
+    done >expected
+    sqlite3 run.db 'SELECT y, CAST(t_min * 65536 AS INTEGER), candidate_count FROM queries' >actual
+    same_lines expected actual
 }
 
 test_without_candidates() {
@@ -104,7 +123,8 @@ test_a_full_log_stays_in_bounds() {
     rows '86; 142' "SELECT value FROM stats WHERE name LIKE '%dropped'"
     on_cpu lifecycle.dxil out=run entry=main capacity=10 wanted=0xFFFFFFF0
     same ' ffffffff 0000000a ffffffff 0000000a' "$(cat run/*-counters.bin | od -An -tx4)"
-    same '' "$(cat run/queries.bin run/candidates.bin | tr -d '\0')"
+    head -c $((10 * 64)) /dev/zero | cmp - run/queries.bin
+    head -c $((10 * 48)) /dev/zero | cmp - run/candidates.bin
 }
 
 test_handles() {
@@ -217,26 +237,35 @@ on_device() {
     decode_run
     all_exact
     like_capture "$1" "$RAY, t_hit, primitive" "site_id <> 49"
-    local select='SELECT site_id, x, y, z, invocation, kind, t, u, v, instance, primitive, non_opaque FROM candidates'
-    diff <(sqlite3 "$1.db" "$select" | sort) <(sqlite3 run.db "$select" | sort)
+    same_rows "$1.db" 'SELECT count(*) FROM candidates;
+        SELECT site_id, x, y, z, invocation, kind, t, u, v, instance, primitive, non_opaque FROM candidates'
     rm -r run
 }
 
 test_on_a_device() {
     needs_device
     local room=(--capacity 65536)
-    instrument courtyard "${room[@]}" && on_device courtyard cs=courtyard.dxil size=144x81
+    instrument courtyard "${room[@]}"
+    on_device courtyard cs=courtyard.dxil size=144x81
     instrument courtyard "${room[@]}" --sample-rate 4 --roi 16,8,0,79,55,0 --subcall 5 --site-base 300
     on_device sampled cs=courtyard.dxil size=144x81
-    instrument lifecycle "${room[@]}" && on_device lifecycle cs=lifecycle.dxil
-    instrument wrap "${room[@]}" && on_device wrap cs=wrap.dxil size=2x2
-    instrument repeat "${room[@]}" && on_device repeat cs=repeat.dxil frames=2
-    instrument faults "${room[@]}" && on_device faults cs=faults.dxil size=16x8
-    instrument pipeline "${room[@]}" && on_device pipeline lib=pipeline.dxil size=24x16
-    instrument stages-vs "${room[@]}" && instrument stages-ps "${room[@]}" --site-base 16
+    instrument lifecycle "${room[@]}"
+    on_device lifecycle cs=lifecycle.dxil
+    instrument wrap "${room[@]}"
+    on_device wrap cs=wrap.dxil size=2x2
+    instrument repeat "${room[@]}"
+    on_device repeat cs=repeat.dxil frames=2
+    instrument faults "${room[@]}"
+    on_device faults cs=faults.dxil size=16x8
+    instrument pipeline "${room[@]}"
+    on_device pipeline lib=pipeline.dxil size=24x16
+    instrument stages-vs "${room[@]}"
+    instrument stages-ps "${room[@]}" --site-base 16
     on_device raster vs=stages-vs.dxil ps=stages-ps.dxil
-    instrument stages-vs "${room[@]}" && instrument stages-hs "${room[@]}" --site-base 16
-    instrument stages-ds "${room[@]}" --site-base 32 && instrument stages-gs "${room[@]}" --site-base 48
+    instrument stages-vs "${room[@]}"
+    instrument stages-hs "${room[@]}" --site-base 16
+    instrument stages-ds "${room[@]}" --site-base 32
+    instrument stages-gs "${room[@]}" --site-base 48
     on_device tessellation vs=stages-vs.dxil hs=stages-hs.dxil ds=stages-ds.dxil gs=stages-gs.dxil
     rows '48 exited' 'SELECT count(*), reason FROM queries WHERE site_id = 49'
     instrument handles-indexed "${room[@]}"

@@ -49,14 +49,17 @@ test_llvm_finds_the_same_module() {
     needs llvm-dis
     for shader in "$data"/dxil/*.dxil; do
         pixlog instrument "$shader" --pass none -o a.dxil --force
-        diff <(bitcode_of "$shader" | llvm-dis) <(bitcode_of a.dxil | llvm-dis)
+        bitcode_of "$shader" | llvm-dis >expected
+        has expected 'target triple'
+        bitcode_of a.dxil | llvm-dis | diff expected -
         pixlog instrument a.dxil --pass none -o b.dxil --force
         cmp a.dxil b.dxil
     done
 }
 
 check_with_llvm() {
-    bitcode_of "$1" | opt -mtriple=x86_64-linux-gnu -passes=verify -disable-output
+    bitcode_of "$1" | opt -mtriple=x86_64-linux-gnu -passes=verify -S -o verified.ll
+    has verified.ll dx.entryPoints
     exits 0 pixlog inspect "$1" --verify
 }
 
@@ -110,6 +113,7 @@ needs-1.6|Typed|6.6 ps vs gs hs ds cs lib raygeneration intersection anyhit clos
 END
     fact "$data/dxil/needs-1.8.dxil" .shader.features >new
     fact "$data/dxil/needs-1.7.dxil" .shader.features >old
+    has new int64
     lacks new ' derivatives'
     lacks new uavs-at-every-stage
     has old uavs-at-every-stage
@@ -178,7 +182,10 @@ test_stale_parts_go_and_others_stay() {
 
 test_the_courtyard_stays_small() {
     instrument courtyard-release
-    (($(bitcode_of courtyard-release.dxil | wc -c) <= 16000))
+    bitcode_of courtyard-release.dxil >bitcode
+    local size
+    size=$(wc -c <bitcode)
+    ((size > 0 && size <= 13600)) || fail "its bitcode has $size bytes"
 }
 
 test_many_shaders_share_no_site() {
@@ -205,7 +212,9 @@ test_the_printer_shows_each_instruction() {
     needs llvm-dis
     exits 0 pixlog inspect "$data/dxil/courtyard.dxil" --ir
     mnemonics() { sed -n 's/^  \(%[^ ]* = \)\{0,1\}\([a-z][a-z]*\).*/\2/p'; }
-    diff <(mnemonics <out) <(bitcode_of "$data/dxil/courtyard.dxil" | llvm-dis | mnemonics)
+    bitcode_of "$data/dxil/courtyard.dxil" | llvm-dis | mnemonics >expected
+    has expected phi
+    mnemonics <out | diff expected -
     has out '; line 8:3'
 }
 
