@@ -3,7 +3,7 @@
 
 build_packages=(build-essential autoconf automake libtool pkgconf
     libsqlite3-dev libjansson-dev libcsv-dev libpng-dev check)
-test_packages=(sqlite3 jq llvm netpbm)
+test_packages=(sqlite3 jq llvm netpbm shfmt)
 device_packages=(libvkd3d-dev libvulkan-dev mesa-vulkan-drivers)
 
 # Installs those of these Debian packages that are missing.  Elsewhere, configure says what is.
@@ -34,13 +34,13 @@ build_in() {
     make -s -C "$folder" -j"$(nproc)" >/dev/null
 }
 
-# check_in FOLDER: prints the failures and a count.
+# check_in FOLDER [MAKE_ARGUMENT]...: prints the failures and a count.
 check_in() {
     local status=0 log=$source/$1/check.log
 
-    make -s -C "$source/$1" -j"$(nproc)" --output-sync check >"$log" || status=$?
+    make -s -C "$source/$1" -j"$(nproc)" --output-sync check "${@:2}" >"$log" || status=$?
     grep -E '^(SKIP|FAIL|ERROR):' "$log" || true
-    ((status == 0)) || grep -rhE '^(not ok|# )' --include='*.log' "$source/$1/tests" || true
+    ((status == 0)) || grep -E '^(not ok|# )' "$source/$1/test-suite.log" || true
     awk '/^PASS:/ { p++ } /^(FAIL|ERROR):/ { f++ } /^SKIP:/ { s++ }
          END { printf "%d passed, %d failed, %d skipped\n", p, f, s }' "$log"
     return $status

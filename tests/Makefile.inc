@@ -27,7 +27,7 @@ tests_runtime_run_LDFLAGS = -export-dynamic
 tests_runtime_run_LDADD = -ldl
 EXTRA_DIST += tests/runtime/bridge.awk tests/cli/run_shader.sh
 
-cli_tests += tests/cli/captures.sh tests/cli/files.sh
+cli_tests += tests/cli/captures.sh tests/cli/files.sh tests/cli/self_test.sh
 
 TESTS = tests/unit/run $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
@@ -35,7 +35,8 @@ AM_TESTS_ENVIRONMENT = \
 	export PIXLOG_SOURCE='$(abs_top_srcdir)' PIXLOG_BUILD='$(abs_top_builddir)'; \
 	export PATH='$(abs_top_builddir)':"$$PATH";
 
-EXTRA_DIST += $(cli_tests) tests/cli/lib.sh tests/run tests/fuzz/run tests/fuzz/fuzz.h
+EXTRA_DIST += $(cli_tests) tests/cli/harness.sh tests/cli/lib.sh tests/cli/lint tests/cli/lint.jq
+EXTRA_DIST += tests/run tests/fuzz/run tests/fuzz/fuzz.h
 
 if FUZZERS
 noinst_PROGRAMS = tests/fuzz/container tests/fuzz/dump tests/fuzz/names tests/fuzz/side_table

@@ -123,7 +123,9 @@ test_several_inputs() {
     exits 0 pixlog decode both.bin third.bin
     same '1 exact 587; 2 exact 5436; 3 exact 5436' \
         "$(sql both.db 'SELECT segment_id, link, count(*) FROM candidates GROUP BY 1, 2')"
-    cp "${runs[0]}" q1.bin && cp "${runs[2]}" q2.bin && cp "${runs[1]}" c.bin
+    cp "${runs[0]}" q1.bin
+    cp "${runs[2]}" q2.bin
+    cp "${runs[1]}" c.bin
     refuses 'c.bin: cannot tell which query buffer' decode q1.bin q2.bin c.bin
     refuses '--site-base' decode third.bin --sites "$data/captures/wrap/sites.txt"
 }

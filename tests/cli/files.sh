@@ -20,7 +20,7 @@ test_wrong_files_are_named() {
     refuses 'is given twice' decode "$run/queries.bin" "$run/../faults/queries.bin" -o a.db
     refuses 'is not a stage' decode "$run/queries.bin" --stage warp -o a.db
     refuses 'is not a pixlog trace' query "$data/dump.bin" 'SELECT 1'
-    same 'empty.bin err faults.db out wide.txt' "$(shopt -s dotglob && echo *)"
+    same 'empty.bin err faults.db out wide.txt' "$(shopt -s dotglob; echo *)"
 }
 
 test_a_huge_buffer_is_refused_at_once() {

@@ -1,34 +1,75 @@
 # Sourced by each test script, which defines test_* functions and then calls run_tests.
-# Each function runs in an empty folder, and fails at its first failing command.
 # shellcheck shell=bash
 
-data=$PIXLOG_SOURCE/data
-SKIPPED=77
+# shellcheck source=tests/cli/harness.sh
+. "$PIXLOG_SOURCE/tests/cli/harness.sh"
 
-fail() {
-    echo "$*" >&2
-    return 1
-}
+data=$PIXLOG_SOURCE/data
+# What a test program exits with when it cannot run here.
+# shellcheck disable=SC2034
+SKIPPED=77
 
 # same EXPECTED ACTUAL
 same() {
+    asserted
+    (($# == 2)) || fail "same takes 2 arguments, not $#: $*"
     [[ $1 == "$2" ]] || fail "expected:"$'\n'"$1"$'\n'"but got:"$'\n'"$2"
+}
+
+searchable() {
+    asserted
+    [[ $# == 2 && $2 ]] || fail "expected a file and some text, not: $*"
+    [[ -r $1 && ! -d $1 ]] || fail "cannot read $1"
+}
+
+# To grep, each line of the text would be an alternative, so newlines are swapped out.
+contains() {
+    LC_ALL=C grep -qaF -- "${2//$'\n'/$'\1'}" <(tr '\n' '\1' <"$1")
 }
 
 # has FILE TEXT
 has() {
-    grep -qF -- "$2" "$1" || fail "no \"$2\" in $1:"$'\n'"$(head -c 4000 "$1")"
+    searchable "$@"
+    contains "$@" || fail "no \"$2\" in $1:"$'\n'"$(head -c 4000 "$1")"
 }
 
 lacks() {
-    ! grep -qF -- "$2" "$1" || fail "unexpected \"$2\" in $1:"$'\n'"$(head -c 4000 "$1")"
+    searchable "$@"
+    ! contains "$@" || fail "unexpected \"$2\" in $1:"$'\n'"$(head -c 4000 "$1")"
+}
+
+cmp() {
+    asserted
+    command cmp "$@"
+}
+
+diff() {
+    asserted
+    command diff "$@"
+}
+
+# holds EXPRESSION: as `test` takes it, such as `holds ! -e a.db` or `holds "$lines" -le 30`.
+holds() {
+    asserted
+    (($# > 1)) || fail "holds takes an expression, not: $*"
+    test "$@" || fail "not so: $*"
 }
 
 # exits STATUS COMMAND...: leaves its output in the files out and err.
 exits() {
     local status=0
-    "${@:2}" >out 2>err || status=$?
-    ((status == $1)) || fail "${*:2} exited with $status, not $1: $(cat err)"
+
+    asserted
+    if declare -F -- "$2" >/dev/null; then
+        # On the left of ||, a function would run on past a failure.
+        set +e
+        strictly "${@:2}" >out 2>err
+        status=$?
+        set -e
+    else
+        "${@:2}" >out 2>err || status=$?
+    fi
+    [[ $status == "$1" ]] || fail "${*:2} exited with $status, not $1: $(cat err)"
 }
 
 # refuses TEXT PIXLOG_ARGUMENT...
@@ -40,10 +81,7 @@ refuses() {
 needs() {
     local program
     for program; do
-        command -v "$program" >/dev/null || {
-            echo "no $program"
-            exit $SKIPPED
-        }
+        command -v "$program" >/dev/null || skip "no $program"
     done
 }
 
@@ -66,30 +104,4 @@ with_raw_files() {
 # decode_capture NAME [OPTION]...: makes NAME.db.
 decode_capture() {
     exits 0 with_raw_files "$data/captures/$1" decode -o "$1.db" "${@:2}"
-}
-
-run_tests() {
-    local name folder status count=0
-    for name in $(compgen -A function test_); do
-        folder=$(mktemp -d)
-        mkdir "$folder/work"
-        (
-            set -eo pipefail
-            shopt -s inherit_errexit
-            cd "$folder/work"
-            "$name"
-        ) >"$folder/log" 2>&1 </dev/null
-        status=$?
-        count=$((count + 1))
-        case $status in
-        0) echo "ok $count - $name" ;;
-        "$SKIPPED") echo "ok $count - $name # SKIP $(tail -n 1 "$folder/log")" ;;
-        *)
-            echo "not ok $count - $name"
-            sed 's/^/# /' "$folder/log"
-            ;;
-        esac
-        rm -rf "$folder"
-    done
-    echo "1..$count"
 }

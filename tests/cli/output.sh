@@ -87,9 +87,11 @@ test_help_and_usage() {
 test_completion() {
     # shellcheck source=src/pixlog.bash
     . "$PIXLOG_SOURCE/src/pixlog.bash"
-    COMP_WORDS=(pixlog dec) COMP_CWORD=1 && _pixlog pixlog dec pixlog
+    COMP_WORDS=(pixlog dec) COMP_CWORD=1
+    _pixlog pixlog dec pixlog
     same decode "${COMPREPLY[*]}"
-    COMP_WORDS=(pixlog pack --fo) COMP_CWORD=2 && _pixlog pixlog --fo pack
+    COMP_WORDS=(pixlog pack --fo) COMP_CWORD=2
+    _pixlog pixlog --fo pack
     same --force "${COMPREPLY[*]}"
 }
 

@@ -127,7 +127,7 @@ test_the_report_in_a_browser() {
     decode_capture faults --names names.csv --segment '80,16,</table><script>document.title=1</script>'
     mv faults.db "it's <b>.db"
     pixlog report "it's <b>.db" -o report.html
-    ! grep -E '(src|href)="[^d]' report.html || fail 'it needs another file'
+    exits 1 grep -E '(src|href)="[^d]' report.html
     needs chromium
     cat >>report.html <<'END'
 <script>

@@ -18,7 +18,7 @@ on_cpu() {
 
 needs_device() {
     needs d3d12run
-    [[ ${D3D12_LIBRARY-} ]] || needs D3D12_LIBRARY
+    [[ ${D3D12_LIBRARY-} ]] || skip 'no D3D12_LIBRARY'
 }
 
 # instrument NAME [OPTION]...: makes NAME.dxil and run/sites-NAME.txt.

@@ -43,6 +43,7 @@ main(void)
         {"steps", steps_tests},
     };
     const char *temporary = getenv("TMPDIR");
+    const char *only = getenv("ONLY");
 
     snprintf(scratch, sizeof scratch, "%s/pixlog-XXXXXX", temporary ? temporary : "/tmp");
     if (!getenv("PIXLOG_SOURCE") || !mkdtemp(scratch)) {
@@ -64,11 +65,11 @@ main(void)
     SRunner *runner = srunner_create(suite);
 
     srunner_set_tap(runner, "-");
-    srunner_run_all(runner, CK_SILENT);
+    srunner_run(runner, NULL, only && *only ? only : NULL, CK_SILENT);
 
-    int failed = srunner_ntests_failed(runner);
+    bool failed = srunner_ntests_failed(runner) > 0 || srunner_ntests_run(runner) == 0;
 
     srunner_free(runner);
     nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-    return failed != 0;
+    return failed;
 }
