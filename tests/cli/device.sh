@@ -25,7 +25,7 @@ records() {
 test_segments_make_repeated_launches_exact() {
     replay create=1000,1,0,2 $(records repeat) pix=1000,repeat/sites.txt root bind begin \
         counters=64,96 mark=shadows run counters=128,192 'mark=bounce 2 é' end run count write=dump.bin
-    same '' "$(grep -v ' 0 $' said || true)"
+    exits 1 grep -v ' 0 $' said
     has said 'count 128+0 192+0 needs 192 0'
     exits 0 pixlog decode dump.bin -o run.db
     same '' "$(cat err)"
@@ -69,7 +69,8 @@ test_a_shader_that_does_not_fit_is_refused() {
         has said "${refusals[i + 1]}"
         has said 'bind 80070057'
     done
-    instrument courtyard --capacity 1000 && instrument faults --capacity 1000
+    instrument courtyard --capacity 1000
+    instrument faults --capacity 1000
     instrument wrap --capacity 999 --site-base 50
     sed 's/$/\r/' run/sites-courtyard.txt >crlf.txt
     replay create=1000,1,0,0 shader=run/sites-courtyard.txt shader=crlf.txt shader=run/sites-faults.txt \
@@ -99,8 +100,10 @@ test_calls_out_of_turn_and_files() {
 test_root_parameters_match_the_library() {
     pixlog instrument "$data/dxil/bindings-array.dxil" -o both.dxil --pass rayquery,debug --thread 0,0 >table
     replay create=1048576,1,1048576,0 root shader=table bind
-    same "root $(pixlog inspect both.dxil --json |
-        jq -j '.root_parameters[] | select(.space == 9000) | "\(.register),space9000 "')0 " "$(grep root said)"
+    local registers
+    registers=$(pixlog inspect both.dxil --json |
+        jq -j '.root_parameters[] | select(.space == 9000) | "\(.register),space9000 "')
+    has said "root ${registers}0 "
     has said 'u2,space9000 u3,space9000 u4,space9000 u5,space9000 u0,space9000'
     has said 'bind 7:8 8:67108864 9:8 10:50331648 11:1048576 0'
 }

@@ -159,20 +159,30 @@ test_a_library_is_annotated_but_not_inlined() {
 }
 
 test_every_stage_selects_one_thread() {
-    stepped stages-vs 2,1 entry=vs size=6x2 && invocations 1
-    stepped stages-vs-anonymous 2,1 entry=anonymous_vs size=6x2 && invocations 1
-    stepped stages-gs 2,1 entry=gs size=3x2 && invocations 1
-    stepped stages-ds 0,0 entry=ds size=2x3 && invocations 3
-    stepped pipeline 3,4 entry=Raygen entry=Miss && invocations 2
-    stepped library 1,0 entry=Any entry=Intersect entry=Call size=2x1 && invocations 3
-    stepped node 3,4 entry=Node && invocations 1
+    stepped stages-vs 2,1 entry=vs size=6x2
+    invocations 1
+    stepped stages-vs-anonymous 2,1 entry=vs_anonymous size=6x2
+    invocations 1
+    stepped stages-gs 2,1 entry=gs size=3x2
+    invocations 1
+    stepped stages-ds 0,0 entry=ds size=2x3
+    invocations 3
+    stepped pipeline 3,4 entry=Raygen entry=Miss
+    invocations 2
+    stepped library 1,0 entry=Any entry=Intersect entry=Call size=2x1
+    invocations 3
+    stepped node 3,4 entry=Node
+    invocations 1
     for x in 0 1 2 3 4 5 6 7; do
-        stepped stages-ps $x,$x entry=ps pixel=1 size=8x8x2 && invocations 2
+        stepped stages-ps $x,$x entry=ps pixel=1 size=8x8x2
+        invocations 2
         same '' "$(cat err)"
     done
-    stepped stages-hs 1,2 entry=constants entry=hs size=2x3 && invocations 4
+    stepped stages-hs 1,2 entry=constants entry=hs size=2x3
+    invocations 4
     same 2 "$(grep -c ^InstructionRange run/sites-*.txt)"
-    stepped stepping 9,9 entry=main && invocations 0
+    stepped stepping 9,9 entry=main
+    invocations 0
     has err 'did not run'
 }
 
@@ -192,12 +202,12 @@ test_an_overflow_keeps_the_first_steps() {
     needed=$(grep -oP 'needs --buffer-size \K\d+' err)
     sqlite3 run.db "$select" >first
     [[ -s first ]]
-    same "$(head -n "$(wc -l <first)" all)" "$(cat first)"
+    head -n "$(wc -l <first)" all | cmp - first
     SIZE=$((needed / 2)) stepped stepping 5,1 entry=main
     has err overflowed
     SIZE=$needed stepped stepping 5,1 entry=main
     lacks err overflowed
-    same "$(cat all)" "$(sqlite3 run.db "$select")"
+    sqlite3 run.db "$select" | cmp - all
     SIZE=256 stepped locals 5,1 entry=main
 }
 
