@@ -1,82 +1,42 @@
 #include "decode/input/fields.h"
 
-#include <string.h>
+#include "instr/format/table_fields.h"
 
-static struct text
-take_until(struct text *rest, const char *stops)
+static struct table_text
+to_table(struct text text)
 {
-    struct text taken = {rest->start, 0};
-
-    while (taken.length < rest->length &&
-           !(rest->start[taken.length] && strchr(stops, rest->start[taken.length])))
-        taken.length++;
-    *rest = text_after(*rest, taken.length);
-    return taken;
-}
-
-/* Nothing inside quotes is escaped, so a quote closes its value only where the line ends or
- * another field begins. */
-static bool
-closes_value(struct text after_quote)
-{
-    struct text next = text_trim(after_quote);
-
-    if (!next.length)
-        return true;
-    return next.start != after_quote.start && take_until(&next, "= \t\"").length &&
-           text_starts_with(next, "=");
+    return (struct table_text){text.start, text.length};
 }
 
 static struct text
-take_quoted(struct text *rest)
+from_table(struct table_text text)
 {
-    struct text value = text_after(*rest, 1);
-
-    *rest = value;
-    while (take_until(rest, "\""), rest->length) {
-        *rest = text_after(*rest, 1);
-        if (closes_value(*rest)) {
-            value.length -= rest->length + 1;
-            break;
-        }
-    }
-    return value;
+    return (struct text){text.start, text.length};
 }
 
 bool
 fields_next(struct text *rest, struct text *key, struct text *value)
 {
-    *rest = text_trim(*rest);
-    if (!rest->length)
+    struct table_text fields = to_table(*rest), found_key, found_value;
+
+    if (!table_next_field(&fields, &found_key, &found_value))
         return false;
-    *key = take_until(rest, "= \t");
-    *value = (struct text){0};
-    if (text_starts_with(*rest, "=")) {
-        *rest = text_after(*rest, 1);
-        *value = text_starts_with(*rest, "\"") ? take_quoted(rest) : take_until(rest, " \t");
-    }
+    *rest = from_table(fields);
+    *key = from_table(found_key);
+    *value = from_table(found_value);
     return true;
 }
 
 struct text
 fields_get(struct text fields, const char *key)
 {
-    for (struct text name, value; fields_next(&fields, &name, &value);) {
-        if (text_is(name, key) && value.length && !text_equal(value, text_of("unknown")))
-            return value;
-    }
-    return (struct text){0};
+    return from_table(table_field(to_table(fields), key));
 }
 
 bool
 fields_equal(struct text a, struct text b)
 {
-    for (struct text a_key, a_value, b_key, b_value; fields_next(&a, &a_key, &a_value);) {
-        if (!fields_next(&b, &b_key, &b_value) || !text_equal(a_key, b_key) ||
-            !text_equal(a_value, b_value))
-            return false;
-    }
-    return !text_trim(b).length;
+    return table_fields_equal(to_table(a), to_table(b));
 }
 
 static bool

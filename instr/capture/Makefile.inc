@@ -1,9 +1,54 @@
-include_HEADERS += instr/include/pixlog_d3d12.h
+# The capture core knows no graphics API.  It and d3d12/ also go into users' own programs, as one
+# header, so they keep to what C11 and C++11 share.
+capture_formats = \
+	instr/format/dump_writer.c instr/format/dump_writer.h \
+	instr/format/table_fields.c instr/format/table_fields.h
+capture_core = \
+	$(capture_formats) \
+	instr/capture/copy.h \
+	instr/capture/file.c instr/capture/file.h \
+	instr/capture/layout.c instr/capture/layout.h \
+	instr/capture/outcome.h \
+	instr/capture/segments.c instr/capture/segments.h \
+	instr/capture/shaders.c instr/capture/shaders.h \
+	instr/capture/snapshot.c instr/capture/snapshot.h
+capture_d3d12 = \
+	instr/capture/d3d12/api.h \
+	instr/capture/d3d12/bind.c \
+	instr/capture/d3d12/buffers.c \
+	instr/capture/d3d12/com.h \
+	instr/capture/d3d12/commands.c \
+	instr/capture/d3d12/log.c instr/capture/d3d12/log.h \
+	instr/capture/d3d12/readback.c
+
+noinst_LTLIBRARIES += instr/capture/libcore.la
+instr_capture_libcore_la_SOURCES = $(capture_core)
+
+dist_decode_libinternal_la_SOURCES = $(capture_formats)
+
+d3d12_header = instr/include/pixlog_d3d12.h
+nodist_include_HEADERS = $(d3d12_header)
+CLEANFILES += $(d3d12_header)
+EXTRA_DIST += $(capture_d3d12) instr/capture/amalgamate.awk
+
+# Not $@, which an outdated dependency file can point into the source folder.
+$(d3d12_header): instr/capture/amalgamate.awk $(capture_d3d12) $(capture_core) \
+		instr/format/bytes.h instr/format/dump.h instr/format/logs.h instr/format/side_table.h \
+		instr/format/steps.h
+	$(AM_V_GEN)$(MKDIR_P) instr/include && \
+	$(AWK) -f $(srcdir)/instr/capture/amalgamate.awk -v root=$(srcdir) -v name=PIXLOG_D3D12 \
+	    $(capture_d3d12) $(capture_core) > $(d3d12_header).tmp && \
+	mv $(d3d12_header).tmp $(d3d12_header)
 
 cli_tests += tests/cli/device.sh tests/cli/steps.sh
+
+check_PROGRAMS += tests/device/further_log
+tests_device_further_log_LDADD = instr/capture/libcore.la
 
 if VKD3D
 check_PROGRAMS += tests/device/replay
 endif
+tests_device_replay_CPPFLAGS = -Iinstr/include
 tests_device_replay_CFLAGS = -std=c11 -Wall -Wextra $(VKD3D_CFLAGS)
 tests_device_replay_LDADD = $(VKD3D_LIBS)
+tests/device/replay-replay.$(OBJEXT): $(d3d12_header)

@@ -7,9 +7,13 @@
 #ifndef PIXLOG_FORMAT_STEPS_H
 #define PIXLOG_FORMAT_STEPS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
+    STEP_REGISTER = 0, /* u0 */
+    STEP_BUFFER_MIN_BYTES = 256,
+
     STEP_START_BYTES = 8,   /* 0, ID */
     STEP_HEADER_BYTES = 12, /* tag and count of values, ID, first instruction */
     STEP_BLOCK_TAG = 0xF900,
@@ -30,6 +34,23 @@ static inline uint32_t
 step_value_bytes(char type)
 {
     return type == STEP_DOUBLE || type == STEP_INT_64 ? 8 : 4;
+}
+
+static inline bool
+step_size_is_valid(uint32_t size)
+{
+    return size >= STEP_BUFFER_MIN_BYTES && !(size & (size - 1));
+}
+
+/* The smallest buffer that holds so many bytes of records. */
+static inline uint64_t
+step_size_for(uint64_t record_bytes)
+{
+    uint64_t size = STEP_BUFFER_MIN_BYTES;
+
+    while (size / 4 <= record_bytes)
+        size *= 2;
+    return size;
 }
 
 static inline uint32_t

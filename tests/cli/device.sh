@@ -135,10 +135,75 @@ test_step_buffer() {
     rows 0 'SELECT count(*) FROM steps'
 }
 
+test_a_refused_shader_leaves_no_trace() {
+    instrument courtyard --capacity 10
+    instrument faults --capacity 10
+    instrument wrap --capacity 20
+    cat run/sites-{courtyard,faults}.txt >clash.txt
+    sed 's/^site id=0/site id=65536/' run/sites-wrap.txt >beyond.txt
+    replay create=20,1,0,0 shader=clash.txt shader=beyond.txt shader=run/sites-wrap.txt begin end run write=dump.bin
+    same '0 80040A01 80040A01 0 0 0 0 0' "$(cut -d' ' -f2 said | xargs)"
+    exits 0 pixlog decode dump.bin -o run.db
+    rows 1 'SELECT count(*) FROM sites'
+}
+
+# An empty dump with queries alone: a header, and QCNT, QREC and END parts.
+test_a_stream_stops_when_it_is_refused() {
+    replay create=10,0,0,0 begin end run stream=72 stream=71 stream=0
+    same '0 8007001D 8007001D' "$(grep ^stream said | cut -d' ' -f2 | xargs)"
+}
+
+test_a_further_log() {
+    "$PIXLOG_BUILD/tests/device/further_log" >dump.bin
+    printf '%b' 'PIXLOG\r\n\x01\0\0\0\0\0\0\0' 'LOG \0\0\0\0\x16\0\0\0\0\0\0\0' \
+        'TEST\x03\0\0\0\x05\0\0\0\x02\0\0\0abcdef' 'END \0\0\0\0\0\0\0\0\0\0\0\0' | cmp - dump.bin
+}
+
+# with_d3d12 COMPILER ARGUMENT...
+with_d3d12() {
+    local flags
+    pkg-config --exists DirectX-Headers || skip "no DirectX-Headers"
+    read -ra flags <<<"$(pkg-config --cflags-only-I DirectX-Headers | sed 's/-I/-isystem /g')"
+    "$@" -fshort-wchar "${flags[@]}" -I"$PIXLOG_BUILD/instr/include"
+}
+
+# names_in FILE.c: its macros, and what its debug information has at file scope.
+names_in() {
+    with_d3d12 cc -std=c11 -E -dM "$1" | awk '{ sub(/\(.*/, "", $2); print $2 }'
+    with_d3d12 cc -std=c11 -c -g -fno-eliminate-unused-debug-types -fkeep-inline-functions -w "$1" -o names.o
+    readelf --debug-dump=info names.o | awk '/^ *<[0-9]+></ { outer = /^ *<1></ || /enumerator/; name = "" }
+        outer && /DW_AT_name/ { name = $NF }
+        name != "" && /DW_AT_decl_file|DW_AT_const_value/ { print name }'
+}
+
+test_the_header_keeps_its_names_to_itself() {
+    needs readelf
+    printf '#include <%s>\n' wsl/winadapter.h directx/d3d12.h std{bool,def,int,io,lib}.h string.h errno.h >without.c
+    cat without.c - >with.c <<<$'#define PIXLOG_D3D12_IMPLEMENTATION\n#include <pixlog_d3d12.h>'
+    names_in without.c | sort -u >before
+    names_in with.c | sort -u | comm -13 before - >added
+    has added pixlog_d3d12_create
+    has added PXL_QUERIES
+    # Functions of the C library are described only where they are called.
+    with_d3d12 cc -E without.c | grep -oP '\w+(?= \()' | sort -u | comm -13 - added >ours
+    exits 1 grep -viE '^(pixlog_|pxl_)' ours
+    nm -g --defined-only names.o >exported
+    exits 1 grep -v ' pixlog_d3d12_' exported
+}
+
+test_the_header_compiles_as_c_and_cpp() {
+    needs c++
+    printf '#include <%s>\n' wsl/winadapter.h directx/d3d12.h pixlog_d3d12.h pixlog_d3d12.h >user.c
+    local strict=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -DPIXLOG_D3D12_IMPLEMENTATION -c user.c)
+    exits 0 with_d3d12 cc -std=c11 "${strict[@]}"
+    exits 0 with_d3d12 c++ -std=c++11 -xc++ "${strict[@]}"
+    exits 0 with_d3d12 c++ -std=c++20 -xc++ -DCINTERFACE "${strict[@]}"
+}
+
 test_the_example() {
     needs_device
     # shellcheck disable=SC2046
-    cc -fshort-wchar $(pkg-config --cflags DirectX-Headers) -I"$PIXLOG_SOURCE/instr/include" \
+    cc -fshort-wchar $(pkg-config --cflags DirectX-Headers) -I"$PIXLOG_SOURCE/instr/include" -I"$PIXLOG_BUILD/instr/include" \
         "$PIXLOG_SOURCE/doc/example/example.c" "$PIXLOG_BUILD/instr/.libs/libpixlog-instr.a" \
         "$D3D12_LIBRARY" -Wl,-rpath,"${D3D12_LIBRARY%/*}" -o example
     ./example "$data/dxil/courtyard.dxil" dump.bin

@@ -3,16 +3,18 @@
  *
  *   create=CAPACITY,CANDIDATES,STEP_BYTES,MAX_SEGMENTS    shader=TABLE    pix=CAPACITY,TABLE
  *   begin    mark=LABEL    end    run    count    write=FILE    replace=FILE    root    bind
- *   fill=BUFFER,FILE    counters=QUERIES,CANDIDATES
+ *   fill=BUFFER,FILE    counters=QUERIES,CANDIDATES    stream=BYTES_THAT_FIT
  */
 #define COBJMACROS
 #define INITGUID
 #include <vkd3d_utils.h>
 
 #define PIXLOG_D3D12_IMPLEMENTATION
-#include "instr/include/pixlog_d3d12.h"
+#include <pixlog_d3d12.h>
 
 #define CHECK(call) (FAILED(call) ? (fprintf(stderr, "%s failed\n", #call), exit(3)) : (void)0)
+
+_Static_assert(PIXLOG_D3D12_MAX_PARAMETERS == PXL_BUFFER_COUNT, "a parameter for each buffer");
 
 enum { LARGEST = 16 << 20, NO_DEVICE = 77 };
 
@@ -24,6 +26,12 @@ static ID3D12Fence *fence;
 static pixlog_d3d12 *log_;
 static const pixlog_d3d12_shader *shader;
 static char contents[LARGEST];
+
+static BOOL
+starts(const char *text, const char *word)
+{
+    return strncmp(text, word, strlen(word)) == 0;
+}
 
 static size_t
 load(const char *path)
@@ -52,32 +60,32 @@ take_number(const char **text)
 static void
 copy_in(UINT index, const void *bytes, size_t size)
 {
-    const struct pxl_buffer *buffer = &log_->buffers[index];
+    const struct pxl_gpu_buffer *buffer = &log_->buffers[index];
     ID3D12Resource *source;
     void *mapped;
 
     if (!buffer->uav)
         return;
-    size = size < buffer->size ? size : buffer->size;
+    size = size < buffer->plan.size ? size : buffer->plan.size;
     CHECK(pxl_create_buffer(device, D3D12_HEAP_TYPE_UPLOAD, size, &source));
     CHECK(ID3D12Resource_Map(source, 0, NULL, &mapped));
     memcpy(mapped, bytes, size);
     ID3D12Resource_Unmap(source, 0, NULL);
-    pxl_transition(log_, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
-                   D3D12_RESOURCE_STATE_COPY_DEST);
+    pxl_transition_buffers(log_, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
+                           D3D12_RESOURCE_STATE_COPY_DEST);
     ID3D12GraphicsCommandList_CopyBufferRegion(list, buffer->uav, 0, source, 0, size);
-    pxl_transition(log_, list, D3D12_RESOURCE_STATE_COPY_DEST,
-                   D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
+    pxl_transition_buffers(log_, list, D3D12_RESOURCE_STATE_COPY_DEST,
+                           D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
 }
 
 static HRESULT
 set_counters(const char *text)
 {
-    for (UINT index = PXL_QUERY_COUNTERS; index <= PXL_CANDIDATE_COUNTERS; index += 2) {
-        UINT wanted = take_number(&text), capacity = log_->desc.capacity;
+    for (unsigned kind = 0; kind < PXL_RECORD_KINDS; kind++) {
+        UINT wanted = take_number(&text), capacity = log_->pxl_layout.capacity;
         const UINT counters[] = {wanted, wanted < capacity ? wanted : capacity};
 
-        copy_in(index, counters, sizeof counters);
+        copy_in(pxl_counter_buffer(kind), counters, sizeof counters);
     }
     return S_OK;
 }
@@ -123,6 +131,14 @@ count(void)
     return result;
 }
 
+static BOOL
+take_bytes(void *room, const void *bytes, size_t size)
+{
+    (void)bytes;
+    CHECK(*(long *)room < 0 ? E_FAIL : S_OK);
+    return (*(long *)room -= (long)size) >= 0;
+}
+
 static HRESULT
 set_root_signature(void)
 {
@@ -148,9 +164,9 @@ static void STDMETHODCALLTYPE
 print_binding(ID3D12GraphicsCommandList *unused, UINT index, D3D12_GPU_VIRTUAL_ADDRESS address)
 {
     (void)unused;
-    for (int i = 0; i < PXL_BUFFERS; i++) {
+    for (int i = 0; i < PXL_BUFFER_COUNT; i++) {
         if (log_->buffers[i].uav && log_->buffers[i].address == address)
-            printf("%u:%llu ", index, (unsigned long long)log_->buffers[i].size);
+            printf("%u:%llu ", index, (unsigned long long)log_->buffers[i].plan.size);
     }
 }
 
@@ -168,12 +184,12 @@ bind(void)
 static HRESULT
 act_with_file(const char *action, const char *value)
 {
-    UINT number = pxl_starts(action, "shader") ? 0 : take_number(&value);
+    UINT number = starts(action, "shader") ? 0 : take_number(&value);
     size_t size = load(value);
 
-    if (pxl_starts(action, "shader"))
+    if (starts(action, "shader"))
         return pixlog_d3d12_add_shader(log_, contents, &shader);
-    if (pxl_starts(action, "pix"))
+    if (starts(action, "pix"))
         return pixlog_d3d12_add_pix_shader(log_, contents, number, &shader);
     copy_in(number, contents, size);
     return S_OK;
@@ -182,26 +198,28 @@ act_with_file(const char *action, const char *value)
 static HRESULT
 act(const char *action, const char *value)
 {
-    if (pxl_starts(action, "create"))
+    if (starts(action, "create"))
         return create(value);
     CHECK(log_ ? S_OK : E_FAIL);
-    if (pxl_starts(action, "begin"))
+    if (starts(action, "begin"))
         return pixlog_d3d12_begin(log_, list);
-    if (pxl_starts(action, "mark"))
+    if (starts(action, "mark"))
         return pixlog_d3d12_mark(log_, list, value);
-    if (pxl_starts(action, "end"))
+    if (starts(action, "end"))
         return pixlog_d3d12_end(log_, list);
-    if (pxl_starts(action, "run"))
+    if (starts(action, "run"))
         return run();
-    if (pxl_starts(action, "counters"))
+    if (starts(action, "counters"))
         return set_counters(value);
-    if (pxl_starts(action, "count"))
+    if (starts(action, "count"))
         return count();
-    if (pxl_starts(action, "write") || pxl_starts(action, "replace"))
+    if (starts(action, "write") || starts(action, "replace"))
         return pixlog_d3d12_write(log_, value, action[0] == 'r');
-    if (pxl_starts(action, "root"))
+    if (starts(action, "stream"))
+        return pixlog_d3d12_stream(log_, take_bytes, &(long){take_number(&value)});
+    if (starts(action, "root"))
         return set_root_signature();
-    if (pxl_starts(action, "bind"))
+    if (starts(action, "bind"))
         return bind();
     return act_with_file(action, value);
 }

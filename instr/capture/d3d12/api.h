@@ -1,0 +1,125 @@
+/* From a Direct3D 12 renderer to dump.bin.  Include it after d3d12.h, from C or C++; in one file,
+ * define PIXLOG_D3D12_IMPLEMENTATION first.
+ *
+ *     pixlog_d3d12_create(device, &desc, &log);
+ *     pixlog_d3d12_add_shader(log, side_table, &shader);
+ *
+ *     pixlog_d3d12_begin(log, list);
+ *     pixlog_d3d12_bind_compute(shader, list, first_parameter);    // then launch
+ *     pixlog_d3d12_mark(log, list, "shadows");
+ *     pixlog_d3d12_end(log, list);
+ *
+ *     pixlog_d3d12_write(log, "dump.bin", FALSE);                  // once your fence has passed
+ *
+ * Instrumented shaders write UAVs, so:
+ *
+ * - A render pass that draws with them needs D3D12_RENDER_PASS_FLAG_ALLOW_UAV_WRITES.
+ * - One log serves one queue at a time.  Queues that run at once need a log each.
+ * - A pixel shader always loses early depth rejection unless it has [earlydepthstencil].  Hidden
+ *   pixels then run, and their rays are logged.
+ *
+ * It never waits.  Binding sets only the log's root arguments; nothing else changes a list's state.
+ * Begin, mark and end record barriers and copies: call them on a direct or compute list, outside a
+ * render pass and without predication, and execute the lists in that order on one queue.
+ * Threads may bind at once; other calls on one log must not overlap.
+ */
+#ifndef PIXLOG_D3D12_H
+#define PIXLOG_D3D12_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Besides these, calls return E_INVALIDARG, E_OUTOFMEMORY and the device's own errors. */
+#define PIXLOG_D3D12_E_MISMATCH ((HRESULT)0x80040A01) /* the shader does not fit this log */
+#define PIXLOG_D3D12_E_ORDER ((HRESULT)0x80040A02)    /* begin, mark, end and write, out of turn */
+#define PIXLOG_D3D12_E_FULL ((HRESULT)0x80040A03)     /* more marks than max_segments */
+#define PIXLOG_D3D12_E_PENDING ((HRESULT)0x8000000A)  /* the GPU has not run the end yet */
+#define PIXLOG_D3D12_E_EXISTS ((HRESULT)0x80070050)
+#define PIXLOG_D3D12_E_WRITE ((HRESULT)0x8007001D)
+
+#define PIXLOG_D3D12_MAX_PARAMETERS 5
+
+typedef struct pixlog_d3d12 pixlog_d3d12;
+typedef struct pixlog_d3d12_shader pixlog_d3d12_shader;
+
+/* The first four are the options that the shaders were instrumented with. */
+typedef struct pixlog_d3d12_desc {
+    UINT capacity; /* 0 without the ray query pass */
+    BOOL candidates;
+    UINT step_bytes; /* 0 without the debug pass */
+    UINT space;
+    UINT max_segments; /* in one capture */
+} pixlog_d3d12_desc;
+
+/* clang-format off */
+#define PIXLOG_D3D12_DEFAULT_DESC {1048576, 1, 0, 9000, 4096}
+/* clang-format on */
+
+typedef struct pixlog_d3d12_counts {
+    UINT queries, candidates;                 /* that were stored */
+    UINT queries_dropped, candidates_dropped; /* that did not fit */
+    UINT capacity_needed;                     /* for none to be dropped */
+    UINT64 step_bytes_needed;                 /* 0 if no step was recorded */
+} pixlog_d3d12_counts;
+
+HRESULT pixlog_d3d12_create(ID3D12Device *device, const pixlog_d3d12_desc *desc,
+                            pixlog_d3d12 **log);
+
+/* With its shaders.  The GPU must be done with it. */
+void pixlog_d3d12_destroy(pixlog_d3d12 *log);
+
+/* The cause of the log's latest failure, in a sentence. */
+const char *pixlog_d3d12_error(const pixlog_d3d12 *log);
+
+/* The parameters to append to a root signature, in the order of pixlog_extend_root_signature(),
+ * for version 1.0 and 1.1.  Each returns how many, at most PIXLOG_D3D12_MAX_PARAMETERS. */
+UINT pixlog_d3d12_root_parameters(const pixlog_d3d12 *log, D3D12_ROOT_PARAMETER *parameters);
+UINT pixlog_d3d12_root_parameters1(const pixlog_d3d12 *log, D3D12_ROOT_PARAMETER1 *parameters);
+
+/* Checks that a pipeline's shaders stay inside the buffers, and copies their side tables, joined
+ * in one string, for the dump.  Only what passed can be bound. */
+HRESULT pixlog_d3d12_add_shader(pixlog_d3d12 *log, const char *side_tables,
+                                const pixlog_d3d12_shader **shader);
+
+/* For Microsoft's pass, whose table does not say what capacity it was given. */
+HRESULT pixlog_d3d12_add_pix_shader(pixlog_d3d12 *log, const char *side_tables, UINT capacity,
+                                    const pixlog_d3d12_shader **shader);
+
+/* After setting the root signature.  `first` is the index of the first appended parameter; only
+ * those that the shader has are set.  Ray tracing pipelines and work graphs bind as compute.
+ * Inside a render pass, draws need D3D12_RENDER_PASS_FLAG_ALLOW_UAV_WRITES. */
+HRESULT pixlog_d3d12_bind_compute(const pixlog_d3d12_shader *shader,
+                                  ID3D12GraphicsCommandList *list, UINT first);
+HRESULT pixlog_d3d12_bind_graphics(const pixlog_d3d12_shader *shader,
+                                   ID3D12GraphicsCommandList *list, UINT first);
+
+/* Starts a capture with empty logs, and gives up the one before.  Until its end has run, no other
+ * queue may run a shader that is bound to this log. */
+HRESULT pixlog_d3d12_begin(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list);
+
+/* The launches since the last mark are one segment.  The label is UTF-8, or NULL. */
+HRESULT pixlog_d3d12_mark(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, const char *label);
+
+/* Records the readback. */
+HRESULT pixlog_d3d12_end(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list);
+
+/* The rest are for after a fence that follows the end. */
+
+HRESULT pixlog_d3d12_count(pixlog_d3d12 *log, pixlog_d3d12_counts *counts);
+
+/* The file, whose path is UTF-8, appears whole or not at all.  S_FALSE means that it was written,
+ * but that a buffer was too small: see pixlog_d3d12_count(). */
+HRESULT pixlog_d3d12_write(pixlog_d3d12 *log, const char *path, BOOL replace);
+
+/* Hands the same bytes to `put`, which returns FALSE to stop. */
+typedef BOOL pixlog_d3d12_put(void *user, const void *bytes, size_t size);
+HRESULT pixlog_d3d12_stream(pixlog_d3d12 *log, pixlog_d3d12_put *put, void *user);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

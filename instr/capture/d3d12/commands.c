@@ -1,0 +1,101 @@
+/* The barriers and copies that begin, mark and end a capture. */
+#include <string.h>
+
+#include "instr/capture/d3d12/log.h"
+#include "instr/format/dump.h"
+
+/* All of the buffers, since a transition is also what makes earlier launches finish with each. */
+static void
+transition_buffers(const pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
+                   D3D12_RESOURCE_STATES before, D3D12_RESOURCE_STATES after)
+{
+    D3D12_RESOURCE_BARRIER barriers[BUFFER_COUNT];
+    UINT count = 0;
+
+    memset(barriers, 0, sizeof barriers);
+    for (unsigned i = 0; i < BUFFER_COUNT; i++) {
+        barriers[count].Type = D3D12_RESOURCE_BARRIER_TYPE_TRANSITION;
+        barriers[count].Transition.pResource = log->buffers[i].uav;
+        barriers[count].Transition.Subresource = D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES;
+        barriers[count].Transition.StateBefore = before;
+        barriers[count].Transition.StateAfter = after;
+        count += log->buffers[i].uav != NULL;
+    }
+    COM_CALL(list, ResourceBarrier, count, barriers);
+}
+
+HRESULT
+pixlog_d3d12_begin(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list)
+{
+    segment_list_clear(&log->segments);
+    log->phase = PHASE_BEGUN;
+    transition_buffers(log, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
+                       D3D12_RESOURCE_STATE_COPY_DEST);
+    for (unsigned i = 0; i < BUFFER_COUNT; i++) {
+        const struct gpu_buffer *buffer = &log->buffers[i];
+
+        if (buffer->uav && buffer->plan.starts_zeroed)
+            COM_CALL(list, CopyBufferRegion, buffer->uav, 0, log->constants, CONSTANT_ZEROS_AT,
+                     buffer->plan.size);
+    }
+    transition_buffers(log, list, D3D12_RESOURCE_STATE_COPY_DEST,
+                       D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
+    return S_OK;
+}
+
+static void
+copy_segment_end(const pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, UINT segment)
+{
+    UINT64 at = MARK_ENDS_AT + (UINT64)SEGMENT_END_BYTES * segment;
+
+    for (unsigned kind = 0; kind < RECORD_KINDS; kind++, at += sizeof(UINT)) {
+        ID3D12Resource *counters = log->buffers[counter_buffer(kind)].uav;
+
+        if (counters)
+            COM_CALL(list, CopyBufferRegion, log->marks, at, counters, 0, sizeof(UINT));
+        else
+            COM_CALL(list, CopyBufferRegion, log->marks, at, log->constants, CONSTANT_ZEROS_AT,
+                     sizeof(UINT));
+    }
+}
+
+HRESULT
+pixlog_d3d12_mark(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, const char *label)
+{
+    if (log->phase != PHASE_BEGUN)
+        return log_fail(log, PIXLOG_D3D12_E_ORDER, "a mark belongs between begin and end");
+
+    HRESULT result = log_report(log, segment_list_add(&log->segments, label));
+
+    if (FAILED(result))
+        return result;
+    transition_buffers(log, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
+                       D3D12_RESOURCE_STATE_COPY_SOURCE);
+    copy_segment_end(log, list, log->segments.count - 1);
+    transition_buffers(log, list, D3D12_RESOURCE_STATE_COPY_SOURCE,
+                       D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
+    return S_OK;
+}
+
+HRESULT
+pixlog_d3d12_end(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list)
+{
+    if (log->phase != PHASE_BEGUN)
+        return log_fail(log, PIXLOG_D3D12_E_ORDER, "there is no capture to end");
+    log->phase = PHASE_ENDED;
+    log->stamp = log->stamp % STAMP_COUNT + 1;
+    transition_buffers(log, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
+                       D3D12_RESOURCE_STATE_COPY_SOURCE);
+    for (unsigned i = 0; i < BUFFER_COUNT; i++) {
+        const struct gpu_buffer *buffer = &log->buffers[i];
+
+        if (buffer->uav)
+            COM_CALL(list, CopyBufferRegion, buffer->readback, 0, buffer->uav, 0,
+                     buffer->plan.size);
+    }
+    transition_buffers(log, list, D3D12_RESOURCE_STATE_COPY_SOURCE,
+                       D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
+    COM_CALL(list, CopyBufferRegion, log->marks, 0, log->constants, sizeof(UINT) * (log->stamp - 1),
+             sizeof(UINT));
+    return S_OK;
+}

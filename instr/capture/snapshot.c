@@ -1,0 +1,134 @@
+#include "instr/capture/snapshot.h"
+
+#include <stdio.h>
+
+#include "instr/capture/file.h"
+#include "instr/format/bytes.h"
+#include "instr/format/steps.h"
+
+#define NOT_WRITTEN "the dump could not be written in full"
+
+struct counter_pair {
+    uint32_t wanted, stored;
+};
+
+/* Whatever the GPU left there, `stored` stays within the buffer. */
+static struct counter_pair
+read_counters(const struct snapshot *snapshot, unsigned kind)
+{
+    const uint8_t *bytes = snapshot->buffers[counter_buffer(kind)];
+    struct counter_pair counters = {0, 0};
+
+    if (bytes) {
+        counters.wanted = load_le32(bytes);
+        counters.stored = load_le32(bytes + sizeof counters.wanted);
+    }
+    if (counters.stored > snapshot->layout->capacity)
+        counters.stored = snapshot->layout->capacity;
+    return counters;
+}
+
+struct snapshot_counts
+snapshot_count(const struct snapshot *snapshot)
+{
+    const uint8_t *steps = snapshot->buffers[STEP_BUFFER];
+    uint32_t step_bytes = snapshot->layout->step_bytes;
+    uint32_t steps_wanted = steps ? load_le32(steps + step_counter_offset(step_bytes)) : 0;
+    struct snapshot_counts counts;
+
+    memset(&counts, 0, sizeof counts);
+    counts.step_bytes_needed = steps_wanted ? step_size_for(steps_wanted) : 0;
+    counts.overflowed = counts.step_bytes_needed > step_bytes;
+    for (unsigned kind = 0; kind < RECORD_KINDS; kind++) {
+        struct counter_pair counters = read_counters(snapshot, kind);
+
+        counts.stored[kind] = counters.stored;
+        if (counters.wanted > counters.stored) {
+            counts.dropped[kind] = counters.wanted - counters.stored;
+            counts.overflowed = true;
+        }
+        if (counters.wanted > counts.capacity_needed)
+            counts.capacity_needed = counters.wanted;
+    }
+    return counts;
+}
+
+static void
+put_small_parts(const struct snapshot *snapshot, struct dump_writer *writer)
+{
+    for (const struct kept_tables *kept = snapshot->shaders->tables; kept; kept = kept->next)
+        dump_put_side_table(writer, kept->text, strlen(kept->text));
+    if (!snapshot->layout->capacity)
+        return;
+    for (size_t i = 0; i < snapshot->segments->count; i++)
+        dump_put_segment(writer, &snapshot->segment_ends[i * RECORD_KINDS],
+                         snapshot->segments->labels[i]);
+    for (unsigned kind = 0; kind < RECORD_KINDS; kind++) {
+        struct counter_pair counters = read_counters(snapshot, kind);
+
+        if (snapshot->buffers[counter_buffer(kind)])
+            dump_put_counters(writer, kind, counters.wanted, counters.stored);
+    }
+}
+
+static void
+put_large_parts(const struct snapshot *snapshot, struct dump_writer *writer)
+{
+    const uint8_t *steps = snapshot->buffers[STEP_BUFFER];
+
+    if (steps)
+        dump_put(writer, steps, (size_t)dump_open_steps(writer, snapshot->layout->step_bytes));
+    for (unsigned kind = 0; kind < RECORD_KINDS; kind++) {
+        const uint8_t *records = snapshot->buffers[record_buffer(kind)];
+        uint32_t count = read_counters(snapshot, kind).stored;
+
+        if (records)
+            dump_put(writer, records, (size_t)dump_open_records(writer, kind, count));
+    }
+}
+
+struct outcome
+snapshot_stream(const struct snapshot *snapshot, dump_sink *sink, void *user)
+{
+    struct dump_writer writer = dump_writer_start(sink, user);
+
+    put_small_parts(snapshot, &writer);
+    put_large_parts(snapshot, &writer);
+    return dump_writer_finish(&writer) ? went_well : went_wrong(FAILURE_WRITE, NOT_WRITTEN);
+}
+
+static struct outcome
+give_name(const char *partial, const char *path, bool replace)
+{
+    enum failure code = file_rename(partial, path, replace);
+
+    if (code == FAILURE_EXISTS)
+        return went_wrong(code, "the file exists, and `replace` is not set");
+    return code ? went_wrong(code, "the dump could not be given its name") : went_well;
+}
+
+struct outcome
+snapshot_save(const struct snapshot *snapshot, const char *path, bool replace)
+{
+    char partial[FILE_PATH_BYTES];
+    void *file = NULL;
+
+    if (strlen(path) + sizeof ".99.part" > sizeof partial)
+        return went_wrong(FAILURE_ARGUMENT, "the path is too long");
+    for (int attempt = 0; !file && attempt <= 99; attempt++) {
+        snprintf(partial, sizeof partial, "%s.%d.part", path, attempt);
+        file = file_create(partial);
+    }
+    if (!file)
+        return went_wrong(FAILURE_WRITE, "no file can be created in the dump's folder");
+
+    struct outcome result = snapshot_stream(snapshot, file_append, file);
+
+    if (!file_close(file))
+        result = went_wrong(FAILURE_WRITE, NOT_WRITTEN);
+    if (!result.code)
+        result = give_name(partial, path, replace);
+    if (result.code)
+        file_remove(partial);
+    return result;
+}

@@ -1,0 +1,31 @@
+/* A finished capture, once the CPU can read its buffers: what it holds, and its dump. */
+#ifndef PIXLOG_CAPTURE_SNAPSHOT_H
+#define PIXLOG_CAPTURE_SNAPSHOT_H
+
+#include "instr/capture/segments.h"
+#include "instr/capture/shaders.h"
+#include "instr/format/dump_writer.h"
+
+struct snapshot {
+    const struct layout *layout;
+    const struct shader_set *shaders;
+    const struct segment_list *segments;
+    const uint8_t *buffers[BUFFER_COUNT]; /* NULL where the layout has none */
+    const uint32_t *segment_ends; /* for each segment, each kind's count of records wanted */
+};
+
+struct snapshot_counts {
+    uint32_t stored[RECORD_KINDS], dropped[RECORD_KINDS];
+    uint32_t capacity_needed;
+    uint64_t step_bytes_needed; /* 0 if no step was recorded */
+    bool overflowed;            /* some buffer was too small */
+};
+
+struct snapshot_counts snapshot_count(const struct snapshot *snapshot);
+
+struct outcome snapshot_stream(const struct snapshot *snapshot, dump_sink *sink, void *user);
+
+/* The file, whose path is UTF-8, appears whole or not at all. */
+struct outcome snapshot_save(const struct snapshot *snapshot, const char *path, bool replace);
+
+#endif
