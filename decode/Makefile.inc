@@ -3,7 +3,10 @@ noinst_LTLIBRARIES += decode/libinternal.la
 decode_libinternal_la_SOURCES = \
 	decode/decode.c \
 	decode/base/array.c decode/base/array.h \
+	decode/base/bytes.h \
 	decode/base/error.c decode/base/error.h \
+	decode/base/insert.c decode/base/insert.h \
+	decode/base/number.c decode/base/number.h \
 	decode/base/os.h \
 	decode/base/os_posix.c \
 	decode/base/output.c decode/base/output.h \
@@ -31,7 +34,6 @@ decode_libinternal_la_SOURCES = \
 	decode/store/catalog.c \
 	decode/store/database.c decode/store/database.h \
 	decode/store/indexes.c \
-	decode/store/insert.c decode/store/insert.h \
 	decode/store/logs.c \
 	decode/store/steps.c \
 	decode/store/store.c decode/store/store.h \
@@ -45,5 +47,5 @@ decode_libpixlog_decode_la_SOURCES =
 decode_libpixlog_decode_la_LIBADD = decode/libinternal.la
 decode_libpixlog_decode_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
-include_HEADERS += decode/pixlog_decode.h
+include_HEADERS += decode/include/pixlog_decode.h
 pkgconfig_DATA += decode/pixlog-decode.pc

@@ -1,4 +1,4 @@
-#include "decode/pixlog_decode.h"
+#include "decode/include/pixlog_decode.h"
 
 #include <string.h>
 

@@ -29,7 +29,6 @@ src_libcli_la_SOURCES = \
 	src/output/csv.c \
 	src/output/html.c \
 	src/output/json.c \
-	src/output/number.c src/output/number.h \
 	src/output/ply.c src/output/ply.h \
 	src/output/rows.c src/output/rows.h \
 	src/output/sink.c src/output/sink.h \

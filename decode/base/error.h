@@ -2,7 +2,7 @@
 #ifndef PIXLOG_BASE_ERROR_H
 #define PIXLOG_BASE_ERROR_H
 
-#include "decode/pixlog_decode.h"
+#include "decode/include/pixlog_decode.h"
 #include "instr/format/compiler.h"
 
 typedef struct pixlog_decode_error error_report;

@@ -1,8 +1,8 @@
 /* The small tables of schema/tables.sql. */
 #include <math.h>
 
+#include "decode/base/insert.h"
 #include "decode/input/fields.h"
-#include "decode/store/insert.h"
 #include "decode/store/store.h"
 #include "instr/format/demangle.h"
 #include "schema/schema.h"

@@ -5,9 +5,9 @@
 
 #include <sqlite3.h>
 
+#include "decode/base/insert.h"
 #include "decode/join/join.h"
 #include "decode/store/btree.h"
-#include "decode/store/insert.h"
 #include "decode/store/tally.h"
 
 enum big_tree {

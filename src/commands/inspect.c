@@ -2,7 +2,7 @@
  */
 #include <stdlib.h>
 
-#include "decode/store/insert.h"
+#include "decode/base/insert.h"
 #include "instr/format/bytes.h"
 #include "src/output/rows.h"
 #include "src/shader_file.h"

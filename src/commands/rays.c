@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "decode/base/number.h"
 #include "src/analysis/trace.h"
-#include "src/output/number.h"
 #include "src/output/rows.h"
 
 /* A query's place in the story. */

@@ -2,7 +2,7 @@
 #include <csv.h>
 #include <math.h>
 
-#include "src/output/number.h"
+#include "decode/base/number.h"
 #include "src/output/rows.h"
 
 /* Spreadsheets take "-Inf" for a formula; this reads as infinity in programs, and is harmless. */
@@ -65,7 +65,7 @@ write_row(struct sink *sink, struct row row, const void *for_terminal)
         if (value->type == SQLITE_INTEGER) {
             at += number_integer(at, value->integer);
         } else if (value->type == SQLITE_FLOAT && isfinite(value->real)) {
-            at += number_real(at, value->real);
+            at += value_write_real(at, value);
         } else if (value->type != SQLITE_NULL) {
             sink->bytes.count = (size_t)(at - sink->bytes.items);
             if (value->type == SQLITE_TEXT)

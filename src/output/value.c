@@ -1,8 +1,17 @@
 #include "src/output/value.h"
 
+#include <float.h>
 #include <math.h>
 
-#include "src/output/number.h"
+#include "decode/base/number.h"
+
+size_t
+value_write_real(char *text, const struct value *value)
+{
+    bool is_float = fabs(value->real) <= FLT_MAX && (float)value->real == value->real;
+
+    return is_float ? number_float(text, (float)value->real) : number_double(text, value->real);
+}
 
 void
 value_write_plain(struct sink *sink, const struct value *value, const char *infinity)
@@ -21,6 +30,6 @@ value_write_plain(struct sink *sink, const struct value *value, const char *infi
         sink_string(sink, value->real < 0 ? "-" : "");
         sink_string(sink, infinity);
     } else {
-        sink->bytes.count += number_real(room, value->real);
+        sink->bytes.count += value_write_real(room, value);
     }
 }

@@ -33,6 +33,9 @@ value_read(struct value *value, sqlite3_stmt *statement, int column)
     }
 }
 
+/* A finite one, as number.h does. */
+size_t value_write_real(char *text, const struct value *value);
+
 /* Writes a number or a blob (in hexadecimal), with `infinity` for that value's size. */
 void value_write_plain(struct sink *sink, const struct value *value, const char *infinity);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "decode/pixlog_decode.h"
+#include "decode/include/pixlog_decode.h"
 #include "tests/fuzz/fuzz.h"
 
 static int

@@ -2,45 +2,87 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "src/output/number.h"
+#include "decode/base/number.h"
 #include "tests/unit/support.h"
 
 static const char *
-real_text(double value)
+float_text(float value)
 {
     static char text[NUMBER_MAX_LENGTH + 1];
 
-    text[number_real(text, value)] = '\0';
+    text[number_float(text, value)] = '\0';
+    return text;
+}
+
+static const char *
+double_text(double value)
+{
+    static char text[NUMBER_MAX_LENGTH + 1];
+
+    text[number_double(text, value)] = '\0';
     return text;
 }
 
 START_TEST(known_values)
 {
-    static const struct {
+    static const struct known {
         double value;
         const char *text;
-    } cases[] = {
-        {0.001F, "0.001"},
-        {0.0, "0"},
-        {-0.0, "-0"},
-        {100, "100"},
-        {-5.5, "-5.5"},
-        {1.9F, "1.9"},
-        {1e-4F, "0.0001"},
-        {1e-6F, "1e-6"},
-        {1e30F, "1e30"},
-        {FLT_MAX, "3.4028235e38"},
-        {0x1p-149, "1e-45"},
-        {123456792, "123456792"},
-        {0.1, "0.1"},
-        {1.0 / 3, "0.3333333333333333"},
-        {4294967297.0, "4294967297"},
-        {1e300, "1e300"},
-        {0x1p-1074, "5e-324"},
-    };
+    } floats[] = {{0.001F, "0.001"},
+                  {0.0, "0"},
+                  {-0.0, "-0"},
+                  {100, "100"},
+                  {-5.5, "-5.5"},
+                  {1.9F, "1.9"},
+                  {1e-4F, "0.0001"},
+                  {1e-6F, "1e-6"},
+                  {1e30F, "1e30"},
+                  {FLT_MAX, "3.4028235e38"},
+                  {0x1p-149, "1e-45"},
+                  {123456792, "123456792"},
+                  {1000000.125, "1000000.1"}},
+      doubles[] = {{0.1, "0.1"},
+                   {1.0 / 3, "0.3333333333333333"},
+                   {4294967297.0, "4294967297"},
+                   {1e300, "1e300"},
+                   {0x1p-1074, "5e-324"},
+                   {1000000.125, "1000000.125"},
+                   {0x1p-20, "9.5367431640625e-7"},
+                   {0.1F, "0.10000000149011612"}};
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        ck_assert_str_eq(real_text(cases[i].value), cases[i].text);
+    for (size_t i = 0; i < COUNT_OF(floats); i++)
+        ck_assert_str_eq(float_text((float)floats[i].value), floats[i].text);
+    for (size_t i = 0; i < COUNT_OF(doubles); i++)
+        ck_assert_str_eq(double_text(doubles[i].value), doubles[i].text);
+}
+END_TEST
+
+START_TEST(a_decimal_equals_its_text_in_sql)
+{
+    uint64_t seed = 3;
+    sqlite3_stmt *equal;
+    sqlite3 *db;
+
+    ck_assert(decimal_of_float(0.001F) == 0.001 && decimal_of_float(-1e30F) == -1e30);
+    sqlite3_open(":memory:", &db);
+    sqlite3_prepare_v2(db, "SELECT CAST(?1 AS REAL) = ?2", -1, &equal, NULL);
+    for (int i = 0; i < 100000; i++) {
+        uint32_t bits =
+            i % 4 ? 0x38000000 + random_below(&seed, 0x10000000) : random_below(&seed, 0x7F7FFFFF);
+        double decimal = decimal_of_float(float_from_bits(bits));
+        const char *text = double_text(decimal);
+
+        sqlite3_bind_text(equal, 1, text, -1, SQLITE_STATIC);
+        sqlite3_bind_double(equal, 2, decimal);
+        require(sqlite3_step(equal) == SQLITE_ROW && sqlite3_column_int(equal, 0),
+                "%s is not %a in SQL", text, decimal);
+        require(float_to_bits(strtof(text, NULL)) == bits && strlen(text) < 17 &&
+                    decimal < decimal_of_float(float_from_bits(bits + 1)),
+                "%#x became %s", bits, text);
+        sqlite3_reset(equal);
+    }
+    sqlite3_finalize(equal);
+    sqlite3_close(db);
 }
 END_TEST
 
@@ -69,7 +111,7 @@ START_TEST(floats_read_back_and_no_shorter_text_does)
         if (!isfinite(value))
             continue;
 
-        const char *text = real_text(value);
+        const char *text = float_text(value);
         int digits = significant_digits(text);
 
         require(strtof(text, NULL) == value, "%a printed as %s", value, text);
@@ -102,6 +144,7 @@ void
 number_tests(TCase *tests)
 {
     tcase_add_test(tests, known_values);
+    tcase_add_test(tests, a_decimal_equals_its_text_in_sql);
     tcase_add_test(tests, floats_read_back_and_no_shorter_text_does);
     tcase_add_test(tests, integers_match_printf);
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "decode/base/array.h"
-#include "decode/pixlog_decode.h"
+#include "decode/include/pixlog_decode.h"
 #include "instr/format/bytes.h"
 
 void btree_tests(TCase *tests);

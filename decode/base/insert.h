@@ -1,6 +1,6 @@
 /* Fills a small table through SQL.  The first failure sticks, so callers check once, at the end. */
-#ifndef PIXLOG_STORE_INSERT_H
-#define PIXLOG_STORE_INSERT_H
+#ifndef PIXLOG_BASE_INSERT_H
+#define PIXLOG_BASE_INSERT_H
 
 #include <sqlite3.h>
 

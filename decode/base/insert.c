@@ -1,4 +1,4 @@
-#include "decode/store/insert.h"
+#include "decode/base/insert.h"
 
 void
 insert_into(struct insert *insert, const char *table)

@@ -1,4 +1,4 @@
-#include "src/output/number.h"
+#include "decode/base/number.h"
 
 #include <float.h>
 #include <math.h>
@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "instr/format/bytes.h"
-#include "instr/format/compiler.h"
+#include "decode/base/bytes.h"
 
 /* digits * 10^exponent */
 struct decimal {
@@ -61,27 +60,50 @@ number_integer(char *text, int64_t value)
     return sign + write_digits(text + sign, sign ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
+enum { FIRST_POWER = -20, LAST_EXACT_POWER = 22 };
+
+static const double powers[] = {
+    1e-20, 1e-19, 1e-18, 1e-17, 1e-16, 1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8,
+    1e-7,  1e-6,  1e-5,  1e-4,  1e-3,  1e-2,  1e-1,  1e0,   1e1,   1e2,   1e3,   1e4,  1e5,
+    1e6,   1e7,   1e8,   1e9,   1e10,  1e11,  1e12,  1e13,  1e14,  1e15,  1e16,  1e17, 1e18,
+    1e19,  1e20,  1e21,  1e22,  1e23,  1e24,  1e25,  1e26,  1e27,  1e28,  1e29,  1e30};
+
 static struct decimal
-shortest_by_trial(double value, bool is_float)
+round_to_digits(double value, int count)
 {
     struct decimal decimal = {0};
     char text[NUMBER_MAX_LENGTH];
-    int precision = is_float || value < DBL_MIN ? 0 : DBL_DIG - 1;
     const char *at = text;
 
-    for (; precision < DBL_DECIMAL_DIG; precision++) {
-        snprintf(text, sizeof text, "%.*e", precision, value);
-        if ((is_float ? (double)strtof(text, NULL) : strtod(text, NULL)) == value)
-            break;
-    }
+    snprintf(text, sizeof text, "%.*e", count - 1, value);
     for (; *at != 'e'; at++) {
         if (*at >= '0' && *at <= '9')
             decimal.digits = 10 * decimal.digits + (uint64_t)(*at - '0');
     }
-    decimal.exponent = (int)strtol(at + 1, NULL, 10) - precision;
+    decimal.exponent = (int)strtol(at + 1, NULL, 10) - (count - 1);
     for (; decimal.digits % 10 == 0; decimal.digits /= 10)
         decimal.exponent++;
     return decimal;
+}
+
+static double
+read_back(struct decimal decimal, bool as_float)
+{
+    char text[NUMBER_MAX_LENGTH];
+
+    snprintf(text, sizeof text, "%llue%d", (unsigned long long)decimal.digits, decimal.exponent);
+    return as_float ? (double)strtof(text, NULL) : strtod(text, NULL);
+}
+
+static struct decimal
+shortest_by_trial(double value, bool is_float)
+{
+    for (int count = is_float || value < DBL_MIN ? 1 : DBL_DIG;; count++) {
+        struct decimal decimal = round_to_digits(value, count);
+
+        if (count == DBL_DECIMAL_DIG || read_back(decimal, is_float) == value)
+            return decimal;
+    }
 }
 
 static bool
@@ -96,12 +118,7 @@ is_almost_whole(double value)
 static struct decimal
 shortest_float(float value)
 {
-    enum { FIRST_POWER = -20, DIGITS = 8 };
-    static const double powers[] = {
-        1e-20, 1e-19, 1e-18, 1e-17, 1e-16, 1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8,
-        1e-7,  1e-6,  1e-5,  1e-4,  1e-3,  1e-2,  1e-1,  1e0,   1e1,   1e2,   1e3,   1e4,  1e5,
-        1e6,   1e7,   1e8,   1e9,   1e10,  1e11,  1e12,  1e13,  1e14,  1e15,  1e16,  1e17, 1e18,
-        1e19,  1e20,  1e21,  1e22,  1e23,  1e24,  1e25,  1e26,  1e27,  1e28,  1e29,  1e30};
+    enum { DIGITS = 8 };
     uint32_t bits = float_to_bits(value);
     int magnitude = ((int)(bits >> 23) * 1233 + 7313) / 4096 - 40; /* about log10(value) */
     size_t power = (size_t)(DIGITS - magnitude - FIRST_POWER);
@@ -151,16 +168,94 @@ write_decimal(char *text, struct decimal decimal)
     return length + number_integer(text + length, point - 1);
 }
 
+static bool
+is_whole_below(double size, double limit)
+{
+    return size < limit && (double)(int64_t)size == size;
+}
+
 size_t
-number_real(char *text, double value)
+number_float(char *text, float value)
+{
+    size_t sign = signbit(value) != 0;
+    float size = fabsf(value);
+
+    text[0] = '-';
+    return sign + (is_whole_below(size, 1e9) ? write_digits(text + sign, (uint64_t)size)
+                                             : write_decimal(text + sign, shortest_float(size)));
+}
+
+/* The power of ten to divide by, if a double holds it exactly; else 0. */
+static double
+exact_divisor(struct decimal decimal)
+{
+    bool is_exact = decimal.exponent <= 0 && decimal.exponent >= -LAST_EXACT_POWER;
+
+    return is_exact ? powers[-decimal.exponent - FIRST_POWER] : 0;
+}
+
+/* Most of what is printed came from decimal_of_float(). */
+static struct decimal
+shortest_double(double value)
+{
+    if (value >= FLT_MIN && value <= FLT_MAX) {
+        struct decimal decimal = shortest_float((float)value);
+        double divisor = exact_divisor(decimal);
+
+        if (divisor != 0 && (double)decimal.digits / divisor == value)
+            return decimal;
+    }
+    return shortest_by_trial(value, false);
+}
+
+size_t
+number_double(char *text, double value)
 {
     size_t sign = signbit(value) != 0;
     double size = fabs(value);
-    bool is_float = size <= FLT_MAX && (double)(float)size == size;
 
     text[0] = '-';
-    if (size < (is_float ? 1e9 : 1e15) && (double)(int64_t)size == size)
-        return sign + write_digits(text + sign, (uint64_t)size);
-    return sign + write_decimal(text + sign, is_float ? shortest_float((float)size)
-                                                      : shortest_by_trial(size, false));
+    return sign + (is_whole_below(size, 1e15) ? write_digits(text + sign, (uint64_t)size)
+                                              : write_decimal(text + sign, shortest_double(size)));
+}
+
+/* SQLite does not round what is typed correctly if it lies almost halfway between two doubles, and
+ * its versions differ there.  So such a decimal is passed over for a longer one. */
+static double
+decimal_by_trial(float value)
+{
+    for (int count = 1; count <= DBL_DIG; count++) {
+        struct decimal decimal = round_to_digits(value, count);
+
+        for (; decimal.digits < UINT64_C(1000000000000000000); decimal.digits *= 10)
+            decimal.exponent--;
+
+        uint64_t doubt = (decimal.digits >> 60) + 1;
+        double below = read_back((struct decimal){decimal.digits - doubt, decimal.exponent}, false);
+        double above = read_back((struct decimal){decimal.digits + doubt, decimal.exponent}, false);
+
+        if (below == above && (float)below == value)
+            return below;
+    }
+    return value;
+}
+
+double
+decimal_of_float(float value)
+{
+    float size = fabsf(value);
+
+    if (!isfinite(size) || is_whole_below(size, 1e9))
+        return value;
+
+    struct decimal decimal = shortest_float(size);
+    double divisor = exact_divisor(decimal), digits = (double)decimal.digits;
+
+    if (divisor != 0) {
+        double quotient = digits / divisor, rest = fma(-quotient, divisor, digits) / divisor;
+
+        if (quotient + rest * 1.002 == quotient && (float)quotient == size)
+            return copysign(quotient, value);
+    }
+    return copysign(decimal_by_trial(size), value);
 }
