@@ -66,6 +66,7 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/ray_log.c instr/passes/ray_log.h \
 	instr/passes/ray_table.c \
 	instr/passes/ray_thread.c \
+	instr/passes/record_builder.c instr/passes/record_builder.h \
 	instr/passes/shadow.c instr/passes/shadow.h \
 	instr/passes/sites.c instr/passes/sites.h \
 	instr/passes/step_log.c \

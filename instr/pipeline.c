@@ -4,7 +4,7 @@
 #include "instr/api.h"
 #include "instr/container/root_signature.h"
 #include "instr/dxil/debug_info.h"
-#include "instr/format/record.h"
+#include "instr/format/records.h"
 #include "instr/passes/passes.h"
 
 struct request {

@@ -236,7 +236,7 @@ tools_atomic(struct dxil_shader *shader, struct ir_builder *b, const struct dxil
 
 void
 tools_store(struct dxil_shader *shader, struct ir_builder *b, const struct dxil_resource *buffer,
-            struct ir_value *base, uint32_t offset, struct ir_value **words, size_t count)
+            struct ir_value *base, uint32_t offset, struct ir_value *const *words, size_t count)
 {
     struct ir_module *module = b->module;
     struct ir_value *handle = handle_for(shader, b, buffer),

@@ -25,6 +25,6 @@ struct ir_value *tools_atomic(struct dxil_shader *shader, struct ir_builder *b,
 /* Stores 32-bit words, four at a time, from `offset` bytes past `base`. */
 void tools_store(struct dxil_shader *shader, struct ir_builder *b,
                  const struct dxil_resource *buffer, struct ir_value *base, uint32_t offset,
-                 struct ir_value **words, size_t count);
+                 struct ir_value *const *words, size_t count);
 
 #endif

@@ -9,20 +9,13 @@
 #define PIXLOG_PASSES_QUERY_STATE_H
 
 #include "instr/dxil/shader.h"
+#include "instr/format/records.h"
 
 enum query_state_word {
     STATE_SLOT, /* of its open record; STATE_CLOSED if it has none */
     STATE_TEMPLATE_FLAGS,
-
-    /* Words of its record, without the result */
-    STATE_IDENTITY_LOW,
-    STATE_IDENTITY_HIGH,
-    STATE_MASK,
-    STATE_BITS,
-    STATE_SITE,
-    STATE_STRUCTURE,
-    STATE_HEADER,
-    STATE_WORDS,
+    STATE_TAIL, /* the last words of its record, with only the fields that candidates share */
+    STATE_WORDS = STATE_TAIL - TAIL(0),
 };
 
 #define STATE_CLOSED UINT32_MAX
@@ -36,6 +29,7 @@ enum invocation_word {
     INVOCATION_Y,
     INVOCATION_Z,
     INVOCATION_HAS_IDENTITY,
+    INVOCATION_IDENTITY_LOW,
     INVOCATION_IDENTITY_HIGH,
     INVOCATION_WORDS,
 };

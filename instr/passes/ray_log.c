@@ -7,9 +7,7 @@
 
 #include "instr/dxil/tools_buffer.h"
 
-enum { WANTED_AT = 0, STORED_AT = 4 };
-
-#define STATE_OFFSET (4 * (QUERY_TAIL + TAIL_STATE))
+enum { WANTED_AT = 0, STORED_AT = COUNTER_BYTES / 2 };
 
 /* One query operation being instrumented. */
 struct point {
@@ -21,6 +19,7 @@ struct point {
 static struct ir_value *
 recall(struct point *at, enum query_state_word word)
 {
+    at->log->recalled[word] = true;
     return ir_load(&at->b, query_word(at->log->state, &at->b, at->query, word));
 }
 
@@ -42,17 +41,44 @@ ask(struct point *at, enum dxop getter, struct ir_type *type)
     return dxop_call(&at->b, getter, type, &at->query, 1);
 }
 
-static struct ir_value *
-as_word(struct point *at, struct ir_value *real)
+/* Where a word of a record is remembered.  Only those of the tail are: from STATE_TAIL on. */
+static int
+state_word(enum record_kind kind, unsigned word)
 {
-    return ir_cast(&at->b, IR_BITCAST, real, at->b.module->i32);
+    return STATE_WORDS - (int)(record_size(kind) / sizeof(uint32_t) - word);
 }
 
-/* `word` with `value` in a field that was 0.  The getters' results always fit. */
-static struct ir_value *
-with_field(struct point *at, struct ir_value *word, struct field field, struct ir_value *value)
+static enum query_state_word
+state_of(enum field_id id)
 {
-    return ir_binary(&at->b, IR_OR, word, ir_binary_imm(&at->b, IR_SHL, value, field.shift));
+    return (enum query_state_word)state_word(QUERIES, field_word(id, QUERIES));
+}
+
+static void
+remember_tail(struct point *at, const struct record *shared)
+{
+    for (unsigned word = 0; word < record_word_count(shared); word++) {
+        int state = state_word(shared->kind, word);
+
+        if (state >= STATE_TAIL && at->log->recalled[state])
+            remember(at, (enum query_state_word)state,
+                     shared->words[word] ? shared->words[word] : u32(at, 0));
+    }
+}
+
+enum extent { WHOLE_RECORD, WORDS_BEGUN };
+
+/* Takes from the trace the fields that `record` does not set itself. */
+static void
+recall_tail(struct point *at, struct record *record, enum extent extent)
+{
+    for (unsigned word = 0; word < record_word_count(record); word++) {
+        int state = state_word(record->kind, word);
+
+        if (state >= STATE_TAIL && record->set_bits[word] != UINT32_MAX &&
+            (extent == WHOLE_RECORD || record->words[word]))
+            record_add_word(record, word, recall(at, (enum query_state_word)state));
+    }
 }
 
 static struct ir_value *
@@ -69,8 +95,9 @@ fits(struct point *at, struct ir_value *slot)
  *   } else {                              // left open for the caller
  */
 static struct ir_value *
-begin_record(struct point *at, const struct gpu_log *log, struct ir_if *full)
+reserve_slot(struct point *at, enum record_kind kind, struct ir_if *full)
 {
+    const struct gpu_log *log = &at->log->logs[kind];
     struct dxil_shader *shader = at->log->shader;
     struct ir_builder *b = &at->b;
     struct ir_value *capacity = u32(at, at->log->options->capacity);
@@ -86,12 +113,28 @@ begin_record(struct point *at, const struct gpu_log *log, struct ir_if *full)
     return slot;
 }
 
-static void
-patch_query(struct point *at, struct ir_value *slot, uint32_t offset, struct ir_value **words,
-            size_t count)
+static struct record
+new_record(struct point *at, enum record_kind kind, uint32_t version)
 {
-    tools_store(at->log->shader, &at->b, at->log->queries.records,
-                ir_binary_imm(&at->b, IR_MUL, slot, QUERY_BYTES), offset, words, count);
+    struct record record = record_begin(&at->b, kind);
+
+    record_set_number(&record, FIELD_TYPE, log_kinds[kind].type);
+    record_set_number(&record, FIELD_VERSION, version);
+    record_set_number(&record, FIELD_SUBCALL, at->log->options->subcall);
+    return record;
+}
+
+static void
+write_record(struct point *at, const struct record *record, struct ir_value *slot)
+{
+    record_write(record, at->log->shader, at->log->logs[record->kind].records, slot);
+}
+
+static void
+patch_query(struct point *at, struct record *changes, struct ir_value *slot)
+{
+    recall_tail(at, changes, WORDS_BEGUN);
+    record_patch(changes, at->log->shader, at->log->logs[QUERIES].records, slot);
 }
 
 /* Whether no other trace can have used the query since its allocation. */
@@ -118,14 +161,14 @@ static void
 mark_retraced(struct point *at)
 {
     struct ir_builder *b = &at->b;
-    struct ir_value *slot = recall(at, STATE_SLOT), *bits = recall(at, STATE_BITS);
-    struct ir_value *reason =
-        ir_binary_imm(b, IR_AND, bits, field_max(FIELD_REASON) << FIELD_REASON.shift);
-    struct ir_value *unfinished = ir_compare_imm(b, IR_EQ, reason, 0);
+    struct ir_value *slot = recall(at, STATE_SLOT);
+    struct ir_value *unfinished =
+        record_word_has(b, recall(at, state_of(FIELD_REASON)), FIELD_REASON, REASON_COMPLETED);
     struct ir_if open = ir_if(b, ir_binary(b, IR_AND, unfinished, fits(at, slot)));
+    struct record changes = record_begin(b, QUERIES);
 
-    patch_query(at, slot, STATE_OFFSET,
-                VALUES(with_field(at, bits, FIELD_REASON, u32(at, REASON_RETRACED))));
+    record_set_number(&changes, FIELD_REASON, REASON_RETRACED);
+    patch_query(at, &changes, slot);
     ir_endif(b, &open);
 }
 
@@ -153,45 +196,37 @@ count_trace(struct point *at)
     return traces;
 }
 
-/* Fills the record's tail, but for its result, and remembers what candidates and patches need. */
+/* The fields that a query's candidates share, but for the thread's. */
 static void
-describe_trace(struct point *at, const struct trace_site *site, const struct ray_thread *thread,
-               struct ir_value **tail)
+describe_trace(struct point *at, const struct trace_site *site, struct record *shared)
 {
-    const struct pixlog_options *options = at->log->options;
     struct ir_value *const *arguments = site->call->operands;
-    uint32_t id = options->site_base + (uint32_t)(site - at->log->sites.items);
-    uint32_t header = RECORD_QUERY | QUERY_VERSION << FIELD_VERSION.shift |
-                      options->subcall << FIELD_SUBCALL.shift;
     struct ir_value *flags =
         query_is_allocation(at->query) ? at->query->operands[1] : recall(at, STATE_TEMPLATE_FLAGS);
 
-    flags = ir_binary(&at->b, IR_OR, flags, arguments[TRACE_FLAGS]);
-    tail[TAIL_IDENTITY_LOW] = thread->low;
-    tail[TAIL_IDENTITY_HIGH] = thread->high;
-    tail[TAIL_INSTANCE] = with_field(at, u32(at, 0), FIELD_MASK, arguments[TRACE_MASK]);
-    tail[TAIL_PRIMITIVE] = u32(at, 0);
-    tail[TAIL_STATE] = with_field(at, thread->bits, FIELD_REASON, u32(at, REASON_EXITED));
-    tail[TAIL_SITE] = with_field(at, u32(at, id), FIELD_FLAGS, flags);
-    tail[TAIL_STRUCTURE] = structure_index(at, site);
-    tail[TAIL_HEADER] = with_field(at, u32(at, header), FIELD_INVOCATION, count_trace(at));
+    record_set_number(shared, FIELD_SITE, ray_site_id(at->log, site));
+    record_set(shared, FIELD_FLAGS, ir_binary(&at->b, IR_OR, flags, arguments[TRACE_FLAGS]));
+    record_set(shared, FIELD_MASK, arguments[TRACE_MASK]);
+    record_set(shared, FIELD_STRUCTURE, structure_index(at, site));
+    record_set(shared, FIELD_INVOCATION, count_trace(at));
+}
 
-    remember(at, STATE_MASK, tail[TAIL_INSTANCE]);
-    remember(at, STATE_BITS, thread->bits);
-    if (!options->candidates)
-        return;
-    remember(at, STATE_IDENTITY_LOW, thread->low);
-    remember(at, STATE_IDENTITY_HIGH, thread->high);
-    remember(at, STATE_SITE, tail[TAIL_SITE]);
-    remember(at, STATE_HEADER, tail[TAIL_HEADER]);
-    if (options->record_version == CANDIDATE_VERSION_KEYED)
-        remember(at, STATE_STRUCTURE, tail[TAIL_STRUCTURE]);
+static void
+describe_ray(const struct trace_site *site, struct record *query)
+{
+    static const enum field_id arguments[] = {FIELD_ORIGIN_X, FIELD_ORIGIN_Y, FIELD_ORIGIN_Z,
+                                              FIELD_T_MIN,    FIELD_DIR_X,    FIELD_DIR_Y,
+                                              FIELD_DIR_Z,    FIELD_T_MAX};
+
+    for (size_t i = 0; i < COUNT_OF(arguments); i++)
+        record_set(query, arguments[i], site->call->operands[TRACE_RAY + i]);
 }
 
 /*   mark_retraced();
+ *   traces++;                             // wanted or not
  *   slot = CLOSED;
  *   if (wanted) {
- *       slot = begin_record(queries) {
+ *       slot = reserve_slot(queries) {
  *           queries[slot] = the ray, exited;
  *       }
  *   }
@@ -201,19 +236,21 @@ static void
 log_trace(struct point *at, const struct trace_site *site)
 {
     struct ir_builder *b = &at->b;
-    struct ir_value *record[QUERY_TAIL + TAIL_WORDS];
+    struct record shared = record_begin(b, QUERIES), query = new_record(at, QUERIES, QUERY_VERSION);
     struct ir_if filter = {0}, full;
 
     if (!is_fresh(site->call))
         mark_retraced(at);
 
-    struct ray_thread thread = ray_thread_read(at->log, b, site);
+    struct ray_thread thread = ray_thread_read(at->log, site, &shared);
 
-    for (size_t i = 0; i < QUERY_TAIL; i++)
-        record[i] = as_word(at, site->call->operands[TRACE_RAY + i]);
-    describe_trace(at, site, &thread, record + QUERY_TAIL);
+    describe_trace(at, site, &shared);
+    remember_tail(at, &shared);
+    describe_ray(site, &query);
+    record_set_number(&query, FIELD_REASON, REASON_EXITED);
+    record_add_all(&query, &shared);
 
-    struct ir_value *wanted = ray_is_wanted(at->log, b, site, &thread, record);
+    struct ir_value *wanted = ray_is_wanted(at->log, site, &thread, &query);
     bool always = wanted->op == IR_NUMBER && wanted->bits;
 
     if (!always) {
@@ -221,9 +258,9 @@ log_trace(struct point *at, const struct trace_site *site)
         filter = ir_if(b, wanted);
     }
 
-    struct ir_value *slot = begin_record(at, &at->log->queries, &full);
+    struct ir_value *slot = reserve_slot(at, QUERIES, &full);
 
-    patch_query(at, slot, 0, record, COUNT_OF(record));
+    write_record(at, &query, slot);
     ir_endif(b, &full);
     remember(at, STATE_SLOT, slot);
     if (!always)
@@ -237,89 +274,98 @@ log_trace(struct point *at, const struct trace_site *site)
  *   }
  */
 static void
-log_result(struct point *at, struct ir_value *slot, struct ir_value *bits)
+log_result(struct point *at, struct ir_value *slot)
 {
     struct ir_builder *b = &at->b;
     struct ir_type *i32 = b->module->i32;
+    struct record hit = record_begin(b, QUERIES), miss = hit;
     struct ir_if stored = ir_if(b, fits(at, slot));
     struct ir_value *status = ask(at, DXOP_COMMITTED_STATUS, i32);
-    struct ir_if hit = ir_if(b, ir_compare_imm(b, IR_NE, status, STATUS_NOTHING));
-    struct ir_value *t = as_word(at, ask(at, DXOP_COMMITTED_T, b->module->f32)), *words[3];
+    struct ir_if is_hit = ir_if(b, ir_compare_imm(b, IR_NE, status, STATUS_NOTHING));
 
-    words[0] = recall(at, STATE_MASK);
-    words[0] = with_field(at, words[0], FIELD_INSTANCE, ask(at, DXOP_COMMITTED_INSTANCE, i32));
-    words[1] = ask(at, DXOP_COMMITTED_PRIMITIVE, i32);
-    words[2] = with_field(at, bits, FIELD_STATUS, status);
-    words[2] = with_field(at, words[2], FIELD_GEOMETRY, ask(at, DXOP_COMMITTED_GEOMETRY, i32));
-    patch_query(at, slot, 4 * QUERY_T, &t, 1);
-    patch_query(at, slot, 4 * (QUERY_TAIL + TAIL_INSTANCE), words, COUNT_OF(words));
-    ir_else(b, &hit);
-    patch_query(at, slot, STATE_OFFSET, &bits, 1);
-    ir_endif(b, &hit);
+    record_set(&hit, FIELD_STATUS, status);
+    record_set(&hit, FIELD_T_HIT, ask(at, DXOP_COMMITTED_T, b->module->f32));
+    record_set(&hit, FIELD_INSTANCE, ask(at, DXOP_COMMITTED_INSTANCE, i32));
+    record_set(&hit, FIELD_GEOMETRY, ask(at, DXOP_COMMITTED_GEOMETRY, i32));
+    record_set(&hit, FIELD_PRIMITIVE, ask(at, DXOP_COMMITTED_PRIMITIVE, i32));
+    patch_query(at, &hit, slot);
+    ir_else(b, &is_hit);
+    record_set_number(&miss, FIELD_STATUS, STATUS_NOTHING);
+    patch_query(at, &miss, slot);
+    ir_endif(b, &is_hit);
     ir_endif(b, &stored);
 }
 
-/* Each kind has getters that are undefined for the other. */
 static struct ir_value *
-read_candidate_head(struct point *at, struct ir_value **head)
+ask_barycentric(struct point *at, uint8_t axis)
+{
+    struct ir_module *module = at->b.module;
+
+    return dxop_call(&at->b, DXOP_CANDIDATE_BARYCENTRICS, module->f32,
+                     VALUES(at->query, ir_number(module, module->i8, axis)));
+}
+
+static void
+describe_triangle(struct point *at, struct record *record)
+{
+    record_set_number(record, FIELD_KIND, STATUS_TRIANGLE);
+    record_set(record, FIELD_T, ask(at, DXOP_CANDIDATE_T, at->b.module->f32));
+    record_set(record, FIELD_U, ask_barycentric(at, 0));
+    record_set(record, FIELD_V, ask_barycentric(at, 1));
+}
+
+static void
+describe_box(struct point *at, struct record *record)
+{
+    record_set_number(record, FIELD_KIND, STATUS_PROCEDURAL);
+    record_set_number(record, FIELD_T, PROCEDURAL_T);
+    record_set_number(record, FIELD_U, PROCEDURAL_BARYCENTRIC);
+    record_set_number(record, FIELD_V, PROCEDURAL_BARYCENTRIC);
+    record_set(record, FIELD_NON_OPAQUE_BOX, ask(at, DXOP_CANDIDATE_NON_OPAQUE, at->b.module->i1));
+}
+
+/* Each kind has getters that are undefined for the other. */
+static void
+describe_candidate(struct point *at, struct record *record)
 {
     struct ir_builder *b = &at->b;
-    struct ir_module *module = b->module;
+    struct ir_type *i32 = b->module->i32;
+    struct record box = *record;
     struct ir_value *status =
-        ir_binary_imm(b, IR_ADD, ask(at, DXOP_CANDIDATE_TYPE, module->i32), STATUS_TRIANGLE);
-    struct ir_if triangle = ir_if(b, ir_compare_imm(b, IR_EQ, status, STATUS_TRIANGLE));
+        ir_binary_imm(b, IR_ADD, ask(at, DXOP_CANDIDATE_TYPE, i32), STATUS_TRIANGLE);
+    struct ir_if is_triangle = ir_if(b, ir_compare_imm(b, IR_EQ, status, STATUS_TRIANGLE));
 
-    head[CANDIDATE_T] = as_word(at, ask(at, DXOP_CANDIDATE_T, module->f32));
-    for (uint8_t axis = 0; axis < 2; axis++)
-        head[CANDIDATE_U + axis] =
-            as_word(at, dxop_call(b, DXOP_CANDIDATE_BARYCENTRICS, module->f32,
-                                  VALUES(at->query, ir_number(module, module->i8, axis))));
-    head[CANDIDATE_KIND] = u32(at, STATUS_TRIANGLE);
-    ir_else(b, &triangle);
-
-    struct ir_value *procedural[] = {
-        u32(at, PROCEDURAL_T), u32(at, PROCEDURAL_BARYCENTRIC), u32(at, PROCEDURAL_BARYCENTRIC),
-        ir_select(b, ask(at, DXOP_CANDIDATE_NON_OPAQUE, module->i1),
-                  u32(at, STATUS_PROCEDURAL | CANDIDATE_NON_OPAQUE), u32(at, STATUS_PROCEDURAL))};
-
-    ir_endif(b, &triangle);
-    for (size_t i = 0; i < CANDIDATE_TAIL; i++)
-        head[i] = ir_if_phi(b, &triangle, head[i], procedural[i]);
-    return status;
+    describe_triangle(at, record);
+    ir_else(b, &is_triangle);
+    describe_box(at, &box);
+    ir_endif(b, &is_triangle);
+    record_merge(record, &is_triangle, &box);
+    record_set(record, FIELD_STATUS, status);
+    record_set(record, FIELD_INSTANCE, ask(at, DXOP_CANDIDATE_INSTANCE, i32));
+    record_set(record, FIELD_GEOMETRY, ask(at, DXOP_CANDIDATE_GEOMETRY, i32));
+    record_set(record, FIELD_PRIMITIVE, ask(at, DXOP_CANDIDATE_PRIMITIVE, i32));
 }
 
 /*   if (slot != CLOSED) {
- *       own = begin_record(candidates) {
+ *       own = reserve_slot(candidates) {
  *           candidates[own] = the candidate, its query's key and slot;
  *       }
  *   }
  */
 static void
-log_candidate(struct point *at, struct ir_value *slot, struct ir_value *bits)
+log_candidate(struct point *at, struct ir_value *slot)
 {
     uint32_t version = at->log->options->record_version;
-    uint32_t query_to_candidate = (RECORD_QUERY ^ RECORD_CANDIDATE) | (QUERY_VERSION ^ version)
-                                                                          << FIELD_VERSION.shift;
     struct ir_builder *b = &at->b;
-    struct ir_type *i32 = b->module->i32;
-    struct ir_value *record[CANDIDATE_TAIL + TAIL_WORDS], **tail = record + CANDIDATE_TAIL;
+    struct record candidate = new_record(at, CANDIDATES, version);
     struct ir_if logged = ir_if(b, ir_compare_imm(b, IR_NE, slot, STATE_CLOSED)), full;
-    struct ir_value *own = begin_record(at, &at->log->candidates, &full);
+    struct ir_value *own = reserve_slot(at, CANDIDATES, &full);
 
-    tail[TAIL_STATE] = with_field(at, bits, FIELD_STATUS, read_candidate_head(at, record));
-    tail[TAIL_STATE] =
-        with_field(at, tail[TAIL_STATE], FIELD_GEOMETRY, ask(at, DXOP_CANDIDATE_GEOMETRY, i32));
-    tail[TAIL_IDENTITY_LOW] = recall(at, STATE_IDENTITY_LOW);
-    tail[TAIL_IDENTITY_HIGH] = recall(at, STATE_IDENTITY_HIGH);
-    tail[TAIL_INSTANCE] = recall(at, STATE_MASK);
-    tail[TAIL_INSTANCE] =
-        with_field(at, tail[TAIL_INSTANCE], FIELD_INSTANCE, ask(at, DXOP_CANDIDATE_INSTANCE, i32));
-    tail[TAIL_PRIMITIVE] = ask(at, DXOP_CANDIDATE_PRIMITIVE, i32);
-    tail[TAIL_SITE] = recall(at, STATE_SITE);
-    tail[TAIL_OWNER] = version == CANDIDATE_VERSION_OWNED ? slot : recall(at, STATE_STRUCTURE);
-    tail[TAIL_HEADER] = ir_binary_imm(b, IR_XOR, recall(at, STATE_HEADER), query_to_candidate);
-    tools_store(at->log->shader, b, at->log->candidates.records,
-                ir_binary_imm(b, IR_MUL, own, CANDIDATE_BYTES), 0, record, COUNT_OF(record));
+    describe_candidate(at, &candidate);
+    if (version == CANDIDATE_VERSION_OWNED)
+        record_set(&candidate, FIELD_OWNER, slot);
+    recall_tail(at, &candidate, WHOLE_RECORD);
+    write_record(at, &candidate, own);
     ir_endif(b, &full);
     ir_endif(b, &logged);
 }
@@ -334,14 +380,14 @@ log_candidate(struct point *at, struct ir_value *slot, struct ir_value *bits)
 static void
 log_proceed(struct point *at, struct ir_value *more)
 {
-    struct ir_value *slot = recall(at, STATE_SLOT), *bits = recall(at, STATE_BITS);
+    struct ir_value *slot = recall(at, STATE_SLOT);
     struct ir_if done = ir_if(&at->b, ir_binary_imm(&at->b, IR_XOR, more, true));
 
-    log_result(at, slot, bits);
+    log_result(at, slot);
     remember(at, STATE_SLOT, u32(at, STATE_CLOSED));
     if (at->log->options->candidates) {
         ir_else(&at->b, &done);
-        log_candidate(at, slot, bits);
+        log_candidate(at, slot);
     }
     ir_endif(&at->b, &done);
 }
@@ -351,44 +397,46 @@ log_proceed(struct point *at, struct ir_value *more)
 static void
 log_abort(struct point *at)
 {
-    struct ir_value *slot = recall(at, STATE_SLOT);
-    struct ir_value *bits =
-        with_field(at, recall(at, STATE_BITS), FIELD_REASON, u32(at, REASON_ABORTED));
+    struct record aborted = record_begin(&at->b, QUERIES);
 
-    log_result(at, slot, bits);
+    record_set_number(&aborted, FIELD_REASON, REASON_ABORTED);
+    recall_tail(at, &aborted, WORDS_BEGUN);
+    remember(at, state_of(FIELD_REASON), record_word(&aborted, FIELD_REASON));
+    log_result(at, recall(at, STATE_SLOT));
     if (at->log->options->record_version == CANDIDATE_VERSION_KEYED)
         remember(at, STATE_SLOT, u32(at, STATE_CLOSED));
-    else
-        remember(at, STATE_BITS, bits);
 }
 
 static void
 log_allocation(struct point *at)
 {
     remember(at, STATE_SLOT, u32(at, STATE_CLOSED));
-    remember(at, STATE_BITS, u32(at, 0));
+    remember(at, state_of(FIELD_REASON), u32(at, 0));
     remember(at, STATE_TEMPLATE_FLAGS, at->query->operands[1]);
 }
 
+/* Traces go last, when it is known what the others recall. */
 static void
 instrument_operations(struct ray_log *log)
 {
-    size_t site = log->sites.count;
-
     for (size_t i = log->operations.count; i-- > 0;) {
         struct ir_value *call = log->operations.items[i];
-        enum dxop op = dxop_of(call);
-        struct point at = {log, op == DXOP_TRACE_INLINE ? ir_before(call) : ir_after(call),
-                           query_is_allocation(call) ? call : call->operands[1]};
+        struct point at = {log, ir_after(call),
+                           query_is_allocation(call) ? call : call->operands[TRACE_QUERY]};
 
-        if (op == DXOP_TRACE_INLINE)
-            log_trace(&at, &log->sites.items[--site]);
-        else if (op == DXOP_PROCEED)
+        if (dxop_of(call) == DXOP_PROCEED)
             log_proceed(&at, call);
-        else if (op == DXOP_ABORT)
+        else if (dxop_of(call) == DXOP_ABORT)
             log_abort(&at);
-        else
+        else if (query_is_allocation(call))
             log_allocation(&at);
+    }
+    log->recalled[state_of(FIELD_REASON)] = true; /* by any later trace */
+    for (size_t i = log->sites.count; i-- > 0;) {
+        const struct trace_site *site = &log->sites.items[i];
+        struct point at = {log, ir_before(site->call), site->call->operands[TRACE_QUERY]};
+
+        log_trace(&at, site);
     }
 }
 
@@ -419,14 +467,14 @@ publish_identities(struct ray_log *log)
     }
 }
 
-static struct gpu_log
-add_log(struct ray_log *log, uint32_t counters_register, uint32_t records_register)
+static void
+add_log(struct ray_log *log, enum record_kind kind)
 {
-    struct gpu_log added = {tools_buffer_add(log->shader, counters_register, log->options->space),
-                            NULL};
+    uint32_t space = log->options->space;
 
-    added.records = tools_buffer_add(log->shader, records_register, log->options->space);
-    return added;
+    log->logs[kind].counters =
+        tools_buffer_add(log->shader, log_kinds[kind].counter_register, space);
+    log->logs[kind].records = tools_buffer_add(log->shader, log_kinds[kind].record_register, space);
 }
 
 uint32_t
@@ -436,7 +484,7 @@ pass_log_ray_queries(struct pass *pass)
     const struct pixlog_options *options = pass->options;
     struct ray_log log = {.shader = shader, .options = options, .sites = sites_find(shader)};
 
-    if (tools_buffer_find(shader, PIXLOG_U_QUERIES))
+    if (tools_buffer_find(shader, log_kinds[QUERIES].record_register))
         cx_fail(shader->cx, CONFLICT, "is instrumented already; start from the original shader");
     if (!log.sites.count || !options->capacity) {
         pass->why_unchanged = log.sites.count ? "the capacity is 0" : "has no ray queries";
@@ -444,14 +492,14 @@ pass_log_ray_queries(struct pass *pass)
     }
     if (log.sites.count > SITE_ID_COUNT - options->site_base)
         cx_fail(shader->cx, BAD_OPTION,
-                "its %u sites do not fit between the site base, %u, and the last ID, 65535",
-                (unsigned)log.sites.count, options->site_base);
+                "its %u sites do not fit between the site base, %u, and the last ID, %u",
+                (unsigned)log.sites.count, options->site_base, field_max(FIELD_SITE));
 
     find_operations(&log);
     ray_table_write(&log, &pass->table);
-    log.queries = add_log(&log, PIXLOG_U_QUERY_COUNTERS, PIXLOG_U_QUERIES);
+    add_log(&log, QUERIES);
     if (options->candidates)
-        log.candidates = add_log(&log, PIXLOG_U_CANDIDATE_COUNTERS, PIXLOG_U_CANDIDATES);
+        add_log(&log, CANDIDATES);
     log.state = query_state_create(shader, &log.operations);
     instrument_operations(&log);
     publish_identities(&log);

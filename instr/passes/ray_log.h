@@ -2,9 +2,9 @@
 #ifndef PIXLOG_PASSES_RAY_LOG_H
 #define PIXLOG_PASSES_RAY_LOG_H
 
-#include "instr/format/record.h"
 #include "instr/passes/passes.h"
 #include "instr/passes/query_state.h"
+#include "instr/passes/record_builder.h"
 #include "instr/passes/sites.h"
 
 struct gpu_log {
@@ -17,28 +17,33 @@ struct ray_log {
     trace_sites sites;
     ir_values operations; /* allocations, traces, Proceeds and Aborts, in order */
     struct query_state *state;
-    struct gpu_log queries, candidates;
+    bool recalled[STATE_WORDS]; /* a trace need not remember the others */
+    struct gpu_log logs[RECORD_KINDS];
 };
+
+static inline uint32_t
+ray_site_id(const struct ray_log *log, const struct trace_site *site)
+{
+    return log->options->site_base + (uint32_t)(site - log->sites.items);
+}
 
 /* ray_thread.c */
 
 struct ray_thread {
-    struct ir_value *axes[3];    /* for the region */
-    struct ir_value *low, *high; /* the identity */
-    struct ir_value *hashed[2];  /* the identity as Microsoft's pass has it, for the same sample */
-    struct ir_value *bits;       /* of the record's state word */
+    struct ir_value *axes[3];     /* for the region */
+    struct ir_value *identity[2]; /* its low and high words */
 };
 
-struct ray_thread ray_thread_read(struct ray_log *log, struct ir_builder *b,
-                                  const struct trace_site *site);
+/* Also sets the thread's fields in `record`. */
+struct ray_thread ray_thread_read(struct ray_log *log, const struct trace_site *site,
+                                  struct record *record);
 
 /* Leaves the function's identity where the functions that it calls can read it. */
 void ray_thread_publish(struct ray_log *log, struct ir_function *function);
 
-/* Whether region, sampling and helper lanes let this ray through.  `ray` is the record's head. */
-struct ir_value *ray_is_wanted(struct ray_log *log, struct ir_builder *b,
-                               const struct trace_site *site, const struct ray_thread *thread,
-                               struct ir_value *const *ray);
+/* Whether region, sampling and helper lanes let this query's record through. */
+struct ir_value *ray_is_wanted(struct ray_log *log, const struct trace_site *site,
+                               const struct ray_thread *thread, const struct record *query);
 
 /* ray_table.c */
 

@@ -1,6 +1,7 @@
 /* The ray query pass's side table; doc/formats.md is the specification. */
 #include "instr/container/checksum.h"
 #include "instr/dxil/debug_info.h"
+#include "instr/format/side_table.h"
 #include "instr/passes/ray_log.h"
 #include "instr/passes/table.h"
 
@@ -50,12 +51,6 @@ write_place(const struct ray_log *log, const struct trace_site *site, const stru
                debug_place(log->shader, call->location));
 }
 
-static uint32_t
-id_of(const struct ray_log *log, const struct trace_site *site)
-{
-    return log->options->site_base + (uint32_t)(site - log->sites.items);
-}
-
 /* Added keys go before `debug`, so that a reader who takes it to the line's end is still right. */
 static void
 write_site(const struct ray_log *log, const struct trace_site *site, const char *shader_id,
@@ -66,7 +61,7 @@ write_site(const struct ray_log *log, const struct trace_site *site, const char 
     const char *binding = site_binding(log->shader, site),
                *chain = debug_call_chain(log->shader, location);
 
-    blob_print(cx, out, "site id=%u local=%u flags=0x1 lifecycle=PARTIAL", id_of(log, site),
+    blob_print(cx, out, "site id=%u local=%u flags=0x1 lifecycle=PARTIAL", ray_site_id(log, site),
                (unsigned)(site - log->sites.items));
     write_structure(log, site, out);
     blob_print(cx, out, " shader=%s", shader_id);
@@ -82,7 +77,7 @@ static void
 write_annotation(const struct ray_log *log, const struct trace_site *site,
                  const struct ir_value *call, const char *event, blob *out)
 {
-    blob_print(log->shader->cx, out, "annotation site=%u %s", id_of(log, site), event);
+    blob_print(log->shader->cx, out, "annotation site=%u %s", ray_site_id(log, site), event);
     write_place(log, site, call, out);
 }
 

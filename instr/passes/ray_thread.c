@@ -1,4 +1,5 @@
 /* The thread's part of a record, and the filters on it. */
+#include "instr/format/stages.h"
 #include "instr/passes/identity.h"
 #include "instr/passes/ray_log.h"
 
@@ -17,109 +18,143 @@ has_identity(const struct ray_log *log, const struct ir_function *function)
             stage_is_ray(dxil_entry_of(log->shader, function)->stage));
 }
 
-/* round(65535 u) */
+static enum packing
+packing_of(enum dxil_stage stage)
+{
+    for (size_t i = 0; i < COUNT_OF(record_stages); i++) {
+        if (strcmp(record_stages[i].name, dxil_stage_name(stage)) == 0)
+            return record_stages[i].packing;
+    }
+    return PACKING_UNKNOWN;
+}
+
+static uint32_t
+axis_max(struct packed_axis axis)
+{
+    return UINT32_MAX >> (32 - axis.width);
+}
+
+/* round(u * the most that fits) */
 static struct ir_value *
-read_domain_axis(struct ir_builder *b, uint8_t axis)
+read_domain_axis(struct ir_builder *b, uint8_t component, struct packed_axis axis)
 {
     struct ir_module *module = b->module;
     struct ir_value *value = dxop_call(b, DXOP_DOMAIN_LOCATION, module->f32,
-                                       VALUES(ir_number(module, module->i8, axis)));
+                                       VALUES(ir_number(module, module->i8, component)));
 
     value = dxop_call(b, DXOP_SATURATE, module->f32, &value, 1);
-    value = ir_binary_imm(b, IR_MUL, value, float_to_bits(65535.0F));
+    value = ir_binary_imm(b, IR_MUL, value, float_to_bits((float)axis_max(axis)));
     value = ir_binary_imm(b, IR_ADD, value, float_to_bits(0.5F));
     return ir_cast(b, IR_FPTOUI, value, module->i32);
 }
 
-static struct ir_value *
-pack(struct ir_builder *b, struct ir_value *low, struct ir_value *high, unsigned low_bits)
+/* An axis that is NULL stays 0, without its bias. */
+static void
+pack_identity(struct ir_builder *b, enum packing packing, struct ir_value *const axes[3],
+              struct ir_value *identity[2])
 {
-    low = ir_binary_imm(b, IR_AND, low, (1U << low_bits) - 1);
-    return ir_binary(b, IR_OR, low, ir_binary_imm(b, IR_SHL, high, low_bits));
+    identity[0] = identity[1] = ir_u32(b->module, 0);
+    for (size_t i = 0; i < 3; i++) {
+        struct packed_axis axis = packed_axes[packing][i];
+        unsigned word = axis.shift / 32, shift = axis.shift % 32;
+
+        if (!axes[i])
+            continue;
+
+        struct ir_value *bits = ir_binary_imm(b, IR_ADD, axes[i], axis.bias);
+
+        if (shift + axis.width < 32)
+            bits = ir_binary_imm(b, IR_AND, bits, axis_max(axis));
+        identity[word] = ir_binary(b, IR_OR, identity[word], ir_binary_imm(b, IR_SHL, bits, shift));
+    }
 }
 
-/* Fills the axes and the high word. */
-static void
-read_own_identity(struct ray_log *log, struct ir_builder *b, struct ray_thread *thread)
+static struct ray_thread
+read_own_identity(struct ray_log *log, struct ir_builder *b)
 {
-    const struct ir_function *function = b->before->block->function;
-    enum dxil_stage stage = dxil_entry_of(log->shader, function)->stage;
-    struct ir_value *zero = ir_u32(b->module, 0), **axes = thread->axes;
+    enum packing packing =
+        packing_of(dxil_entry_of(log->shader, b->before->block->function)->stage);
+    struct ir_value *axes[3];
+    struct ray_thread thread;
 
     identity_read(log->shader, b, log->options->position_row, axes);
-
-    bool has_sample = stage == STAGE_PIXEL && axes[2] && is_extended(log);
-
     for (size_t axis = 0; axis < 3; axis++)
-        axes[axis] = axes[axis] ? axes[axis] : zero;
-    if (stage == STAGE_PIXEL) {
-        thread->high = has_sample ? ir_binary_imm(b, IR_ADD, axes[2], 1) : zero;
-    } else if (stage == STAGE_DOMAIN) {
-        struct ir_value *u = read_domain_axis(b, 0);
-
-        thread->high = pack(b, u, read_domain_axis(b, 1), 16);
-    } else {
-        thread->high = pack(b, axes[1], axes[2], IDENTITY_Y_BITS);
-    }
+        thread.axes[axis] = axes[axis] ? axes[axis] : ir_u32(b->module, 0);
+    if (packing == PACKING_PIXEL && !is_extended(log))
+        axes[2] = NULL;
+    for (uint8_t axis = 1; packing == PACKING_DOMAIN && axis < 3; axis++)
+        axes[axis] = read_domain_axis(b, axis - 1, packed_axes[packing][axis]);
+    pack_identity(b, packing, axes, thread.identity);
+    return thread;
 }
 
 void
 ray_thread_publish(struct ray_log *log, struct ir_function *function)
 {
-    struct ir_builder b = ir_at_start(function);
-    struct ray_thread thread;
-
     if (!has_identity(log, function))
         return;
-    read_own_identity(log, &b, &thread);
+
+    struct ir_builder b = ir_at_start(function);
+    struct ray_thread thread = read_own_identity(log, &b);
+
     for (unsigned axis = 0; axis < 3; axis++)
         ir_store(&b, invocation_word(log->state, &b, INVOCATION_X + axis), thread.axes[axis]);
-    ir_store(&b, invocation_word(log->state, &b, INVOCATION_IDENTITY_HIGH), thread.high);
+    for (unsigned word = 0; word < 2; word++)
+        ir_store(&b, invocation_word(log->state, &b, INVOCATION_IDENTITY_LOW + word),
+                 thread.identity[word]);
     ir_store(&b, invocation_word(log->state, &b, INVOCATION_HAS_IDENTITY), ir_u32(b.module, 1));
 }
 
-static struct ir_value *
-bit_if(struct ir_builder *b, struct ir_value *condition, struct field field)
+static struct ray_thread
+read_published_identity(struct ray_log *log, struct ir_builder *b)
 {
-    return ir_select(b, condition, ir_u32(b->module, 1U << field.shift), ir_u32(b->module, 0));
+    struct ray_thread thread;
+
+    for (unsigned axis = 0; axis < 3; axis++)
+        thread.axes[axis] = ir_load(b, invocation_word(log->state, b, INVOCATION_X + axis));
+    for (unsigned word = 0; word < 2; word++)
+        thread.identity[word] =
+            ir_load(b, invocation_word(log->state, b, INVOCATION_IDENTITY_LOW + word));
+    return thread;
 }
 
+/* Pixels and domain locations always fit. */
 static struct ir_value *
-overflow_bit(struct ir_builder *b, struct ir_value *const *axes)
+overflows(struct ir_builder *b, enum packing packing, struct ir_value *const axes[3])
 {
-    struct ir_value *y = ir_binary_imm(b, IR_LSHR, axes[1], IDENTITY_Y_BITS);
-    struct ir_value *excess =
-        ir_binary(b, IR_OR, y, ir_binary_imm(b, IR_LSHR, axes[2], 32 - IDENTITY_Y_BITS));
+    struct ir_value *excess = ir_u32(b->module, 0);
 
-    return bit_if(b, ir_compare_imm(b, IR_NE, excess, 0), FIELD_IDENTITY_OVERFLOWED);
+    for (size_t axis = 0; packing == PACKING_DISPATCH && axis < 3; axis++) {
+        unsigned width = packed_axes[packing][axis].width;
+
+        if (width < 32)
+            excess = ir_binary(b, IR_OR, excess, ir_binary_imm(b, IR_LSHR, axes[axis], width));
+    }
+    return ir_compare_imm(b, IR_NE, excess, 0);
 }
 
 struct ray_thread
-ray_thread_read(struct ray_log *log, struct ir_builder *b, const struct trace_site *site)
+ray_thread_read(struct ray_log *log, const struct trace_site *site, struct record *record)
 {
     const struct ir_function *function = site->call->block->function;
     enum dxil_stage stage = site_stage(site);
+    struct ir_builder *b = record->b;
     struct ir_value *zero = ir_u32(b->module, 0), *known = zero;
-    struct ray_thread thread = {.axes = {zero, zero, zero}, .high = zero};
+    struct ray_thread thread = {{zero, zero, zero}, {zero, zero}};
 
     if (has_identity(log, function)) {
-        read_own_identity(log, b, &thread);
+        thread = read_own_identity(log, b);
         known = ir_u32(b->module, 1);
     } else if (site->entry && !dxil_entry_of(log->shader, function) &&
                (is_extended(log) || log->shader->stage != STAGE_LIBRARY)) {
-        for (unsigned axis = 0; axis < 3; axis++)
-            thread.axes[axis] = ir_load(b, invocation_word(log->state, b, INVOCATION_X + axis));
-        thread.high = ir_load(b, invocation_word(log->state, b, INVOCATION_IDENTITY_HIGH));
+        thread = read_published_identity(log, b);
         known = ir_load(b, invocation_word(log->state, b, INVOCATION_HAS_IDENTITY));
     }
-    thread.low =
-        stage == STAGE_PIXEL ? pack(b, thread.axes[0], thread.axes[1], 16) : thread.axes[0];
-    thread.hashed[0] = stage == STAGE_NODE ? zero : thread.low;
-    thread.hashed[1] = stage == STAGE_NODE || stage == STAGE_PIXEL ? zero : thread.high;
-    thread.bits = bit_if(b, ir_compare_imm(b, IR_EQ, known, 0), FIELD_IDENTITY_INVALID);
-    thread.bits = ir_binary(b, IR_OR, thread.bits, overflow_bit(b, thread.axes));
-    if (stage == STAGE_PIXEL && log->shader->model < 6)
-        thread.bits = ir_binary_imm(b, IR_OR, thread.bits, 1U << FIELD_HELPER_UNKNOWN.shift);
+    record_set(record, FIELD_IDENTITY_LOW, thread.identity[0]);
+    record_set(record, FIELD_IDENTITY_HIGH, thread.identity[1]);
+    record_set_number(record, FIELD_HELPER_UNKNOWN, stage == STAGE_PIXEL && log->shader->model < 6);
+    record_set(record, FIELD_IDENTITY_INVALID, ir_compare_imm(b, IR_EQ, known, 0));
+    record_set(record, FIELD_IDENTITY_OVERFLOWED, overflows(b, packing_of(stage), thread.axes));
     return thread;
 }
 
@@ -139,25 +174,28 @@ mix(struct ir_builder *b, struct ir_value *hash, struct ir_value *word)
 }
 
 static struct ir_value *
-is_sampled(struct ir_builder *b, const struct ray_thread *thread, struct ir_value *const *ray,
-           uint32_t rate)
+is_sampled(const struct trace_site *site, const struct ray_thread *thread,
+           const struct record *query, uint32_t rate)
 {
-    struct ir_value *const *origin = ray + QUERY_ORIGIN, *const *direction = ray + QUERY_DIRECTION;
-    struct ir_value *words[] = {thread->hashed[0], thread->hashed[1], origin[0],
-                                origin[1],         origin[2],         direction[0],
-                                direction[1],      direction[2],      ray[QUERY_T_MIN]};
-    struct ir_value *hash = ir_u32(b->module, 0x31415926);
+    static const enum field_id ray[] = {FIELD_ORIGIN_X, FIELD_ORIGIN_Y, FIELD_ORIGIN_Z, FIELD_DIR_X,
+                                        FIELD_DIR_Y,    FIELD_DIR_Z,    FIELD_T_MIN};
+    struct ir_builder *b = query->b;
+    struct ir_value *hash = ir_u32(b->module, 0x31415926), *zero = ir_u32(b->module, 0);
+    enum dxil_stage stage = site_stage(site);
 
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        hash = mix(b, hash, words[i]);
+    hash = mix(b, hash, stage == STAGE_NODE ? zero : thread->identity[0]);
+    hash = mix(b, hash, stage == STAGE_NODE || stage == STAGE_PIXEL ? zero : thread->identity[1]);
+    for (size_t i = 0; i < COUNT_OF(ray); i++)
+        hash = mix(b, hash, record_word(query, ray[i]));
     return ir_compare_imm(b, IR_EQ, ir_binary_imm(b, IR_UREM, hash, rate), 0);
 }
 
 struct ir_value *
-ray_is_wanted(struct ray_log *log, struct ir_builder *b, const struct trace_site *site,
-              const struct ray_thread *thread, struct ir_value *const *ray)
+ray_is_wanted(struct ray_log *log, const struct trace_site *site, const struct ray_thread *thread,
+              const struct record *query)
 {
     const struct pixlog_options *options = log->options;
+    struct ir_builder *b = query->b;
     struct ir_module *module = b->module;
     struct ir_value *wanted = ir_number(module, module->i1, true);
 
@@ -172,7 +210,8 @@ ray_is_wanted(struct ray_log *log, struct ir_builder *b, const struct trace_site
         }
     }
     if (options->sample_rate > 1)
-        wanted = ir_binary(b, IR_AND, wanted, is_sampled(b, thread, ray, options->sample_rate));
+        wanted =
+            ir_binary(b, IR_AND, wanted, is_sampled(site, thread, query, options->sample_rate));
     if (site_stage(site) == STAGE_PIXEL && log->shader->model >= 6) {
         struct ir_value *helper = dxop_call(b, DXOP_IS_HELPER_LANE, module->i1, NULL, 0);
 

@@ -9,7 +9,7 @@ enum trace_argument {
     TRACE_STRUCTURE,
     TRACE_FLAGS,
     TRACE_MASK,
-    TRACE_RAY, /* origin, tMin, direction, tMax: as in a record */
+    TRACE_RAY, /* origin, tMin, direction, tMax */
 };
 
 struct trace_site {
