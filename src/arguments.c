@@ -1,5 +1,6 @@
 #include "src/arguments.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <math.h>
 #include <sqlite3.h>
@@ -9,7 +10,8 @@
 #include "decode/base/os.h"
 #include "decode/base/text.h"
 
-enum { FIRST_LONG_CODE = 256 };
+/* A long option never shares its letter's code, so that a complaint can say which was typed. */
+enum { HELP_CODE = 256, FIRST_LONG_CODE };
 
 struct getopt_tables {
     struct option longs[COMMAND_MAX_OPTIONS + 2];
@@ -25,17 +27,50 @@ describe_options(const struct command *command, struct getopt_tables *tables)
     for (const struct command_option *option = command->options; option->name; option++, count++) {
         tables->longs[count] =
             (struct option){option->name, option->value ? required_argument : no_argument, NULL,
-                            option->letter ? option->letter : FIRST_LONG_CODE + (int)count};
+                            FIRST_LONG_CODE + (int)count};
         if (option->letter)
             tables->shorts[used++] = option->letter;
         if (option->letter && option->value)
             tables->shorts[used++] = ':';
     }
-    tables->longs[count] = (struct option){"help", no_argument, NULL, 'h'};
+    tables->longs[count] = (struct option){"help", no_argument, NULL, HELP_CODE};
 }
 
 #define fail_usage(error, command, format, ...)                                                    \
     fail(error, BAD_OPTION, format "; see `pixlog help %s`", __VA_ARGS__, (command)->name)
+
+/* `word` is "--NAME" or "--NAME=VALUE". */
+static bool
+fail_long_option(const struct command *command, const struct getopt_tables *tables,
+                 const char *word, error_report *error)
+{
+    int length = (int)strcspn(word, "=");
+    const char *first = NULL;
+
+    if (optopt)
+        return fail_usage(error, command, "%.*s takes no value", length, word);
+    for (const struct option *option = tables->longs; length > 2 && option->name; option++) {
+        if (strncmp(option->name, word + 2, (size_t)length - 2) != 0)
+            continue;
+        if (first)
+            return fail_usage(error, command, "%.*s could be --%s or --%s", length, word, first,
+                              option->name);
+        first = option->name;
+    }
+    return fail_usage(error, command, "%.*s is not an option of %s", length, word, command->name);
+}
+
+/* getopt tells only the byte that it stopped at, which may be the = of -f=yes or part of a
+ * character. */
+static bool
+fail_short_option(const struct command *command, char **argv, error_report *error)
+{
+    for (char **word = argv + 1; *word && !isalnum((unsigned char)optopt); word++) {
+        if ((*word)[0] == '-' && (*word)[1] != '-' && strchr(*word, optopt))
+            return fail_usage(error, command, "%s is not an option of %s", *word, command->name);
+    }
+    return fail_usage(error, command, "-%c is not an option of %s", optopt, command->name);
+}
 
 static bool
 parse_options(struct arguments *arguments, int argc, char **argv, error_report *error)
@@ -49,16 +84,15 @@ parse_options(struct arguments *arguments, int argc, char **argv, error_report *
 
         if (code == ':')
             return fail_usage(error, command, "%s needs a value", argv[optind - 1]);
-        if (code == '?' && optopt > ' ' && optopt < FIRST_LONG_CODE)
-            return fail_usage(error, command, "-%c is not an option of %s", optopt, command->name);
+        if (code == '?' && optopt && optopt < HELP_CODE)
+            return fail_short_option(command, argv, error);
         if (code == '?')
-            return fail_usage(error, command, "%s is not an option of %s", argv[optind - 1],
-                              command->name);
-        if (code == 'h') {
+            return fail_long_option(command, &tables, argv[optind - 1], error);
+        if (code == 'h' || code == HELP_CODE) {
             arguments->wants_help = true;
             return true;
         }
-        while (tables.longs[index].val != code)
+        while (tables.longs[index].val != code && command->options[index].letter != code)
             index++;
         if (arguments->values[index].count && optarg && !command->options[index].repeats)
             return fail_usage(error, command, "--%s is given twice", command->options[index].name);
