@@ -5,6 +5,7 @@ decode_libinternal_la_SOURCES = \
 	decode/base/array.c decode/base/array.h \
 	decode/base/bytes.h \
 	decode/base/error.c decode/base/error.h \
+	decode/base/file_map.c decode/base/file_map.h \
 	decode/base/insert.c decode/base/insert.h \
 	decode/base/number.c decode/base/number.h \
 	decode/base/os.h \
@@ -24,6 +25,7 @@ decode_libinternal_la_SOURCES = \
 	decode/input/settle.c \
 	decode/input/side_table.c decode/input/side_table.h \
 	decode/input/stage.c decode/input/stage.h \
+	decode/input/survey.c decode/input/survey.h \
 	decode/input/thread.h \
 	decode/join/join.c decode/join/join.h \
 	decode/join/order.c decode/join/order.h \

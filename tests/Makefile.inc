@@ -10,6 +10,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/main.c \
 	tests/unit/names_test.c \
 	tests/unit/number_test.c \
+	tests/unit/output_test.c \
 	tests/unit/shader_support.c tests/unit/shader_support.h \
 	tests/unit/side_table_test.c \
 	tests/unit/steps_test.c \
@@ -27,7 +28,7 @@ tests_runtime_run_LDFLAGS = -export-dynamic
 tests_runtime_run_LDADD = -ldl
 EXTRA_DIST += tests/runtime/bridge.awk tests/cli/run_shader.sh
 
-cli_tests += tests/cli/captures.sh tests/cli/files.sh tests/cli/self_test.sh
+cli_tests += tests/cli/captures.sh tests/cli/files.sh tests/cli/folders.sh tests/cli/self_test.sh
 
 TESTS = tests/unit/run $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh

@@ -4,7 +4,8 @@
 
 #include "decode/base/error.h"
 
-/* Files.  Reads and writes name their offset, so threads can share a file. */
+/* Files.  Reads and writes name their offset, so threads can share a file.  Any number can be open,
+ * whatever the system's limit. */
 
 struct os_file;
 
@@ -12,17 +13,23 @@ struct os_file;
 struct os_file *os_open(const char *path, error_report *error);
 
 /* Makes an empty file in the folder of `path`, which messages call `path`.  Closing removes it,
- * unless it was published. */
+ * unless it was published.  A link stands for its target. */
 struct os_file *os_create_beside(const char *path, error_report *error);
 
-/* Flushes a created file to the disk and gives it its name, in one step. */
+/* Standard output, which can only be written in order. */
+struct os_file *os_open_standard_output(error_report *error);
+
+/* Flushes a created file to the disk and gives it its name, in one step.  It takes over the owner
+ * and permissions of a file that it replaces, and is private until then. */
 bool os_publish(struct os_file *file, bool replace, error_report *error);
 
 void os_close(struct os_file *file);
 
 const char *os_name(const struct os_file *file);
-const char *os_real_path(const struct os_file *file); /* differs from the name until published */
-uint64_t os_size(const struct os_file *file);         /* when it was opened */
+uint64_t os_size(const struct os_file *file); /* when it was opened */
+
+/* Where a created file is now: under a temporary name, or once published at the end of any link. */
+const char *os_real_path(const struct os_file *file);
 
 bool os_read(const struct os_file *file, uint64_t offset, void *bytes, size_t size,
              error_report *error);
@@ -40,11 +47,27 @@ char *os_read_all(const char *path, size_t limit, size_t *size, error_report *er
 enum os_path_kind { OS_MISSING, OS_REGULAR, OS_FOLDER, OS_SPECIAL };
 
 enum os_path_kind os_path_kind(const char *path);
+
+/* The same for every path to one file.  A file that does not exist yet is a name in a folder. */
+struct os_identity {
+    uint64_t device, number;
+    const char *name; /* points into the path; NULL if it exists */
+};
+
+/* Of standard output if `path` is NULL.  False if not even its folder exists. */
+bool os_identify(const char *path, struct os_identity *identity);
+bool os_identify_folder_of(const char *path, struct os_identity *identity);
+
 bool os_same_file(const char *a, const char *b);
 bool os_same_folder(const char *a, const char *b);
 const char *os_base_name(const char *path);
 void os_remove(const char *path);
 bool os_make_folder(const char *path, error_report *error); /* unless it exists */
+
+/* Calls `visit` with the path of each entry that is not hidden, in the order of strcmp(), until it
+ * returns false. */
+bool os_list_folder(const char *path, bool (*visit)(void *user, const char *entry), void *user,
+                    error_report *error);
 
 /* Threads */
 

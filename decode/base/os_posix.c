@@ -1,5 +1,6 @@
 #include "decode/base/os.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -8,16 +9,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 #include <wchar.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 #include "decode/base/array.h"
 
 struct os_file {
-    int descriptor;
-    uint64_t size;
-    char *temporary; /* the real path of a created file, until it is published */
+    int descriptor; /* -1: opened anew for each use */
+    bool is_stream;
+    struct stat status; /* when it was opened */
+    char *temporary;    /* the path of a created file, until it is published */
+    char *target;       /* what a created file's name leads to, if that exists */
     char name[];
 };
 
@@ -39,19 +47,79 @@ file_new(const char *name, error_report *error)
     return file;
 }
 
+/* Descriptors are numbered from the lowest that is free, so a high one means that many are in use.
+ * Such a file gives its own back, and borrows one whenever it is used. */
+static void
+ration_descriptor(struct os_file *file)
+{
+    enum { MOST_KEPT = 128, SHARE_OF_LIMIT = 4 };
+    struct rlimit limit;
+
+    if (file->descriptor >= MOST_KEPT ||
+        (getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+         (rlim_t)file->descriptor >= limit.rlim_cur / SHARE_OF_LIMIT)) {
+        close(file->descriptor);
+        file->descriptor = -1;
+    }
+}
+
+/* Without O_NONBLOCK, opening a named pipe would wait for the other end. */
+static int
+open_existing(const struct os_file *file)
+{
+    return open(os_real_path(file), (file->temporary ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK);
+}
+
+/* A number can pass from a deleted file to a new one, so an input must also be as old as it was. */
+static bool
+is_still(const struct os_file *file, const struct stat *now)
+{
+    const struct stat *then = &file->status;
+
+    return now->st_dev == then->st_dev && now->st_ino == then->st_ino &&
+           (file->temporary || (now->st_mtime == then->st_mtime && now->st_size == then->st_size));
+}
+
+/* Returns -1 on failure. */
+static int
+borrow_descriptor(const struct os_file *file, error_report *error)
+{
+    if (file->descriptor >= 0)
+        return file->descriptor;
+
+    int descriptor = open_existing(file);
+    struct stat status;
+
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+        (void)fail_errno(error, "open", file->name);
+    else if (!is_still(file, &status))
+        (void)fail(error, SYSTEM, "%s: changed while it was in use", file->name);
+    else
+        return descriptor;
+    if (descriptor >= 0)
+        close(descriptor);
+    return -1;
+}
+
+/* Passes on `ok`.  A network drive may report a failed write only when the file is closed. */
+static bool
+return_descriptor(const struct os_file *file, int descriptor, bool ok, error_report *error)
+{
+    if (descriptor != file->descriptor && close(descriptor) != 0 && ok)
+        return fail_errno(error, "close", file->name);
+    return ok;
+}
+
 static bool
 open_regular(struct os_file *file, error_report *error)
 {
-    struct stat status;
-
-    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
-    file->descriptor = open(file->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
+    file->descriptor = open_existing(file);
+    if (file->descriptor < 0 || fstat(file->descriptor, &file->status) != 0)
         return fail_errno(error, "open", file->name);
-    if (!S_ISREG(status.st_mode))
+    if (!S_ISREG(file->status.st_mode))
         return fail(error, MALFORMED, "%s: is a %s, not a file", file->name,
-                    S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
-    file->size = (uint64_t)status.st_size;
+                    S_ISDIR(file->status.st_mode) ? "folder" : "pipe or device");
+    ration_descriptor(file);
     return true;
 }
 
@@ -72,19 +140,39 @@ folder_length(const char *path)
     return (int)(os_base_name(path) - path);
 }
 
+static const char *
+destination(const struct os_file *file)
+{
+    return file->target ? file->target : file->name;
+}
+
+static bool
+find_target(struct os_file *file, error_report *error)
+{
+    if (os_path_kind(file->name) != OS_REGULAR)
+        return true;
+    file->target = realpath(file->name, NULL);
+    return file->target || fail_errno(error, "create", file->name);
+}
+
 static bool
 create_temporary(struct os_file *file, error_report *error)
 {
-    size_t size = strlen(file->name) + 64;
+    const char *beside = destination(file);
+    size_t size = strlen(beside) + 64;
     char *path = malloc(size);
+    struct timespec now;
 
     if (!path)
         return fail_memory(error);
-    /* Not mkstemp(): the published file should have the permissions that the umask gives. */
-    for (unsigned attempt = 0; file->descriptor < 0; attempt++) {
-        snprintf(path, size, "%.*s.pixlog-%ld-%u.tmp", folder_length(file->name), file->name,
+    /* Not mkstemp(): a new file should have the permissions that the umask gives.  Counting from
+     * the clock keeps each file of a batch from trying the names of all before it. */
+    timespec_get(&now, TIME_UTC);
+    for (long attempt = now.tv_nsec; file->descriptor < 0; attempt++) {
+        snprintf(path, size, "%.*s.pixlog-%ld-%ld.tmp", folder_length(beside), beside,
                  (long)getpid(), attempt);
-        file->descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        file->descriptor =
+            open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, file->target ? 0600 : 0666);
         if (file->descriptor < 0 && errno != EEXIST) {
             (void)fail_errno(error, "create", file->name);
             free(path);
@@ -92,6 +180,9 @@ create_temporary(struct os_file *file, error_report *error)
         }
     }
     file->temporary = path;
+    if (fstat(file->descriptor, &file->status) != 0)
+        return fail_errno(error, "create", file->name);
+    ration_descriptor(file);
     return true;
 }
 
@@ -100,10 +191,57 @@ os_create_beside(const char *path, error_report *error)
 {
     struct os_file *file = file_new(path, error);
 
-    if (file && create_temporary(file, error))
+    if (file && find_target(file, error) && create_temporary(file, error))
         return file;
     os_close(file);
     return NULL;
+}
+
+struct os_file *
+os_open_standard_output(error_report *error)
+{
+    struct os_file *file = file_new("standard output", error);
+
+    if (file) {
+        file->descriptor = STDOUT_FILENO;
+        file->is_stream = true;
+    }
+    return file;
+}
+
+/* With an access control list, a mode's group bits are the most that the list may grant. */
+static bool
+copy_access_list(const char *from, int to)
+{
+#ifdef __linux__
+    static const char name[] = "system.posix_acl_access";
+    char list[4096];
+    ssize_t size = getxattr(from, name, list, sizeof list);
+
+    if (size >= 0)
+        return fsetxattr(to, name, list, (size_t)size, 0) == 0;
+    if (errno == ENODATA) /* The new file may have inherited one from its folder. */
+        return fremovexattr(to, name) == 0 || errno == ENODATA;
+    return errno == ENOTSUP;
+#else
+    (void)from, (void)to;
+    return true;
+#endif
+}
+
+/* What cannot be copied leaves the file more private.  FAT has nothing to copy. */
+static void
+copy_permissions(const char *from, int to)
+{
+    struct stat old;
+
+    if (stat(from, &old) != 0)
+        return;
+
+    bool same_group =
+        fchown(to, old.st_uid, old.st_gid) == 0 || fchown(to, (uid_t)-1, old.st_gid) == 0;
+
+    fchmod(to, old.st_mode & (same_group && copy_access_list(from, to) ? 0777 : 0707));
 }
 
 static int
@@ -120,9 +258,21 @@ rename_unless_taken(const char *from, const char *to)
 bool
 os_publish(struct os_file *file, bool replace, error_report *error)
 {
-    if (fsync(file->descriptor) != 0)
-        return fail_errno(error, "write", file->name);
-    if ((replace ? rename : rename_unless_taken)(file->temporary, file->name) != 0)
+    if (file->is_stream)
+        return true;
+
+    int descriptor = borrow_descriptor(file, error);
+
+    if (descriptor < 0)
+        return false;
+    if (file->target)
+        copy_permissions(file->target, descriptor);
+
+    bool flushed = fsync(descriptor) == 0 || fail_errno(error, "write", file->name);
+
+    if (!return_descriptor(file, descriptor, flushed, error))
+        return false;
+    if ((replace ? rename : rename_unless_taken)(file->temporary, destination(file)) != 0)
         return fail_errno(error, "create", file->name);
     free(file->temporary);
     file->temporary = NULL;
@@ -134,11 +284,12 @@ os_close(struct os_file *file)
 {
     if (!file)
         return;
-    if (file->descriptor >= 0)
+    if (file->descriptor >= 0 && !file->is_stream)
         close(file->descriptor);
     if (file->temporary)
         unlink(file->temporary);
     free(file->temporary);
+    free(file->target);
     free(file);
 }
 
@@ -151,52 +302,65 @@ os_name(const struct os_file *file)
 const char *
 os_real_path(const struct os_file *file)
 {
-    return file->temporary ? file->temporary : file->name;
+    return file->temporary ? file->temporary : destination(file);
 }
 
 uint64_t
 os_size(const struct os_file *file)
 {
-    return file->size;
+    return (uint64_t)file->status.st_size;
 }
 
 bool
 os_read(const struct os_file *file, uint64_t offset, void *bytes, size_t size, error_report *error)
 {
-    for (size_t done = 0; done < size;) {
+    int descriptor = borrow_descriptor(file, error);
+    bool ok = true;
+
+    if (descriptor < 0)
+        return false;
+    for (size_t done = 0; ok && done < size;) {
         ssize_t count =
-            pread(file->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+            pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
 
         if (count > 0)
             done += (size_t)count;
         else if (count == 0)
-            return fail(error, SYSTEM, "%s: became shorter while it was being read", file->name);
+            ok = fail(error, SYSTEM, "%s: became shorter while it was being read", file->name);
         else if (errno != EINTR)
-            return fail_errno(error, "read", file->name);
+            ok = fail_errno(error, "read", file->name);
     }
-    return true;
+    return return_descriptor(file, descriptor, ok, error);
 }
 
 bool
 os_write(struct os_file *file, uint64_t offset, const void *bytes, size_t size, error_report *error)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(file->descriptor, (const char *)bytes + done, size - done,
-                               (off_t)(offset + done));
+    int descriptor = borrow_descriptor(file, error);
+    bool ok = true;
+
+    if (descriptor < 0)
+        return false;
+    for (size_t done = 0; ok && done < size;) {
+        const char *rest = (const char *)bytes + done;
+        ssize_t count = file->is_stream
+                            ? write(descriptor, rest, size - done)
+                            : pwrite(descriptor, rest, size - done, (off_t)(offset + done));
 
         if (count >= 0)
             done += (size_t)count;
-        else if (errno != EINTR)
-            return fail_errno(error, "write", file->name);
+        else if (errno != EINTR || file->is_stream) /* Ctrl-C must not wait for a pipe's reader. */
+            ok = fail_errno(error, "write", file->name);
     }
-    return true;
+    return return_descriptor(file, descriptor, ok, error);
 }
 
 void
 os_write_behind(struct os_file *file, uint64_t offset, size_t size)
 {
 #ifdef SYNC_FILE_RANGE_WRITE
-    sync_file_range(file->descriptor, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
+    if (file->descriptor >= 0)
+        sync_file_range(file->descriptor, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
 #else
     (void)file, (void)offset, (void)size;
 #endif
@@ -244,6 +408,34 @@ os_path_kind(const char *path)
 }
 
 bool
+os_identify(const char *path, struct os_identity *identity)
+{
+    struct stat status;
+
+    if ((path ? stat(path, &status) : fstat(STDOUT_FILENO, &status)) == 0) {
+        *identity = (struct os_identity){status.st_dev, status.st_ino, NULL};
+        return true;
+    }
+    if (!path || !os_identify_folder_of(path, identity))
+        return false;
+    identity->name = os_base_name(path);
+    return true;
+}
+
+bool
+os_identify_folder_of(const char *path, struct os_identity *identity)
+{
+    char folder[FILENAME_MAX];
+    struct stat status;
+
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
+    if (stat(folder, &status) != 0)
+        return false;
+    *identity = (struct os_identity){status.st_dev, status.st_ino, NULL};
+    return true;
+}
+
+bool
 os_same_file(const char *a, const char *b)
 {
     struct stat first, second;
@@ -255,11 +447,10 @@ os_same_file(const char *a, const char *b)
 bool
 os_same_folder(const char *a, const char *b)
 {
-    char first[FILENAME_MAX], second[FILENAME_MAX];
+    struct os_identity first, second;
 
-    snprintf(first, sizeof first, "%.*s.", folder_length(a), a);
-    snprintf(second, sizeof second, "%.*s.", folder_length(b), b);
-    return os_same_file(first, second);
+    return os_identify_folder_of(a, &first) && os_identify_folder_of(b, &second) &&
+           first.device == second.device && first.number == second.number;
 }
 
 const char *
@@ -282,6 +473,41 @@ os_make_folder(const char *path, error_report *error)
     if (os_path_kind(path) != OS_FOLDER && mkdir(path, 0777) != 0)
         return fail_errno(error, "create the folder", path);
     return true;
+}
+
+static int
+is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* alphasort() would follow the locale. */
+static int
+compare_entries(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+bool
+os_list_folder(const char *path, bool (*visit)(void *user, const char *entry), void *user,
+               error_report *error)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, compare_entries);
+    bool ok = true;
+
+    if (count < 0)
+        return fail_errno(error, "list", path);
+    for (int i = 0; i < count; i++) {
+        char entry[2 * FILENAME_MAX];
+
+        snprintf(entry, sizeof entry, "%s%s%s", path, *os_base_name(path) ? "/" : "",
+                 entries[i]->d_name);
+        ok = ok && visit(user, entry);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
 }
 
 struct os_monitor {

@@ -1,31 +1,33 @@
-/* Sorts the files that a user named into logs. */
+/* Puts the surveyed files together into logs. */
 #include <stdlib.h>
 
+#include "decode/base/file_map.h"
 #include "decode/input/dump.h"
-#include "decode/input/probe.h"
+#include "decode/input/survey.h"
+
+#define SEVERAL_LOGS SIZE_MAX
 
 struct gather {
     struct capture *capture;
     const struct pixlog_decode_options *options;
     error_report *error;
 
-    enum content *contents; /* of each input */
-    ARRAY(size_t) raw_logs; /* places in capture->logs */
-    bool by_folder;         /* the raw buffers come from several runs */
+    struct survey survey;
+    bool by_folder;           /* the raw buffers come from several runs */
+    struct file_map raw_logs; /* of each run: a place in capture->logs from 1, or SEVERAL_LOGS */
 };
 
 static bool
 read_side_tables(struct gather *gather)
 {
-    struct pixlog_paths paths = gather->options->side_tables;
     struct capture *capture = gather->capture;
 
-    for (size_t i = 0; i < paths.count; i++) {
+    array_for (const char *, path, &gather->survey.side_tables) {
         size_t size;
-        char *text = os_read_all(paths.items[i], SIDE_TABLE_MAX_BYTES, &size, gather->error);
+        char *text = os_read_all(*path, SIDE_TABLE_MAX_BYTES, &size, gather->error);
 
-        if (!text || !side_tables_add(&capture->tables, text, size, paths.items[i],
-                                      &capture->observer, gather->error))
+        if (!text || !side_tables_add(&capture->tables, text, size, *path, &capture->observer,
+                                      gather->error))
             return false;
     }
     return true;
@@ -41,51 +43,39 @@ fits_step_table(const struct capture *capture, const struct os_file *file)
     return false;
 }
 
-static bool
-open_inputs(struct gather *gather)
+static void
+count_runs(struct gather *gather)
 {
-    struct pixlog_paths inputs = gather->options->inputs;
     size_t seen[CONTENT_DUMP + 1] = {0};
 
-    for (size_t i = 0; i < inputs.count; i++) {
-        if (!array_reserve(&gather->capture->files, i + 1))
-            return fail_memory(gather->error);
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (os_same_file(inputs.items[earlier], inputs.items[i]))
-                return fail(gather->error, BAD_OPTION, "%s: is given twice", inputs.items[i]);
-        }
-
-        struct os_file *file = os_open(inputs.items[i], gather->error);
-
-        if (!file)
-            return false;
-        gather->capture->files.items[gather->capture->files.count++] = file;
-        if (!probe_file(file, &gather->contents[i], gather->error))
-            return false;
-        if (gather->contents[i] == CONTENT_ZEROS && fits_step_table(gather->capture, file))
-            gather->contents[i] = CONTENT_STEPS;
-        seen[gather->contents[i]]++;
+    array_for (struct input, input, &gather->survey.inputs) {
+        if (input->content == CONTENT_ZEROS && fits_step_table(gather->capture, input->file))
+            input->content = CONTENT_STEPS;
+        seen[input->content]++;
     }
-    gather->by_folder = seen[CONTENT_QUERIES] > 1 || seen[CONTENT_CANDIDATES] > 1 ||
-                        inputs.count - seen[CONTENT_DUMP] - seen[CONTENT_STEPS] > RECORD_KINDS;
-    return true;
+    gather->by_folder =
+        gather->survey.saved_runs > 1 || seen[CONTENT_QUERIES] > 1 ||
+        seen[CONTENT_CANDIDATES] > 1 ||
+        seen[CONTENT_QUERIES] + seen[CONTENT_CANDIDATES] + seen[CONTENT_ZEROS] > RECORD_KINDS;
 }
 
-/* The raw logs that a file may belong to: how many, and the last of them. */
-static size_t
-find_raw_logs(const struct gather *gather, const char *path, struct ray_log **found)
+static struct os_identity
+run_of(const struct gather *gather, const char *path)
 {
-    size_t count = 0;
+    struct os_identity folder = {0};
 
-    array_for (const size_t, index, &gather->raw_logs) {
-        struct ray_log *log = &gather->capture->logs.items[*index];
+    if (gather->by_folder)
+        os_identify_folder_of(path, &folder);
+    return folder;
+}
 
-        if (!gather->by_folder || os_same_folder(log->name, path)) {
-            *found = log;
-            count++;
-        }
-    }
-    return count;
+/* The one raw log that a file can belong to, or NULL. */
+static struct ray_log *
+find_raw_log(const struct gather *gather, const char *path)
+{
+    size_t place = file_map_get(&gather->raw_logs, run_of(gather, path));
+
+    return place && place != SEVERAL_LOGS ? &gather->capture->logs.items[place - 1] : NULL;
 }
 
 static bool
@@ -100,10 +90,12 @@ fail_unpaired(const struct gather *gather, const char *path)
 static struct ray_log *
 add_raw_log(struct gather *gather, const struct os_file *file)
 {
-    if (!array_push(&gather->raw_logs, gather->capture->logs.count)) {
-        (void)fail_memory(gather->error);
+    struct os_identity run = run_of(gather, os_name(file));
+    size_t place =
+        file_map_get(&gather->raw_logs, run) ? SEVERAL_LOGS : gather->capture->logs.count + 1;
+
+    if (!file_map_set(&gather->raw_logs, run, place, gather->error))
         return NULL;
-    }
     return capture_add_log(gather->capture, os_name(file), gather->error);
 }
 
@@ -133,11 +125,12 @@ attach_records(struct gather *gather, struct ray_log *log, enum record_kind kind
 static bool
 add_companion(struct gather *gather, const struct os_file *file, enum content content)
 {
-    struct ray_log *log = NULL;
-    size_t found = find_raw_logs(gather, os_name(file), &log);
+    const char *path = os_name(file);
+    struct ray_log *log = find_raw_log(gather, path);
 
-    if (found > 1 || (!found && gather->by_folder && content == CONTENT_CANDIDATES))
-        return fail_unpaired(gather, os_name(file));
+    if (!log && (file_map_get(&gather->raw_logs, run_of(gather, path)) ||
+                 (gather->by_folder && content == CONTENT_CANDIDATES)))
+        return fail_unpaired(gather, path);
     if (!log && !(log = add_raw_log(gather, file)))
         return false;
 
@@ -145,53 +138,70 @@ add_companion(struct gather *gather, const struct os_file *file, enum content co
         content == CONTENT_CANDIDATES || log->buffers[QUERIES].file ? CANDIDATES : QUERIES;
 
     if (log->buffers[kind].file)
-        return fail_unpaired(gather, os_name(file));
-    if (content == CONTENT_ZEROS && !os_size(file) && gather->options->inputs.count == 1)
-        return fail(gather->error, MALFORMED, "%s: offset 0: the file is empty", os_name(file));
-    if (content == CONTENT_ZEROS)
-        observer_warn(&gather->capture->observer, "%s: starts with no record; taken as the %s log",
-                      os_name(file), record_noun(kind));
+        return fail_unpaired(gather, path);
     return attach_records(gather, log, kind, file);
+}
+
+static bool
+add_log_or_stream(struct gather *gather, const struct os_file *file, enum content content)
+{
+    if (!os_size(file) && gather->survey.inputs.count == 1)
+        return fail(gather->error, MALFORMED, "%s: offset 0: the file is empty", os_name(file));
+    if (content == CONTENT_DUMP)
+        return dump_read(gather->capture, file, gather->error);
+    if (content == CONTENT_STEPS)
+        return capture_add_stream(gather->capture, file, 0, os_size(file), gather->error);
+    if (content != CONTENT_QUERIES)
+        return true;
+
+    struct ray_log *log = add_raw_log(gather, file);
+
+    return log && attach_records(gather, log, QUERIES, file);
 }
 
 static bool
 add_logs(struct gather *gather)
 {
-    struct os_file *const *files = gather->capture->files.items;
-    size_t count = gather->capture->files.count;
-
-    for (size_t i = 0; i < count; i++) {
-        if (gather->contents[i] == CONTENT_DUMP &&
-            !dump_read(gather->capture, files[i], gather->error))
+    count_runs(gather);
+    array_for (const struct input, input, &gather->survey.inputs) {
+        if (!add_log_or_stream(gather, input->file, input->content))
             return false;
-        if (gather->contents[i] == CONTENT_STEPS &&
-            !capture_add_stream(gather->capture, files[i], 0, os_size(files[i]), gather->error))
-            return false;
-        if (gather->contents[i] == CONTENT_QUERIES) {
-            struct ray_log *log = add_raw_log(gather, files[i]);
-
-            if (!log || !attach_records(gather, log, QUERIES, files[i]))
-                return false;
-        }
     }
     for (enum content content = CONTENT_CANDIDATES; content <= CONTENT_ZEROS; content++) {
-        for (size_t i = 0; i < count; i++) {
-            if (gather->contents[i] == content && !add_companion(gather, files[i], content))
+        array_for (const struct input, input, &gather->survey.inputs) {
+            if (input->content == content && !add_companion(gather, input->file, content))
                 return false;
         }
     }
     return true;
 }
 
+/* Zeros are what a log holds when its counters say 0. */
+static void
+warn_of_unwritten_buffers(const struct gather *gather)
+{
+    array_for (const struct input, input, &gather->survey.inputs) {
+        const struct ray_log *log =
+            input->unwritten ? find_raw_log(gather, os_name(input->file)) : NULL;
+
+        for (enum record_kind kind = 0; log && kind < RECORD_KINDS; kind++) {
+            const struct buffer *buffer = &log->buffers[kind];
+
+            if (buffer->file == input->file && (!buffer->counted || buffer->stored))
+                observer_warn(&gather->capture->observer,
+                              "%s: starts with no record; taken as the %s log",
+                              os_name(input->file), record_noun(kind));
+        }
+    }
+}
+
 /* Options describe raw buffers or, when there are none, a dump's only log. */
 static struct ray_log *
 log_for_option(const struct gather *gather, const char *path)
 {
-    struct ray_log *log = NULL;
-
     if (!gather->raw_logs.count && gather->capture->logs.count == 1)
         return gather->capture->logs.items;
-    return find_raw_logs(gather, path, &log) == 1 ? log : NULL;
+    return find_raw_log(gather, path);
 }
 
 static bool
@@ -263,17 +273,17 @@ static bool
 apply_options(struct gather *gather)
 {
     const struct pixlog_decode_options *options = gather->options;
-    const struct pixlog_paths counters[] = {options->query_counters, options->candidate_counters};
     struct capture *capture = gather->capture;
 
     capture->names = options->names;
     capture->name_count = options->name_count;
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
-        for (size_t i = 0; i < counters[kind].count; i++) {
-            if (!add_counters(gather, counters[kind].items[i], kind))
+        array_for (const char *, path, &gather->survey.counters[kind]) {
+            if (!add_counters(gather, *path, kind))
                 return false;
         }
     }
+    warn_of_unwritten_buffers(gather);
     return add_marks(gather) && add_stage(gather);
 }
 
@@ -282,19 +292,19 @@ capture_open(const struct pixlog_decode_options *options, error_report *error)
 {
     struct gather gather = {
         .capture = calloc(1, sizeof *gather.capture),
-        .contents = calloc(options->inputs.count, sizeof *gather.contents),
         .options = options,
         .error = error,
     };
-    bool ok = (gather.capture && gather.contents) || fail_memory(error);
+    bool ok = gather.capture || fail_memory(error);
 
     if (ok)
         gather.capture->observer =
             (struct observer){options->warn, options->progress, options->user};
-    ok = ok && read_side_tables(&gather) && open_inputs(&gather) && add_logs(&gather) &&
-         apply_options(&gather) && capture_settle(gather.capture, error);
-    free(gather.contents);
-    free(gather.raw_logs.items);
+    ok = ok && survey_take(&gather.survey, gather.capture, options, error) &&
+         read_side_tables(&gather) && add_logs(&gather) && apply_options(&gather) &&
+         capture_settle(gather.capture, error);
+    survey_release(&gather.survey);
+    free(gather.raw_logs.slots);
     if (ok)
         return gather.capture;
     capture_free(gather.capture);

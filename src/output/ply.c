@@ -1,10 +1,15 @@
 #include "src/output/ply.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "instr/format/bytes.h"
 
 enum { ORIGIN, DIRECTION = 3, T_MIN = 6, T_MAX, T_HIT, OUTCOME, HEADER_SIZE = 400 };
+
+/* Blender reads the vertex numbers of an edge as floats, whatever their type, and a ray has two. */
+enum { MOST_RAYS = (1 << FLT_MANT_DIG) / 2 };
 
 /* Always the same size, since it is written again once the count is known. */
 static void
@@ -62,26 +67,73 @@ write_ray(sqlite3_stmt *row, double reach, struct sink *sink)
     return true;
 }
 
-uint64_t
-ply_write(sqlite3_stmt *rays, double reach, struct sink *sink)
+/* Returns how many rays it wrote. */
+static uint32_t
+write_vertices(sqlite3_stmt *rays, double reach, struct sink *sink, uint64_t *skipped)
 {
-    char header[HEADER_SIZE + 1];
-    uint64_t count = 0, skipped = 0;
+    uint32_t count = 0;
 
-    sink_repeat(sink, ' ', HEADER_SIZE);
-    while (!sink->failed && sqlite3_step(rays) == SQLITE_ROW)
-        ++*(write_ray(rays, reach, sink) ? &count : &skipped);
-    if (count > INT32_MAX / 2)
-        sink->failed = !fail(&sink->error, UNSUPPORTED, "PLY holds at most 2^30 rays");
-    for (uint64_t vertex = 0; !sink->failed && vertex < 2 * count; vertex++) {
+    while (!sink->failed && sqlite3_step(rays) == SQLITE_ROW) {
+        if (!write_ray(rays, reach, sink))
+            ++*skipped;
+        else if (++count > MOST_RAYS)
+            sink->failed = !fail(&sink->error, UNSUPPORTED,
+                                 "Blender would misread a .ply of more than %d rays; export them "
+                                 "in parts, with --site, --segment or --where",
+                                 MOST_RAYS);
+    }
+    return count;
+}
+
+static void
+write_edges(uint32_t rays, struct sink *sink)
+{
+    for (uint32_t vertex = 0; !sink->failed && vertex < 2 * rays; vertex++) {
         uint8_t index[4];
 
-        store_le32(index, (uint32_t)vertex);
+        store_le32(index, vertex);
         sink_write(sink, index, sizeof index);
     }
+}
+
+/* The header comes first and is known last.  A file can be patched. */
+static uint32_t
+start_file(sqlite3_stmt *rays, double reach, struct sink *sink, uint64_t *skipped)
+{
+    char header[HEADER_SIZE + 1];
+
+    sink_repeat(sink, ' ', HEADER_SIZE);
+
+    uint32_t count = write_vertices(rays, reach, sink, skipped);
+
     sink_flush(sink);
     make_header(header, count);
     sink->failed =
         sink->failed || !os_write(sink->output.file, 0, header, HEADER_SIZE, &sink->error);
+    return count;
+}
+
+/* A stream cannot, so its vertices wait in memory. */
+static uint32_t
+start_stream(sqlite3_stmt *rays, double reach, struct sink *sink, uint64_t *skipped)
+{
+    char header[HEADER_SIZE + 1];
+    struct sink held = {0};
+    uint32_t count = write_vertices(rays, reach, &held, skipped);
+
+    make_header(header, count);
+    sink->failed = !sink_is_well(&held, &sink->error) ||
+                   !output_append(&sink->output, header, HEADER_SIZE, &sink->error) ||
+                   !output_append(&sink->output, held.bytes.items, held.bytes.count, &sink->error);
+    free(held.bytes.items);
+    return count;
+}
+
+uint64_t
+ply_write(sqlite3_stmt *rays, double reach, struct sink *sink)
+{
+    uint64_t skipped = 0;
+
+    write_edges((sink->stream ? start_stream : start_file)(rays, reach, sink, &skipped), sink);
     return skipped;
 }

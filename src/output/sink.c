@@ -22,6 +22,15 @@ sink_create(struct sink *sink, const char *path, bool replace, struct pixlog_pat
     return output_spares(path, inputs, error) && output_open(&sink->output, path, replace, error);
 }
 
+bool
+sink_create_or_stdout(struct sink *sink, const char *path, bool replace,
+                      enum output_content content, struct pixlog_paths inputs, error_report *error)
+{
+    *sink = (struct sink){.stream = output_is_stdout(path) ? stdout : NULL};
+    return output_spares(path, inputs, error) &&
+           output_open_or_stdout(&sink->output, path, replace, content, error);
+}
+
 void
 sink_flush(struct sink *sink)
 {

@@ -26,6 +26,11 @@ struct sink sink_of_stdout(void);
 bool sink_create(struct sink *sink, const char *path, bool replace, struct pixlog_paths inputs,
                  error_report *error);
 
+/* The same, but "-" is standard output.  Then `stream` is set too. */
+bool sink_create_or_stdout(struct sink *sink, const char *path, bool replace,
+                           enum output_content content, struct pixlog_paths inputs,
+                           error_report *error);
+
 /* Flushes and frees.  Unless `ok`, a file is discarded and `error` is left alone. */
 bool sink_finish(struct sink *sink, bool ok, error_report *error);
 

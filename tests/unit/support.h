@@ -22,6 +22,7 @@ void instr_tests(TCase *tests);
 void ir_tests(TCase *tests);
 void join_tests(TCase *tests);
 void number_tests(TCase *tests);
+void output_tests(TCase *tests);
 void side_table_tests(TCase *tests);
 
 /* Check records every passing assertion, which is too slow for inner loops. */
