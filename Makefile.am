@@ -10,6 +10,7 @@ EXTRA_DIST = README.md .clang-format .clang-tidy
 include_HEADERS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
+noinst_PROGRAMS =
 pkgconfig_DATA =
 
 include schema/Makefile.inc

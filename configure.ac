@@ -29,6 +29,9 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
 
 PKG_CHECK_MODULES([VKD3D], [libvkd3d-utils], [have_vkd3d=yes], [have_vkd3d=no])
 AM_CONDITIONAL([VKD3D], [test "$have_vkd3d" = yes])
+PKG_CHECK_MODULES([DIRECTX], [DirectX-Headers], [have_directx=yes], [have_directx=no])
+DIRECTX_CFLAGS=`echo " $DIRECTX_CFLAGS" | $SED 's/ -I/ -isystem /g'`
+AM_CONDITIONAL([DIRECTX], [test "$have_directx" = yes])
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6])
 
 AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build the libFuzzer targets])])

@@ -1,2 +1,9 @@
 dist_pkgdata_DATA = data/dump.bin data/names.csv
-EXTRA_DIST += data/README.md data/captures data/dxil data/harness data/shaders
+EXTRA_DIST += data/README.md data/captures data/dxil data/shaders
+
+if DIRECTX
+noinst_PROGRAMS += data/harness/d3d12run
+endif
+data_harness_d3d12run_SOURCES = data/harness/d3d12run.c data/harness/scene.h
+data_harness_d3d12run_CFLAGS = $(AM_CFLAGS) $(DIRECTX_CFLAGS) -fshort-wchar
+data_harness_d3d12run_LDADD = -ldl

@@ -3,7 +3,7 @@
 
 build_packages=(build-essential autoconf automake libtool pkgconf
     libsqlite3-dev libjansson-dev libcsv-dev libpng-dev check)
-test_packages=(sqlite3 jq llvm netpbm shfmt acl)
+test_packages=(sqlite3 jq llvm netpbm shfmt acl python3)
 device_packages=(libvkd3d-dev libvulkan-dev mesa-vulkan-drivers)
 
 # Installs those of these Debian packages that are missing.  Elsewhere, configure says what is.

@@ -20,27 +20,38 @@ tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_run_CFLAGS = -std=c11 -Wall -Wextra -Wno-missing-field-initializers
 tests_unit_run_LDADD = src/libcli.la $(CHECK_LIBS)
 
+check_PROGRAMS += tests/allocation/run
+tests_allocation_run_SOURCES = \
+	tests/allocation/faults.c tests/allocation/faults.h \
+	tests/allocation/main.c \
+	tests/allocation/scenario.h tests/allocation/scenarios.c
+tests_allocation_run_LDADD = decode/libinternal.la
+tests_allocation_run_LDFLAGS = \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
+	-Wl,--wrap=strdup,--wrap=strndup,--wrap=realpath,--wrap=scandir,--wrap=fsync
+
 check_PROGRAMS += tests/runtime/run
 tests_runtime_run_SOURCES = \
 	tests/runtime/main.c tests/runtime/operations.c tests/runtime/query.c tests/runtime/runtime.h
 tests_runtime_run_CFLAGS = -std=c11 -Wall -Wextra
 tests_runtime_run_LDFLAGS = -export-dynamic
 tests_runtime_run_LDADD = -ldl
-EXTRA_DIST += tests/runtime/bridge.awk tests/cli/run_shader.sh
+EXTRA_DIST += .ci/layers.py tests/runtime/bridge.awk tests/cli/run_shader.sh
 
-cli_tests += tests/cli/captures.sh tests/cli/files.sh tests/cli/folders.sh tests/cli/self_test.sh
+cli_tests += tests/cli/captures.sh tests/cli/files.sh tests/cli/folders.sh
+cli_tests += tests/cli/layers.sh tests/cli/self_test.sh
 
-TESTS = tests/unit/run $(cli_tests)
+TESTS = tests/allocation/run tests/unit/run $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = \
 	export PIXLOG_SOURCE='$(abs_top_srcdir)' PIXLOG_BUILD='$(abs_top_builddir)'; \
-	export PATH='$(abs_top_builddir)':"$$PATH";
+	export PATH='$(abs_top_builddir)':"$$PATH":'$(abs_top_builddir)/data/harness';
 
 EXTRA_DIST += $(cli_tests) tests/cli/harness.sh tests/cli/lib.sh tests/cli/lint tests/cli/lint.jq
-EXTRA_DIST += tests/run tests/fuzz/run tests/fuzz/fuzz.h
+EXTRA_DIST += .ci/layers.py tests/run tests/fuzz/run tests/fuzz/fuzz.h
 
 if FUZZERS
-noinst_PROGRAMS = tests/fuzz/container tests/fuzz/dump tests/fuzz/names tests/fuzz/side_table
+noinst_PROGRAMS += tests/fuzz/container tests/fuzz/dump tests/fuzz/names tests/fuzz/side_table
 endif
 fuzzer = -XCClinker -fsanitize=fuzzer
 tests_fuzz_container_LDADD = instr/libinternal.la

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "instr/format/bytes.h"
+#include "decode/base/bytes.h"
 
 enum { ORIGIN, DIRECTION = 3, T_MIN = 6, T_MAX, T_HIT, OUTCOME, HEADER_SIZE = 400 };
 
