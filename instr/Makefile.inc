@@ -23,8 +23,11 @@ instr_libinternal_la_SOURCES = \
 	instr/container/root_signature.c instr/container/root_signature.h \
 	instr/dxil/assemble.c \
 	instr/dxil/debug_info.c instr/dxil/debug_info.h \
+	instr/dxil/embedded_roots.c instr/dxil/embedded_roots.h \
 	instr/dxil/function_needs.c \
+	instr/dxil/inputs.c \
 	instr/dxil/layout.c \
+	instr/dxil/linkage.c instr/dxil/linkage.h \
 	instr/dxil/ops.c instr/dxil/ops.def instr/dxil/ops.h \
 	instr/dxil/pipeline_state.c \
 	instr/dxil/requirements.c instr/dxil/requirements.h \
@@ -58,10 +61,11 @@ instr_libinternal_la_SOURCES = \
 	instr/ir/type.c \
 	instr/ir/verify.c \
 	instr/passes/annotate.c instr/passes/annotate.h \
+	instr/passes/debug.c \
 	instr/passes/identity.c instr/passes/identity.h \
 	instr/passes/inline.c \
 	instr/passes/notes.c instr/passes/notes.h \
-	instr/passes/passes.h \
+	instr/passes/passes.c instr/passes/passes.h \
 	instr/passes/query_state.c instr/passes/query_state.h \
 	instr/passes/ray_log.c instr/passes/ray_log.h \
 	instr/passes/ray_table.c \
@@ -81,9 +85,9 @@ instr_libinternal_la_CPPFLAGS = -I$(top_srcdir)
 lib_LTLIBRARIES += instr/libpixlog-instr.la
 instr_libpixlog_instr_la_SOURCES =
 instr_libpixlog_instr_la_LIBADD = instr/libinternal.la
-instr_libpixlog_instr_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+instr_libpixlog_instr_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 
 include_HEADERS += instr/include/pixlog_instr.h
 pkgconfig_DATA += instr/pixlog-instr.pc
 
-cli_tests += tests/cli/execute.sh tests/cli/shaders.sh
+cli_tests += tests/cli/execute.sh tests/cli/pipelines.sh tests/cli/shaders.sh

@@ -1,9 +1,9 @@
-/* pixlog_instrument() and pixlog_extend_root_signature(): read, run passes, write. */
+/* The public functions that make a shader, or a part of one: read, run passes, write. */
 #include <stdio.h>
 
 #include "instr/api.h"
-#include "instr/container/root_signature.h"
-#include "instr/dxil/debug_info.h"
+#include "instr/dxil/embedded_roots.h"
+#include "instr/dxil/linkage.h"
 #include "instr/format/records.h"
 #include "instr/passes/passes.h"
 
@@ -30,7 +30,8 @@ read_options(struct context *cx, const struct pixlog_options *given)
         cx_fail(cx, BAD_OPTION,
                 "the options are newer than this library, or not from PIXLOG_DEFAULT_OPTIONS");
     memcpy(&options, given, given->size);
-    check_range(cx, "set of passes", options.passes, 0, PIXLOG_PASS_RAYQUERY | PIXLOG_PASS_DEBUG);
+    if ((options.passes | options.other_passes) & ~(uint32_t)ALL_PASSES)
+        cx_fail(cx, BAD_OPTION, "the set of passes has one that this library lacks");
     check_range(cx, "space", options.space, 0, UINT32_MAX - 1);
     check_range(cx, "capacity", options.capacity, 0, LOG_MAX_CAPACITY);
     check_range(cx, "record version", options.record_version, CANDIDATE_VERSION_KEYED,
@@ -42,11 +43,17 @@ read_options(struct context *cx, const struct pixlog_options *given)
         check_range(cx, "start of the region", options.region_min[axis], 0,
                     options.region_max[axis]);
     if (options.position_row != PIXLOG_ANY_ROW)
-        check_range(cx, "position row", options.position_row, 0, 31);
+        check_range(cx, "position row", options.position_row, 0, DXIL_MAX_ROWS - 1);
     if (options.step_bytes < 256 || options.step_bytes & (options.step_bytes - 1))
         cx_fail(cx, BAD_OPTION, "the buffer size must be a power of two from 256, not %u",
                 options.step_bytes);
     return options;
+}
+
+static bool
+is_switched_off(const struct pixlog_options *options)
+{
+    return (options->passes | options->other_passes) == PIXLOG_PASS_RAYQUERY && !options->capacity;
 }
 
 static void
@@ -55,23 +62,29 @@ instrument(struct context *cx, void *data)
     const struct request *request = data;
     struct pixlog_result *result = request->result;
     struct pixlog_options options = read_options(cx, request->given);
-    struct pass pass = {.shader = dxil_read(cx, request->input), .options = &options};
+    struct root_uavs buffers = passes_buffers(&options);
+    struct dxil_shader *shader = dxil_read(cx, request->input);
+    struct pass pass = {.shader = shader, .options = &options, .why_unchanged = "is given no pass"};
+    struct span output = request->input;
 
-    if (options.passes)
-        dxil_load_debug(pass.shader, options.passes & PIXLOG_PASS_DEBUG);
-    /* First, so that the steps are the shader's own and not the ray log's. */
-    if (options.passes & PIXLOG_PASS_DEBUG) {
-        pass_inline_helpers(&pass);
-        pass_log_steps(&pass);
-    }
-    if (options.passes & PIXLOG_PASS_RAYQUERY)
-        result->site_count = pass_log_ray_queries(&pass);
+    shader->previous_stages = options.previous_stages;
+    shader->previous_stage_count = options.previous_stage_count;
+    passes_run(&pass);
 
-    result->changed = !options.passes || pass.shader->modified;
-    if (!result->changed)
-        snprintf(result->message, sizeof result->message, "%s, so it is unchanged",
-                 pass.why_unchanged);
-    api_return(cx, result, result->changed ? dxil_write(pass.shader) : request->input, &pass.table);
+    bool has_new_code = shader->modified || !(options.passes | options.other_passes);
+    bool has_new_roots = buffers.count && !is_switched_off(&options) &&
+                         dxil_extend_root_signatures(shader, &buffers);
+
+    if (has_new_code || shader->modified)
+        output = dxil_write(shader);
+    else if (has_new_roots)
+        output = dxil_write_root_signatures(shader);
+    if (!has_new_code)
+        snprintf(result->message, sizeof result->message, "%s, so %s", pass.why_unchanged,
+                 has_new_roots ? "only its root signature changed" : "it is unchanged");
+    result->changed = has_new_code || has_new_roots;
+    result->site_count = pass.site_count;
+    api_return(cx, result, output, &pass.table);
 }
 
 enum pixlog_status
@@ -79,23 +92,27 @@ pixlog_instrument(const void *shader, size_t size, const struct pixlog_options *
                   struct pixlog_result *result)
 {
     struct request request = {{shader, size}, options, result};
+    bool has_limit =
+        options->size >= offsetof(struct pixlog_options, memory_limit) + sizeof(size_t);
 
-    return api_run(instrument, &request, size,
-                   options->size == sizeof *options ? options->memory_limit : 0, result);
+    return api_run(instrument, &request, size, has_limit ? options->memory_limit : 0, result);
 }
 
 static bool
 add_root_uavs(struct context *cx, struct root_signature *signature,
               const struct pixlog_options *options)
 {
-    uint32_t registers[5];
-    size_t before = signature->parameters.count, count = pass_registers(options, registers);
+    struct root_uavs buffers = passes_buffers(options);
+    size_t before = signature->parameters.count;
 
     if (signature->flags & ROOT_IS_LOCAL)
         cx_fail(cx, BAD_OPTION,
                 "is a local root signature; the log's buffers belong in the global one");
-    for (size_t i = 0; i < count; i++)
-        root_signature_add_uav(cx, signature, registers[i], options->space, "the root signature");
+
+    const char *obstacle = root_signature_add_uavs(cx, signature, &buffers, "the root signature");
+
+    if (obstacle)
+        cx_fail(cx, CONFLICT, "%s", obstacle);
     return signature->parameters.count > before;
 }
 
@@ -128,4 +145,21 @@ pixlog_extend_root_signature(const void *signature, size_t size,
     struct request request = {{signature, size}, options, result};
 
     return api_run(extend, &request, size, 0, result);
+}
+
+static void
+extract(struct context *cx, void *data)
+{
+    const struct request *request = data;
+
+    request->result->changed = true;
+    api_return(cx, request->result, dxil_extract_outputs(cx, request->input), &(blob){0});
+}
+
+enum pixlog_status
+pixlog_extract_outputs(const void *shader, size_t size, struct pixlog_result *result)
+{
+    struct request request = {{shader, size}, NULL, result};
+
+    return api_run(extract, &request, size, 0, result);
 }

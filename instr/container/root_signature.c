@@ -2,6 +2,8 @@
 
 enum { HEADER_BYTES = 24, PARAMETER_BYTES = 12, TABLE_BYTES = 8, NEWEST_VERSION = 3 };
 
+#define FIRST_RESERVED_SPACE UINT32_C(0xFFFFFFF0)
+
 static const char what[] = "the root signature";
 
 /* Versions after 1.0 add a word of flags. */
@@ -114,7 +116,7 @@ root_parameter_dwords(const struct root_parameter *parameter)
 {
     if (parameter->type == ROOT_CONSTANTS)
         return load_le32(parameter->payload.bytes + 8);
-    return parameter->type == ROOT_TABLE ? 1 : 2;
+    return parameter->type == ROOT_TABLE ? 1 : ROOT_DESCRIPTOR_DWORDS;
 }
 
 static bool
@@ -131,9 +133,9 @@ binds_uav(const struct root_signature *signature, const struct root_parameter *p
     return false;
 }
 
-void
-root_signature_add_uav(struct context *cx, struct root_signature *signature, uint32_t reg,
-                       uint32_t space, const char *name)
+static const char *
+add_uav(struct context *cx, struct root_signature *signature, uint32_t reg, uint32_t space,
+        const char *name)
 {
     bool local = signature->flags & ROOT_IS_LOCAL;
     uint64_t dwords = 0;
@@ -144,19 +146,37 @@ root_signature_add_uav(struct context *cx, struct root_signature *signature, uin
         if (!binds_uav(signature, parameter, reg, space))
             continue;
         if (!local && parameter->type == ROOT_UAV && parameter->visibility == ROOT_VISIBLE_TO_ALL)
-            return;
-        cx_fail(cx, CONFLICT,
-                "parameter %u of %s already covers u%u in space %u; choose another with --space",
-                (unsigned)(parameter - signature->parameters.items), name, reg, space);
+            return NULL;
+        return cx_format(
+            cx, "parameter %u of %s already covers u%u in space %u; choose another with --space",
+            (unsigned)(parameter - signature->parameters.items), name, reg, space);
     }
     if (local)
-        return;
-    if (dwords + 2 > ROOT_MAX_DWORDS)
-        cx_fail(cx, CONFLICT,
-                "%s has no room for u%u: each buffer takes 2 of its %d dwords. Move root constants "
-                "or descriptors into a table, or log less with --no-candidates",
-                name, reg, ROOT_MAX_DWORDS);
+        return NULL;
+    if (space >= FIRST_RESERVED_SPACE)
+        return cx_format(cx,
+                         "%s cannot bind space 0x%X: Direct3D reserves those from 0x%X; choose "
+                         "another with --space",
+                         name, space, FIRST_RESERVED_SPACE);
+    if (dwords + ROOT_DESCRIPTOR_DWORDS > ROOT_MAX_DWORDS)
+        return cx_format(
+            cx,
+            "%s has no room for u%u: each buffer takes 2 of its %d dwords. Move root constants "
+            "or descriptors into a table, or log less with --no-candidates",
+            name, reg, ROOT_MAX_DWORDS);
     blob_add_words(cx, &payload, (const uint32_t[]){reg, space, 0}, flagged(signature, 8) / 4);
     vec_push(cx, &signature->parameters,
              (struct root_parameter){ROOT_UAV, ROOT_VISIBLE_TO_ALL, blob_span(&payload)});
+    return NULL;
+}
+
+const char *
+root_signature_add_uavs(struct context *cx, struct root_signature *signature,
+                        const struct root_uavs *uavs, const char *name)
+{
+    const char *obstacle = NULL;
+
+    for (size_t i = 0; !obstacle && i < uavs->count; i++)
+        obstacle = add_uav(cx, signature, uavs->registers[i], uavs->space, name);
+    return obstacle;
 }

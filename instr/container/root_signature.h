@@ -11,7 +11,8 @@
 
 enum root_type { ROOT_TABLE, ROOT_CONSTANTS, ROOT_CBV, ROOT_SRV, ROOT_UAV };
 
-enum { ROOT_VERSION_1_0 = 1, ROOT_MAX_DWORDS = 64, ROOT_VISIBLE_TO_ALL = 0, ROOT_IS_LOCAL = 0x80 };
+enum { ROOT_VERSION_1_0 = 1, ROOT_VISIBLE_TO_ALL = 0, ROOT_IS_LOCAL = 0x80 };
+enum { ROOT_MAX_DWORDS = 64, ROOT_DESCRIPTOR_DWORDS = 2 };
 
 struct root_parameter {
     uint32_t type, visibility;
@@ -40,9 +41,21 @@ struct root_binding root_binding_at(const struct root_signature *signature,
                                     const struct root_parameter *parameter, size_t index);
 uint32_t root_parameter_dwords(const struct root_parameter *parameter);
 
-/* Appends a root UAV unless the signature has that one.  A local signature is only checked for a
- * collision.  `name` is for messages. */
-void root_signature_add_uav(struct context *cx, struct root_signature *signature, uint32_t reg,
-                            uint32_t space, const char *name);
+/* Root UAVs of one space, in order. */
+struct root_uavs {
+    uint32_t space, registers[ROOT_MAX_DWORDS / ROOT_DESCRIPTOR_DWORDS];
+    size_t count;
+};
+
+static inline void
+root_uavs_add(struct root_uavs *uavs, uint32_t reg)
+{
+    uavs->registers[uavs->count++] = reg;
+}
+
+/* Appends those that the signature lacks, and returns NULL; or else says why one has no place,
+ * calling the signature `name`.  A local signature is only checked for collisions. */
+const char *root_signature_add_uavs(struct context *cx, struct root_signature *signature,
+                                    const struct root_uavs *uavs, const char *name);
 
 #endif

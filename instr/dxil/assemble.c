@@ -100,3 +100,11 @@ dxil_write(struct dxil_shader *shader)
         dxbc_remove(container, stale[i]);
     return dxbc_write(cx, container);
 }
+
+struct span
+dxil_write_root_signatures(struct dxil_shader *shader)
+{
+    if (shader->subobjects.count)
+        dxbc_set(shader->cx, &shader->container, PART_RUNTIME_DATA, dxil_runtime_data_part(shader));
+    return dxbc_write(shader->cx, &shader->container);
+}

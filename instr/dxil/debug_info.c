@@ -1,6 +1,9 @@
 #include "instr/dxil/debug_info.h"
 
 #include "instr/bitcode/bitcode.h"
+#include "instr/format/demangle.h"
+
+enum { SUBPROGRAM_NAME = 2, SUBPROGRAM_MANGLED_NAME = 3 };
 
 uint64_t
 debug_number(const struct ir_md *node, size_t field)
@@ -40,15 +43,31 @@ debug_file(const struct dxil_shader *shader, const struct ir_location *location)
         FILE_NAME);
 }
 
-const char *
-debug_function(const struct dxil_shader *shader, const struct ir_location *location)
+static const struct ir_md *
+subprogram_of(const struct dxil_shader *shader, const struct ir_location *location)
 {
-    enum { PARENT = 1, SUBPROGRAM_NAME = 2 };
+    enum { PARENT = 1 };
     const struct ir_md *scope = location ? location->scope : NULL;
 
     for (unsigned depth = 0; scope && scope->code != DEBUG_SUBPROGRAM; depth++)
         scope = depth < IR_MAX_NESTING ? debug_node(shader, scope, PARENT) : NULL;
-    return debug_string(shader, scope, SUBPROGRAM_NAME);
+    return scope;
+}
+
+const char *
+debug_function(const struct dxil_shader *shader, const struct ir_location *location)
+{
+    return debug_string(shader, subprogram_of(shader, location), SUBPROGRAM_NAME);
+}
+
+static const char *
+quotable(char *text)
+{
+    for (char *c = text; *c; c++) {
+        if (*c == '"' || (*c > 0 && *c < ' '))
+            *c = '?';
+    }
+    return text;
 }
 
 const char *
@@ -56,26 +75,49 @@ debug_place(const struct dxil_shader *shader, const struct ir_location *location
 {
     if (!location || !location->line)
         return "";
+    return quotable(cx_format(shader->cx, "%s:%u:%u", debug_file(shader, location), location->line,
+                              location->column));
+}
 
-    char *place = cx_format(shader->cx, "%s:%u:%u", debug_file(shader, location), location->line,
-                            location->column);
+/* Only the mangled name has the scopes, and only the plain one a template's arguments. */
+static const char *
+scoped_function(const struct dxil_shader *shader, const struct ir_location *location)
+{
+    const char *name = debug_function(shader, location);
+    const char *mangled =
+        debug_string(shader, subprogram_of(shader, location), SUBPROGRAM_MANGLED_NAME);
+    char readable[DEMANGLED_MAX];
 
-    for (char *c = place; *c; c++) {
-        if (*c == '"' || (*c > 0 && *c < ' '))
-            *c = '?';
-    }
-    return place;
+    demangle(mangled, strlen(mangled), readable);
+
+    const char *colon = strrchr(readable, ':');
+
+    return quotable(cx_format(shader->cx, "%.*s%s", colon ? (int)(colon + 1 - readable) : 0,
+                              readable, *name ? name : "unknown"));
+}
+
+static const char *
+describe_calls(const struct dxil_shader *shader, const struct ir_location *location,
+               const char *(*describe)(const struct dxil_shader *, const struct ir_location *))
+{
+    const char *separator = "";
+    blob chain = {0};
+
+    for (; location && (location = location->inlined_at); separator = " < ")
+        blob_print(shader->cx, &chain, "%s%s", separator, describe(shader, location));
+    return blob_string(&chain);
 }
 
 const char *
 debug_call_chain(const struct dxil_shader *shader, const struct ir_location *location)
 {
-    blob chain = {0};
+    return describe_calls(shader, location, debug_place);
+}
 
-    while (location && (location = location->inlined_at))
-        blob_print(shader->cx, &chain, "%s%s", chain.count ? " < " : "",
-                   debug_place(shader, location));
-    return blob_string(&chain);
+const char *
+debug_callers(const struct dxil_shader *shader, const struct ir_location *location)
+{
+    return describe_calls(shader, location, scoped_function);
 }
 
 /* DXC writes an included file's name with and without a leading "./". */

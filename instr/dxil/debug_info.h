@@ -51,6 +51,9 @@ const char *debug_place(const struct dxil_shader *shader, const struct ir_locati
 /* The calls that `location` was inlined through, innermost first, with " < " between. */
 const char *debug_call_chain(const struct dxil_shader *shader, const struct ir_location *location);
 
+/* Likewise the functions that hold those calls, such as "Lights::Shade < main". */
+const char *debug_callers(const struct dxil_shader *shader, const struct ir_location *location);
+
 /* Whether there is debug information, and it does not say -Od. */
 bool debug_is_optimized(const struct dxil_shader *shader);
 

@@ -15,8 +15,8 @@ dxil_bitcode(struct context *cx, struct span part)
                       span_word(cx, part, SIZE_AT, what), what);
 }
 
-static struct span
-find_program(struct context *cx, const struct dxbc *container)
+struct span
+dxil_find_program(struct context *cx, const struct dxbc *container)
 {
     struct span program = dxbc_find(container, PART_PROGRAM);
 
@@ -195,7 +195,7 @@ dxil_read(struct context *cx, struct span file)
                 PIXLOG_MAX_SHADER_BYTES >> 20);
     shader->cx = cx;
     shader->container = dxbc_read(cx, file);
-    shader->module = bitcode_read(cx, dxil_bitcode(cx, find_program(cx, &shader->container)));
+    shader->module = bitcode_read(cx, dxil_bitcode(cx, dxil_find_program(cx, &shader->container)));
     read_versions(shader);
     dxop_check_calls(shader->module);
     read_entries(shader);

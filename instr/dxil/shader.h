@@ -83,6 +83,7 @@ struct dxil_entry {
     const char *name;
     enum dxil_stage stage;
     struct ir_function *function, *patch_constants;
+    bool uses_tools_buffer; /* in the first entry, also if any function does that is no entry */
 };
 
 enum { SUBOBJECT_CONFIG = 0, SUBOBJECT_GLOBAL_ROOT = 1, SUBOBJECT_LOCAL_ROOT = 2 };
@@ -114,12 +115,19 @@ struct dxil_shader {
     VEC(struct dxil_subobject) subobjects;
     struct map entry_of_function, resource_of_global, handles;
 
+    /* Those that may come before it, if it is a pixel shader. */
+    const struct pixlog_shader *previous_stages;
+    size_t previous_stage_count;
+
     bool modified; /* so reflection and debug parts are stale */
 };
 
 /* shader.c */
 
 struct dxil_shader *dxil_read(struct context *cx, struct span file);
+
+/* The DXIL part.  Fails, saying what the container holds instead, if there is none. */
+struct span dxil_find_program(struct context *cx, const struct dxbc *container);
 
 /* The bitcode inside a DXIL or ILDB part. */
 struct span dxil_bitcode(struct context *cx, struct span part);
@@ -197,5 +205,8 @@ bool dxil_remove_unused_declarations(struct dxil_shader *shader);
 
 /* Tidies and verifies the module, recomputes its flags, and returns a whole container. */
 struct span dxil_write(struct dxil_shader *shader);
+
+/* The same for an unmodified module: only root signatures differ from the input. */
+struct span dxil_write_root_signatures(struct dxil_shader *shader);
 
 #endif

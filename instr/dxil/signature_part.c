@@ -3,12 +3,35 @@
 #include "instr/dxil/signature.h"
 
 enum { HEADER_BYTES = 8, ROW_BYTES = 32, DOMAIN_LINE = 1, DOMAIN_TRIANGLE = 2, DOMAIN_QUAD = 3 };
+enum { STREAM_AT = 0, NAME_AT = 4, INDEX_AT = 8, REGISTER_AT = 20, MASK_AT = 24 };
 enum { LINE_DETAIL = 15, LINE_DENSITY = 16 };
 
 struct row {
     uint32_t stream, name, index, semantic, component, reg, masks, precision;
     size_t stored_place;
 };
+
+static const char what[] = "a signature";
+
+size_t
+dxil_part_row_count(struct context *cx, struct span part)
+{
+    uint32_t count = part.bytes ? span_word(cx, part, 0, what) : 0;
+
+    cx_require(cx, count <= DXIL_STREAMS * UINT8_MAX, "%s claims %u rows", what, count);
+    return count;
+}
+
+struct dxil_part_row
+dxil_part_row_at(struct context *cx, struct span part, size_t index)
+{
+    uint64_t at = span_word(cx, part, 4, what) + (uint64_t)index * ROW_BYTES;
+    const uint8_t *bytes = span_slice(cx, part, at, ROW_BYTES, what).bytes;
+
+    return (struct dxil_part_row){span_string(cx, part, load_le32(bytes + NAME_AT), what),
+                                  load_le32(bytes + STREAM_AT), load_le32(bytes + INDEX_AT),
+                                  load_le32(bytes + REGISTER_AT), bytes[MASK_AT]};
+}
 
 uint8_t
 dxil_part_component(const struct dxil_shader *shader, uint8_t component)
@@ -104,10 +127,10 @@ stored_place(struct span stored, const struct row *row)
     size_t at = HEADER_BYTES;
 
     for (; at + ROW_BYTES <= stored.size && at < ROW_BYTES * UINT8_MAX; at += ROW_BYTES) {
-        if (load_le32(stored.bytes + at) == row->stream &&
-            load_le32(stored.bytes + at + 8) == row->index &&
-            load_le32(stored.bytes + at + 20) == row->reg &&
-            stored.bytes[at + 24] == (uint8_t)row->masks)
+        if (load_le32(stored.bytes + at + STREAM_AT) == row->stream &&
+            load_le32(stored.bytes + at + INDEX_AT) == row->index &&
+            load_le32(stored.bytes + at + REGISTER_AT) == row->reg &&
+            stored.bytes[at + MASK_AT] == (uint8_t)row->masks)
             break;
     }
     return at;

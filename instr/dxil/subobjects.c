@@ -6,15 +6,6 @@ enum { ASSOCIATION = 8, HIT_GROUP = 11, LAST_KIND = 12, RECORD_WORDS = 6 };
 
 static const char what[] = "the runtime data";
 
-static const char *
-string_at(struct context *cx, struct span strings, uint32_t offset)
-{
-    span_slice(cx, strings, offset, 1, what);
-    cx_require(cx, memchr(strings.bytes + offset, 0, strings.size - offset),
-               "a string in %s has no end", what);
-    return (const char *)strings.bytes + offset;
-}
-
 static struct dxil_subobject
 read_subobject(struct context *cx, const struct span *parts, const uint8_t *record)
 {
@@ -26,21 +17,22 @@ read_subobject(struct context *cx, const struct span *parts, const uint8_t *reco
 
     struct dxil_subobject subobject = {.kind = words[0],
                                        .numbers = {words[2], words[3]},
-                                       .name = string_at(cx, strings, words[1])};
+                                       .name = span_string(cx, strings, words[1], what)};
 
     if (subobject.kind == SUBOBJECT_GLOBAL_ROOT || subobject.kind == SUBOBJECT_LOCAL_ROOT) {
         subobject.root_signature = span_slice(cx, parts[RDAT_BYTES], words[2], words[3], what);
     } else if (subobject.kind == HIT_GROUP) {
         for (size_t i = 3; i < RECORD_WORDS; i++)
-            vec_push(cx, &subobject.strings, string_at(cx, strings, words[i]));
+            vec_push(cx, &subobject.strings, span_string(cx, strings, words[i], what));
     } else if (subobject.kind == ASSOCIATION) {
         uint64_t list = 4 * (uint64_t)words[3],
                  count = span_word(cx, parts[RDAT_LISTS], list, what);
 
-        vec_push(cx, &subobject.strings, string_at(cx, strings, words[2]));
+        vec_push(cx, &subobject.strings, span_string(cx, strings, words[2], what));
         for (uint64_t i = 1; i <= count; i++)
             vec_push(cx, &subobject.strings,
-                     string_at(cx, strings, span_word(cx, parts[RDAT_LISTS], list + 4 * i, what)));
+                     span_string(cx, strings, span_word(cx, parts[RDAT_LISTS], list + 4 * i, what),
+                                 what));
     } else if (subobject.kind > LAST_KIND ||
                (subobject.kind != SUBOBJECT_CONFIG && subobject.kind < ASSOCIATION)) {
         cx_fail(cx, UNSUPPORTED, "the subobject %s is of unknown kind %u", subobject.name,

@@ -1,6 +1,6 @@
 #include "instr/dxil/tools_buffer.h"
 
-#include "instr/container/root_signature.h"
+#include "instr/dxil/embedded_roots.h"
 
 #define PIX_SPACE UINT32_C(0xFFFFFFFE)
 
@@ -24,73 +24,10 @@ tools_buffer_find(const struct dxil_shader *shader, uint32_t reg)
     return NULL;
 }
 
-static struct span
-extended(struct dxil_shader *shader, struct span bytes, enum dxil_stage stage, uint32_t reg,
-         uint32_t space, const char *name)
-{
-    static const uint32_t denials[STAGE_COUNT] = {
-        [STAGE_VERTEX] = 0x2,    [STAGE_HULL] = 0x4,   [STAGE_DOMAIN] = 0x8,
-        [STAGE_GEOMETRY] = 0x10, [STAGE_PIXEL] = 0x20, [STAGE_AMPLIFICATION] = 0x100,
-        [STAGE_MESH] = 0x200};
-    struct root_signature signature = root_signature_read(shader->cx, bytes);
-    size_t before = signature.parameters.count;
-
-    if (signature.flags & denials[stage])
-        cx_fail(shader->cx, CONFLICT,
-                "%s denies this stage (%s) its parameters; remove that DENY flag", name,
-                dxil_stage_name(stage));
-    root_signature_add_uav(shader->cx, &signature, reg, space, name);
-    return signature.parameters.count == before ? bytes
-                                                : root_signature_write(shader->cx, &signature);
-}
-
-/* An entry point in a library keeps its [RootSignature] as an array of bytes. */
-static void
-extend_entry_signature(struct dxil_shader *shader, struct dxil_entry *entry, uint32_t reg,
-                       uint32_t space)
-{
-    struct ir_module *module = shader->module;
-    const struct ir_md *node = dxil_property(shader, entry, PROPERTY_ROOT_SIGNATURE);
-    size_t count = 0;
-    const uint32_t *elements = node ? ir_md_words_at(module, node, 0, &count) : NULL;
-    uint8_t *bytes = cx_array(shader->cx, uint8_t, count);
-
-    if (!count)
-        return;
-    for (size_t i = 0; i < count; i++)
-        bytes[i] = (uint8_t)elements[i];
-
-    struct span after = extended(shader, (struct span){bytes, count}, entry->stage, reg, space,
-                                 "an entry point's root signature");
-    struct ir_value array = {
-        .op = IR_DATA,
-        .type = ir_type_of(module, IR_ARRAY, (uint32_t)after.size, module->i8),
-        .literals = cx_array(shader->cx, uint64_t, after.size),
-        .literal_count = after.size,
-    };
-
-    for (size_t i = 0; i < after.size; i++)
-        array.literals[i] = after.bytes[i];
-    dxil_set_property(shader, entry, PROPERTY_ROOT_SIGNATURE,
-                      ir_md_with(module, node, 0, ir_md_value(module, ir_constant(module, array))));
-}
-
 void
 tools_buffer_reserve(struct dxil_shader *shader, uint32_t reg, uint32_t space)
 {
-    struct span embedded = dxbc_find(&shader->container, PART_ROOT_SIGNATURE);
-
-    if (embedded.bytes)
-        dxbc_set(shader->cx, &shader->container, PART_ROOT_SIGNATURE,
-                 extended(shader, embedded, shader->stage, reg, space, "the root signature"));
-    vec_for (struct dxil_entry, entry, &shader->entries)
-        extend_entry_signature(shader, entry, reg, space);
-    vec_for (struct dxil_subobject, subobject, &shader->subobjects) {
-        if (subobject->root_signature.bytes)
-            subobject->root_signature =
-                extended(shader, subobject->root_signature, STAGE_LIBRARY, reg, space,
-                         cx_format(shader->cx, "the root signature %s", subobject->name));
-    }
+    dxil_extend_root_signatures(shader, &(struct root_uavs){space, {reg}, 1});
 }
 
 static struct ir_value *
@@ -155,7 +92,6 @@ tools_buffer_add(struct dxil_shader *shader, uint32_t reg, uint32_t space)
                     "the shader binds u%u in space %u itself; choose another with --space", reg,
                     space);
     }
-    tools_buffer_reserve(shader, reg, space);
     return declare(shader, reg, space);
 }
 
@@ -215,7 +151,9 @@ handle_for(struct dxil_shader *shader, const struct ir_builder *at,
 
     if (known->is_new) {
         struct ir_builder b = ir_at_start(function);
+        struct dxil_entry *entry = dxil_entry_of(shader, function);
 
+        (entry ? entry : shader->entries.items)->uses_tools_buffer = true;
         known->pointer = make_handle(shader, &b, buffer);
     }
     return known->pointer;

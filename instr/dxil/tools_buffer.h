@@ -7,12 +7,12 @@
 /* NULL unless an earlier request, in this run or another, added one at this register. */
 const struct dxil_resource *tools_buffer_find(const struct dxil_shader *shader, uint32_t reg);
 
-/* Declares the buffer, and adds it to every global root signature in the shader.  A second request
- * for it shares the first.  Fails if the register is taken or a signature has no room. */
+/* Declares the buffer.  A second request for it shares the first.  Fails if the register is taken.
+ */
 const struct dxil_resource *tools_buffer_add(struct dxil_shader *shader, uint32_t reg,
                                              uint32_t space);
 
-/* Only gives it its place in those root signatures. */
+/* Gives it its place in the shader's root signatures ahead of the other buffers. */
 void tools_buffer_reserve(struct dxil_shader *shader, uint32_t reg, uint32_t space);
 
 enum tools_atomic { ATOMIC_ADD = 0, ATOMIC_UMIN = 6, ATOMIC_UMAX = 7 };

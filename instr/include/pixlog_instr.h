@@ -34,13 +34,22 @@ enum pixlog_status {
     PIXLOG_BAD_OPTION,
     PIXLOG_MALFORMED,   /* not a DXIL container, or a damaged one */
     PIXLOG_UNSUPPORTED, /* sound, but it uses something that pixlog cannot represent */
-    PIXLOG_CONFLICT,    /* the log's buffers have no place; the message says what to change */
+    PIXLOG_CONFLICT,    /* a buffer or an input has no place; the message says what to change */
     PIXLOG_NO_MEMORY,
     PIXLOG_BUG, /* a pass made invalid code */
 };
 
+/* PASS(constant, value, name, what it does).  Root signatures gain the passes' buffers in this
+ * order.  They run from last to first, so that debug, which stays last, steps through the shader's
+ * own code alone. */
+#define PIXLOG_PASSES(PASS)                                                                        \
+    PASS(PIXLOG_PASS_RAYQUERY, 1, rayquery, "logs each inline ray and its candidates")             \
+    PASS(PIXLOG_PASS_DEBUG, 2, debug, "records every step of one thread")
+
 /* With no pass, the shader is read and written again. */
-enum pixlog_pass { PIXLOG_PASS_RAYQUERY = 1, PIXLOG_PASS_DEBUG = 2 };
+#define PIXLOG_PASS_CONSTANT(constant, value, name, summary) constant = (value),
+enum pixlog_pass { PIXLOG_PASSES(PIXLOG_PASS_CONSTANT) PIXLOG_PASS_NONE = 0 };
+#undef PIXLOG_PASS_CONSTANT
 
 /* The raw UAVs that instrumented shaders write.  Root signatures gain them in this order. */
 enum pixlog_register {
@@ -57,13 +66,20 @@ enum pixlog_register {
 #define PIXLOG_ANY_ROW UINT32_MAX
 #define PIXLOG_MAX_SHADER_BYTES (256 << 20)
 
+struct pixlog_shader {
+    const void *bytes;
+    size_t size;
+    const char *name; /* for messages; may be NULL */
+};
+
 struct pixlog_options {
     size_t size;     /* sizeof this struct */
     uint32_t passes; /* of enum pixlog_pass */
     uint32_t space;  /* of the buffers' registers */
 
     /* The input row for SV_Position, if a pixel shader lacks it: the row in which the stage before
-     * writes it.  By default, the first that is free. */
+     * writes it.  By default it comes from `previous_stages`, and without those the shader is
+     * refused. */
     uint32_t position_row;
 
     /* The ray query pass */
@@ -72,7 +88,7 @@ struct pixlog_options {
     uint32_t record_version; /* 2, or 1 for the records of Microsoft's pass */
     uint32_t site_base;      /* the first site's ID */
     uint32_t subcall;        /* copied into each record */
-    uint32_t sample_rate;    /* log one trace in so many */
+    uint32_t sample_rate;    /* log one thread in so many; in version 1, one trace */
     uint32_t region_min[3], region_max[3]; /* log only these threads */
 
     /* The debug pass */
@@ -80,13 +96,22 @@ struct pixlog_options {
     uint32_t step_bytes; /* the size of its buffer: a power of two */
 
     size_t memory_limit; /* 0: in proportion to the shader */
+
+    /* The vertex, domain, geometry or mesh shader before a pixel shader; or several, of which those
+     * count whose outputs fit its inputs.  Each is whole, or from pixlog_extract_outputs(). */
+    const struct pixlog_shader *previous_stages;
+    size_t previous_stage_count;
+
+    /* Passes that run only on other stages of the pipeline.  Root signatures gain their buffers
+     * too, so that the stages can still share one. */
+    uint32_t other_passes;
 };
 
 /* clang-format off */
 #define PIXLOG_DEFAULT_OPTIONS                                                                     \
     {sizeof(struct pixlog_options), PIXLOG_PASS_RAYQUERY, PIXLOG_DEFAULT_SPACE, PIXLOG_ANY_ROW,    \
      PIXLOG_DEFAULT_CAPACITY, true, 2, 0, 0, 1, {0, 0, 0}, {UINT32_MAX, UINT32_MAX, UINT32_MAX},   \
-     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0}
+     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0}
 /* clang-format on */
 
 struct pixlog_result {
@@ -95,21 +120,28 @@ struct pixlog_result {
     char *text;          /* the side tables, or the IR; never NULL after a success */
     uint32_t site_count; /* IDs used, from site_base on */
     bool changed;        /* if not, `bytes` is a copy of the input */
-    char message[512];   /* why it failed or changed nothing; may quote names from the shader */
+    char message[512];   /* why it failed or added no code; may quote names from the shader */
 };
 
-/* These three fill `result` whether they succeed or not; free it with pixlog_result_free(). */
+/* These four fill `result` whether they succeed or not; free it with pixlog_result_free(). */
 
+/* The root signatures in a shader gain the buffers even if it has nothing to log, so give every
+ * stage of a pipeline the same options. */
 PIXLOG_INSTR_API enum pixlog_status pixlog_instrument(const void *shader, size_t size,
                                                       const struct pixlog_options *options,
                                                       struct pixlog_result *result);
 
 /* Appends a root UAV for each buffer that `options` needs and the signature lacks.  Takes what
  * D3D12SerializeVersionedRootSignature() gives, or the bare RTS0 part, and returns the same kind.
- */
+ * It cannot know which stages will log: none of them may have its DENY flag set. */
 PIXLOG_INSTR_API enum pixlog_status
 pixlog_extend_root_signature(const void *signature, size_t size,
                              const struct pixlog_options *options, struct pixlog_result *result);
+
+/* Gives the little that `previous_stages` needs of a shader, to keep in its place; shaders with the
+ * same outputs give the same bytes.  The size is 0 if no pixel shader can follow this one. */
+PIXLOG_INSTR_API enum pixlog_status pixlog_extract_outputs(const void *shader, size_t size,
+                                                           struct pixlog_result *result);
 
 struct pixlog_field {
     const char *name;

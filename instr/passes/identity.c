@@ -80,6 +80,7 @@ identity_read(struct dxil_shader *shader, struct ir_builder *b, uint32_t positio
                              module->i32, 0);
         break;
     case STAGE_GEOMETRY:
+        dxil_need_input(shader, entry, SV_PRIMITIVE_ID, 0, PIXLOG_ANY_ROW);
         axes[0] = read_value(b, DXOP_PRIMITIVE_ID);
         if (ir_md_number_at(module, dxil_property(shader, entry, PROPERTY_GEOMETRY), GS_INSTANCES) >
             1)

@@ -1,34 +1,54 @@
-/* The passes.  Each edits the shader and appends its side table. */
+/* The passes.  Each is a row of PIXLOG_PASSES in pixlog_instr.h, and a `struct pass_kind`. */
 #ifndef PIXLOG_PASSES_PASSES_H
 #define PIXLOG_PASSES_PASSES_H
 
+#include "instr/container/root_signature.h"
 #include "instr/dxil/shader.h"
 
+/* What the passes on one shader share. */
 struct pass {
     struct dxil_shader *shader;
     const struct pixlog_options *options;
     blob table;
-    blob survivors;            /* a line for each helper that could not be inlined */
+    blob survivors; /* a line for each helper that could not be inlined */
+    uint32_t site_count;
     const char *why_unchanged; /* set by a pass that found nothing to do */
 };
 
-/* The registers that these options need, in the order of their root parameters. */
+struct pass_kind {
+    /* Edits the shader and appends its side table. */
+    void (*run)(struct pass *pass);
+
+    /* Lists every buffer that it may add with these options, whatever the shader. */
+    void (*list_buffers)(const struct pixlog_options *options, struct root_uavs *uavs);
+
+    bool reads_variables; /* so the shader's debug information is loaded with its notes */
+};
+
+#define DECLARE_PASS(constant, value, name, summary) extern const struct pass_kind pass_##name;
+PIXLOG_PASSES(DECLARE_PASS)
+#undef DECLARE_PASS
+
+#define ADD_PASS(constant, value, name, summary) | (constant)
+enum { ALL_PASSES = 0 PIXLOG_PASSES(ADD_PASS) };
+#undef ADD_PASS
+
+void passes_run(struct pass *pass);
+
+/* What a root signature needs for these options. */
+struct root_uavs passes_buffers(const struct pixlog_options *options);
+
+/* The first five of their registers, and the count of all. */
 static inline size_t
 pass_registers(const struct pixlog_options *options, uint32_t registers[5])
 {
-    uint32_t last = options->candidates ? PIXLOG_U_CANDIDATES : PIXLOG_U_QUERIES;
-    size_t count = 0;
+    struct root_uavs uavs = passes_buffers(options);
 
-    for (uint32_t reg = PIXLOG_U_QUERY_COUNTERS;
-         options->passes & PIXLOG_PASS_RAYQUERY && reg <= last; reg++)
-        registers[count++] = reg;
-    if (options->passes & PIXLOG_PASS_DEBUG)
-        registers[count++] = PIXLOG_U_STEPS;
-    return count;
+    memcpy(registers, uavs.registers, 5 * sizeof *registers);
+    return uavs.count;
 }
 
-/* Logs each trace and each candidate, and returns the number of sites.  Changes control flow. */
-uint32_t pass_log_ray_queries(struct pass *pass);
+/* The two halves of the debug pass */
 
 /* Leaves only entry points, patch-constant functions and recursive helpers.  Not in a library. */
 void pass_inline_helpers(struct pass *pass);

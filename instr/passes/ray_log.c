@@ -467,6 +467,23 @@ publish_identities(struct ray_log *log)
     }
 }
 
+static bool
+is_logged(const struct pixlog_options *options, enum record_kind kind)
+{
+    return kind != CANDIDATES || options->candidates;
+}
+
+static void
+list_buffers(const struct pixlog_options *options, struct root_uavs *uavs)
+{
+    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+        if (is_logged(options, kind)) {
+            root_uavs_add(uavs, log_kinds[kind].counter_register);
+            root_uavs_add(uavs, log_kinds[kind].record_register);
+        }
+    }
+}
+
 static void
 add_log(struct ray_log *log, enum record_kind kind)
 {
@@ -477,8 +494,8 @@ add_log(struct ray_log *log, enum record_kind kind)
     log->logs[kind].records = tools_buffer_add(log->shader, log_kinds[kind].record_register, space);
 }
 
-uint32_t
-pass_log_ray_queries(struct pass *pass)
+static void
+run(struct pass *pass)
 {
     struct dxil_shader *shader = pass->shader;
     const struct pixlog_options *options = pass->options;
@@ -488,7 +505,7 @@ pass_log_ray_queries(struct pass *pass)
         cx_fail(shader->cx, CONFLICT, "is instrumented already; start from the original shader");
     if (!log.sites.count || !options->capacity) {
         pass->why_unchanged = log.sites.count ? "the capacity is 0" : "has no ray queries";
-        return 0;
+        return;
     }
     if (log.sites.count > SITE_ID_COUNT - options->site_base)
         cx_fail(shader->cx, BAD_OPTION,
@@ -497,11 +514,14 @@ pass_log_ray_queries(struct pass *pass)
 
     find_operations(&log);
     ray_table_write(&log, &pass->table);
-    add_log(&log, QUERIES);
-    if (options->candidates)
-        add_log(&log, CANDIDATES);
+    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+        if (is_logged(options, kind))
+            add_log(&log, kind);
+    }
     log.state = query_state_create(shader, &log.operations);
     instrument_operations(&log);
     publish_identities(&log);
-    return (uint32_t)log.sites.count;
+    pass->site_count = (uint32_t)log.sites.count;
 }
+
+const struct pass_kind pass_rayquery = {.run = run, .list_buffers = list_buffers};

@@ -32,6 +32,7 @@ ray_site_id(const struct ray_log *log, const struct trace_site *site)
 struct ray_thread {
     struct ir_value *axes[3];     /* for the region */
     struct ir_value *identity[2]; /* its low and high words */
+    struct ir_value *is_unknown;  /* so all of these are 0 */
 };
 
 /* Also sets the thread's fields in `record`. */
@@ -40,6 +41,9 @@ struct ray_thread ray_thread_read(struct ray_log *log, const struct trace_site *
 
 /* Leaves the function's identity where the functions that it calls can read it. */
 void ray_thread_publish(struct ray_log *log, struct ir_function *function);
+
+/* Otherwise it samples rays, as Microsoft's pass does. */
+bool ray_samples_threads(const struct ray_log *log);
 
 /* Whether region, sampling and helper lanes let this query's record through. */
 struct ir_value *ray_is_wanted(struct ray_log *log, const struct trace_site *site,

@@ -14,9 +14,9 @@ write_options(const struct ray_log *log, blob *out)
 
     blob_print(cx, out,
                "options capacity=%u candidates=%d recordVersion=%u written=trace space=%u "
-               "subcall=%u sampleRate=%u",
+               "subcall=%u sampleRate=%u sampleBy=%s",
                options->capacity, options->candidates, options->record_version, options->space,
-               options->subcall, options->sample_rate);
+               options->subcall, options->sample_rate, ray_samples_threads(log) ? "thread" : "ray");
     if (min[0] | min[1] | min[2] || ~(max[0] & max[1] & max[2]))
         blob_print(cx, out, " roi=%u,%u,%u,%u,%u,%u", min[0], min[1], min[2], max[0], max[1],
                    max[2]);
@@ -67,9 +67,12 @@ write_site(const struct ray_log *log, const struct trace_site *site, const char 
     blob_print(cx, out, " shader=%s", shader_id);
     if (*binding)
         blob_print(cx, out, " binding=%s", binding);
+    if (ray_samples_threads(log) && !site->has_identity)
+        blob_print(cx, out, " sampleBy=ray");
     if (*chain)
-        blob_print(cx, out, " inlined=%s inlinedAt=\"%s\"",
-                   table_word(cx, debug_function(log->shader, location)), chain);
+        blob_print(cx, out, " inlined=%s inlinedAt=\"%s\" callers=\"%s\"",
+                   table_word(cx, debug_function(log->shader, location)), chain,
+                   debug_callers(log->shader, location));
     write_place(log, site, site->call, out);
 }
 

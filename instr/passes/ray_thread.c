@@ -75,7 +75,7 @@ read_own_identity(struct ray_log *log, struct ir_builder *b)
     enum packing packing =
         packing_of(dxil_entry_of(log->shader, b->before->block->function)->stage);
     struct ir_value *axes[3];
-    struct ray_thread thread;
+    struct ray_thread thread = {0};
 
     identity_read(log->shader, b, log->options->position_row, axes);
     for (size_t axis = 0; axis < 3; axis++)
@@ -108,7 +108,7 @@ ray_thread_publish(struct ray_log *log, struct ir_function *function)
 static struct ray_thread
 read_published_identity(struct ray_log *log, struct ir_builder *b)
 {
-    struct ray_thread thread;
+    struct ray_thread thread = {0};
 
     for (unsigned axis = 0; axis < 3; axis++)
         thread.axes[axis] = ir_load(b, invocation_word(log->state, b, INVOCATION_X + axis));
@@ -140,20 +140,21 @@ ray_thread_read(struct ray_log *log, const struct trace_site *site, struct recor
     enum dxil_stage stage = site_stage(site);
     struct ir_builder *b = record->b;
     struct ir_value *zero = ir_u32(b->module, 0), *known = zero;
-    struct ray_thread thread = {{zero, zero, zero}, {zero, zero}};
+    struct ray_thread thread = {.axes = {zero, zero, zero}, .identity = {zero, zero}};
 
     if (has_identity(log, function)) {
         thread = read_own_identity(log, b);
         known = ir_u32(b->module, 1);
-    } else if (site->entry && !dxil_entry_of(log->shader, function) &&
+    } else if (site->has_identity && !dxil_entry_of(log->shader, function) &&
                (is_extended(log) || log->shader->stage != STAGE_LIBRARY)) {
         thread = read_published_identity(log, b);
         known = ir_load(b, invocation_word(log->state, b, INVOCATION_HAS_IDENTITY));
     }
+    thread.is_unknown = ir_compare_imm(b, IR_EQ, known, 0);
     record_set(record, FIELD_IDENTITY_LOW, thread.identity[0]);
     record_set(record, FIELD_IDENTITY_HIGH, thread.identity[1]);
     record_set_number(record, FIELD_HELPER_UNKNOWN, stage == STAGE_PIXEL && log->shader->model < 6);
-    record_set(record, FIELD_IDENTITY_INVALID, ir_compare_imm(b, IR_EQ, known, 0));
+    record_set(record, FIELD_IDENTITY_INVALID, thread.is_unknown);
     record_set(record, FIELD_IDENTITY_OVERFLOWED, overflows(b, packing_of(stage), thread.axes));
     return thread;
 }
@@ -174,20 +175,41 @@ mix(struct ir_builder *b, struct ir_value *hash, struct ir_value *word)
 }
 
 static struct ir_value *
-is_sampled(const struct trace_site *site, const struct ray_thread *thread,
-           const struct record *query, uint32_t rate)
+mix_ray(struct ir_value *hash, const struct record *query)
 {
     static const enum field_id ray[] = {FIELD_ORIGIN_X, FIELD_ORIGIN_Y, FIELD_ORIGIN_Z, FIELD_DIR_X,
                                         FIELD_DIR_Y,    FIELD_DIR_Z,    FIELD_T_MIN};
-    struct ir_builder *b = query->b;
-    struct ir_value *hash = ir_u32(b->module, 0x31415926), *zero = ir_u32(b->module, 0);
-    enum dxil_stage stage = site_stage(site);
 
-    hash = mix(b, hash, stage == STAGE_NODE ? zero : thread->identity[0]);
-    hash = mix(b, hash, stage == STAGE_NODE || stage == STAGE_PIXEL ? zero : thread->identity[1]);
     for (size_t i = 0; i < COUNT_OF(ray); i++)
-        hash = mix(b, hash, record_word(query, ray[i]));
-    return ir_compare_imm(b, IR_EQ, ir_binary_imm(b, IR_UREM, hash, rate), 0);
+        hash = mix(query->b, hash, record_word(query, ray[i]));
+    return hash;
+}
+
+bool
+ray_samples_threads(const struct ray_log *log)
+{
+    return is_extended(log);
+}
+
+/*   hash = mix(identity);        // a pixel's without its sample
+ *   if (by ray || no identity)   // or else all threads would be kept, or none
+ *       hash = mix(hash, ray);
+ *   hash % rate == 0             // so a rate keeps all that its multiples keep
+ */
+static struct ir_value *
+is_sampled(const struct ray_log *log, const struct trace_site *site,
+           const struct ray_thread *thread, const struct record *query)
+{
+    struct ir_builder *b = query->b;
+    struct ir_module *module = b->module;
+    struct ir_value *by_ray =
+        ray_samples_threads(log) ? thread->is_unknown : ir_number(module, module->i1, true);
+    struct ir_value *hash = mix(b, ir_u32(module, 0x31415926), thread->identity[0]);
+
+    hash = mix(b, hash, site_stage(site) == STAGE_PIXEL ? ir_u32(module, 0) : thread->identity[1]);
+    if (by_ray->op != IR_NUMBER || by_ray->bits)
+        hash = ir_select(b, by_ray, mix_ray(hash, query), hash);
+    return ir_compare_imm(b, IR_EQ, ir_binary_imm(b, IR_UREM, hash, log->options->sample_rate), 0);
 }
 
 struct ir_value *
@@ -210,8 +232,7 @@ ray_is_wanted(struct ray_log *log, const struct trace_site *site, const struct r
         }
     }
     if (options->sample_rate > 1)
-        wanted =
-            ir_binary(b, IR_AND, wanted, is_sampled(site, thread, query, options->sample_rate));
+        wanted = ir_binary(b, IR_AND, wanted, is_sampled(log, site, thread, query));
     if (site_stage(site) == STAGE_PIXEL && log->shader->model >= 6) {
         struct ir_value *helper = dxop_call(b, DXOP_IS_HELPER_LANE, module->i1, NULL, 0);
 

@@ -1,8 +1,10 @@
 #include "instr/passes/sites.h"
 
+#include "instr/passes/identity.h"
+
 struct reach {
     const struct dxil_entry *entry;
-    bool several, mixed;
+    bool several, mixed, identified;
 };
 
 static bool
@@ -15,8 +17,9 @@ merge(struct reach *into, struct reach from)
     into->entry = into->entry ? into->entry : from.entry;
     into->several |= from.several || into->entry != from.entry;
     into->mixed |= from.mixed || into->entry->stage != from.entry->stage;
+    into->identified |= from.identified;
     return before.entry != into->entry || before.several != into->several ||
-           before.mixed != into->mixed;
+           before.mixed != into->mixed || before.identified != into->identified;
 }
 
 /* Which entry points reach each function, by index. */
@@ -28,6 +31,7 @@ find_reach(struct dxil_shader *shader)
 
     ir_for_functions (function, shader->module) {
         reach[function->index].entry = dxil_entry_of(shader, function);
+        reach[function->index].identified = identity_exists(shader, function);
         vec_push(shader->cx, &pending, function);
     }
     while (pending.count) {
@@ -56,7 +60,8 @@ sites_find(struct dxil_shader *shader)
                 vec_push(shader->cx, &sites,
                          (struct trace_site){
                              instr, dxil_trace_handle(shader, instr->operands[TRACE_STRUCTURE]),
-                             reach.mixed ? NULL : reach.entry, reach.entry && !reach.several});
+                             reach.mixed ? NULL : reach.entry, reach.entry && !reach.several,
+                             reach.identified && !reach.mixed});
         }
     }
     return sites;

@@ -19,6 +19,7 @@ struct trace_site {
     /* The one entry point that runs it, or else one of several of its stage, or else NULL. */
     const struct dxil_entry *entry;
     bool entry_is_unique;
+    bool has_identity; /* `entry`, or another of those several, can tell its threads apart */
 };
 
 typedef VEC(struct trace_site) trace_sites;

@@ -25,6 +25,15 @@ blob_add_zeros(struct context *cx, blob *to, size_t count)
     to->count += count;
 }
 
+const char *
+span_string(struct context *cx, struct span span, uint64_t offset, const char *what)
+{
+    const uint8_t *start = span_slice(cx, span, offset, 1, what).bytes;
+
+    cx_require(cx, memchr(start, 0, span.size - (size_t)offset), "a string in %s has no end", what);
+    return (const char *)start;
+}
+
 void
 blob_add(struct context *cx, blob *to, struct span bytes)
 {

@@ -22,6 +22,7 @@ struct context {
     size_t room, allowance;
 
     jmp_buf escape;
+    const char *blamed;
     enum pixlog_status status;
     struct pixlog_result *result;
 };
@@ -49,13 +50,22 @@ cx_run(void (*work)(struct context *cx, void *data), void *data, size_t memory_l
     return cx.status;
 }
 
+void
+cx_blame(struct context *cx, const char *name)
+{
+    cx->blamed = name;
+}
+
 _Noreturn void
 cx_raise(struct context *cx, enum pixlog_status status, const char *format, ...)
 {
+    char *message = cx->result->message;
+    size_t room = sizeof cx->result->message;
+    size_t used = cx->blamed ? (size_t)snprintf(message, room, "%.200s: ", cx->blamed) : 0;
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(cx->result->message, sizeof cx->result->message, format, arguments);
+    vsnprintf(message + used, room - used, format, arguments);
     va_end(arguments);
     cx->status = status;
     longjmp(cx->escape, 1);

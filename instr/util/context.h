@@ -19,6 +19,9 @@ enum pixlog_status cx_run(void (*work)(struct context *cx, void *data), void *da
 _Noreturn void cx_raise(struct context *cx, enum pixlog_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+/* Starts the message of any failure with this name, until it is set to NULL again. */
+void cx_blame(struct context *cx, const char *name);
+
 #define cx_fail(cx, status, ...) cx_raise(cx, PIXLOG_##status, __VA_ARGS__)
 #define cx_require(cx, condition, ...) ((condition) ? (void)0 : cx_fail(cx, MALFORMED, __VA_ARGS__))
 
@@ -83,6 +86,7 @@ span_equal(struct span a, struct span b)
 struct span span_slice(struct context *cx, struct span span, uint64_t offset, uint64_t size,
                        const char *what);
 uint32_t span_word(struct context *cx, struct span span, uint64_t offset, const char *what);
+const char *span_string(struct context *cx, struct span span, uint64_t offset, const char *what);
 
 void blob_add(struct context *cx, blob *to, struct span bytes);
 void blob_add_words(struct context *cx, blob *to, const uint32_t *words, size_t count);

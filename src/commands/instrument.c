@@ -7,6 +7,8 @@
 
 /* Every output is made in memory first, so that one bad shader leaves nothing behind. */
 struct product {
+    char *input; /* until it is instrumented; a pipe could not be read twice */
+    size_t input_size;
     char *path;
     struct pixlog_result result;
     struct output output;
@@ -17,23 +19,39 @@ struct job {
     struct pixlog_options options;
     bool into_folder;
     struct product *products; /* one for each shader, then the side table */
+    ARRAY(struct pixlog_result) outputs_of_stages;
+    ARRAY(struct pixlog_shader) previous_stages; /* their bytes are in those */
     struct sink table;
 };
 
-static bool
-parse_passes(const char *text, uint32_t *passes, error_report *error)
-{
-    *passes = text ? 0 : PIXLOG_PASS_RAYQUERY;
-    for (const char *at = text; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
-        struct text name = {at, strcspn(at, ",")};
+#define PASS_ROW(constant, value, name, summary) {#name, constant},
+#define PASS_NAME(constant, value, name, summary) #name ", "
+#define PASS_HELP(constant, value, name, summary) "The " #name " pass " summary ".\n"
+#define PASS_CHOICES PIXLOG_PASSES(PASS_NAME) "a list of them, or none"
 
-        if (text_is(name, "rayquery"))
-            *passes |= PIXLOG_PASS_RAYQUERY;
-        else if (text_is(name, "debug"))
-            *passes |= PIXLOG_PASS_DEBUG;
-        else if (!text_is(text_of(text), "none"))
-            return fail(error, BAD_OPTION,
-                        "--pass takes rayquery, debug, rayquery,debug or none, not \"%s\"", text);
+struct named_pass {
+    const char *name;
+    uint32_t bit;
+};
+
+static const struct named_pass passes[] = {PIXLOG_PASSES(PASS_ROW){NULL, 0}};
+
+static bool
+parse_passes(const char *text, uint32_t *chosen, error_report *error)
+{
+    if (!text)
+        return true;
+    *chosen = PIXLOG_PASS_NONE;
+    if (text_is(text_of(text), "none"))
+        return true;
+    for (const char *at = text; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
+        const struct named_pass *pass = passes;
+
+        while (pass->name && !text_is((struct text){at, strcspn(at, ",")}, pass->name))
+            pass++;
+        if (!pass->name)
+            return fail(error, BAD_OPTION, "--pass takes " PASS_CHOICES ", not \"%s\"", text);
+        *chosen |= pass->bit;
     }
     return true;
 }
@@ -55,22 +73,46 @@ parse_region(const char *text, struct pixlog_options *options, error_report *err
 
 /* An option of a pass that does not run would be lost without a word. */
 static bool
-check_owners(const struct arguments *arguments, uint32_t passes, error_report *error)
+check_owners(const struct arguments *arguments, uint32_t chosen, error_report *error)
 {
-    static const char *const names[] = {
-        "thread",  "buffer-size", "capacity", "no-candidates",  "site-base",
-        "subcall", "sample-rate", "roi",      "record-version", NULL};
+    static const struct {
+        const char *option;
+        uint32_t pass;
+    } owners[] = {
+        {"capacity", PIXLOG_PASS_RAYQUERY},       {"no-candidates", PIXLOG_PASS_RAYQUERY},
+        {"site-base", PIXLOG_PASS_RAYQUERY},      {"subcall", PIXLOG_PASS_RAYQUERY},
+        {"sample-rate", PIXLOG_PASS_RAYQUERY},    {"roi", PIXLOG_PASS_RAYQUERY},
+        {"record-version", PIXLOG_PASS_RAYQUERY}, {"thread", PIXLOG_PASS_DEBUG},
+        {"buffer-size", PIXLOG_PASS_DEBUG},       {"step", PIXLOG_PASS_DEBUG},
+    };
 
-    for (size_t i = 0; names[i]; i++) {
-        bool of_debug = i < 2;
-
-        if (option_given(arguments, names[i]) &&
-            !(passes & (of_debug ? PIXLOG_PASS_DEBUG : PIXLOG_PASS_RAYQUERY)))
-            return fail(error, BAD_OPTION, "--%s needs --pass %s", names[i],
-                        of_debug ? "debug" : "rayquery");
+    for (const struct named_pass *pass = passes; pass->name; pass++) {
+        for (size_t i = 0; !(chosen & pass->bit) && i < sizeof owners / sizeof owners[0]; i++) {
+            if (owners[i].pass == pass->bit && option_given(arguments, owners[i].option))
+                return fail(error, BAD_OPTION, "--%s needs --pass %s", owners[i].option,
+                            pass->name);
+        }
     }
-    return !(passes & PIXLOG_PASS_DEBUG) || option_given(arguments, "thread") ||
-           fail(error, BAD_OPTION, "--pass debug needs --thread X,Y[,Z]");
+    return true;
+}
+
+static bool
+check_debug_options(const struct arguments *arguments, error_report *error)
+{
+    const char *stepped = option_text(arguments, "step");
+
+    if (!option_given(arguments, "thread"))
+        return fail(error, BAD_OPTION, "--pass debug needs --thread X,Y[,Z]");
+    if (!stepped)
+        return arguments->operands.count == 1 ||
+               fail(error, BAD_OPTION,
+                    "the debug pass takes one shader at a time; name it with --step");
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        if (os_same_file(stepped, arguments->operands.items[i]))
+            return true;
+    }
+    return fail(error, BAD_OPTION, "%s: --step must name one of the shaders to instrument",
+                stepped);
 }
 
 static bool
@@ -98,8 +140,120 @@ parse_options(const struct arguments *arguments, struct pixlog_options *options,
     options->candidates = !option_given(arguments, "no-candidates");
     return parse_passes(option_text(arguments, "pass"), &options->passes, error) &&
            check_owners(arguments, options->passes, error) &&
+           (!(options->passes & PIXLOG_PASS_DEBUG) || check_debug_options(arguments, error)) &&
            parse_region(option_text(arguments, "roi"), options, error) &&
            option_thread(arguments, options->thread, NULL, error);
+}
+
+static bool
+read_shaders(struct job *job, error_report *error)
+{
+    for (size_t i = 0; i < job->arguments->operands.count; i++) {
+        struct product *product = &job->products[i];
+
+        product->input =
+            shader_read(job->arguments->operands.items[i], &product->input_size, error);
+        if (!product->input)
+            return false;
+    }
+    return true;
+}
+
+/* Adds nothing if no pixel shader can follow this one. */
+static bool
+add_previous_stage(struct job *job, const char *path, const char *shader, size_t size,
+                   error_report *error)
+{
+    struct pixlog_result outputs;
+
+    if (!shader_succeeded(pixlog_extract_outputs(shader, size, &outputs), &outputs, path, error))
+        return false;
+    if (!outputs.size || !array_push(&job->outputs_of_stages, outputs)) {
+        bool ok = !outputs.size || fail_memory(error);
+
+        pixlog_result_free(&outputs);
+        return ok;
+    }
+    return array_push(&job->previous_stages,
+                      (struct pixlog_shader){outputs.bytes, outputs.size, path}) ||
+           fail_memory(error);
+}
+
+static bool
+read_previous_stage(struct job *job, const char *path, error_report *error)
+{
+    size_t size, before = job->previous_stages.count;
+    char *shader = shader_read(path, &size, error);
+    bool ok = shader && add_previous_stage(job, path, shader, size, error);
+
+    free(shader);
+    return ok && (job->previous_stages.count > before ||
+                  fail(error, BAD_OPTION,
+                       "%s: --previous-stage takes a vertex, domain, geometry or mesh shader that "
+                       "writes SV_Position",
+                       path));
+}
+
+static int
+compare_bytes(const struct pixlog_shader *a, const struct pixlog_shader *b)
+{
+    return a->size != b->size ? (a->size < b->size ? -1 : 1) : memcmp(a->bytes, b->bytes, a->size);
+}
+
+static int
+compare_stages(const void *first, const void *second)
+{
+    const struct pixlog_shader *a = first, *b = second;
+    int order = compare_bytes(a, b);
+
+    return order ? order : strcmp(a->name, b->name);
+}
+
+/* Thousands of shaders have few sets of outputs, and a pixel shader need try each only once. */
+static size_t
+keep_distinct(struct pixlog_shader *stages, size_t count)
+{
+    size_t kept = 0;
+
+    if (count)
+        qsort(stages, count, sizeof *stages, compare_stages);
+    for (size_t i = 0; i < count; i++) {
+        if (!kept || compare_bytes(&stages[kept - 1], &stages[i]))
+            stages[kept++] = stages[i];
+    }
+    return kept;
+}
+
+/* Those that --previous-stage names, or else any among the shaders. */
+static bool
+find_previous_stages(struct job *job, error_report *error)
+{
+    struct pixlog_paths named = option_list(job->arguments, "previous-stage"),
+                        shaders = job->arguments->operands;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < named.count; i++)
+        ok = read_previous_stage(job, named.items[i], error);
+    for (size_t i = 0; ok && !named.count && i < shaders.count; i++)
+        ok = add_previous_stage(job, shaders.items[i], job->products[i].input,
+                                job->products[i].input_size, error);
+    job->options.previous_stages = job->previous_stages.items;
+    job->options.previous_stage_count =
+        keep_distinct(job->previous_stages.items, job->previous_stages.count);
+    return ok;
+}
+
+static struct pixlog_options
+options_for(const struct job *job, const char *path)
+{
+    const char *stepped = option_text(job->arguments, "step");
+    struct pixlog_options options = job->options;
+
+    if (stepped && !os_same_file(stepped, path)) {
+        options.passes &= ~(uint32_t)PIXLOG_PASS_DEBUG;
+        options.other_passes = PIXLOG_PASS_DEBUG;
+    }
+    return options;
 }
 
 static bool
@@ -108,16 +262,15 @@ instrument_one(struct job *job, size_t index, error_report *error)
     const char *path = job->arguments->operands.items[index],
                *output = option_text(job->arguments, "output");
     struct product *product = &job->products[index];
-    size_t size;
-    char *shader = shader_read(path, &size, error);
-    bool ok =
-        shader && shader_succeeded(pixlog_instrument(shader, size, &job->options, &product->result),
-                                   &product->result, path, error);
+    struct pixlog_options options = options_for(job, path);
+    enum pixlog_status status =
+        pixlog_instrument(product->input, product->input_size, &options, &product->result);
 
-    free(shader);
-    if (!ok)
+    free(product->input);
+    product->input = NULL;
+    if (!shader_succeeded(status, &product->result, path, error))
         return false;
-    if (!product->result.changed)
+    if (options.passes && *product->result.message)
         observer_warn(&console, "%s: %s", path, product->result.message);
     job->options.site_base += product->result.site_count;
     sink_string(&job->table, product->result.text);
@@ -139,6 +292,7 @@ write_product(struct job *job, size_t index, const void *bytes, size_t size, err
             return fail(error, BAD_OPTION, "%s: two outputs would have this name", product->path);
     }
     return output_spares(product->path, job->arguments->operands, error) &&
+           output_spares(product->path, option_list(job->arguments, "previous-stage"), error) &&
            output_open(&product->output, product->path, option_given(job->arguments, "force"),
                        error) &&
            output_append(&product->output, bytes, size, error);
@@ -170,6 +324,22 @@ write_products(struct job *job, error_report *error)
     return ok;
 }
 
+static void
+release_job(struct job *job)
+{
+    for (size_t i = 0; job->products && i <= job->arguments->operands.count; i++) {
+        free(job->products[i].input);
+        output_close(&job->products[i].output);
+        pixlog_result_free(&job->products[i].result);
+        sqlite3_free(job->products[i].path);
+    }
+    array_for (struct pixlog_result, outputs, &job->outputs_of_stages)
+        pixlog_result_free(outputs);
+    free(job->products);
+    free(job->outputs_of_stages.items);
+    free(job->previous_stages.items);
+}
+
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
@@ -184,19 +354,13 @@ run(const struct arguments *arguments, error_report *error)
     };
     bool ok = (job.products || fail_memory(error)) &&
               (output || fail(error, BAD_OPTION, "name the shader or folder to write, with -o")) &&
-              parse_options(arguments, &job.options, error);
+              parse_options(arguments, &job.options, error) && read_shaders(&job, error) &&
+              find_previous_stages(&job, error);
 
-    if (ok && count > 1 && job.options.passes & PIXLOG_PASS_DEBUG)
-        ok = fail(error, BAD_OPTION, "the debug pass takes one shader at a time");
     for (size_t i = 0; ok && i < count; i++)
         ok = instrument_one(&job, i, error);
     ok = sink_finish(&job.table, ok && write_products(&job, error), error);
-    for (size_t i = 0; job.products && i <= count; i++) {
-        output_close(&job.products[i].output);
-        pixlog_result_free(&job.products[i].result);
-        sqlite3_free(job.products[i].path);
-    }
-    free(job.products);
+    release_job(&job);
     return exit_status_of(ok);
 }
 
@@ -210,7 +374,10 @@ const struct command command_instrument = {
     .description =
         "OUT is a file or, for several shaders, a folder; their site IDs do not collide.\n"
         "Keep the side table for decode. Without --sites it goes to standard output, or to\n"
-        "sites.txt in the folder. Compile with -Zi -Qembed_debug to get source lines.\n",
+        "sites.txt in the folder. Compile with -Zi -Qembed_debug to get source lines.\n"
+        "Give a pipeline's stages together, also those without rays: they must share a root\n"
+        "signature, and a pixel shader may need the outputs of the stage before.\n" PIXLOG_PASSES(
+            PASS_HELP),
     .examples =
         "pixlog instrument shader.dxil -o logged.dxil --sites sites.txt\n"
         "pixlog instrument shaders/*.dxil -o logged/ --capacity 8000000\n"
@@ -222,22 +389,22 @@ const struct command command_instrument = {
             OPTION_OUTPUT("OUT", "the shader or folder to write"),
             OPTION_FORCE,
             {"sites", "FILE", "the side table to write", 0, false},
-            {"pass", "PASS", "rayquery (the default), debug, rayquery,debug or none", 0, false},
-            {"space", "N",
-             "register space of the buffers (" TEXT_OF(
-                 PIXLOG_DEFAULT_SPACE) "; PIX's is 0xFFFFFFFE)",
-             0, false},
-            {"position-row", "N", "input row for SV_Position, if a pixel shader lacks it", 0,
+            {"pass", "PASS", PASS_CHOICES " (rayquery)", 0, false},
+            {"space", "N", "register space of the buffers (" TEXT_OF(PIXLOG_DEFAULT_SPACE) ")", 0,
              false},
+            {"previous-stage", "FILE", "the shader before a pixel shader that lacks SV_Position", 0,
+             true},
+            {"position-row", "N", "or else the row in which that one writes it", 0, false},
             {"capacity", "N", "records that each log holds (" TEXT_OF(PIXLOG_DEFAULT_CAPACITY) ")",
              0, false},
             {"no-candidates", NULL, "log queries only", 0, false},
             {"site-base", "N", "the first site's ID (0)", 0, false},
             {"subcall", "N", "a number to put in each record (0)", 0, false},
-            {"sample-rate", "N", "log one trace in N", 0, false},
+            {"sample-rate", "N", "log one thread in N", 0, false},
             {"roi", "X0,Y0,Z0,X1,Y1,Z1", "log only these threads, bounds included", 0, false},
             {"record-version", "1|2", "1 writes the records of Microsoft's pass (2)", 0, false},
             {"thread", "X,Y[,Z]", "debug: the thread to record", 0, false},
+            {"step", "SHADER", "debug: which of several shaders to record", 0, false},
             {"buffer-size", "BYTES",
              "debug: a power of two (" TEXT_OF(PIXLOG_DEFAULT_STEP_BYTES) ")", 0, false},
         },

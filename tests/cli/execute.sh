@@ -86,27 +86,89 @@ test_faults() {
     like_capture faults 'site_id, x, y, nan_fields, origin_x, t_min, mask, flags, reason'
 }
 
+# sample_hash WORD...: sets `hash`, as specified.
+sample_hash() {
+    local word
+    hash=$((0x31415926))
+    for word; do
+        hash=$((((hash ^ word) * 747796405 + 2891336453) & 0xFFFFFFFF))
+        hash=$((((hash >> ((hash >> 28) + 4)) ^ hash) * 277803737 & 0xFFFFFFFF))
+        hash=$(((hash >> 22) ^ hash))
+    done
+}
+
 test_filters() {
-    logged wrap '--sample-rate 3 --roi 1,0,0,1,1,0 --subcall 65535 --site-base 65535' entry=main size=2x2
+    logged wrap '--roi 1,0,0,1,1,0 --subcall 65535 --site-base 65535' entry=main size=2x2
     all_exact
-    rows '1 1 65535 65535 1 3' 'SELECT min(x), max(x), subcall, site_id, count(*) BETWEEN 340 AND 460,
-        (SELECT sample_rate FROM sites) FROM queries'
-    # The specified hash, over the rays of the capture.
+    rows '1 1 65535 65535 1200' 'SELECT min(x), max(x), subcall, site_id, count(*) FROM queries'
+}
+
+test_version_1_samples_rays() {
+    logged wrap '--record-version 1 --sample-rate 3 --roi 1,0,0,1,1,0' entry=main size=2x2
+    has run/sites-wrap.txt 'sampleRate=3 sampleBy=ray'
+    rows '1 3' 'SELECT count(*) BETWEEN 340 AND 460, (SELECT sample_rate FROM sites) FROM queries'
+    # The rays of the capture, with the counters that they have when none is left out.
     decode_capture wrap
-    pixlog query wrap.db --format csv 'SELECT y, t_min * 65536, candidate_count FROM queries WHERE x = 1' |
-        tail -n +2 | while IFS=, read -r y trace panels; do
-        local bits=0 exponent=0 hash=$((0x31415926))
-        while ((trace >> (exponent + 1))); do exponent=$((exponent + 1)); done
-        ((trace == 0)) || bits=$(((exponent + 111) << 23 | (trace << (23 - exponent) & 0x7FFFFF)))
-        for word in 1 "$y" 0x4039999A 0x3E99999A 0xBF800000 0 0 0x3F800000 $bits; do
-            hash=$((((hash ^ word) * 747796405 + 2891336453) & 0xFFFFFFFF))
-            hash=$((((hash >> ((hash >> 28) + 4)) ^ hash) * 277803737 & 0xFFFFFFFF))
-            hash=$(((hash >> 22) ^ hash))
-        done
-        ((hash % 3)) || echo "$y|$trace|$panels"
-    done >expected
-    sqlite3 run.db 'SELECT y, CAST(t_min * 65536 AS INTEGER), candidate_count FROM queries' >actual
+    sqlite3 wrap.db 'SELECT y, CAST(t_min * 65536 AS INTEGER), invocation FROM queries WHERE x = 1' |
+        while IFS='|' read -r y trace counter; do
+            local bits=0 exponent=0
+            while ((trace >> (exponent + 1))); do exponent=$((exponent + 1)); done
+            ((trace == 0)) || bits=$(((exponent + 111) << 23 | (trace << (23 - exponent) & 0x7FFFFF)))
+            sample_hash 1 "$y" 0x4039999A 0x3E99999A 0xBF800000 0 0 0x3F800000 $bits
+            ((hash % 3)) || echo "$y|$trace|$counter"
+        done >expected
+    sqlite3 run.db 'SELECT y, CAST(t_min * 65536 AS INTEGER), invocation FROM queries' >actual
     same_lines expected actual
+}
+
+# kept_threads RATE LOW HIGH: of 8x8, each as x|y.  The identity's words are expressions of x and y.
+kept_threads() {
+    local x y
+    for x in {0..7}; do
+        for y in {0..7}; do
+            sample_hash $(($2)) $(($3))
+            ((hash % $1)) || echo "$x|$y"
+        done
+    done
+}
+
+# keeps_threads RATE LOW HIGH: run.db has just those threads of whole.db, with all of their rays.
+keeps_threads() {
+    local rays="SELECT $RAY, candidate_count FROM queries"
+    kept_threads "$@" >threads
+    sqlite3 whole.db "$rays WHERE x || '|' || y IN ('$(paste -sd, threads | sed "s/,/','/g")')" >expected
+    sqlite3 run.db "$rays" >actual
+    same_lines expected actual
+}
+
+# samples_threads NAME LOW HIGH KEY=VALUE...
+samples_threads() {
+    logged "$1" '' "${@:4}"
+    mv run.db whole.db
+    for rate in 3 6; do
+        logged "$1" "--sample-rate $rate" "${@:4}"
+        has "run/sites-$1.txt" "sampleRate=$rate sampleBy=thread"
+        lacks "run/sites-$1.txt" sampleBy=ray
+        keeps_threads $rate "$2" "$3"
+    done
+}
+
+test_version_2_samples_whole_threads() {
+    samples_threads courtyard x y entry=main
+    samples_threads passing-arguments x y entry=Raygen
+    samples_threads node x y entry=Node
+    samples_threads sampling x y entry=Grid
+    samples_threads stages-ps-sample 'x | y << 16' 0 entry=ps_sample pixel=1 size=8x8x4
+}
+
+test_rays_without_an_identity_are_sampled_singly() {
+    instrument extras-library --sample-rate 2
+    same Single "$(sed -n 's/^site .* sampleBy=ray .*entry=\([^ ]*\) .*/\1/p' run/sites-extras-library.txt)"
+    logged sampling '--sample-rate 2 --record-version 1' entry=Single size=1x1
+    mv run.db reference.db
+    logged sampling '--sample-rate 2' entry=Single size=1x1
+    rows '1 1' 'SELECT count(*) BETWEEN 20 AND 44, count(*) = sum(invocation = origin_y * 128) FROM queries'
+    same_rows reference.db 'SELECT invocation FROM queries'
 }
 
 test_without_candidates() {
@@ -188,11 +250,11 @@ test_pixel_stage() {
     like_capture raster 'x, y, z, t_max, origin_y, outcome, reason' "site_id = (SELECT id FROM sites WHERE stage = 'ps')"
     logged stages-ps-6.5 '' entry=ps pixel=1
     rows 'NULL' 'SELECT DISTINCT helper_lane FROM identities'
-    logged stages-ps-anonymous '' entry=ps_anonymous pixel=1 helpers=1 size=4x3
+    logged stages-ps-anonymous '--position-row 0' entry=ps_anonymous pixel=1 helpers=1 size=4x3
     rows '6 2 2 0' 'SELECT count(*), max(x), max(y), count(z) FROM queries'
     logged stages-ps-sample '' entry=ps_sample pixel=1 size=1x1x4
     rows '0 0; 1 1; 2 2; 3 3' 'SELECT z, candidate_count FROM queries'
-    logged extras-sampled '' entry=sampled pixel=1 size=1x1x2
+    logged extras-sampled '--position-row 1' entry=sampled pixel=1 size=1x1x2
     rows '0; 1' 'SELECT z FROM queries'
 }
 
@@ -247,7 +309,7 @@ test_on_a_device() {
     local room=(--capacity 65536)
     instrument courtyard "${room[@]}"
     on_device courtyard cs=courtyard.dxil size=144x81
-    instrument courtyard "${room[@]}" --sample-rate 4 --roi 16,8,0,79,55,0 --subcall 5 --site-base 300
+    instrument courtyard "${room[@]}" --record-version 1 --sample-rate 4 --roi 16,8,0,79,55,0 --subcall 5 --site-base 300
     on_device sampled cs=courtyard.dxil size=144x81
     instrument lifecycle "${room[@]}"
     on_device lifecycle cs=lifecycle.dxil
@@ -268,6 +330,15 @@ test_on_a_device() {
     instrument stages-gs "${room[@]}" --site-base 48
     on_device tessellation vs=stages-vs.dxil hs=stages-hs.dxil ds=stages-ds.dxil gs=stages-gs.dxil
     rows '48 exited' 'SELECT count(*), reason FROM queries WHERE site_id = 49'
+    instrument courtyard "${room[@]}"
+    d3d12run space=9000 out=run cs=courtyard.dxil
+    decode_run
+    mv run.db whole.db
+    instrument courtyard "${room[@]}" --sample-rate 3
+    d3d12run space=9000 out=run cs=courtyard.dxil
+    decode_run
+    keeps_threads 3 x y
+    rm -r run
     instrument handles-indexed "${room[@]}"
     d3d12run space=9000 out=run cs=handles-indexed.dxil
     decode_run

@@ -19,11 +19,12 @@ each_output() {
             case ${shader##*/}:$pass in
             bindings-full.dxil:rayquery*debug* | passing-export.dxil:rayquery* | extras-denied.dxil:*debug*) continue ;;
             extras-sites-300.dxil:*debug*) continue ;;
+            roots-denied.dxil:*debug* | roots-entr*:*debug* | roots-full.dxil:rayquery,debug*) continue ;;
             bindings-full.dxil:rayquery*) pass+=' --no-candidates' ;;
             esac
             echo "${shader##*/} $pass"
             # shellcheck disable=SC2086
-            exits 0 pixlog instrument "$shader" -o out.dxil --force --pass $pass
+            exits 0 pixlog instrument "$shader" -o out.dxil --force --position-row 9 --pass $pass
             "$@" out.dxil
         done
     done
@@ -125,8 +126,8 @@ test_root_signatures_grow() {
     instrument bindings-array --space 7
     same 'embedded:1:u0:0:2 embedded:2:u2:7:0 embedded:3:u3:7:0 embedded:4:u4:7:0 embedded:5:u5:7:0' \
         "$(fact bindings-array.dxil "$uavs")"
-    instrument bindings-array-rootsig-1.0 --no-candidates --space 0xFFFFFFFE
-    same '1.0 u3 4294967294' "$(fact bindings-array-rootsig-1.0.dxil '.root_parameters[-1] | .version, .register, .space')"
+    instrument bindings-array-rootsig-1.0 --no-candidates --space 0xFFFFFFEF
+    same '1.0 u3 4294967279' "$(fact bindings-array-rootsig-1.0.dxil '.root_parameters[-1] | .version, .register, .space')"
     instrument library --no-candidates
     same 'First:2:u0:0:0 First:4:u2:9000:0 First:5:u3:9000:0 Second:2:u2:9000:0 Second:3:u3:9000:0' \
         "$(fact library.dxil "$uavs")"
@@ -143,7 +144,7 @@ test_conflicts_say_what_to_change() {
     refuses 'binds u0 in space 0 itself' \
         instrument "$data/dxil/wrap.dxil" --space 0 --pass debug --thread 0,0 -o a.dxil
     refuses 'remove that DENY flag' \
-        instrument "$data/dxil/extras-denied.dxil" --pass debug --thread 0,0 -o a.dxil
+        instrument "$data/dxil/extras-denied.dxil" --position-row 0 --pass debug --thread 0,0 -o a.dxil
     refuses 'input row 0 holds UV' instrument "$data/dxil/extras-sampled.dxil" --position-row 0 -o a.dxil
     refuses 'Outsider passes a RayQuery' instrument "$data/dxil/passing-export.dxil" -o a.dxil
     [[ ! -e a.dxil ]]
@@ -156,6 +157,7 @@ test_options_must_fit() {
     refuses '4 sites do not fit' "${run[@]}" --site-base 65533
     refuses 'sample rate' "${run[@]}" --sample-rate 0
     refuses 'start of the region' "${run[@]}" --roi 5,0,0,4,9,9
+    refuses '--pass takes rayquery, ' "${run[@]}" --pass rayquery,none
     refuses 'whole number' "${run[@]}" --capacity -1
     refuses '--thread needs --pass debug' "${run[@]}" --thread 1,1
     exits 0 pixlog "${run[@]}"
@@ -195,6 +197,15 @@ test_many_shaders_share_no_site() {
     refuses 'bindings-full.dxil' instrument "$data"/dxil/{wrap,bindings-full}.dxil -o none
     refuses 'two outputs' instrument "$data/dxil/wrap.dxil" -o a --sites ./a
     [[ ! -e none && ! -e a ]]
+}
+
+test_a_site_names_its_callers() {
+    instrument callers
+    has run/sites-callers.txt \
+        'inlinedAt="callers.hlsl:5:34 < callers.hlsl:10:25 < callers.hlsl:18:16" callers="Lights::Shade < Surface::Shade < main" '
+    has run/sites-callers.txt 'inlinedAt="callers.hlsl:13:42 < callers.hlsl:19:25" callers="Bounce<2> < main" '
+    instrument courtyard-release
+    lacks run/sites-courtyard-release.txt callers=
 }
 
 test_strangers_are_named() {

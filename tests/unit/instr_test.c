@@ -1,8 +1,9 @@
 /* The library's public functions, and the tools buffer helper under them. */
 #include "instr/container/checksum.h"
-#include "instr/container/root_signature.h"
+#include "instr/dxil/embedded_roots.h"
 #include "instr/dxil/requirements.h"
 #include "instr/dxil/tools_buffer.h"
+#include "instr/passes/record_builder.h"
 #include "tests/unit/shader_support.h"
 
 START_TEST(md5_of_the_rfc)
@@ -30,8 +31,10 @@ SHADER_TEST(two_requests_share_one_buffer, "bindings-array")
 
     ck_assert(span_equal(root_signature_write(shader->cx, &signature), original));
     ck_assert_ptr_eq(tools_buffer_add(shader, 6, 3), tools_buffer_add(shader, 6, 3));
+    ck_assert(dxil_extend_root_signatures(shader, &(struct root_uavs){3, {6}, 1}));
     shader = dxil_read(shader->cx, dxil_write(shader));
     tools_buffer_add(shader, 6, 3);
+    ck_assert(!dxil_extend_root_signatures(shader, &(struct root_uavs){3, {6}, 1}));
     ck_assert(!shader->modified);
     ck_assert_uint_eq(shader->resources[CLASS_UAV].count, 2);
 
@@ -113,6 +116,10 @@ START_TEST(serialized_root_signatures_extend_once)
 
     ck_assert_int_eq(pixlog_extend_root_signature(signature.items, 60, &options, &once),
                      PIXLOG_MALFORMED);
+    options.space = 0xFFFFFFF0;
+    ck_assert_int_eq(
+        pixlog_extend_root_signature(signature.items, signature.count, &options, &once),
+        PIXLOG_CONFLICT);
     store_le32(signature.items + 20, ROOT_IS_LOCAL);
     ck_assert_int_eq(
         pixlog_extend_root_signature(signature.items, signature.count, &options, &once),
@@ -172,6 +179,116 @@ START_TEST(damaged_bitcode_is_refused_or_survives)
 }
 END_TEST
 
+START_TEST(public_registers_are_those_of_the_logs)
+{
+    ck_assert_uint_eq(log_kinds[QUERIES].counter_register, PIXLOG_U_QUERY_COUNTERS);
+    ck_assert_uint_eq(log_kinds[QUERIES].record_register, PIXLOG_U_QUERIES);
+    ck_assert_uint_eq(log_kinds[CANDIDATES].counter_register, PIXLOG_U_CANDIDATE_COUNTERS);
+    ck_assert_uint_eq(log_kinds[CANDIDATES].record_register, PIXLOG_U_CANDIDATES);
+    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
+        ck_assert_uint_le(record_size(kind), sizeof(uint32_t) * RECORD_MAX_WORDS);
+}
+END_TEST
+
+static void
+set_two_fields_in_one_place(struct dxil_shader *shader)
+{
+    struct ir_builder b = ir_at_start(shader->entries.items[0].function);
+    struct record record = record_begin(&b, QUERIES);
+
+    record_set_number(&record, FIELD_T_MAX, 1);
+    record_set_number(&record, FIELD_T_HIT, 2);
+}
+
+START_TEST(fields_cannot_overlap)
+{
+    ck_assert_ptr_nonnull(strstr(with_shader("wrap", set_two_fields_in_one_place), "no room"));
+}
+END_TEST
+
+/* Those of 0.1.0 end with the memory limit. */
+START_TEST(shorter_options_keep_their_meaning)
+{
+    bytes shader = read_file(data_path("dxil/wrap.dxil"));
+    struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
+    struct pixlog_result result;
+
+    options.size = offsetof(struct pixlog_options, previous_stages);
+    options.other_passes = UINT32_MAX;
+    ck_assert_int_eq(pixlog_instrument(shader.items, shader.count, &options, &result), PIXLOG_OK);
+    pixlog_result_free(&result);
+    options.memory_limit = 1000;
+    ck_assert_int_eq(pixlog_instrument(shader.items, shader.count, &options, &result),
+                     PIXLOG_NO_MEMORY);
+    free(shader.items);
+}
+END_TEST
+
+static enum pixlog_status
+instrument_after(bytes pixel, struct pixlog_shader previous, struct pixlog_result *result)
+{
+    struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
+
+    options.previous_stages = &previous;
+    options.previous_stage_count = 1;
+    return pixlog_instrument(pixel.items, pixel.count, &options, result);
+}
+
+START_TEST(a_whole_shader_can_be_the_previous_stage)
+{
+    bytes pixel = read_file(data_path("dxil/shared_root-ps.dxil")),
+          vertex = read_file(data_path("dxil/shared_root-vs.dxil"));
+    struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
+    struct pixlog_result by_row, by_stage;
+
+    ck_assert_int_eq(pixlog_instrument(pixel.items, pixel.count, &options, &by_row),
+                     PIXLOG_CONFLICT);
+    options.position_row = 2;
+    ck_assert_int_eq(pixlog_instrument(pixel.items, pixel.count, &options, &by_row), PIXLOG_OK);
+    ck_assert_int_eq(instrument_after(pixel,
+                                      (struct pixlog_shader){vertex.items, vertex.count, NULL},
+                                      &by_stage),
+                     PIXLOG_OK);
+    ck_assert(span_equal((struct span){by_row.bytes, by_row.size},
+                         (struct span){by_stage.bytes, by_stage.size}));
+    pixlog_result_free(&by_row);
+    pixlog_result_free(&by_stage);
+
+    instrument_after(pixel, (struct pixlog_shader){vertex.items, 100, "cut"}, &by_stage);
+    ck_assert_ptr_nonnull(strstr(by_stage.message, "cut: the container is damaged"));
+    free(pixel.items);
+    free(vertex.items);
+}
+END_TEST
+
+START_TEST(a_damaged_previous_stage_is_refused_or_survives)
+{
+    bytes pixel = read_file(data_path("dxil/shared_root-ps.dxil")),
+          vertex = read_file(data_path("dxil/shared_root-vs.dxil"));
+    struct pixlog_result outputs, result;
+    size_t refused = 0;
+
+    ck_assert_int_eq(pixlog_extract_outputs(vertex.items, vertex.count, &outputs), PIXLOG_OK);
+    for (size_t at = 0; at < outputs.size; at++) {
+        uint8_t *byte = (uint8_t *)outputs.bytes + at;
+
+        *byte ^= 0x81;
+
+        enum pixlog_status status = instrument_after(
+            pixel, (struct pixlog_shader){outputs.bytes, outputs.size, NULL}, &result);
+
+        require(status != PIXLOG_BUG, "byte %zu: %s", at, result.message);
+        refused += status != PIXLOG_OK;
+        pixlog_result_free(&result);
+        *byte ^= 0x81;
+    }
+    ck_assert(refused > 50 && refused < outputs.size);
+    pixlog_result_free(&outputs);
+    free(pixel.items);
+    free(vertex.items);
+}
+END_TEST
+
 void
 instr_tests(TCase *tests)
 {
@@ -184,4 +301,9 @@ instr_tests(TCase *tests)
     tcase_add_test(tests, serialized_root_signatures_extend_once);
     tcase_add_test(tests, memory_can_run_out_anywhere);
     tcase_add_loop_test(tests, damaged_bitcode_is_refused_or_survives, 0, 2);
+    tcase_add_test(tests, public_registers_are_those_of_the_logs);
+    tcase_add_test(tests, fields_cannot_overlap);
+    tcase_add_test(tests, shorter_options_keep_their_meaning);
+    tcase_add_test(tests, a_whole_shader_can_be_the_previous_stage);
+    tcase_add_test(tests, a_damaged_previous_stage_is_refused_or_survives);
 }

@@ -1,0 +1,19 @@
+/* The debug pass: inline.c, and then step_log.c. */
+#include "instr/passes/passes.h"
+
+static void
+run(struct pass *pass)
+{
+    pass_inline_helpers(pass);
+    pass_log_steps(pass);
+}
+
+static void
+list_buffers(const struct pixlog_options *options, struct root_uavs *uavs)
+{
+    (void)options;
+    root_uavs_add(uavs, PIXLOG_U_STEPS);
+}
+
+const struct pass_kind pass_debug = {
+    .run = run, .list_buffers = list_buffers, .reads_variables = true};
