@@ -30,7 +30,8 @@ span_string(struct context *cx, struct span span, uint64_t offset, const char *w
 {
     const uint8_t *start = span_slice(cx, span, offset, 1, what).bytes;
 
-    cx_require(cx, memchr(start, 0, span.size - (size_t)offset), "a string in %s has no end", what);
+    cx_require(cx, start && memchr(start, 0, span.size - (size_t)offset),
+               "a string in %s has no end", what);
     return (const char *)start;
 }
 

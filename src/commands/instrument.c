@@ -280,45 +280,72 @@ instrument_one(struct job *job, size_t index, error_report *error)
 }
 
 static bool
-write_product(struct job *job, size_t index, const void *bytes, size_t size, error_report *error)
+check_destinations(const struct job *job, error_report *error)
 {
-    struct product *product = &job->products[index];
+    const char *output = option_text(job->arguments, "output"),
+               *sites = option_text(job->arguments, "sites");
 
-    for (size_t i = 0; i < index; i++) {
-        const char *other = job->products[i].path;
+    if (!output)
+        return fail(error, BAD_OPTION, "name the shader or folder to write, with -o");
+    if (!output_is_stdout(output))
+        return true;
+    if (job->into_folder)
+        return fail(error, BAD_OPTION, "standard output takes one shader; name a folder with -o");
+    return (sites && !output_is_stdout(sites)) ||
+           fail(error, BAD_OPTION, "the shader takes standard output; name a file with --sites");
+}
 
-        if (strcmp(os_base_name(other), os_base_name(product->path)) == 0 &&
-            os_same_folder(other, product->path))
-            return fail(error, BAD_OPTION, "%s: two outputs would have this name", product->path);
-    }
-    return output_spares(product->path, job->arguments->operands, error) &&
-           output_spares(product->path, option_list(job->arguments, "previous-stage"), error) &&
-           output_open(&product->output, product->path, option_given(job->arguments, "force"),
-                       error) &&
-           output_append(&product->output, bytes, size, error);
+/* Leaves no name if the table goes to standard output. */
+static bool
+name_table(struct job *job, struct product *table, error_report *error)
+{
+    const char *sites = option_text(job->arguments, "sites");
+
+    if (sites ? output_is_stdout(sites) : !job->into_folder || !job->table.bytes.count)
+        return true;
+    table->path = sites ? sqlite3_mprintf("%s", sites)
+                        : sqlite3_mprintf("%s/sites.txt", option_text(job->arguments, "output"));
+    return table->path || fail_memory(error);
+}
+
+static bool
+open_products(struct job *job, size_t count, error_report *error)
+{
+    const char **paths = calloc(count + 1, sizeof *paths);
+    struct pixlog_paths outputs = {paths, count};
+
+    if (!paths)
+        return fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        paths[i] = job->products[i].path;
+
+    bool ok = outputs_are_distinct(outputs, job->arguments->operands, error) &&
+              outputs_are_distinct(outputs, option_list(job->arguments, "previous-stage"), error);
+
+    for (size_t i = 0; ok && i < count; i++)
+        ok = output_open_or_stdout(&job->products[i].output, paths[i],
+                                   option_given(job->arguments, "force"), OUTPUT_BINARY, error);
+    free(paths);
+    return ok;
 }
 
 static bool
 write_products(struct job *job, error_report *error)
 {
-    const char *output = option_text(job->arguments, "output"),
-               *sites = option_text(job->arguments, "sites");
-    size_t shaders = job->arguments->operands.count, count = shaders;
-    bool ok =
-        sink_is_well(&job->table, error) && (!job->into_folder || os_make_folder(output, error));
+    size_t shaders = job->arguments->operands.count;
+    struct product *table = &job->products[shaders];
+    bool ok = sink_is_well(&job->table, error) && name_table(job, table, error) &&
+              (!job->into_folder || os_make_folder(option_text(job->arguments, "output"), error));
+    size_t count = shaders + (table->path != NULL);
 
     console_catch_interrupts();
-    for (size_t i = 0; ok && i < shaders; i++)
-        ok = write_product(job, i, job->products[i].result.bytes, job->products[i].result.size,
-                           error);
-    if (ok && (sites || (job->into_folder && job->table.bytes.count))) {
-        job->products[count++].path =
-            sites ? sqlite3_mprintf("%s", sites) : sqlite3_mprintf("%s/sites.txt", output);
-        ok = (job->products[shaders].path || fail_memory(error)) &&
-             write_product(job, shaders, job->table.bytes.items, job->table.bytes.count, error);
-    } else if (ok) {
+    ok = ok && open_products(job, count, error);
+    for (struct product *product = job->products; ok && product < table; product++)
+        ok = output_append(&product->output, product->result.bytes, product->result.size, error);
+    if (ok && table->path)
+        ok = output_append(&table->output, job->table.bytes.items, job->table.bytes.count, error);
+    else if (ok)
         job->table.stream = stdout;
-    }
     for (size_t i = 0; ok && i < count; i++)
         ok = output_publish(&job->products[i].output, error);
     return ok;
@@ -340,6 +367,12 @@ release_job(struct job *job)
     free(job->previous_stages.items);
 }
 
+static bool
+names_folder(const char *path)
+{
+    return !output_is_stdout(path) && (!*os_base_name(path) || os_path_kind(path) == OS_FOLDER);
+}
+
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
@@ -348,12 +381,10 @@ run(const struct arguments *arguments, error_report *error)
     struct job job = {
         .arguments = arguments,
         .options = PIXLOG_DEFAULT_OPTIONS,
-        .into_folder = output && *output &&
-                       (count > 1 || !*os_base_name(output) || os_path_kind(output) == OS_FOLDER),
+        .into_folder = output && *output && (count > 1 || names_folder(output)),
         .products = calloc(count + 1, sizeof *job.products),
     };
-    bool ok = (job.products || fail_memory(error)) &&
-              (output || fail(error, BAD_OPTION, "name the shader or folder to write, with -o")) &&
+    bool ok = (job.products || fail_memory(error)) && check_destinations(&job, error) &&
               parse_options(arguments, &job.options, error) && read_shaders(&job, error) &&
               find_previous_stages(&job, error);
 

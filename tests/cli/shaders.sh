@@ -193,10 +193,22 @@ test_the_courtyard_stays_small() {
 test_many_shaders_share_no_site() {
     exits 0 pixlog instrument "$data"/dxil/{courtyard,stepping,stages-hs}.dxil -o logged --site-base 10
     same '10 11 12 13 14 15' "$(sed -n 's/^site id=\([0-9]*\).*/\1/p' logged/sites.txt | paste -sd' ')"
-    same 'courtyard.dxil sites.txt stages-hs.dxil stepping.dxil' "$(cd logged && echo *)"
+    same 'courtyard.dxil sites.txt stages-hs.dxil stepping.dxil' "$(basename -a logged/* | paste -sd' ')"
     refuses 'bindings-full.dxil' instrument "$data"/dxil/{wrap,bindings-full}.dxil -o none
     refuses 'two outputs' instrument "$data/dxil/wrap.dxil" -o a --sites ./a
     [[ ! -e none && ! -e a ]]
+}
+
+test_a_dash_is_standard_output() {
+    local shader=$data/dxil/wrap.dxil
+    instrument wrap
+    exits 0 pixlog instrument "$shader" -o - --sites sites.txt
+    cmp wrap.dxil out
+    exits 0 pixlog instrument "$shader" -o a.dxil --sites -
+    cmp sites.txt out
+    refuses 'name a file with --sites' instrument "$shader" -o -
+    refuses 'takes one shader' instrument "$shader" "$data/dxil/repeat.dxil" -o - --sites other.txt
+    holds ! -e ./-
 }
 
 test_a_site_names_its_callers() {
