@@ -11,4 +11,8 @@ dist_doc_DATA = \
 	doc/queries.md \
 	doc/schema.md \
 	doc/stepping.md
-EXTRA_DIST += doc/example doc/pictures doc/quickstart.sh doc/setup.sh
+
+exampledir = $(docdir)/example
+dist_example_DATA = doc/example/example.c doc/example/fence.hlsl doc/example/renderer.h
+
+EXTRA_DIST += doc/pictures doc/quickstart.sh doc/setup.sh

@@ -1,6 +1,8 @@
-/* Renders the courtyard for two frames, and saves every ray.  doc/capture.md walks through it.
+/* Renders a fence and its shadow for two frames, and saves every ray.  The manual's capture.md
+ * walks through it.
  *
- *     example courtyard.dxil dump.bin
+ *     dxc -T cs_6_5 -E main fence.hlsl -Zi -Qembed_debug -Fo fence.dxil
+ *     example fence.dxil dump.bin
  */
 #include "renderer.h"
 
@@ -28,7 +30,7 @@ int
 main(int argc, char **argv)
 {
     if (argc != 3)
-        give_up("usage: example courtyard.dxil dump.bin");
+        give_up("usage: example fence.dxil dump.bin");
 
     struct renderer renderer = renderer_create(WIDTH, HEIGHT);
     struct bytes shader = read_file(argv[1]), signature = renderer_root_signature();
@@ -44,16 +46,16 @@ main(int argc, char **argv)
 
     /* 2. Create the log.  The side table tells it what the shader will write. */
     pixlog_d3d12_desc desc = PIXLOG_D3D12_DEFAULT_DESC;
-    const pixlog_d3d12_shader *courtyard;
+    const pixlog_d3d12_shader *fence;
     pixlog_d3d12 *log;
 
     if (FAILED(pixlog_d3d12_create(renderer.device, &desc, &log)))
         give_up("cannot create the log's buffers");
-    check_log(pixlog_d3d12_add_shader(log, logged.text, &courtyard), log);
+    check_log(pixlog_d3d12_add_shader(log, logged.text, &fence), log);
 
     /* 3. Render, with a mark after each launch. */
     check_log(pixlog_d3d12_begin(log, renderer.list), log);
-    check_log(pixlog_d3d12_bind_compute(courtyard, renderer.list, RENDERER_PARAMETERS), log);
+    check_log(pixlog_d3d12_bind_compute(fence, renderer.list, RENDERER_PARAMETERS), log);
     for (UINT frame = 0; frame < 2; frame++) {
         renderer_draw(&renderer, frame);
         check_log(pixlog_d3d12_mark(log, renderer.list, frame ? "frame 1" : "frame 0"), log);

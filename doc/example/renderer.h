@@ -13,11 +13,10 @@
 #endif
 
 #include <directx/d3d12.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "../../data/harness/scene.h"
 
 #ifdef __cplusplus
 #define IID_OF(type) IID_##type
@@ -29,7 +28,7 @@
     type name;                                                                                     \
     memset(&(name), 0, sizeof(name))
 
-enum { ROOT_OUTPUT, ROOT_SCENE, ROOT_VERTICES, ROOT_CONSTANTS, RENDERER_PARAMETERS };
+enum { ROOT_OUTPUT, ROOT_SCENE, ROOT_CONSTANTS, RENDERER_PARAMETERS };
 
 typedef D3D12_GPU_VIRTUAL_ADDRESS address;
 
@@ -43,7 +42,7 @@ struct renderer {
     ID3D12Device5 *ray_device;
     ID3D12GraphicsCommandList *list;
     ID3D12GraphicsCommandList4 *ray_list;
-    address output, scene, vertices;
+    address output, scene;
     UINT width, height;
 };
 
@@ -134,58 +133,42 @@ build_structure(const struct renderer *r, UINT count,
     return build.DestAccelerationStructureData;
 }
 
+/* A quad of two triangles. */
 static address
-build_mesh(const struct renderer *r, const Mesh *mesh)
+build_quad(const struct renderer *r, const float corners[4][3], bool opaque)
 {
-    D3D12_RAYTRACING_GEOMETRY_DESC parts[4];
+    static const UINT indices[] = {0, 1, 2, 0, 2, 3};
+    ZEROED(D3D12_RAYTRACING_GEOMETRY_DESC, quad);
 
-    memset(parts, 0, sizeof parts);
-    for (UINT i = 0; i < mesh->geometries; i++) {
-        parts[i].Flags = (D3D12_RAYTRACING_GEOMETRY_FLAGS)mesh->opaque;
-        parts[i].Triangles.VertexFormat = DXGI_FORMAT_R32G32B32_FLOAT;
-        parts[i].Triangles.VertexCount = 3 * mesh->per_geometry;
-        parts[i].Triangles.VertexBuffer.StrideInBytes = sizeof(Vec);
-        parts[i].Triangles.VertexBuffer.StartAddress =
-            r->vertices + 3 * sizeof(Vec) * (mesh->first + i * mesh->per_geometry);
-    }
-    return build_structure(r, mesh->geometries, parts, 0);
+    if (opaque)
+        quad.Flags = D3D12_RAYTRACING_GEOMETRY_FLAG_OPAQUE;
+    quad.Triangles.VertexFormat = DXGI_FORMAT_R32G32B32_FLOAT;
+    quad.Triangles.VertexCount = 4;
+    quad.Triangles.VertexBuffer.StrideInBytes = sizeof corners[0];
+    quad.Triangles.VertexBuffer.StartAddress = upload(r, corners, 4 * sizeof corners[0]);
+    quad.Triangles.IndexFormat = DXGI_FORMAT_R32_UINT;
+    quad.Triangles.IndexCount = 6;
+    quad.Triangles.IndexBuffer = upload(r, indices, sizeof indices);
+    return build_structure(r, 1, &quad, 0);
 }
 
+/* Instance 0 is the ground, and 1 a fence whose slats the shader cuts out. */
 static address
-build_spheres(const struct renderer *r)
+build_scene(const struct renderer *r)
 {
-    float corners[SPHERE_COUNT][6];
-    ZEROED(D3D12_RAYTRACING_GEOMETRY_DESC, boxes);
+    static const float quads[2][4][3] = {{{-8, 0, -8}, {-8, 0, 8}, {8, 0, 8}, {8, 0, -8}},
+                                         {{-2, 0, 0}, {-2, 2, 0}, {2, 2, 0}, {2, 0, 0}}};
+    D3D12_RAYTRACING_INSTANCE_DESC instances[2];
 
-    for (int i = 0; i < SPHERE_COUNT; i++) {
-        for (int k = 0; k < 6; k++)
-            corners[i][k] = spheres[i][k % 3] + (k < 3 ? -spheres[i][3] : spheres[i][3]);
-    }
-    boxes.Type = D3D12_RAYTRACING_GEOMETRY_TYPE_PROCEDURAL_PRIMITIVE_AABBS;
-    boxes.AABBs.AABBCount = SPHERE_COUNT;
-    boxes.AABBs.AABBs.StartAddress = upload(r, corners, sizeof corners);
-    boxes.AABBs.AABBs.StrideInBytes = sizeof corners[0];
-    return build_structure(r, 1, &boxes, 0);
-}
-
-static void
-build_scene(struct renderer *r)
-{
-    D3D12_RAYTRACING_INSTANCE_DESC instances[MESH_COUNT + 1];
-
-    build_courtyard();
-    r->vertices = upload(r, vertices, sizeof vertices);
     memset(instances, 0, sizeof instances);
-    for (int i = 0; i <= MESH_COUNT; i++) {
+    for (int i = 0; i < 2; i++) {
         D3D12_RAYTRACING_INSTANCE_DESC *instance = &instances[i];
 
         instance->Transform[0][0] = instance->Transform[1][1] = instance->Transform[2][2] = 1;
-        instance->InstanceID = i < MESH_COUNT ? meshes[i].first & 0xFFFFFF : 0;
-        instance->InstanceMask = i < MESH_COUNT ? meshes[i].mask & 0xFF : 0x08;
-        instance->AccelerationStructure =
-            i < MESH_COUNT ? build_mesh(r, &meshes[i]) : build_spheres(r);
+        instance->InstanceMask = 0xFF;
+        instance->AccelerationStructure = build_quad(r, quads[i], i == 0);
     }
-    r->scene = build_structure(r, MESH_COUNT + 1, NULL, upload(r, instances, sizeof instances));
+    return build_structure(r, 2, NULL, upload(r, instances, sizeof instances));
 }
 
 static struct renderer
@@ -205,8 +188,8 @@ renderer_create(UINT width, UINT height)
     r.list = (ID3D12GraphicsCommandList *)r.ray_list;
     r.width = width;
     r.height = height;
-    r.output = make_buffer(&r, (size_t)16 * width * height, NULL, D3D12_RESOURCE_STATE_COMMON);
-    build_scene(&r);
+    r.output = make_buffer(&r, sizeof(float) * width * height, NULL, D3D12_RESOURCE_STATE_COMMON);
+    r.scene = build_scene(&r);
     return r;
 }
 
@@ -221,8 +204,6 @@ renderer_root_signature(void)
     memset(parameters, 0, sizeof parameters);
     parameters[ROOT_OUTPUT].ParameterType = D3D12_ROOT_PARAMETER_TYPE_UAV;
     parameters[ROOT_SCENE].ParameterType = D3D12_ROOT_PARAMETER_TYPE_SRV;
-    parameters[ROOT_VERTICES].ParameterType = D3D12_ROOT_PARAMETER_TYPE_SRV;
-    parameters[ROOT_VERTICES].Descriptor.ShaderRegister = 1;
     parameters[ROOT_CONSTANTS].ParameterType = D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS;
     parameters[ROOT_CONSTANTS].Constants.Num32BitValues = 3;
     CHECK(D3D12SerializeRootSignature(&desc, D3D_ROOT_SIGNATURE_VERSION_1_0, &blob, NULL));
@@ -250,7 +231,6 @@ renderer_set_pipeline(const struct renderer *r, const void *shader, size_t shade
     ID3D12GraphicsCommandList_SetComputeRootSignature(r->list, desc.pRootSignature);
     ID3D12GraphicsCommandList_SetComputeRootUnorderedAccessView(r->list, ROOT_OUTPUT, r->output);
     ID3D12GraphicsCommandList_SetComputeRootShaderResourceView(r->list, ROOT_SCENE, r->scene);
-    ID3D12GraphicsCommandList_SetComputeRootShaderResourceView(r->list, ROOT_VERTICES, r->vertices);
 }
 
 static void

@@ -164,7 +164,7 @@ with_d3d12() {
     local flags
     pkg-config --exists DirectX-Headers || skip "no DirectX-Headers"
     read -ra flags <<<"$(pkg-config --cflags-only-I DirectX-Headers | sed 's/-I/-isystem /g')"
-    "$@" -fshort-wchar "${flags[@]}" -I"$PIXLOG_BUILD/instr/include"
+    "$@" -fshort-wchar "${flags[@]}"
 }
 
 # names_in FILE.c: its macros, and what its debug information has at file scope.
@@ -178,6 +178,7 @@ names_in() {
 
 test_the_header_keeps_its_names_to_itself() {
     needs readelf
+    export CPATH=$PIXLOG_BUILD/instr/include
     printf '#include <%s>\n' wsl/winadapter.h directx/d3d12.h std{bool,def,int,io,lib}.h string.h errno.h >without.c
     cat without.c - >with.c <<<$'#define PIXLOG_D3D12_IMPLEMENTATION\n#include <pixlog_d3d12.h>'
     names_in without.c | sort -u >before
@@ -194,23 +195,39 @@ test_the_header_keeps_its_names_to_itself() {
 test_the_header_compiles_as_c_and_cpp() {
     needs c++
     printf '#include <%s>\n' wsl/winadapter.h directx/d3d12.h pixlog_d3d12.h pixlog_d3d12.h >user.c
-    local strict=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -DPIXLOG_D3D12_IMPLEMENTATION -c user.c)
+    local strict=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -DPIXLOG_D3D12_IMPLEMENTATION
+        -I"$PIXLOG_BUILD/instr/include" -c user.c)
     exits 0 with_d3d12 cc -std=c11 "${strict[@]}"
     exits 0 with_d3d12 c++ -std=c++11 -xc++ "${strict[@]}"
     exits 0 with_d3d12 c++ -std=c++20 -xc++ -DCINTERFACE "${strict[@]}"
 }
 
-test_the_example() {
-    needs_device
-    # shellcheck disable=SC2046
-    cc -fshort-wchar $(pkg-config --cflags DirectX-Headers) -I"$PIXLOG_SOURCE/instr/include" -I"$PIXLOG_BUILD/instr/include" \
-        "$PIXLOG_SOURCE/doc/example/example.c" "$PIXLOG_BUILD/instr/.libs/libpixlog-instr.a" \
-        "$D3D12_LIBRARY" -Wl,-rpath,"${D3D12_LIBRARY%/*}" -o example
-    ./example "$data/dxil/courtyard.dxil" dump.bin
+# The example and the headers, as `make install` leaves them.
+install_example() {
+    MAKEFLAGS='' make -s -C "$PIXLOG_BUILD" install-dist_exampleDATA install-includeHEADERS \
+        install-nodist_includeHEADERS exampledir="$PWD" includedir="$PWD/include" DESTDIR=
+}
+
+test_the_installed_example_compiles() {
+    install_example
+    exits 0 with_d3d12 cc -std=c11 -Wall -Wextra -Werror -Iinclude -c example.c
+    holds -s fence.hlsl
+}
+
+test_the_installed_example_runs() {
+    needs dxc
+    [[ ${D3D12_LIBRARY-} ]] || skip 'no D3D12_LIBRARY'
+    install_example
+    dxc -T cs_6_5 -E main fence.hlsl -Zi -Qembed_debug -Fo fence.dxil
+    with_d3d12 cc -Iinclude example.c "$PIXLOG_BUILD/instr/.libs/libpixlog-instr.a" "$D3D12_LIBRARY" \
+        -Wl,-rpath,"${D3D12_LIBRARY%/*}" -o example
+    ./example fence.dxil dump.bin
     exits 0 pixlog decode dump.bin -o run.db
     rows 'frame 0 57600; frame 1 57600' 'SELECT label, count(*) FROM queries
         JOIN segments ON segments.id = segment_id WHERE site_id = 0 GROUP BY 1'
-    rows exact 'SELECT DISTINCT link FROM candidates'
+    rows '0 NULL; 0 0; 0 1; 1 NULL; 1 1' 'SELECT DISTINCT site_id, instance FROM queries ORDER BY 1, 2'
+    rows 'exact 1' 'SELECT DISTINCT link, instance FROM candidates'
+    exits 0 pixlog check run.db --strict
 }
 
 run_tests
