@@ -4,16 +4,6 @@
 
 #include "instr/format/bytes.h"
 
-static uint64_t
-size_for(uint64_t bytes)
-{
-    uint64_t size = 256;
-
-    while (size / 4 <= bytes)
-        size *= 2;
-    return size;
-}
-
 static bool
 choose_table(struct step_stream *stream, const step_tables *tables, const uint8_t signature[8],
              error_report *error)
@@ -152,13 +142,13 @@ load(struct step_stream *stream, const step_tables *tables, const struct observe
                       name);
         return true;
     }
-    stream->bytes_needed = size_for(counter);
+    stream->bytes_needed = step_size_for(counter);
     stream->overflowed = counter >= stream->size / 4;
     if (!choose_table(stream, tables, middle + 4, error))
         return false;
     if (stream->table->static_overflow) {
         stream->bytes_needed =
-            size_for(max_size(counter, (size_t)stream->table->static_overflow + 1));
+            step_size_for(max_size(counter, (size_t)stream->table->static_overflow + 1));
         stream->overflowed = true;
     }
     if (stream->overflowed && !stream->table->is_ours)

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "decode/base/number.h"
 #include "decode/input/fields.h"
 #include "decode/store/store.h"
 #include "instr/format/bytes.h"
@@ -20,7 +21,7 @@ insert_step(void *user, const struct step *step)
     double wide;
 
     memcpy(&wide, &step->bits, sizeof wide);
-    wide = step->type == STEP_FLOAT ? float_from_bits(low) : wide;
+    wide = step->type == STEP_FLOAT ? decimal_of_float(float_from_bits(low)) : wide;
     insert_integer(insert, ++writer->id);
     insert_integer(insert, writer->first_invocation + step->invocation);
     insert_integer(insert, writer->shader);

@@ -40,6 +40,10 @@ $(d3d12_header): instr/capture/amalgamate.awk $(capture_d3d12) $(capture_core) \
 	    $(capture_d3d12) $(capture_core) > $(d3d12_header).tmp && \
 	mv $(d3d12_header).tmp $(d3d12_header)
 
+instr_libinternal_la_SOURCES += \
+	instr/passes/rewriting.c instr/passes/rewriting.h \
+	instr/passes/speculation.c instr/passes/speculation.h
+
 cli_tests += tests/cli/device.sh tests/cli/steps.sh
 
 check_PROGRAMS += tests/device/further_log

@@ -285,7 +285,7 @@ annotate(struct dxil_shader *shader)
             continue;
         assign_registers(annotation, function);
         sift_notes(annotation, function);
-        notes_settle(function, debug_is_optimized(shader));
+        notes_settle(shader, function);
         number_instrs(annotation, function);
     }
     return annotation;

@@ -6,6 +6,6 @@
 #include "instr/dxil/debug_info.h"
 
 /* Every note of the function must be of a value, not of an address. */
-void notes_settle(struct ir_function *function, bool optimized);
+void notes_settle(const struct dxil_shader *shader, struct ir_function *function);
 
 #endif

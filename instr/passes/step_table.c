@@ -1,5 +1,7 @@
 /* The annotation's part of the debug pass's side table; doc/formats.md is the specification. */
+#include "instr/format/steps.h"
 #include "instr/passes/annotate.h"
+#include "instr/passes/speculation.h"
 #include "instr/passes/table.h"
 
 enum { MAX_TEXT = 240 };
@@ -100,6 +102,29 @@ write_range(const struct dxil_shader *shader, const struct annotated_function *r
                name + (*name == '?'), dxil_stage_name(entry ? entry->stage : shader->stage));
 }
 
+/* Without debug information, nothing says that the shader is not optimized.  The notes that are
+ * left have been checked already. */
+static void
+write_instrs(struct writer *writer, const struct annotation *annotation,
+             const struct annotated_function *range)
+{
+    const struct dxil_shader *shader = writer->shader;
+    const struct speculation *facts = speculation_find(shader, range->function);
+    bool follows_source = shader->debug && !debug_is_optimized(shader);
+
+    for (uint32_t number = range->first; number < range->end; number++) {
+        const struct ir_value *instr = annotation->instrs.items[number];
+        bool is_note = instr->op == IR_NOTE;
+        size_t line = number_line(writer, instr->location);
+        const char *mark =
+            follows_source || is_note || facts[instr->id].certain ? STEP_TABLE_CERTAIN : "";
+        const char *text = is_note ? "dbg.value" : ir_instr_text(shader->module, instr);
+
+        blob_print(shader->cx, writer->out, "instruction %u %zu", number, line);
+        write_rest_of_line(writer, string_span(cx_format(shader->cx, "%s%s", mark, text)));
+    }
+}
+
 void
 annotation_write(const struct annotation *annotation, blob *out)
 {
@@ -110,16 +135,6 @@ annotation_write(const struct annotation *annotation, blob *out)
         write_range(shader, range, out);
     blob_print(shader->cx, out, "%s\nInstructionCount:%zu\n",
                shader->stage == STAGE_LIBRARY ? "\nIsLibrary\n" : "", annotation->instrs.count);
-    vec_for (const struct annotated_function, range, &annotation->functions) {
-        ir_number_locals(range->function);
-        for (uint32_t number = range->first; number < range->end; number++) {
-            const struct ir_value *instr = annotation->instrs.items[number];
-            size_t line = number_line(&writer, instr->location);
-
-            blob_print(shader->cx, out, "instruction %u %zu", number, line);
-            write_rest_of_line(&writer, string_span(instr->op == IR_NOTE
-                                                        ? "dbg.value"
-                                                        : ir_instr_text(shader->module, instr)));
-        }
-    }
+    vec_for (const struct annotated_function, range, &annotation->functions)
+        write_instrs(&writer, annotation, range);
 }

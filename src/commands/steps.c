@@ -16,6 +16,7 @@ enum column {
     REGISTER,
     TEXT,
     FIRST_NAN,
+    FIRST_CERTAIN_NAN,
     INLINED_AT,
 };
 
@@ -26,7 +27,8 @@ static const char select_steps[] =
     "  variable IS NOT NULL AND "
     "    bits IS NOT lag(bits, 1, 'none') OVER (PARTITION BY invocation, register ORDER BY id), "
     "  instruction, register, text, "
-    "  id = min(iif(is_nan, id, NULL)) OVER (PARTITION BY invocation), inlined_at, id "
+    "  id = min(iif(is_nan, id, NULL)) OVER (PARTITION BY invocation), "
+    "  id = min(iif(is_nan AND certain, id, NULL)) OVER (PARTITION BY invocation), inlined_at, id "
     "FROM steps WHERE %s) WHERE %s ORDER BY id";
 
 struct printer {
@@ -73,13 +75,23 @@ print_place(struct printer *printer, sqlite3_stmt *row)
     printer->place = place;
 }
 
+/* NULL for a step that needs none. */
+static const char *
+nan_remark(sqlite3_stmt *row)
+{
+    bool first = sqlite3_column_int(row, FIRST_NAN);
+
+    if (sqlite3_column_int(row, FIRST_CERTAIN_NAN))
+        return first ? "  <- the first NaN" : "  <- the first NaN that is certain";
+    return first ? "  <- perhaps of a branch not taken" : NULL;
+}
+
 static void
 print_step(struct printer *printer, sqlite3_stmt *row)
 {
     struct sink *out = &printer->out;
     const char *variable = sql_text(row, VARIABLE), *reg = sql_text(row, REGISTER),
-               *text = sql_text(row, TEXT);
-    bool first_nan = sqlite3_column_int(row, FIRST_NAN);
+               *text = sql_text(row, TEXT), *remark = nan_remark(row);
 
     if (sqlite3_column_int64(row, INVOCATION) != printer->invocation) {
         sink_format(out, printer->invocation < 0 ? "Invocation %s\n" : "\nInvocation %s\n",
@@ -92,7 +104,7 @@ print_step(struct printer *printer, sqlite3_stmt *row)
     /* Code without a line, such as a phi, stays with the line before. */
     if (sql_text(row, PLACE))
         print_place(printer, row);
-    if (!printer->instructions && !first_nan && !sqlite3_column_int(row, CHANGED))
+    if (!printer->instructions && !remark && !sqlite3_column_int(row, CHANGED))
         return;
     sink_repeat(out, ' ', printer->indent + 4);
     if (printer->instructions)
@@ -101,8 +113,8 @@ print_step(struct printer *printer, sqlite3_stmt *row)
         sink_format(out, variable ? "%s = " : "r%s = ", variable ? variable : reg);
         print_value(out, row);
     }
-    if (first_nan)
-        sink_styled(out, STYLE_ERROR, "  <- the first NaN");
+    if (remark)
+        sink_styled(out, STYLE_ERROR, remark);
     if (text && (printer->instructions || !variable))
         sink_format(out, reg ? "    ; %s" : "; %s", text);
     sink_string(out, "\n");
@@ -158,7 +170,8 @@ check_trace(sqlite3 *db, const char *path, const uint32_t *invocation, error_rep
     if (optimized)
         observer_warn(&console,
                       "%s: the shader is optimized, so the GPU ran lines out of order, and some of "
-                      "branches not taken; compile with -Od to follow the source",
+                      "branches not taken; values that are not certain are left out. Compile with "
+                      "-Od to see them all",
                       path);
     if (unreadable && !invocations)
         return fail(error, MALFORMED,

@@ -29,6 +29,12 @@ ends_as() {
     same "$1 $2" "$(sql run.db "SELECT variable, value FROM steps WHERE variable = '$1' ORDER BY id DESC LIMIT 1")"
 }
 
+# line_of REMARK: the source under which the file out has it.
+line_of() {
+    grep -q "$1" out
+    sed "/$1/q" out | grep -oP 'hlsl:\d+ in \w+:  \K.*' | tail -n 1
+}
+
 invocations() {
     rows "$1" 'SELECT count(DISTINCT invocation) FROM steps'
 }
@@ -85,10 +91,11 @@ test_stepping_into_a_helper() {
         ends_as 'local.rest[1].weights[1]' 7
         ends_as 'local.rest[0].weights[1]' 0
         ends_as local.tag 8
-        rows "$COLLATZ" "SELECT value FROM steps WHERE variable = 'n' AND function = 'Collatz'"
+        rows "$COLLATZ" "SELECT DISTINCT value FROM steps WHERE variable = 'n' AND value > 1"
         rows '10 1 stepping.hlsl:17:43' "SELECT DISTINCT line, depth, inlined_at FROM steps WHERE function = 'Collatz'"
     done
     stepped stepping 5,1 entry=main
+    rows "$COLLATZ" "SELECT value FROM steps WHERE variable = 'n' AND function = 'Collatz'"
     exits 0 pixlog steps run.db
     same '' "$(cat err)"
     same 'stepping.hlsl:16 in main:  local.rest[thread.y & 1].weights[1] = 7;
@@ -105,17 +112,17 @@ test_without_debug_information() {
 }
 
 test_members_loads_and_getters() {
-    for shader in locals locals-optimized; do
+    for shader in locals-optimized locals; do
         stepped $shader 5,1 entry=main
         ends_as 'branch.leaves[1].marks[2]' 45
-        ends_as branch.last 9
         ends_as 'grid[1][2]' -5
-        ends_as wide $(((5 << 32) + 4))
-        ends_as precise_half 2.5
         ends_as loaded -8.0
         ends_as distance 2.0
-        rows '2; 4' "SELECT value FROM steps WHERE variable = 'doubled'"
-    done
+        done
+    ends_as branch.last 9
+    ends_as wide $(((5 << 32) + 4))
+    ends_as precise_half 2.5
+    rows '2; 4' "SELECT value FROM steps WHERE variable = 'doubled'"
 }
 
 # DXC names a matrix's scalars by rows even where it stores them by columns, and gives no stride for
@@ -139,11 +146,70 @@ test_no_value_is_made_up() {
         rows '' "SELECT value FROM steps WHERE variable = 'v' AND value NOT IN (5, 15)"
         ends_as debt -5
         ends_as 'owed[1]' -45
-        ends_as packed.whole -45
+        rows '' "SELECT value FROM steps WHERE variable = 'packed.whole' AND value IS NOT -45"
         rows '' "SELECT variable FROM steps WHERE variable IN ('packed.low', 'packed.high')"
     done
     exits 0 pixlog steps run.db
     has err 'is optimized'
+}
+
+# untrue_in TRACE: the values that it gives to variables, and that they never have in run.db.
+untrue_in() {
+    sql run.db "ATTACH '$1' AS other;
+        SELECT variable, bits FROM other.steps WHERE variable IS NOT NULL AND NOT is_nan
+        EXCEPT SELECT variable, bits FROM steps"
+}
+
+test_optimized_values_are_true() {
+    for thread in 5,1 1,0 2,6; do
+        stepped rewritten-O3 $thread entry=main
+        mv run.db optimized.db
+        stepped rewritten-Od $thread entry=main
+        same '' "$(untrue_in optimized.db)"
+    done
+    instrument partial_sum-O3 --pass debug --thread 3,7
+    has run/sites-partial_sum-O3.txt 'float32 b.x'
+    # The first `uv` is that of CameraRay.
+    sed -n '/^variable .* b\.x/,$p' run/sites-partial_sum-O3.txt >later
+    lacks later 'float32 uv.'
+}
+
+test_optimized_values_are_kept_where_certain() {
+    stepped rewritten-O3 5,1 entry=main
+    ends_as a 5.5
+    ends_as glow 6.0
+    ends_as right 0.25
+    rows '0; 1; 2' "SELECT value FROM steps WHERE variable = 'turn'"
+    rows '0.0; 0.25; NULL' "SELECT DISTINCT value FROM steps WHERE variable = 'total'"
+}
+
+test_a_float_is_its_shortest_decimal() {
+    stepped rewritten-Od 5,1 entry=main
+    rows left "SELECT DISTINCT variable FROM steps WHERE variable = 'left' AND value = 1.118034"
+}
+
+test_a_speculated_nan_is_not_blamed() {
+    stepped rewritten-O3 5,1 entry=main
+    exits 0 pixlog steps run.db
+    same 'quotient = over / under;' "$(line_of 'perhaps of a branch not taken' | cut -d' ' -f2-)"
+    same 'total *= zero / saturate(zero);' "$(line_of 'the first NaN that is certain .*fdiv')"
+    stepped rewritten-O3 5,0 entry=main
+    rows '1 0' 'SELECT max(is_nan), max(is_nan AND certain) FROM steps'
+    exits 0 pixlog steps run.db
+    lacks out 'the first NaN'
+}
+
+test_steps_that_0_1_0_recorded() {
+    exits 0 pixlog decode "$data/captures/stepping-0.1.0/rewritten-O3.bin" -o run.db
+    rows 'NULL 0' 'SELECT DISTINCT variable, certain FROM steps'
+    exits 0 pixlog steps run.db
+    has out 'perhaps of a branch not taken'
+    lacks out 'the first NaN'
+
+    exits 0 pixlog decode "$data/captures/stepping-0.1.0/rewritten-Od.bin" -o run.db --force
+    ends_as negated -21.0
+    exits 0 pixlog steps run.db
+    same 'total *= zero / saturate(zero);' "$(line_of 'the first NaN ')"
 }
 
 test_a_library_is_annotated_but_not_inlined() {
@@ -237,9 +303,10 @@ test_from_a_finding_to_the_line() {
     decode_run
     exits 1 pixlog check run.db
     has out '--thread 4,7'
-    rows 24 'SELECT line FROM steps WHERE is_nan ORDER BY id LIMIT 1'
-    same 'mistakes.hlsl:24 in main:  float3 direction = aim / length(aim);' \
-        "$(pixlog steps run.db | sed '/the first NaN/q' | grep hlsl: | tail -n 1)"
+    rows 24 'SELECT line FROM steps WHERE is_nan AND certain ORDER BY id LIMIT 1'
+    exits 0 pixlog steps run.db
+    has out 'mistakes.hlsl:24 in main:  float3 direction'
+    same 'float3 direction = aim / length(aim);' "$(line_of 'the first NaN  ')"
     rows 0 "SELECT count(*) FROM steps WHERE text LIKE '%atomic%'"
 }
 
@@ -251,7 +318,13 @@ test_on_a_device() {
     d3d12run space=9000 out=run cs=stepping-inline.dxil steps=65536
     cmp plain/output.bin run/output.bin
     decode_steps
-    rows "$COLLATZ" "SELECT value FROM steps WHERE variable = 'n' AND function = 'Collatz'"
+    rows "$COLLATZ" "SELECT value FROM steps WHERE variable = 'n'"
+
+    rm -r run
+    instrument partial_sum-O3 --pass debug --thread 3,7 --buffer-size 65536
+    d3d12run space=9000 out=run cs=partial_sum-O3.dxil size=8x8 steps=65536
+    decode_steps
+    rows 'b.x; b.y' "SELECT variable FROM steps WHERE variable GLOB 'b.?' OR variable GLOB 'uv.?' AND line = 16"
 
     rm -r run
     instrument courtyard --pass rayquery,debug --thread 100,45 --capacity 65536
@@ -259,8 +332,8 @@ test_on_a_device() {
     d3d12run space=9000 out=run cs=courtyard.dxil size=144x81 steps=1048576
     cmp plain/output.bin run/output.bin
     decode_run
-    rows '33260 1' "SELECT count(*), (SELECT t_hit FROM queries WHERE x = 100 AND y = 45) IN
-        (SELECT value FROM steps WHERE text LIKE '%rayQuery_StateScalar%') FROM queries"
+    rows '33260 1' "SELECT count(*), (SELECT round(t_hit, 4) FROM queries WHERE x = 100 AND y = 45) IN
+        (SELECT round(value, 4) FROM steps WHERE text LIKE '%rayQuery_StateScalar%') FROM queries"
 
     rm -r run
     instrument stages-ps --pass debug --thread 3,3 --buffer-size 65536
