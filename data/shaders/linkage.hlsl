@@ -13,6 +13,11 @@ Near near(uint id : SV_VertexID) {
   return v;
 }
 
+// Declares its IDs with 16 bits.
+float4 short_ids(min16uint id : SV_VertexID, min16uint instance : SV_InstanceID) : SV_Position {
+  return float4(Corners[id], 0.1 * CountCandidates(FenceRay(instance, 0.3)), 1);
+}
+
 // Does not fit: UV is in another row.
 struct Swapped { float4 position : SV_Position; float2 uv : UV; };
 

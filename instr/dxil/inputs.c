@@ -1,8 +1,6 @@
 /* Adds system values to an entry point's inputs. */
 #include "instr/dxil/linkage.h"
 
-enum { COMPONENT_U32 = 5, COMPONENT_F32 = 9 };
-
 /* Those that are not placed take no row: they only tell the driver that the shader reads them. */
 static const struct {
     const char *name;

@@ -47,6 +47,8 @@ enum dxil_element_field {
 
 enum { ELEMENT_TAG_STREAM = 0, ELEMENT_TAG_DYNAMIC_MASK = 2, ELEMENT_TAG_USAGE_MASK = 3 };
 
+enum dxil_component { COMPONENT_U16 = 3, COMPONENT_U32 = 5, COMPONENT_F32 = 9 };
+
 enum dxil_interpolation {
     INTERPOLATE_CONSTANT = 1,
     INTERPOLATE_NO_PERSPECTIVE = 4,

@@ -26,6 +26,19 @@ read_input(struct ir_builder *b, uint32_t id, struct ir_type *type, uint8_t colu
                             ir_number(module, module->i8, column), ir_undef(module, module->i32)));
 }
 
+/* One that is declared with 16 bits must be read with 16. */
+static struct ir_value *
+read_id(struct dxil_shader *shader, struct ir_builder *b, struct dxil_entry *entry,
+        enum dxil_semantic semantic)
+{
+    uint32_t id = dxil_need_input(shader, entry, semantic, 1, PIXLOG_ANY_ROW);
+    struct dxil_signature inputs = dxil_signature(shader, entry, DXIL_INPUTS);
+    bool is_short = dxil_find_element(&inputs, semantic)->component == COMPONENT_U16;
+    struct ir_type *type = ir_type_of(b->module, IR_INTEGER, is_short ? 16 : 32, NULL);
+
+    return ir_cast(b, IR_ZEXT, read_input(b, id, type, 0), b->module->i32);
+}
+
 static struct ir_value *
 read_value(struct ir_builder *b, enum dxop op)
 {
@@ -74,10 +87,8 @@ identity_read(struct dxil_shader *shader, struct ir_builder *b, uint32_t positio
     switch (entry->stage) {
     case STAGE_PIXEL: read_pixel(shader, b, entry, position_row, axes); break;
     case STAGE_VERTEX:
-        axes[0] = read_input(b, dxil_need_input(shader, entry, SV_VERTEX_ID, 1, PIXLOG_ANY_ROW),
-                             module->i32, 0);
-        axes[1] = read_input(b, dxil_need_input(shader, entry, SV_INSTANCE_ID, 1, PIXLOG_ANY_ROW),
-                             module->i32, 0);
+        axes[0] = read_id(shader, b, entry, SV_VERTEX_ID);
+        axes[1] = read_id(shader, b, entry, SV_INSTANCE_ID);
         break;
     case STAGE_GEOMETRY:
         dxil_need_input(shader, entry, SV_PRIMITIVE_ID, 0, PIXLOG_ANY_ROW);

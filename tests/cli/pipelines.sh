@@ -188,12 +188,27 @@ test_a_geometry_shader_declares_the_primitive_that_it_reads() {
     done
 }
 
+test_ids_are_read_as_wide_as_they_are_declared() {
+    instrument linkage-short
+    exits 0 pixlog inspect linkage-short.dxil --ir
+    has out loadInput.i16
+    lacks out loadInput.i32
+}
+
 test_dxv_accepts_stages_instrumented_together() {
     needs dxv
     exits 0 pixlog instrument "$dxil"/{linkage-near,linkage-facing,shared_root-ps,roots-denied}.dxil -o logged/
     for shader in logged/*.dxil; do
         exits 0 dxv "$shader"
     done
+}
+
+test_short_ids_reach_the_log_on_a_device() {
+    needs_device
+    instrument linkage-short --capacity 65536
+    d3d12run space=9000 out=run vs=linkage-short.dxil
+    decode_run
+    rows '12 5 1' 'SELECT count(DISTINCT x + 6 * y), max(x), max(y) FROM queries'
 }
 
 # Two instances of two triangles cover 4x4 pixels.
