@@ -56,3 +56,9 @@ tests_device_replay_CPPFLAGS = -Iinstr/include
 tests_device_replay_CFLAGS = -std=c11 -Wall -Wextra $(VKD3D_CFLAGS)
 tests_device_replay_LDADD = $(VKD3D_LIBS)
 tests/device/replay-replay.$(OBJEXT): $(d3d12_header)
+
+if FUZZERS
+noinst_PROGRAMS += tests/fuzz/shader_set
+endif
+tests_fuzz_shader_set_LDADD = instr/capture/libcore.la
+tests_fuzz_shader_set_LDFLAGS = $(fuzzer)

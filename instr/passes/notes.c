@@ -148,9 +148,8 @@ is_sure_argument(const struct evidence *evidence, const struct ir_value *note)
     const struct ir_value *value = note->operands[0];
 
     /* An entry point's parameters are read from the system, however they are used. */
-    if (!note->location->inlined_at && value->location &&
-        value->location->scope == note->location->scope &&
-        value->location->line <= note->location->line && value->op == IR_CALL)
+    if (!note->location->inlined_at && value->op == IR_CALL &&
+        !(value->location && location_precedes(note->location, value->location)))
         return true;
     return value->op != IR_BINARY && evidence->intact[value->id] && was_declared(evidence, note);
 }
