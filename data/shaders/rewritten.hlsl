@@ -76,6 +76,7 @@ void main(uint2 thread : SV_DispatchThreadID) {
   Put(thread, 8, outer);
 
   Put(thread, 9, Guarded(zero, Frame * 2));
+  Put(thread, 9, hit ? b : b / a);
 
   float total = 0;
   [loop] for (uint turn = 0; turn < thread.y + 2; turn++)

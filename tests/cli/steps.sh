@@ -193,6 +193,8 @@ test_a_speculated_nan_is_not_blamed() {
     exits 0 pixlog steps run.db
     same 'quotient = over / under;' "$(line_of 'perhaps of a branch not taken' | cut -d' ' -f2-)"
     same 'total *= zero / saturate(zero);' "$(line_of 'the first NaN that is certain .*fdiv')"
+    rows 'shared_later = c / b; 0; Put(thread, 9, hit ? b : b / a); 0' "SELECT source, certain FROM steps
+        WHERE text GLOB '* fdiv *' AND NOT is_nan"
     stepped rewritten-O3 5,0 entry=main
     rows '1 0' 'SELECT max(is_nan), max(is_nan AND certain) FROM steps'
     exits 0 pixlog steps run.db
