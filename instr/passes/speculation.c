@@ -74,10 +74,12 @@ needs_operand(const struct ir_value *instr, size_t index)
     return instr->op == IR_SELECT ? index == 2 : instr->op != IR_PHI;
 }
 
+/* Whether `code` is on the line of `place`, or inlined there. */
 static bool
-share_line(const struct ir_location *a, const struct ir_location *b)
+share_line(const struct ir_location *place, const struct ir_location *code)
 {
-    return a && b && a->line == b->line && a->scope == b->scope && a->inlined_at == b->inlined_at;
+    code = place ? location_within(code, place->inlined_at) : NULL;
+    return code && code->line == place->line && code->scope == place->scope;
 }
 
 static void
