@@ -59,7 +59,6 @@ bool os_identify(const char *path, struct os_identity *identity);
 bool os_identify_folder_of(const char *path, struct os_identity *identity);
 
 bool os_same_file(const char *a, const char *b);
-bool os_same_folder(const char *a, const char *b);
 const char *os_base_name(const char *path);
 void os_remove(const char *path);
 bool os_make_folder(const char *path, error_report *error); /* unless it exists */

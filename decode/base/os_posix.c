@@ -444,15 +444,6 @@ os_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-bool
-os_same_folder(const char *a, const char *b)
-{
-    struct os_identity first, second;
-
-    return os_identify_folder_of(a, &first) && os_identify_folder_of(b, &second) &&
-           first.device == second.device && first.number == second.number;
-}
-
 const char *
 os_base_name(const char *path)
 {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# `make installcheck`: the installed program, man page, headers and libraries, as a user finds them.
+# `make installcheck`: the installed program, man page, headers, libraries and example, as a user
+# finds them.
 # Usage: installed.sh PREFIX
 set -euo pipefail
 prefix=$1
@@ -35,3 +36,12 @@ END
 cc user.c $(pkg-config --cflags --libs pixlog-decode pixlog-instr) -o user
 ./user "$prefix/share/pixlog/dump.bin"
 cmp a.db dump.db
+
+# Linking the example would take a Direct3D 12 library.
+cp -r "$prefix/share/doc/pixlog/example" .
+test -s example/fence.hlsl
+if pkg-config --exists DirectX-Headers; then
+    # shellcheck disable=SC2046
+    cc -fshort-wchar -Werror=implicit-function-declaration \
+        $(pkg-config --cflags DirectX-Headers pixlog-instr) -c example/example.c
+fi
