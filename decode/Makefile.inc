@@ -2,17 +2,38 @@
 noinst_LTLIBRARIES += decode/libinternal.la
 decode_libinternal_la_SOURCES = \
 	decode/decode.c \
+	schema/schema.h \
+	decode/analysis/allow.c decode/analysis/allow.h \
+	decode/analysis/analysis.c decode/analysis/analysis.h \
+	decode/analysis/breaches.c decode/analysis/breaches.h \
+	decode/analysis/check.c \
+	decode/analysis/filter.c \
+	decode/analysis/grid.c decode/analysis/grid.h \
+	decode/analysis/scan.c decode/analysis/scan.h \
+	decode/analysis/sieve.c decode/analysis/sieve.h \
+	decode/analysis/subjects.c \
+	decode/analysis/summary.c \
+	decode/analysis/diff/changes.c decode/analysis/diff/changes.h \
+	decode/analysis/diff/compare.c decode/analysis/diff/compare.h \
+	decode/analysis/diff/diff.c \
+	decode/analysis/diff/match.c decode/analysis/diff/match.h \
+	decode/analysis/diff/pairing.c decode/analysis/diff/pairing.h \
+	decode/analysis/diff/partners.c decode/analysis/diff/partners.h \
+	decode/analysis/diff/walk.c decode/analysis/diff/walk.h \
 	decode/base/array.c decode/base/array.h \
 	decode/base/bytes.h \
 	decode/base/error.c decode/base/error.h \
 	decode/base/file_map.c decode/base/file_map.h \
 	decode/base/insert.c decode/base/insert.h \
+	decode/base/keyed.c decode/base/keyed.h \
 	decode/base/number.c decode/base/number.h \
+	decode/base/options.h \
 	decode/base/os.h \
 	decode/base/os_posix.c \
 	decode/base/output.c decode/base/output.h \
 	decode/base/parallel.c decode/base/parallel.h \
 	decode/base/sort.c decode/base/sort.h \
+	decode/base/sql.c decode/base/sql.h \
 	decode/base/text.c decode/base/text.h \
 	decode/input/capture.c decode/input/capture.h \
 	decode/input/dump.h \
@@ -29,18 +50,29 @@ decode_libinternal_la_SOURCES = \
 	decode/input/thread.h \
 	decode/join/join.c decode/join/join.h \
 	decode/join/order.c decode/join/order.h \
+	decode/join/ordinal.c decode/join/ordinal.h \
 	decode/join/threads.c decode/join/threads.h \
 	decode/steps/step_table.c decode/steps/step_table.h \
 	decode/steps/stream.c decode/steps/stream.h \
 	decode/store/btree.c decode/store/btree.h \
 	decode/store/catalog.c \
-	decode/store/database.c decode/store/database.h \
 	decode/store/indexes.c \
 	decode/store/logs.c \
+	decode/store/row.h \
+	decode/store/sample.c decode/store/sample.h \
 	decode/store/steps.c \
 	decode/store/store.c decode/store/store.h \
 	decode/store/tally.c decode/store/tally.h \
-	schema/schema.h
+	decode/trace/columns.c decode/trace/columns.h \
+	decode/trace/macros.c decode/trace/macros.h \
+	decode/trace/open.c decode/trace/open.h \
+	decode/trace/pages.c decode/trace/pages.h \
+	decode/trace/ray_reader.c decode/trace/ray_reader.h \
+	decode/trace/rule_form.c decode/trace/rule_form.h \
+	decode/trace/rules.c decode/trace/rules.h \
+	decode/trace/upgrade.c decode/trace/upgrade.h \
+	decode/trace/views.c decode/trace/views.h
+dist_decode_libinternal_la_SOURCES = $(capture_formats)
 nodist_decode_libinternal_la_SOURCES = schema/embedded.c
 decode_libinternal_la_LIBADD = $(SQLITE_LIBS)
 
@@ -49,5 +81,5 @@ decode_libpixlog_decode_la_SOURCES =
 decode_libpixlog_decode_la_LIBADD = decode/libinternal.la
 decode_libpixlog_decode_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
-include_HEADERS += decode/include/pixlog_decode.h
+include_HEADERS += decode/include/pixlog_analysis.h decode/include/pixlog_decode.h
 pkgconfig_DATA += decode/pixlog-decode.pc

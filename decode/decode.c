@@ -1,23 +1,18 @@
 #include "decode/include/pixlog_decode.h"
 
-#include <string.h>
-
+#include "decode/base/options.h"
 #include "decode/input/dump.h"
-#include "decode/store/database.h"
 #include "decode/store/store.h"
+#include "decode/trace/open.h"
 
 enum product { PRODUCT_TRACE, PRODUCT_DUMP };
 
-/* A caller built against another header has a shorter or longer struct. */
 static bool
 copy_options(struct pixlog_decode_options *options, const struct pixlog_decode_options *given,
              error_report *error)
 {
-    memcpy(options, given, min_size(given->size, sizeof *options));
-    for (size_t i = sizeof *options; i < given->size; i++) {
-        if (((const char *)given)[i])
-            return fail(error, UNSUPPORTED, "an option is newer than this library");
-    }
+    if (!options_copy(options, sizeof *options, given, error))
+        return false;
     if (!options->inputs.count || !options->output)
         return fail(error, BAD_OPTION, "the options need their size, an input and an output");
     return output_spares(options->output, options->inputs, error) &&
@@ -40,6 +35,17 @@ load_streams(struct capture *capture, error_report *error)
     return true;
 }
 
+static void
+warn_of_foreign_logs(const struct capture *capture)
+{
+    array_for (const struct ray_log, log, &capture->logs) {
+        array_for (const struct foreign_log, foreign, &log->foreign)
+            observer_warn(&capture->observer,
+                          "%s: skipped a log of the kind \"%s\", which a newer pixlog may read",
+                          log->name, foreign->tag);
+    }
+}
+
 static bool
 write_product(enum product product, struct capture *capture, struct output *output,
               unsigned threads, error_report *error)
@@ -51,6 +57,7 @@ write_product(enum product product, struct capture *capture, struct output *outp
         observer_warn(&capture->observer, "the inputs hold no ray log");
     if (product == PRODUCT_DUMP)
         return dump_write(capture, output, error);
+    warn_of_foreign_logs(capture);
     return load_streams(capture, error) && store_write(capture, output->file, threads, error);
 }
 
@@ -60,13 +67,16 @@ make(enum product product, const struct pixlog_decode_options *given, error_repo
     struct pixlog_decode_options options = {0};
     struct output output = {0};
     struct capture *capture = NULL;
-    bool ok = copy_options(&options, given, error) && (capture = capture_open(&options, error)) &&
-              output_open(&output, options.output, options.replace, error) &&
-              write_product(product, capture, &output, options.threads, error) &&
-              observer_progress(&capture->observer, 1, error) && output_publish(&output, error);
+    bool ok =
+        copy_options(&options, given, error) && (capture = capture_open(&options, error)) &&
+        (product == PRODUCT_DUMP
+             ? output_open_or_stdout(&output, options.output, options.replace, OUTPUT_BINARY, error)
+             : output_open(&output, options.output, options.replace, error)) &&
+        write_product(product, capture, &output, options.threads, error) &&
+        observer_progress(&capture->observer, 1, error) && output_publish(&output, error);
 
     if (ok && product == PRODUCT_TRACE)
-        database_forget_journals(options.output);
+        trace_forget_journals(os_real_path(output.file));
     output_close(&output);
     capture_free(capture);
     return ok;

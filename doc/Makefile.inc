@@ -3,12 +3,14 @@ dist_doc_DATA = \
 	doc/analysis.md \
 	doc/capture.md \
 	doc/changelog.md \
+	doc/ci.md \
 	doc/development.md \
 	doc/formats.md \
 	doc/instrument.md \
 	doc/join.md \
 	doc/performance.md \
 	doc/queries.md \
+	doc/rules.md \
 	doc/schema.md \
 	doc/stepping.md
 

@@ -46,7 +46,6 @@ instr_libinternal_la_SOURCES = \
 	instr/format/dump.h \
 	instr/format/fields.def \
 	instr/format/logs.h \
-	instr/format/record.h \
 	instr/format/records.h \
 	instr/format/side_table.h \
 	instr/format/stages.h \

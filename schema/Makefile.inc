@@ -1,30 +1,45 @@
-schema_create = \
+# A view comes after those that it uses.
+schema_sql = \
 	schema/tables.sql \
+	schema/derive.sql \
 	schema/views/queries.sql \
 	schema/views/candidates.sql \
 	schema/views/identities.sql \
 	schema/views/sites.sql \
 	schema/views/names.sql \
 	schema/views/totals.sql \
+	schema/views/site_segments.sql \
+	schema/views/steps.sql \
 	schema/views/findings.sql \
-	schema/views/steps.sql
-schema_derive = schema/derive.sql
+	schema/parts/findings.sql \
+	schema/parts/labels.sql \
+	schema/analysis/check.sql \
+	schema/analysis/diff.sql \
+	schema/analysis/losses.sql \
+	schema/analysis/summary.sql \
+	schema/analysis/thread.sql \
+	schema/migrations/1.sql
 
-schemadir = $(pkgdatadir)/schema
-dist_schema_DATA = $(schema_create) $(schema_derive) schema/summary.sql
+# Adding a file to this folder adds a rule.
+schema_checks = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/schema/checks/*.sql)))
+
+checksdir = $(pkgdatadir)/schema/checks
+checks_DATA = $(schema_checks)
+nobase_dist_pkgdata_DATA = $(schema_sql)
+EXTRA_DIST += schema/checks
 
 # Bytes rather than string literals, whose length compilers limit.
-schema/embedded.c: $(dist_schema_DATA) schema/Makefile.inc
-	$(AM_V_GEN)$(MKDIR_P) schema && \
-	embed() { \
-	    echo "const char $$1[] = {"; shift; \
-	    (cd $(srcdir) && cat "$$@") | od -An -v -td1 | $(SED) 's/[0-9][0-9]*/&,/g'; \
-	    echo "0};"; \
-	} && { \
+schema/embedded.c: $(schema_sql) $(schema_checks) schema/checks schema/Makefile.inc
+	$(AM_V_GEN)$(MKDIR_P) schema && { \
 	    echo '#include "schema/schema.h"'; \
-	    embed schema_create $(schema_create); \
-	    embed schema_derive $(schema_derive); \
-	    embed schema_summary schema/summary.sql; \
+	    echo 'const struct schema_file schema_files[] = {'; \
+	    for file in $(schema_sql) $(schema_checks); do \
+	        name=$${file#schema/}; \
+	        echo "{\"$${name%.sql}\", (const char *)(const unsigned char[]){"; \
+	        od -An -v -tu1 "$(srcdir)/$$file" | $(SED) 's/[0-9][0-9]*/&,/g'; \
+	        echo '0}},'; \
+	    done; \
+	    echo '{0, 0}};'; \
 	} > $@.tmp && mv $@.tmp $@
 
 CLEANFILES += schema/embedded.c

@@ -3,14 +3,9 @@ src_libcli_la_SOURCES = \
 	src/arguments.c src/arguments.h \
 	src/command.c src/command.h \
 	src/names.c src/names.h \
-	src/scan.c src/scan.h \
 	src/shader_file.h \
-	src/sql.c src/sql.h \
-	src/analysis/compare.c src/analysis/compare.h \
-	src/analysis/findings.c src/analysis/findings.h \
-	src/analysis/pairing.c src/analysis/pairing.h \
-	src/analysis/summary.c src/analysis/summary.h \
-	src/analysis/trace.c src/analysis/trace.h \
+	src/summary.c src/summary.h \
+	src/trace.c src/trace.h \
 	src/commands/check.c \
 	src/commands/decode.c \
 	src/commands/diff.c \
@@ -31,16 +26,16 @@ src_libcli_la_SOURCES = \
 	src/output/json.c \
 	src/output/ply.c src/output/ply.h \
 	src/output/rows.c src/output/rows.h \
+	src/output/shell.c src/output/shell.h \
 	src/output/sink.c src/output/sink.h \
 	src/output/table.c \
 	src/output/value.c src/output/value.h \
 	src/picture/canvas.c src/picture/canvas.h \
+	src/picture/cells.h \
 	src/picture/colour.c src/picture/colour.h \
-	src/picture/grid.c src/picture/grid.h \
 	src/picture/layout.c src/picture/layout.h \
 	src/picture/picture.c src/picture/picture.h \
-	src/picture/scale.c src/picture/scale.h \
-	src/picture/subject.c src/picture/subject.h
+	src/picture/scale.c src/picture/scale.h
 src_libcli_la_LIBADD = instr/libinternal.la decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS) $(PNG_LIBS)
 
 bin_PROGRAMS = pixlog
@@ -62,3 +57,4 @@ EXTRA_DIST += src/pixlog.bash
 CLEANFILES += pixlog.1 src/completion/pixlog
 
 cli_tests += tests/cli/analysis.sh tests/cli/output.sh tests/cli/pictures.sh
+cli_tests += tests/cli/faults.sh tests/cli/released.sh tests/cli/rules.sh

@@ -31,10 +31,16 @@ enum { COMMAND_MAX_OPTIONS = 24 };
 
 struct arguments;
 
+typedef void term_printer(const char *term, const char *meaning);
+
 struct command {
     const char *name, *operands, *summary, *description, *examples;
     size_t min_operands, max_operands;
     struct command_option options[COMMAND_MAX_OPTIONS];
+
+    /* Optional: what else its help lists, from wherever that is defined. */
+    const char *terms_title;
+    bool (*list_terms)(term_printer *print, error_report *error);
 
     /* Sets `error` if it returns EXIT_TROUBLE. */
     enum exit_status (*run)(const struct arguments *arguments, error_report *error);
@@ -55,6 +61,6 @@ extern const struct command command_decode, command_pack, command_query, command
     command_steps, command_views, command_inspect, command_instrument, command_help;
 
 void help_print_overview(void);
-void help_print_command(const struct command *command);
+bool help_print_command(const struct command *command, error_report *error);
 
 #endif

@@ -25,7 +25,7 @@ run(int argc, char **argv, error_report *error)
         exit_status_of(command && arguments_parse(&arguments, command, argc - 1, argv + 1, error));
 
     if (status == EXIT_DONE && arguments.wants_help)
-        help_print_command(command);
+        status = exit_status_of(help_print_command(command, error));
     else if (status == EXIT_DONE)
         status = command->run(&arguments, error);
     arguments_release(&arguments);

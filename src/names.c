@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "decode/base/bytes.h"
 #include "decode/base/os.h"
-#include "instr/format/bytes.h"
 
 enum column { INSTANCE, GEOMETRY, NAME, COLUMNS };
 enum { MAX_FIELDS = 64, MAX_INDEX = (1 << 24) - 1, SEARCH_BYTES = 1 << 16, ABSENT = MAX_FIELDS };

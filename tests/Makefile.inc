@@ -2,6 +2,7 @@ check_PROGRAMS += tests/unit/run
 tests_unit_run_SOURCES = \
 	tests/unit/btree_test.c \
 	tests/unit/decode_test.c \
+	tests/unit/diff_test.c \
 	tests/unit/dump_test.c \
 	tests/unit/findings_test.c \
 	tests/unit/instr_test.c \
@@ -10,7 +11,9 @@ tests_unit_run_SOURCES = \
 	tests/unit/main.c \
 	tests/unit/names_test.c \
 	tests/unit/number_test.c \
+	tests/unit/ordinal_test.c \
 	tests/unit/output_test.c \
+	tests/unit/rules_test.c \
 	tests/unit/shader_support.c tests/unit/shader_support.h \
 	tests/unit/side_table_test.c \
 	tests/unit/steps_test.c \
@@ -52,6 +55,7 @@ EXTRA_DIST += .ci/layers.py tests/run tests/fuzz/run tests/fuzz/fuzz.h
 
 if FUZZERS
 noinst_PROGRAMS += tests/fuzz/container tests/fuzz/dump tests/fuzz/names tests/fuzz/side_table
+noinst_PROGRAMS += tests/fuzz/pages tests/fuzz/rule
 endif
 fuzzer = -XCClinker -fsanitize=fuzzer
 tests_fuzz_container_LDADD = instr/libinternal.la
@@ -60,6 +64,10 @@ tests_fuzz_dump_LDADD = decode/libinternal.la
 tests_fuzz_dump_LDFLAGS = $(fuzzer)
 tests_fuzz_names_LDADD = src/libcli.la
 tests_fuzz_names_LDFLAGS = $(fuzzer)
+tests_fuzz_pages_LDADD = decode/libinternal.la
+tests_fuzz_pages_LDFLAGS = $(fuzzer)
+tests_fuzz_rule_LDADD = decode/libinternal.la
+tests_fuzz_rule_LDFLAGS = $(fuzzer)
 tests_fuzz_side_table_LDADD = decode/libinternal.la
 tests_fuzz_side_table_LDFLAGS = $(fuzzer)
 

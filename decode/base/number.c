@@ -240,12 +240,19 @@ decimal_by_trial(float value)
     return value;
 }
 
+/* Such as 3 / 65536, which was meant exactly, and has at most 15 digits. */
+static bool
+is_plain_fraction(float size)
+{
+    return float_to_bits(size) % (1 << 14) == 0 && is_whole_below(size * 65536.0, 1e9);
+}
+
 double
 decimal_of_float(float value)
 {
     float size = fabsf(value);
 
-    if (!isfinite(size) || is_whole_below(size, 1e9))
+    if (!isfinite(size) || is_whole_below(size, 1e9) || is_plain_fraction(size))
         return value;
 
     struct decimal decimal = shortest_float(size);

@@ -76,6 +76,20 @@ text_take_line(struct text *rest)
 }
 
 bool
+text_take_item(struct text *rest, struct text *item)
+{
+    if (!rest->start)
+        return false;
+
+    const char *comma = memchr(rest->start, ',', rest->length);
+
+    *item = (struct text){rest->start, comma ? (size_t)(comma - rest->start) : rest->length};
+    *rest = comma ? text_after(*rest, item->length + 1) : (struct text){0};
+    *item = text_trim(*item);
+    return true;
+}
+
+bool
 text_to_number(struct text text, uint64_t max, uint64_t *value)
 {
     static const char digits[] = "0123456789abcdef";

@@ -28,6 +28,9 @@ bool text_equal(struct text a, struct text b);
 /* Cuts the first line off `rest`.  LF, CRLF and CR all end a line. */
 struct text text_take_line(struct text *rest);
 
+/* Cuts the next item off a list with commas between, and trims it.  False after the last. */
+bool text_take_item(struct text *rest, struct text *item);
+
 /* Reads all of `text` as a decimal or 0x number no greater than `max`. */
 bool text_to_number(struct text text, uint64_t max, uint64_t *value);
 

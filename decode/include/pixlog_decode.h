@@ -94,10 +94,14 @@ PIXLOG_DECODE_API bool pixlog_decode(const struct pixlog_decode_options *options
 PIXLOG_DECODE_API bool pixlog_pack(const struct pixlog_decode_options *options,
                                    struct pixlog_decode_error *error);
 
-/* Opens a trace read-only, for one thread at a time; close it with sqlite3_close().  Returns NULL
- * for any other file, and for a trace from a newer pixlog. */
+/* Opens a trace read-only, for one thread at a time; close it with sqlite3_close().  A trace from
+ * an older pixlog has this one's views and rules.  Returns NULL for any other file, and for a trace
+ * from a newer pixlog. */
 PIXLOG_DECODE_API struct sqlite3 *pixlog_trace_open(const char *path,
                                                     struct pixlog_decode_error *error);
+
+/* A trace without rays, in memory, for a look at the views and rules. */
+PIXLOG_DECODE_API struct sqlite3 *pixlog_trace_blank(struct pixlog_decode_error *error);
 
 #ifdef __cplusplus
 }

@@ -8,9 +8,9 @@
 struct ray_log *
 capture_add_log(struct capture *capture, const char *name, error_report *error)
 {
-    if (capture->logs.count == CAPTURE_MAX_SEGMENTS)
+    if (capture->logs.count == DUMP_MAX_SEGMENTS)
         (void)fail(error, UNSUPPORTED, "%s: more logs than the limit of %d", name,
-                   CAPTURE_MAX_SEGMENTS);
+                   DUMP_MAX_SEGMENTS);
     else if (!array_push(&capture->logs, (struct ray_log){.name = name}))
         (void)fail_memory(error);
     else
@@ -33,9 +33,9 @@ log_add_mark(struct ray_log *log, const uint32_t end[RECORD_KINDS], struct text 
 {
     struct mark mark = {{end[QUERIES], end[CANDIDATES]}, NULL};
 
-    if (log->marks.count == CAPTURE_MAX_SEGMENTS)
+    if (log->marks.count == DUMP_MAX_SEGMENTS)
         return fail(error, UNSUPPORTED, "%s: more segments than the limit of %d", log->name,
-                    CAPTURE_MAX_SEGMENTS);
+                    DUMP_MAX_SEGMENTS);
     if (label.length > LABEL_MAX_BYTES)
         return fail(error, UNSUPPORTED, "%s: a segment's label is longer than %d bytes", log->name,
                     LABEL_MAX_BYTES);
@@ -92,6 +92,7 @@ capture_free(struct capture *capture)
         array_for (struct mark, mark, &log->marks)
             free(mark->label);
         free(log->marks.items);
+        free(log->foreign.items);
     }
     array_for (struct os_file *, file, &capture->files)
         os_close(*file);

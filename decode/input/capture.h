@@ -5,25 +5,14 @@
 #include "decode/base/os.h"
 #include "decode/input/side_table.h"
 #include "decode/steps/stream.h"
+#include "instr/format/dump.h"
 
-enum record_kind { QUERIES, CANDIDATES, RECORD_KINDS };
-
-enum {
-    CAPTURE_MAX_RECORDS = 1 << 30, /* of each kind */
-    CAPTURE_MAX_SEGMENTS = 1000000,
-    LABEL_MAX_BYTES = 4096,
-};
-
-static inline size_t
-record_size(enum record_kind kind)
-{
-    return kind == QUERIES ? QUERY_BYTES : CANDIDATE_BYTES;
-}
+enum { CAPTURE_MAX_RECORDS = 1 << 30 /* of each kind */ };
 
 static inline const char *
 record_noun(enum record_kind kind)
 {
-    return kind == QUERIES ? "query" : "candidate";
+    return log_kinds[kind].noun;
 }
 
 /* One GPU buffer of records, with its counters. */
@@ -43,6 +32,20 @@ struct buffer {
     uint32_t base;   /* records of this kind in earlier logs */
 };
 
+/* Counters that say 0 tell all there is. */
+static inline bool
+buffer_is_given(const struct buffer *buffer)
+{
+    return buffer->file || (buffer->counted && !buffer->wanted);
+}
+
+/* A log of a kind that this version does not know: decode skips it, and pack copies it. */
+struct foreign_log {
+    char tag[DUMP_TAG_BYTES + 1];
+    uint32_t stride;
+    struct buffer buffer;
+};
+
 struct mark {
     uint32_t end[RECORD_KINDS]; /* counts dropped records too */
     char *label;
@@ -52,6 +55,7 @@ struct mark {
 struct ray_log {
     const char *name;
     struct buffer buffers[RECORD_KINDS];
+    ARRAY(struct foreign_log) foreign;
     ARRAY(struct mark) marks;
     const struct stage *stage; /* of sites that no table has; NULL: unknown */
 };
@@ -73,6 +77,7 @@ struct capture {
     ARRAY(struct segment) segments;
     ARRAY(struct step_stream) streams;
     uint32_t length[RECORD_KINDS]; /* IDs run from 1 to this */
+    size_t truncated_dumps;
     const struct pixlog_name *names;
     size_t name_count;
     struct side_tables tables;
@@ -98,6 +103,12 @@ bool capture_settle(struct capture *capture, error_report *error);
 /* Lookups */
 
 size_t capture_segment_index(const struct capture *capture, enum record_kind kind, uint32_t id);
+
+static inline uint32_t
+segment_id(const struct capture *capture, const struct segment *segment)
+{
+    return (uint32_t)(segment - capture->segments.items) + 1;
+}
 
 static inline const struct stage *
 capture_stage(const struct capture *capture, const struct ray_log *log, uint32_t site)

@@ -12,8 +12,8 @@ struct dump {
 };
 
 struct part {
-    uint32_t tag;
-    char name[5];
+    char name[DUMP_TAG_BYTES + 1];
+    enum record_kind kind;  /* of counters and records */
     uint64_t start, offset; /* of its header, and of its bytes */
     uint64_t size, present; /* as declared, and within the file */
 };
@@ -21,34 +21,6 @@ struct part {
 #define fail_part(dump, part, cause)                                                               \
     fail((dump)->error, MALFORMED, "%s: offset %llu: the %s part of %llu bytes %s", (dump)->name,  \
          (unsigned long long)(part)->start, (part)->name, (unsigned long long)(part)->size, cause)
-
-static enum record_kind
-part_kind(const struct part *part)
-{
-    return part->tag == TAG_QUERIES || part->tag == TAG_QUERY_COUNTERS ? QUERIES : CANDIDATES;
-}
-
-/* A size that no writer could have meant is damage; one that only passes the file's end is a
- * truncation. */
-static bool
-has_possible_size(const struct part *part)
-{
-    size_t record = record_size(part_kind(part));
-
-    switch (part->tag) {
-    case TAG_QUERIES:
-    case TAG_CANDIDATES: return part->size % record == 0 && part->size / record <= LOG_MAX_CAPACITY;
-    case TAG_QUERY_COUNTERS:
-    case TAG_CANDIDATE_COUNTERS: return part->size == COUNTER_BYTES;
-    case TAG_SEGMENT:
-        return part->size >= SEGMENT_END_BYTES && part->size <= SEGMENT_END_BYTES + LABEL_MAX_BYTES;
-    case TAG_SIDE_TABLE: return part->size <= SIDE_TABLE_MAX_BYTES;
-    case TAG_STAGE: return part->size <= LABEL_MAX_BYTES;
-    case TAG_NEXT_LOG:
-    case TAG_END: return part->size == 0;
-    default: return part->size <= UINT64_C(1) << 40;
-    }
-}
 
 static bool
 read_side_table(struct dump *dump, const struct part *part)
@@ -73,50 +45,96 @@ read_side_table(struct dump *dump, const struct part *part)
 }
 
 static bool
+fail_second(const struct dump *dump, const struct part *part)
+{
+    return fail_part(dump, part, "is the second in its log; put a NEXT part between logs");
+}
+
+static bool
 read_records(struct dump *dump, const struct part *part)
 {
-    struct buffer *buffer = &dump->log->buffers[part_kind(part)];
+    struct buffer *buffer = &dump->log->buffers[part->kind];
 
     if (buffer->file)
-        return fail_part(dump, part, "is the second in its log; put a NEXT part between logs");
+        return fail_second(dump, part);
     buffer->file = dump->file;
     buffer->offset = part->offset;
-    buffer->slots = (uint32_t)(part->present / record_size(part_kind(part)));
+    buffer->slots = (uint32_t)(part->present / record_size(part->kind));
     buffer->truncated = part->present < part->size;
     return true;
 }
 
 static bool
-read_small_part(struct dump *dump, const struct part *part)
+read_counters(struct dump *dump, const struct part *part)
 {
-    uint8_t bytes[SEGMENT_END_BYTES + LABEL_MAX_BYTES];
-    struct text text = {(const char *)bytes, (size_t)part->size};
-    struct buffer *buffer = &dump->log->buffers[part_kind(part)];
+    struct buffer *buffer = &dump->log->buffers[part->kind];
+    uint8_t bytes[COUNTER_BYTES];
 
-    if (part->present < part->size)
-        return true;
-    if (!os_read(dump->file, part->offset, bytes, text.length, dump->error))
-        return false;
-    if (part->tag == TAG_SEGMENT) {
-        const uint32_t end[] = {load_le32(bytes), load_le32(bytes + 4)};
-
-        return log_add_mark(dump->log, end, text_after(text, SEGMENT_END_BYTES), dump->error);
-    }
-    if (part->tag == TAG_STAGE) {
-        dump->log->stage = stage_find(text);
-        return dump->log->stage || fail_part(dump, part, "names none of " STAGE_NAMES);
-    }
     if (buffer->counted)
-        return fail_part(dump, part, "is the second in its log; put a NEXT part between logs");
-    return buffer_set_counters(buffer, bytes, dump->name, part->offset, dump->error);
+        return fail_second(dump, part);
+    return os_read(dump->file, part->offset, bytes, sizeof bytes, dump->error) &&
+           buffer_set_counters(buffer, bytes, dump->name, part->offset, dump->error);
 }
 
 static bool
-need_log(struct dump *dump)
+read_segment(struct dump *dump, const struct part *part)
 {
-    if (!dump->log)
-        dump->log = capture_add_log(dump->capture, dump->name, dump->error);
-    return dump->log;
+    uint8_t bytes[SEGMENT_END_BYTES + LABEL_MAX_BYTES];
+    struct text text = {(const char *)bytes, (size_t)part->size};
+
+    if (!os_read(dump->file, part->offset, bytes, text.length, dump->error))
+        return false;
+
+    const uint32_t end[] = {load_le32(bytes), load_le32(bytes + 4)};
+
+    return log_add_mark(dump->log, end, text_after(text, SEGMENT_END_BYTES), dump->error);
+}
+
+static bool
+read_stage(struct dump *dump, const struct part *part)
+{
+    char name[LABEL_MAX_BYTES];
+
+    if (!os_read(dump->file, part->offset, name, (size_t)part->size, dump->error))
+        return false;
+    dump->log->stage = stage_find((struct text){name, (size_t)part->size});
+    return dump->log->stage ||
+           fail(dump->error, MALFORMED, "%s: offset %llu: the %s part names none of %s", dump->name,
+                (unsigned long long)part->start, part->name, stage_list().text);
+}
+
+static bool
+read_steps(struct dump *dump, const struct part *part)
+{
+    return capture_add_stream(dump->capture, dump->file, part->offset, part->size, dump->error);
+}
+
+static bool
+is_tag(const char *name)
+{
+    for (size_t i = 0; i < DUMP_TAG_BYTES; i++) {
+        if (name[i] < ' ' || name[i] > '~')
+            return false;
+    }
+    return true;
+}
+
+static bool
+read_further_log(struct dump *dump, const struct part *part)
+{
+    uint8_t header[FURTHER_LOG_HEADER_BYTES];
+    struct foreign_log log = {
+        .buffer = {.file = dump->file, .offset = part->offset + sizeof header}};
+
+    if (!os_read(dump->file, part->offset, header, sizeof header, dump->error))
+        return false;
+    memcpy(log.tag, header, DUMP_TAG_BYTES);
+    log.stride = load_le32(header + 4);
+    log.buffer.wanted = load_le32(header + 8);
+    log.buffer.stored = load_le32(header + 12);
+    if (!is_tag(log.tag) || (uint64_t)log.stride * log.buffer.stored != part->size - sizeof header)
+        return fail_part(dump, part, "does not hold the records that its header counts");
+    return array_push(&dump->log->foreign, log) || fail_memory(dump->error);
 }
 
 static bool
@@ -133,33 +151,70 @@ end_log(struct dump *dump)
 }
 
 static bool
-read_part(struct dump *dump, const struct part *part)
+read_end(struct dump *dump, const struct part *part)
 {
-    for (size_t i = 0; i < 4; i++) {
-        if (part->name[i] < ' ' || part->name[i] > '~')
-            return fail(dump->error, MALFORMED,
-                        "%s: offset %llu: no part starts here; the size of the one before may be "
-                        "wrong",
-                        dump->name, (unsigned long long)part->start);
-    }
-    if (!has_possible_size(part))
-        return fail_part(dump, part, "has an impossible size");
+    (void)part;
+    return end_log(dump);
+}
 
-    switch (part->tag) {
-    case TAG_SIDE_TABLE: return read_side_table(dump, part);
-    case TAG_QUERIES:
-    case TAG_CANDIDATES: return need_log(dump) && read_records(dump, part);
-    case TAG_QUERY_COUNTERS:
-    case TAG_CANDIDATE_COUNTERS:
-    case TAG_SEGMENT:
-    case TAG_STAGE: return need_log(dump) && read_small_part(dump, part);
-    case TAG_STEPS:
-        return part->present < part->size ||
-               capture_add_stream(dump->capture, dump->file, part->offset, part->size, dump->error);
-    case TAG_NEXT_LOG:
-    case TAG_END: return end_log(dump);
-    default: return true;
+#define ANY_SIZE (UINT64_C(1) << 40)
+
+/* A size that no writer could have meant is damage; one that only passes the file's end is a
+ * truncation. */
+struct part_type {
+    const char *tag;
+    bool (*read)(struct dump *dump, const struct part *part);
+    uint64_t least, most, unit; /* of its size */
+    bool of_log, even_if_cut;
+};
+
+static struct part_type
+type_of(struct part *part)
+{
+    static const struct part_type types[] = {
+        {TAG_SIDE_TABLE, read_side_table, 0, SIDE_TABLE_MAX_BYTES, 1, false, true},
+        {TAG_STAGE, read_stage, 0, LABEL_MAX_BYTES, 1, true, false},
+        {TAG_SEGMENT, read_segment, SEGMENT_END_BYTES, SEGMENT_END_BYTES + LABEL_MAX_BYTES, 1, true,
+         false},
+        {TAG_STEPS, read_steps, 0, ANY_SIZE, 1, false, false},
+        {TAG_FURTHER_LOG, read_further_log, FURTHER_LOG_HEADER_BYTES, ANY_SIZE, 1, true, false},
+        {TAG_NEXT_RUN, read_end, 0, 0, 1, false, false},
+        {TAG_END, read_end, 0, 0, 1, false, false},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (strcmp(part->name, types[i].tag) == 0)
+            return types[i];
     }
+    for (part->kind = 0; part->kind < RECORD_KINDS; part->kind++) {
+        const struct log_kind *log = &log_kinds[part->kind];
+
+        if (strcmp(part->name, log->counter_tag) == 0)
+            return (struct part_type){NULL, read_counters, COUNTER_BYTES, COUNTER_BYTES,
+                                      1,    true,          false};
+        if (strcmp(part->name, log->record_tag) == 0)
+            return (struct part_type){
+                NULL,        read_records, 0,   (uint64_t)LOG_MAX_CAPACITY * log->stride,
+                log->stride, true,         true};
+    }
+    return (struct part_type){.most = ANY_SIZE, .unit = 1};
+}
+
+static bool
+read_part(struct dump *dump, struct part *part)
+{
+    struct part_type type = type_of(part);
+
+    if (!is_tag(part->name))
+        return fail(dump->error, MALFORMED,
+                    "%s: offset %llu: no part starts here; the size of the one before may be wrong",
+                    dump->name, (unsigned long long)part->start);
+    if (part->size < type.least || part->size > type.most || part->size % type.unit)
+        return fail_part(dump, part, "has an impossible size");
+    if (type.of_log && !dump->log &&
+        !(dump->log = capture_add_log(dump->capture, dump->name, dump->error)))
+        return false;
+    return !type.read || (part->present < part->size && !type.even_if_cut) || type.read(dump, part);
 }
 
 static bool
@@ -173,23 +228,24 @@ read_parts(struct dump *dump)
         if (!os_read(dump->file, at, header, sizeof header, dump->error))
             return false;
 
-        struct part part = {.tag = load_le32(header), .start = at, .offset = at + sizeof header};
+        struct part part = {.start = at, .offset = at + sizeof header};
 
-        if (!part.tag && !load_le64(header + 8))
+        if (!load_le32(header) && !load_le64(header + 8))
             break; /* A crash can leave the file's end as zeros. */
-        memcpy(part.name, header, 4);
+        memcpy(part.name, header, DUMP_TAG_BYTES);
         part.size = load_le64(header + 8);
         part.present = part.size < size - part.offset ? part.size : size - part.offset;
         if (!read_part(dump, &part))
             return false;
         at = part.offset + part.present;
-        if (part.tag == TAG_END)
+        if (strcmp(part.name, TAG_END) == 0)
             return at == size ||
                    fail(dump->error, MALFORMED,
                         "%s: offset %llu: more bytes follow the END part; give each dump as a "
                         "file of its own",
                         dump->name, (unsigned long long)at);
     }
+    dump->capture->truncated_dumps++;
     observer_warn(&dump->capture->observer,
                   "%s: truncated at offset %llu; every whole record before that is kept",
                   dump->name, (unsigned long long)at);

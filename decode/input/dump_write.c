@@ -74,6 +74,15 @@ write_log(struct packer *packer, const struct ray_log *log)
         if (log->buffers[kind].file && !copy_records(packer, &log->buffers[kind], kind))
             return false;
     }
+    array_for (const struct foreign_log, foreign, &log->foreign) {
+        const struct buffer *buffer = &foreign->buffer;
+        const struct further_log header = {foreign->tag, foreign->stride, buffer->wanted,
+                                           buffer->stored};
+
+        if (!copy(packer, buffer->file, buffer->offset,
+                  dump_open_further_log(&packer->writer, &header)))
+            return false;
+    }
     return true;
 }
 

@@ -262,8 +262,8 @@ add_stage(struct gather *gather)
     const struct stage *stage = stage_find(text_of(name));
 
     if (name && !stage)
-        return fail(gather->error, BAD_OPTION, "\"%s\" is not a stage; use one of " STAGE_NAMES,
-                    name);
+        return fail(gather->error, BAD_OPTION, "\"%s\" is not a stage; use one of %s", name,
+                    stage_list().text);
     array_for (struct ray_log, log, &gather->capture->logs)
         log->stage = stage ? stage : log->stage;
     return true;

@@ -41,12 +41,12 @@ vote(const struct sample *sample, enum record_kind kind)
     struct votes votes = {0};
 
     for (size_t at = 0; at + record_size(kind) <= sample->size; at += record_size(kind)) {
-        struct record record = record_at(sample->bytes + at, kind);
+        const struct record record = {.bytes = sample->bytes + at, .kind = kind};
         uint32_t version = record_field(&record, FIELD_VERSION);
 
-        votes.used += !is_zero(record.head, record_size(kind));
-        votes.valid += record_is_valid(&record, kind);
-        if (record_has_type(&record, kind) && version && !record_has_known_version(&record, kind) &&
+        votes.used += !is_zero(record.bytes, record_size(kind));
+        votes.valid += record_is_valid(&record);
+        if (record_has_type(&record) && version && !record_has_known_version(&record) &&
             !votes.newer++) {
             votes.newer_offset = at;
             votes.newer_version = version;

@@ -18,6 +18,22 @@ reader_start(struct record_reader *reader, const struct capture *capture, enum r
     reader->error = error;
 }
 
+static bool
+read_records(const struct buffer *buffer, enum record_kind kind, uint32_t first_id, size_t count,
+             uint8_t *bytes, error_report *error)
+{
+    uint64_t offset = buffer->offset + (uint64_t)(first_id - 1 - buffer->base) * record_size(kind);
+
+    return os_read(buffer->file, offset, bytes, count * record_size(kind), error);
+}
+
+bool
+record_fetch(const struct ray_log *log, enum record_kind kind, uint32_t id, uint8_t *bytes,
+             error_report *error)
+{
+    return read_records(&log->buffers[kind], kind, id, 1, bytes, error);
+}
+
 /* A block stays within one segment, and so within one file. */
 bool
 reader_refill(struct record_reader *reader)
@@ -33,11 +49,10 @@ reader_refill(struct record_reader *reader)
     const struct buffer *buffer = &reader->segment->log->buffers[kind];
     size_t last = min_size(reader->end, reader->segment->end[kind]);
     size_t count = min_size(last - reader->id, READER_BLOCK_RECORDS);
-    uint64_t offset = buffer->offset + (uint64_t)(reader->id - buffer->base) * record_size(kind);
 
     reader->block_end = reader->id + (uint32_t)count;
     reader->next = reader->block;
     reader->failed =
-        !os_read(buffer->file, offset, reader->block, count * record_size(kind), reader->error);
+        !read_records(buffer, kind, reader->id + 1, count, reader->block, reader->error);
     return !reader->failed;
 }

@@ -6,62 +6,64 @@
 #include "instr/format/bytes.h"
 
 struct record {
-    const uint8_t *head, *tail;
+    const uint8_t *bytes;
+    enum record_kind kind;
     uint32_t id;
     const struct segment *segment;
 };
 
-static inline struct record
-record_at(const uint8_t *bytes, enum record_kind kind)
+static inline uint32_t
+record_field(const struct record *record, enum field_id id)
 {
-    return (struct record){.head = bytes,
-                           .tail = bytes + record_size(kind) - 4 * (size_t)TAIL_WORDS};
+    return load_le32(record->bytes + (size_t)4 * field_word(id, record->kind)) >>
+               record_fields[id].shift &
+           field_max(id);
 }
 
-static inline uint32_t
-record_head(const struct record *record, size_t word)
+static inline float
+record_float(const struct record *record, enum field_id id)
 {
-    return load_le32(record->head + 4 * word);
-}
-
-static inline uint32_t
-record_tail(const struct record *record, size_t word)
-{
-    return load_le32(record->tail + 4 * word);
-}
-
-static inline uint32_t
-record_field(const struct record *record, struct field field)
-{
-    return record_tail(record, field.word) >> field.shift & field_max(field);
+    return float_from_bits(record_field(record, id));
 }
 
 static inline bool
-record_has_type(const struct record *record, enum record_kind kind)
+record_has_type(const struct record *record)
 {
-    return record_field(record, FIELD_TYPE) == (kind == QUERIES ? RECORD_QUERY : RECORD_CANDIDATE);
+    return record_field(record, FIELD_TYPE) == log_kinds[record->kind].type;
 }
 
 static inline bool
-record_has_known_version(const struct record *record, enum record_kind kind)
+record_has_known_version(const struct record *record)
 {
     uint32_t version = record_field(record, FIELD_VERSION);
 
-    return version >= 1 && version <= (kind == QUERIES ? QUERY_VERSION : CANDIDATE_VERSION_OWNED);
+    return version >= 1 && version <= log_kinds[record->kind].newest_version;
 }
 
 static inline bool
-record_is_valid(const struct record *record, enum record_kind kind)
+record_names_owner(const struct record *record)
 {
-    if (!record_has_type(record, kind) || !record_has_known_version(record, kind))
+    return record->kind == CANDIDATES &&
+           record_field(record, FIELD_VERSION) == CANDIDATE_VERSION_OWNED;
+}
+
+static inline bool
+record_is_valid(const struct record *record)
+{
+    if (!record_has_type(record) || !record_has_known_version(record))
         return false;
-    if (kind == QUERIES)
+    if (record->kind == QUERIES)
         return record_field(record, FIELD_STATUS) <= STATUS_PROCEDURAL;
 
-    uint32_t status = record_head(record, CANDIDATE_KIND) & ~(uint32_t)CANDIDATE_NON_OPAQUE;
+    uint32_t kind = record_field(record, FIELD_KIND);
 
-    return status == STATUS_TRIANGLE || status == STATUS_PROCEDURAL;
+    return (kind == STATUS_TRIANGLE || kind == STATUS_PROCEDURAL) &&
+           !record_field(record, FIELD_KIND_UNUSED);
 }
+
+/* Reads the one record of a log that has this ID. */
+bool record_fetch(const struct ray_log *log, enum record_kind kind, uint32_t id, uint8_t *bytes,
+                  error_report *error);
 
 enum { READER_BLOCK_RECORDS = 2048 };
 
@@ -90,9 +92,7 @@ reader_next(struct record_reader *reader, struct record *record)
 {
     if (reader->id == reader->block_end && !reader_refill(reader))
         return false;
-    *record = record_at(reader->next, reader->kind);
-    record->id = ++reader->id;
-    record->segment = reader->segment;
+    *record = (struct record){reader->next, reader->kind, ++reader->id, reader->segment};
     reader->next += record_size(reader->kind);
     return true;
 }

@@ -95,9 +95,9 @@ add_segment(struct capture *capture, const struct ray_log *log, const struct mar
             segment.lost[kind] || end == UINT32_MAX || (open_ended && buffer->truncated);
         segment.maybe_cut[kind] = open_ended;
     }
-    if (capture->segments.count == CAPTURE_MAX_SEGMENTS)
+    if (capture->segments.count == DUMP_MAX_SEGMENTS)
         return fail(error, UNSUPPORTED, "%s: takes the trace past its limit of %d segments",
-                    log->name, CAPTURE_MAX_SEGMENTS);
+                    log->name, DUMP_MAX_SEGMENTS);
     return array_push(&capture->segments, segment) || fail_memory(error);
 }
 
@@ -126,6 +126,8 @@ warn_of_buffer(const struct observer *observer, const struct ray_log *log, enum 
     const struct buffer *buffer = &log->buffers[kind];
     const char *name = buffer->file ? os_name(buffer->file) : log->name, *noun = record_noun(kind);
 
+    if (!buffer->file && buffer_is_given(buffer))
+        return;
     if (!buffer->file) {
         observer_warn(observer, "%s: no %s records, so %s", name, noun,
                       kind == QUERIES ? "every candidate is an orphan"

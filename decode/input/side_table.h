@@ -6,9 +6,8 @@
 #include "decode/base/error.h"
 #include "decode/input/stage.h"
 #include "decode/steps/step_table.h"
-#include "instr/format/record.h"
-
-enum { SIDE_TABLE_MAX_BYTES = 256 << 20 };
+#include "instr/format/records.h"
+#include "instr/format/side_table.h"
 
 struct site {
     struct text fields;  /* the rest of its line; no text if no table has the site */

@@ -4,7 +4,7 @@
 
 #include "decode/input/record_reader.h"
 
-enum { THREAD_NO_Z = -1, THREAD_MAX_Z = 0xFFFF };
+enum { THREAD_NO_Z = -1 };
 
 struct thread {
     enum packing packing; /* unknown too if the identity is invalid or was cut */
@@ -13,26 +13,32 @@ struct thread {
     uint64_t raw;
 };
 
+static inline int64_t
+unpack_axis(uint64_t identity, struct packed_axis axis)
+{
+    return (int64_t)(identity >> axis.shift & ((UINT64_C(1) << axis.width) - 1)) - axis.bias;
+}
+
 static inline struct thread
 record_thread(const struct capture *capture, const struct record *record)
 {
     const struct stage *stage =
         capture_stage(capture, record->segment->log, record_field(record, FIELD_SITE));
-    uint32_t low = record_tail(record, TAIL_IDENTITY_LOW);
-    uint32_t high = record_tail(record, TAIL_IDENTITY_HIGH);
-    bool whole = !record_field(record, FIELD_IDENTITY_INVALID) &&
-                 !record_field(record, FIELD_IDENTITY_OVERFLOWED);
-    enum packing packing = stage && whole ? stage->packing : PACKING_UNKNOWN;
+    uint64_t identity = (uint64_t)record_field(record, FIELD_IDENTITY_HIGH) << 32 |
+                        record_field(record, FIELD_IDENTITY_LOW);
+    const struct thread unknown = {PACKING_UNKNOWN, 0, 0, THREAD_NO_Z, identity};
 
-    if (packing == PACKING_DISPATCH)
-        return (struct thread){packing, low, high & ((1U << IDENTITY_Y_BITS) - 1),
-                               (int32_t)(high >> IDENTITY_Y_BITS), 0};
-    if (packing == PACKING_DOMAIN)
-        return (struct thread){packing, low, high & 0xFFFF, (int32_t)(high >> 16), 0};
-    /* A pixel's high word is its sample index plus one, or 0 if that was not recorded. */
-    if (packing == PACKING_PIXEL && high <= THREAD_MAX_Z)
-        return (struct thread){packing, low & 0xFFFF, low >> 16, (int32_t)high - 1, 0};
-    return (struct thread){PACKING_UNKNOWN, 0, 0, THREAD_NO_Z, (uint64_t)high << 32 | low};
+    if (!stage || record_field(record, FIELD_IDENTITY_INVALID) ||
+        record_field(record, FIELD_IDENTITY_OVERFLOWED))
+        return unknown;
+
+    const struct packed_axis *axes = packed_axes[stage->packing];
+
+    if (identity >> axes[2].shift >> axes[2].width)
+        return unknown;
+    return (struct thread){stage->packing, (uint32_t)unpack_axis(identity, axes[0]),
+                           (uint32_t)unpack_axis(identity, axes[1]),
+                           (int32_t)unpack_axis(identity, axes[2]), 0};
 }
 
 #endif

@@ -3,10 +3,9 @@
 #define PIXLOG_JOIN_JOIN_H
 
 #include "decode/join/order.h"
+#include "decode/join/ordinal.h"
 #include "decode/join/threads.h"
-
-/* The schema knows these numbers. */
-enum link { LINK_EXACT, LINK_INFERRED, LINK_AMBIGUOUS, LINK_ORPHAN };
+#include "decode/trace/columns.h"
 
 enum evidence {
     EVIDENCE_NONE,   /* no stored query fits */
@@ -33,7 +32,7 @@ struct ownership {
 /* The arrays are indexed by record ID. */
 struct join {
     const struct capture *capture;
-    uint32_t *candidate_counts;
+    uint32_t *candidate_counts, *ordinals;
     struct ownership *owners;
     uint8_t *evidence;
 
@@ -57,13 +56,14 @@ struct join_worker {
     ARRAY(uint32_t) by_key, doubted_until;
     ARRAY(struct order_query) queries;
     ARRAY(struct order_candidate) candidates;
+    struct ordinal_worker ordinals;
     uint32_t site_marks[SITE_ID_COUNT];
 };
 
 void join_worker_release(struct join_worker *worker);
 
-/* Joins whole threads, sorted as threads_load() does.  Workers may run this at once on different
- * threads' records; each must then call join_merge(), one at a time. */
+/* Joins and orders whole threads, sorted as threads_load() does.  Workers may run this at once on
+ * different threads' records; each must then call join_merge(), one at a time. */
 bool join_threads(struct join *join, struct join_worker *worker, const struct entry *entries,
                   size_t count, error_report *error);
 void join_merge(struct join *join, struct join_worker *worker);

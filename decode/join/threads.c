@@ -26,13 +26,12 @@ struct partition_worker {
 };
 
 static inline struct entry
-make_entry(const struct capture *capture, const struct record *record, enum record_kind kind)
+make_entry(const struct capture *capture, const struct record *record)
 {
     struct thread thread = record_thread(capture, record);
-    uint64_t major = ENTRY_KNOWN | (uint64_t)thread.x << IDENTITY_Y_BITS | thread.y;
+    uint64_t major = ENTRY_KNOWN | (uint64_t)thread.x << ENTRY_Y_BITS | thread.y;
     uint32_t minor = (uint32_t)(thread.z - THREAD_NO_Z);
-    bool owned = record_field(record, FIELD_VERSION) == CANDIDATE_VERSION_OWNED;
-    unsigned candidate = owned ? ENTRY_OWNED_CANDIDATE : ENTRY_KEYED_CANDIDATE;
+    unsigned candidate = record_names_owner(record) ? ENTRY_OWNED_CANDIDATE : ENTRY_KEYED_CANDIDATE;
 
     if (thread.packing == PACKING_UNKNOWN) {
         major = (thread.raw ^ ENTRY_RAW_BIAS) >> ENTRY_RAW_MINOR_BITS;
@@ -41,10 +40,10 @@ make_entry(const struct capture *capture, const struct record *record, enum reco
     return (struct entry){
         .major = major,
         .minor = minor & 0x3FFFFF,
-        .kind = (kind == QUERIES ? ENTRY_QUERY : candidate) & 3,
+        .kind = (record->kind == QUERIES ? ENTRY_QUERY : candidate) & 3,
         .invocation = (uint8_t)record_field(record, FIELD_INVOCATION),
         .id = record->id,
-        .owner_slot = record_tail(record, TAIL_OWNER),
+        .owner_slot = record_field(record, FIELD_OWNER),
         .site = (uint16_t)record_field(record, FIELD_SITE),
         .subcall = (uint16_t)record_field(record, FIELD_SUBCALL),
     };
@@ -72,7 +71,7 @@ choose_ranges(struct threads *threads, error_report *error)
         reader_start(&sample->reader, capture, kind, (size_t)place, 1, error);
         ok = reader_next(&sample->reader, &record);
         if (ok)
-            sample->items[i] = (struct sort_item){make_entry(capture, &record, kind).major, 0};
+            sample->items[i] = (struct sort_item){make_entry(capture, &record).major, 0};
     }
     if (ok)
         sort_by_key(sample->items, sample->items + count, count);
@@ -119,12 +118,12 @@ partition_chunk(void *shared, void *own, size_t chunk, error_report *error)
     reader_start(&worker->reader, capture, kind,
                  kind == QUERIES ? chunk : chunk - threads->query_chunks, CHUNK_RECORDS, error);
     for (struct record record; reader_next(&worker->reader, &record);) {
-        if (!record_is_valid(&record, kind)) {
+        if (!record_is_valid(&record)) {
             worker->malformed_segments[worker->malformed_count++] =
                 (uint32_t)(record.segment - capture->segments.items);
             continue;
         }
-        worker->entries[count] = make_entry(capture, &record, kind);
+        worker->entries[count] = make_entry(capture, &record);
         range = find_range(threads, worker->entries[count].major, range);
         worker->ranges[count++] = (uint16_t)range;
         starts[range + 1]++;

@@ -25,7 +25,7 @@ struct entry {
 /* Known threads sort after raw identities, and those as signed numbers. */
 #define ENTRY_KNOWN (UINT64_C(1) << 52)
 #define ENTRY_RAW_BIAS (UINT64_C(1) << 63)
-enum { ENTRY_RAW_MINOR_BITS = 12 };
+enum { ENTRY_Y_BITS = 20, ENTRY_RAW_MINOR_BITS = 12 };
 
 static inline bool
 entry_is_known(const struct entry *entry)
@@ -38,8 +38,8 @@ static inline struct thread
 entry_thread(const struct entry *entry)
 {
     return (struct thread){
-        .x = (uint32_t)(entry->major >> IDENTITY_Y_BITS),
-        .y = (uint32_t)entry->major & ((1U << IDENTITY_Y_BITS) - 1),
+        .x = (uint32_t)(entry->major >> ENTRY_Y_BITS),
+        .y = (uint32_t)entry->major & ((1U << ENTRY_Y_BITS) - 1),
         .z = (int32_t)entry->minor + THREAD_NO_Z,
         .raw = (entry->major << ENTRY_RAW_MINOR_BITS | entry->minor) ^ ENTRY_RAW_BIAS,
     };

@@ -15,7 +15,7 @@
 
 /* Rows.  Any thread can encode them: they do not depend on where they will go. */
 
-enum { BTREE_MAX_COLUMNS = 32, BTREE_MAX_CELL = 16 + 9 * BTREE_MAX_COLUMNS };
+enum { BTREE_MAX_COLUMNS = 48, BTREE_MAX_CELL = 16 + 9 * BTREE_MAX_COLUMNS };
 
 struct btree_rows {
     ARRAY(uint8_t) bytes; /* cells, back to back */
@@ -49,8 +49,7 @@ btree_begin_payload(uint8_t *cell, uint8_t *payload, unsigned columns)
     return (struct btree_row){cell, payload, payload + 1, payload + 1 + columns};
 }
 
-/* Give it `columns` values, with NULL for an INTEGER PRIMARY KEY; a table's later columns read as
- * NULL.  IDs must ascend. */
+/* Give it `columns` values, with NULL for an INTEGER PRIMARY KEY.  IDs must ascend. */
 static inline struct btree_row
 btree_table_row(struct btree_rows *rows, uint32_t id, unsigned columns)
 {
@@ -137,6 +136,18 @@ btree_real(struct btree_row *row, double value)
         btree_put_value(row, 7, bits, 8);
     else
         btree_null(row);
+}
+
+/* Leaves out a table's columns from `type` on, which must take no bytes: NULL, 0 or 1.  They read
+ * as their defaults. */
+static inline void
+btree_trim_row(struct btree_row *row, uint8_t *type)
+{
+    size_t dropped = (size_t)(row->type - type);
+
+    memmove(type, row->type, (size_t)(row->value - row->type));
+    row->payload[0] = (uint8_t)(row->payload[0] - dropped);
+    row->value -= dropped;
 }
 
 static inline void

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "decode/base/insert.h"
+#include "decode/base/number.h"
 #include "decode/input/fields.h"
 #include "decode/store/store.h"
 #include "instr/format/demangle.h"
@@ -66,10 +67,8 @@ insert_sites(struct insert *insert, const struct side_tables *tables)
 static void
 insert_reason(struct insert *insert, struct text reason)
 {
-    static const char *const names[] = {"completed", "aborted", "retraced", "exited"};
-
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        reason = text_is(reason, names[i]) ? text_of(names[i]) : reason;
+    for (const char *const *word = reason_words; *word; word++)
+        reason = text_is(reason, *word) ? text_of(*word) : reason;
     insert_text(insert, reason);
 }
 
@@ -106,8 +105,10 @@ insert_segments(struct insert *insert, const struct capture *capture)
             insert_integer_if(insert, segment->log->buffers[kind].counted,
                               (int64_t)segment->lost[kind] + segment->malformed[kind]);
         for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
-            insert_integer(insert, segment->log->buffers[kind].file && !segment->cut[kind] &&
-                                       !segment->maybe_cut[kind] && !segment->malformed[kind]);
+            insert_integer(insert, buffer_is_given(&segment->log->buffers[kind]) &&
+                                       !segment->cut[kind] && !segment->maybe_cut[kind] &&
+                                       !segment->malformed[kind]);
+        insert_integer(insert, segment->cut[QUERIES] || segment->malformed[QUERIES]);
     }
 }
 
@@ -126,50 +127,52 @@ insert_names(struct insert *insert, const struct capture *capture)
 }
 
 static void
-insert_extent(struct insert *insert, const struct tally *tally)
-{
-    insert_integer(insert, tally->records);
-    insert_integer(insert, tally->first_id);
-    insert_integer(insert, tally->last_id);
-}
-
-static void
-insert_group(struct insert *insert, const struct tally *tally)
+insert_group(struct insert *insert, const struct tally *tally, const char *const *how_words)
 {
     insert_integer(insert, tally->key.segment);
-    insert_integer(insert, tally->key.site_and_flags & field_max(FIELD_SITE));
-    insert_integer(insert, tally->key.site_and_flags >> FIELD_FLAGS.shift);
-    insert_integer(insert, tally->key.detail & field_max(FIELD_MASK));
-    insert_integer(insert, tally->key.detail >> DETAIL_STATE_SHIFT & 0xF);
-    insert_integer(insert, tally->key.detail >> DETAIL_NAN_SHIFT & 1);
-    insert_integer(insert, tally->key.detail >> DETAIL_HINTS_SHIFT);
-    insert_extent(insert, tally);
+    insert_integer(insert, tally->key.site);
+    insert_integer(insert, tally->key.flags);
+    insert_integer(insert, tally->key.mask);
+    insert_string(insert, outcome_words[tally->key.what]);
+    insert_string(insert, how_words[tally->key.how]);
+    insert_integer(insert, tally->key.has_nan);
+    insert_integer(insert, tally->records);
+}
+
+static double
+as_shown(enum tally_measure measure, double value)
+{
+    if (measure == MEASURE_T_HIT)
+        return decimal_of_float((float)value);
+    return measure == MEASURE_LENGTH ? sqrt(value) : value;
 }
 
 static void
 insert_totals(struct insert *insert, const struct totals *totals)
 {
     insert_into(insert, "query_totals");
-    array_for (const struct tally, tally, &totals->records[QUERIES].groups) {
-        insert_group(insert, tally);
+    keyed_for (const struct tally, tally, &totals->records[QUERIES]) {
+        insert_group(insert, tally, reason_words);
         for (size_t i = 0; i < SUM_COUNT; i++)
             insert_integer(insert, tally->sums[i]);
-        for (size_t i = 0; i < MEASURE_COUNT; i++) {
-            double least = tally->least[i], greatest = tally->greatest[i];
+        for (enum tally_measure i = 0; i < MEASURE_COUNT; i++) {
+            bool known = tally->least[i] <= tally->greatest[i];
 
-            insert_real_if(insert, least <= greatest, i < MEASURE_LENGTH ? least : sqrt(least));
-            insert_real_if(insert, least <= greatest,
-                           i < MEASURE_LENGTH ? greatest : sqrt(greatest));
+            insert_real_if(insert, known, as_shown(i, tally->least[i]));
+            insert_real_if(insert, known, as_shown(i, tally->greatest[i]));
         }
     }
     insert_into(insert, "candidate_totals");
-    array_for (const struct tally, tally, &totals->records[CANDIDATES].groups)
-        insert_group(insert, tally);
+    keyed_for (const struct tally, tally, &totals->records[CANDIDATES]) {
+        insert_group(insert, tally, link_words);
+        for (size_t i = 0; i < SUM_COUNT; i++)
+            insert_integer(insert, tally->sums[i] > 0);
+    }
     insert_into(insert, "instance_totals");
-    array_for (const struct tally, tally, &totals->instances.groups) {
-        insert_integer(insert, tally->key.site_and_flags);
-        insert_integer(insert, tally->key.detail);
-        insert_extent(insert, tally);
+    keyed_for (const struct tally, tally, &totals->instances) {
+        insert_integer(insert, tally->key.site);
+        insert_integer(insert, tally->key.segment);
+        insert_integer(insert, tally->records);
     }
 }
 
@@ -187,7 +190,7 @@ insert_statistic(struct insert *insert, const char *subject, const char *what, b
 static void
 insert_losses(struct insert *insert, const struct capture *capture, enum record_kind kind)
 {
-    const char *subject = kind == QUERIES ? "queries" : "candidates";
+    const char *subject = log_kinds[kind].plural;
     int64_t dropped = 0, stale = 0, truncated = 0, malformed = 0;
     bool counted = capture->logs.count > 0;
 
@@ -229,6 +232,8 @@ insert_statistics(struct insert *insert, const struct store *store)
     }
     insert_statistic(insert, "capacity", "needed", counted, (int64_t)needed,
                      "The smallest capacity at which nothing is dropped");
+    insert_statistic(insert, "dumps", "truncated", true, (int64_t)capture->truncated_dumps,
+                     "Files that end before their last part");
     for (uint32_t id = 1; id <= capture->length[CANDIDATES]; id++)
         broken += store->join->evidence[id] == EVIDENCE_BROKEN;
     insert_statistic(insert, "links", "broken", true, broken,
@@ -249,5 +254,5 @@ store_catalog(const struct store *store, sqlite3 *db)
     store_steps(store->capture, &insert);
     if (insert_finish(&insert) != SQLITE_OK)
         return insert.result;
-    return sqlite3_exec(db, schema_derive, NULL, NULL, NULL);
+    return sqlite3_exec(db, schema_text("derive"), NULL, NULL, NULL);
 }

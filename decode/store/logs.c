@@ -1,224 +1,152 @@
-/* Records to rows of query_log and candidate_log, in the column order of schema/tables.sql. */
-#include <math.h>
-
+/* Fills query_log and candidate_log, and gathers their totals and samples on the way. */
+#include "decode/store/row.h"
+#include "decode/store/sample.h"
 #include "decode/store/store.h"
 
-enum { CHUNK_RECORDS = 1 << 13, QUERY_COLUMNS = 22, CANDIDATE_COLUMNS = 20 };
-
-enum {
-    BITS_STATE = 0xF,
-    BITS_LINK_SHIFT = 2,
-    BITS_MASK_SHIFT = 8,
-    BITS_INVOCATION_SHIFT = 16,
-    BITS_PACKING_SHIFT = 24,
-    BITS_NON_OPAQUE_SHIFT = 26,
-    BITS_NAN_SHIFT = 27,
-    BITS_SUBCALL_SHIFT = 35,
-    BITS_HINTS_SHIFT = 51,
-};
+enum { CHUNK_RECORDS = 1 << 13 };
 
 struct log_job {
     struct store *store;
     enum record_kind kind;
+    struct sampler *sampler;
 };
 
 struct log_worker {
     struct record_reader reader;
     struct btree_rows rows;
     struct totals totals;
+    struct decimal_cache decimals;
+    size_t ray_count;
+    struct sampled_ray rays[CHUNK_RECORDS];
 };
 
-static const double query_scales[QUERY_TAIL] = {0x1p25, 0x1p25, 0x1p25, 0x1p37,
-                                                0x1p31, 0x1p31, 0x1p31, 0x1p24};
-static const double candidate_scales[CANDIDATE_KIND] = {0x1p24, 0x1p31, 0x1p31};
-
-/* The columns that the two logs share, at the start and the end of a row. */
-enum hint { HINT_ODD = 1, HINT_STRETCHED = 2 };
-
-struct common {
-    uint32_t hints;
-    struct thread thread;
-    uint32_t segment, structure;
-    uint32_t state, nans;
-    bool non_opaque, has_primitive;
-};
-
-static inline uint32_t
-read_floats(const struct record *record, double *floats, unsigned count)
+static inline struct tally *
+count_record(struct log_worker *worker, const struct record *record, const struct log_row *row,
+             uint32_t what, uint32_t how)
 {
-    uint32_t nans = 0;
+    const struct tally_key key = {
+        .segment = segment_id(worker->reader.capture, record->segment),
+        .site = (uint16_t)record_field(record, FIELD_SITE),
+        .flags = (uint16_t)record_field(record, FIELD_FLAGS),
+        .mask = (uint8_t)record_field(record, FIELD_MASK),
+        .has_nan = row->nans != 0,
+        .what = (uint8_t)what,
+        .how = (uint8_t)how,
+    };
 
-    for (unsigned i = 0; i < count; i++) {
-        floats[i] = float_from_bits(record_head(record, i));
-        nans |= (uint32_t)(isnan(floats[i]) != 0) << i;
-    }
-    return nans;
-}
-
-/* Of the last five: instance, geometry, primitive, as_index and raw_identity. */
-static inline unsigned
-columns_left_out(const struct common *common)
-{
-    if (common->thread.packing == PACKING_UNKNOWN)
-        return 0;
-    if (common->structure != STRUCTURE_UNKNOWN)
-        return 1;
-    return common->has_primitive ? 2 : 5;
-}
-
-static inline struct btree_row
-begin_row(struct btree_rows *rows, unsigned columns, const struct record *record,
-          const struct common *common)
-{
-    const struct thread *thread = &common->thread;
-    uint64_t bits =
-        (record_tail(record, TAIL_STATE) >> FIELD_STATUS.shift & ~(uint32_t)BITS_STATE) |
-        common->state | record_field(record, FIELD_MASK) << BITS_MASK_SHIFT |
-        record_field(record, FIELD_INVOCATION) << BITS_INVOCATION_SHIFT |
-        (uint32_t)thread->packing << BITS_PACKING_SHIFT |
-        (uint32_t)common->non_opaque << BITS_NON_OPAQUE_SHIFT |
-        (uint64_t)common->nans << BITS_NAN_SHIFT | (uint64_t)common->hints << BITS_HINTS_SHIFT |
-        (uint64_t)record_field(record, FIELD_SUBCALL) << BITS_SUBCALL_SHIFT;
-    struct btree_row row = btree_table_row(rows, record->id, columns - columns_left_out(common));
-
-    btree_null(&row);
-    btree_integer(&row, record_field(record, FIELD_SITE));
-    btree_integer(&row, common->segment);
-    btree_integer(&row, (int64_t)bits);
-    btree_integer(&row, record_field(record, FIELD_FLAGS));
-    btree_integer_if(&row, thread->packing != PACKING_UNKNOWN, thread->x);
-    btree_integer_if(&row, thread->packing != PACKING_UNKNOWN, thread->y);
-    btree_integer_if(&row, thread->z != THREAD_NO_Z, thread->z);
-    return row;
+    return tallies_count(&worker->totals.records[record->kind], key);
 }
 
 static inline void
-end_row(struct btree_rows *rows, struct btree_row row, const struct record *record,
-        const struct common *common)
+measure_query(struct log_worker *worker, const struct record *query, const struct log_row *row,
+              struct tally *tally)
 {
-    unsigned left_out = columns_left_out(common);
+    const float ray[SAMPLE_FLOATS] = {
+        record_float(query, FIELD_ORIGIN_X), record_float(query, FIELD_ORIGIN_Y),
+        record_float(query, FIELD_ORIGIN_Z), record_float(query, FIELD_DIR_X),
+        record_float(query, FIELD_DIR_Y),    record_float(query, FIELD_DIR_Z)};
+    const double measures[MEASURE_COUNT] = {
+        field_has_meaning(query, FIELD_T_HIT) ? record_float(query, FIELD_T_HIT) : NAN,
+        (double)ray[3] * ray[3] + (double)ray[4] * ray[4] + (double)ray[5] * ray[5], ray[0], ray[1],
+        ray[2]};
 
-    if (left_out < 5) {
-        btree_integer_if(&row, common->has_primitive, record_field(record, FIELD_INSTANCE));
-        btree_integer_if(&row, common->has_primitive, record_field(record, FIELD_GEOMETRY));
-        btree_integer_if(&row, common->has_primitive, record_tail(record, TAIL_PRIMITIVE));
-    }
-    if (left_out < 2)
-        btree_integer_if(&row, common->structure != STRUCTURE_UNKNOWN, common->structure);
-    if (left_out < 1)
-        btree_integer(&row, (int64_t)common->thread.raw);
-    btree_end_row(rows, row);
-}
-
-static inline struct tally *
-count_record(struct tallies *tallies, const struct record *record, const struct common *common)
-{
-    struct tally_key key = {
-        common->segment,
-        record_tail(record, TAIL_SITE),
-        record_field(record, FIELD_MASK) | common->state << DETAIL_STATE_SHIFT |
-            (uint32_t)(common->nans != 0) << DETAIL_NAN_SHIFT | common->hints << DETAIL_HINTS_SHIFT,
-    };
-
-    return tallies_count(tallies, key, record->id);
-}
-
-static inline double
-squared_length(const double *v)
-{
-    return v[0] * v[0] + v[1] * v[1] + v[2] * v[2];
-}
-
-/* A sieve for schema/views/findings.sql: it must pass every ray that those rules could flag.  Any
- * NaN fails a comparison. */
-static inline uint32_t
-hints_of(const double *ray, double length2, bool hit)
-{
-    double t = ray[QUERY_T], t_min = ray[QUERY_T_MIN], origin2 = squared_length(ray + QUERY_ORIGIN);
-    bool plain = t_min >= 0 && t >= t_min && length2 > 0 && length2 + origin2 < INFINITY &&
-                 (!hit || t * t * length2 > 2e-10 * (1 + origin2));
-
-    return (plain ? 0U : HINT_ODD) | (length2 < 0.81 || length2 > 1.24 ? HINT_STRETCHED : 0U);
-}
-
-static inline uint32_t
-segment_id(const struct capture *capture, const struct record *record)
-{
-    return (uint32_t)(record->segment - capture->segments.items) + 1;
+    tally_widen(tally, measures, measures);
+    worker->rays[worker->ray_count++] =
+        (struct sampled_ray){tally->key.segment, tally->key.site, query->id,
+                             sample_hash(row->thread.x, row->thread.y, ray)};
 }
 
 static inline bool
-add_query(const struct store *store, struct log_worker *worker, const struct record *record)
+add_query(const struct store *store, struct log_worker *worker, const struct record *query,
+          error_report *error)
 {
     const struct capture *capture = store->capture;
-    uint32_t status = record_field(record, FIELD_STATUS);
-    uint32_t reason = record_field(record, FIELD_REASON);
-    uint32_t count = store->join->candidate_counts[record->id];
-    bool counted = record->segment->log->buffers[CANDIDATES].file && !(count & COUNT_DOUBTFUL) &&
-                   !capture->tables.sites[record_field(record, FIELD_SITE)].without_candidates;
-    double ray[QUERY_TAIL];
-    struct common common = {
-        .thread = record_thread(capture, record),
-        .segment = segment_id(capture, record),
-        .structure = record_tail(record, TAIL_STRUCTURE),
-        .state = status | reason << FIELD_STATUS.width,
-        .nans = read_floats(record, ray, QUERY_TAIL),
-        .has_primitive = status != STATUS_NOTHING && reason <= REASON_ABORTED,
-    };
-    const double measures[MEASURE_COUNT] = {ray[QUERY_T], squared_length(ray + QUERY_DIRECTION)};
+    uint32_t count = store->join->candidate_counts[query->id];
+    bool counted = buffer_is_given(&query->segment->log->buffers[CANDIDATES]) &&
+                   !(count & COUNT_DOUBTFUL) &&
+                   !capture->tables.sites[record_field(query, FIELD_SITE)].without_candidates;
+    struct log_row row = log_row_begin(&worker->rows, capture, query, 3);
 
-    common.hints = hints_of(ray, measures[MEASURE_LENGTH], common.has_primitive);
+    btree_integer_if(&row.cells, row.thread.packing != PACKING_UNKNOWN,
+                     store->join->ordinals[query->id]);
+    btree_integer(&row.cells, query_outcome(query));
+    btree_integer_if(&row.cells, counted, count);
+    log_row_end(&worker->rows, &row, query, &worker->decimals);
 
-    struct btree_row row = begin_row(&worker->rows, QUERY_COLUMNS, record, &common);
-
-    btree_integer_if(&row, counted, count);
-    for (unsigned i = 0; i < QUERY_TAIL; i++)
-        btree_real(&row, ray[i] * query_scales[i]);
-    end_row(&worker->rows, row, record, &common);
-
-    struct tally *tally = count_record(&worker->totals.records[QUERIES], record, &common);
+    struct tally *tally =
+        count_record(worker, query, &row, query_outcome(query), record_field(query, FIELD_REASON));
 
     if (!tally)
-        return false;
+        return fail_memory(error);
     tally->sums[SUM_COUNTED] += counted;
     tally->sums[SUM_CANDIDATES] += counted ? count : 0;
-    tally_widen(tally, measures, measures);
+    measure_query(worker, query, &row, tally);
+    return true;
+}
+
+static bool
+compare_with_owner(const struct record *candidate, uint32_t owner, struct tally *tally,
+                   error_report *error)
+{
+    static const enum field_id object[] = {FIELD_INSTANCE, FIELD_GEOMETRY, FIELD_PRIMITIVE};
+    uint8_t bytes[QUERY_BYTES];
+    const struct record query = {.bytes = bytes, .kind = QUERIES};
+
+    if (!record_fetch(candidate->segment->log, QUERIES, owner, bytes, error))
+        return false;
+
+    bool hit = field_has_meaning(&query, FIELD_T_HIT), same = hit;
+
+    for (size_t i = 0; i < COUNT_OF(object); i++)
+        same &= record_field(&query, object[i]) == record_field(candidate, object[i]);
+    tally->sums[SUM_IS_HIT] |= same;
+    tally->sums[SUM_PASSED_OVER] |=
+        query_outcome(&query) == OUTCOME_MISS ||
+        (hit && field_has_meaning(candidate, FIELD_T) &&
+         record_float(candidate, FIELD_T) < record_float(&query, FIELD_T_HIT));
     return true;
 }
 
 static inline bool
-add_candidate(const struct store *store, struct log_worker *worker, const struct record *record)
+add_candidate(const struct store *store, struct log_worker *worker, const struct record *candidate,
+              error_report *error)
 {
-    const struct ownership *owner = &store->join->owners[record->id];
-    enum link link = join_link(store->join, record);
-    uint32_t kind = record_head(record, CANDIDATE_KIND);
-    bool triangle = kind & STATUS_TRIANGLE, linked = link <= LINK_INFERRED;
-    bool keyed = record_field(record, FIELD_VERSION) == CANDIDATE_VERSION_KEYED;
-    double floats[CANDIDATE_KIND] = {NAN, NAN, NAN};
-    const struct common common = {
-        .thread = record_thread(store->capture, record),
-        .segment = segment_id(store->capture, record),
-        .structure = keyed ? record_tail(record, TAIL_STRUCTURE) : STRUCTURE_UNKNOWN,
-        .state = (kind & field_max(FIELD_STATUS)) | (uint32_t)link << BITS_LINK_SHIFT,
-        .nans = triangle ? read_floats(record, floats, CANDIDATE_KIND) : 0,
-        .non_opaque = triangle || kind & CANDIDATE_NON_OPAQUE,
-        .has_primitive = true,
-    };
-    struct btree_row row = begin_row(&worker->rows, CANDIDATE_COLUMNS, record, &common);
+    const struct ownership *owner = &store->join->owners[candidate->id];
+    enum link link = join_link(store->join, candidate);
+    bool linked = link <= LINK_INFERRED;
+    struct log_row row = log_row_begin(&worker->rows, store->capture, candidate, 5);
 
-    btree_integer_if(&row, linked, owner->query);
-    btree_integer_if(&row, linked && owner->ordinal != ORDINAL_UNKNOWN, owner->ordinal);
-    btree_integer_if(&row, link == LINK_AMBIGUOUS, owner->query);
-    btree_integer_if(&row, link == LINK_AMBIGUOUS, owner->last_query);
-    for (unsigned i = 0; i < CANDIDATE_KIND; i++)
-        btree_real(&row, floats[i] * candidate_scales[i]);
-    end_row(&worker->rows, row, record, &common);
+    btree_integer_if(&row.cells, linked && owner->ordinal != ORDINAL_UNKNOWN, owner->ordinal);
+    btree_integer(&row.cells, link);
+    btree_integer_if(&row.cells, linked, owner->query);
+    btree_integer_if(&row.cells, link == LINK_AMBIGUOUS, owner->query);
+    btree_integer_if(&row.cells, link == LINK_AMBIGUOUS, owner->last_query);
+    log_row_end(&worker->rows, &row, candidate, &worker->decimals);
 
-    struct tally_key instance = {0, record_field(record, FIELD_SITE),
-                                 record_field(record, FIELD_INSTANCE)};
+    const struct tally_key instance = {.segment = record_field(candidate, FIELD_INSTANCE),
+                                       .site = (uint16_t)record_field(candidate, FIELD_SITE)};
+    struct tally *tally =
+        count_record(worker, candidate, &row, record_field(candidate, FIELD_KIND), link);
 
-    return count_record(&worker->totals.records[CANDIDATES], record, &common) &&
-           tallies_count(&worker->totals.instances, instance, record->id);
+    if (!tally || !tallies_count(&worker->totals.instances, instance))
+        return fail_memory(error);
+    /* One hit settles its group, so a sound renderer costs few of these reads. */
+    return !linked || tally->sums[SUM_IS_HIT] ||
+           compare_with_owner(candidate, owner->query, tally, error);
+}
+
+static inline bool
+encode_records(const struct store *store, struct log_worker *worker, enum record_kind kind,
+               error_report *error)
+{
+    for (struct record record; reader_next(&worker->reader, &record);) {
+        record.kind = kind; /* as a constant */
+        if (record_is_valid(&record) &&
+            !(kind == QUERIES ? add_query(store, worker, &record, error)
+                              : add_candidate(store, worker, &record, error)))
+            return false;
+    }
+    return !worker->reader.failed;
 }
 
 FLATTEN static bool
@@ -226,18 +154,13 @@ encode_chunk(void *shared, void *own, size_t chunk, error_report *error)
 {
     const struct log_job *job = shared;
     struct log_worker *worker = own;
-    enum record_kind kind = job->kind;
 
-    if (!btree_rows_reset(&worker->rows, CHUNK_RECORDS, QUERY_COLUMNS))
+    if (!btree_rows_reset(&worker->rows, CHUNK_RECORDS, BTREE_MAX_COLUMNS))
         return fail_memory(error);
-    reader_start(&worker->reader, job->store->capture, kind, chunk, CHUNK_RECORDS, error);
-    for (struct record record; reader_next(&worker->reader, &record);) {
-        if (record_is_valid(&record, kind) &&
-            !(kind == QUERIES ? add_query(job->store, worker, &record)
-                              : add_candidate(job->store, worker, &record)))
-            return fail_memory(error);
-    }
-    return !worker->reader.failed;
+    worker->ray_count = 0;
+    reader_start(&worker->reader, job->store->capture, job->kind, chunk, CHUNK_RECORDS, error);
+    return job->kind == QUERIES ? encode_records(job->store, worker, QUERIES, error)
+                                : encode_records(job->store, worker, CANDIDATES, error);
 }
 
 static bool
@@ -251,16 +174,17 @@ append_chunk(void *shared, void *own, size_t chunk, error_report *error)
     if (!tallies_merge(&totals->records[job->kind], &worker->totals.records[job->kind]) ||
         !tallies_merge(&totals->instances, &worker->totals.instances))
         return fail_memory(error);
-    return btree_append(job->store->trees[job->kind == QUERIES ? TREE_QUERIES : TREE_CANDIDATES],
+    return sampler_offer(job->sampler, worker->rays, worker->ray_count, error) &&
+           btree_append(job->store->trees[job->kind == QUERIES ? TREE_QUERIES : TREE_CANDIDATES],
                         &worker->rows, error);
 }
 
 void
 totals_release(struct totals *totals)
 {
-    tallies_release(&totals->records[QUERIES]);
-    tallies_release(&totals->records[CANDIDATES]);
-    tallies_release(&totals->instances);
+    keyed_release(&totals->records[QUERIES]);
+    keyed_release(&totals->records[CANDIDATES]);
+    keyed_release(&totals->instances);
 }
 
 static void
@@ -273,12 +197,11 @@ release_log_worker(void *own)
 }
 
 static bool
-store_log(struct store *store, enum record_kind kind, struct parallel_plan plan,
-          error_report *error)
+store_log(struct log_job log, struct parallel_plan plan, error_report *error)
 {
     const struct parallel_job job = {
-        .items = reader_chunk_count(store->capture, kind, CHUNK_RECORDS),
-        .shared = &(struct log_job){store, kind},
+        .items = reader_chunk_count(log.store->capture, log.kind, CHUNK_RECORDS),
+        .shared = &log,
         .work = encode_chunk,
         .finish = append_chunk,
         .worker_size = sizeof(struct log_worker),
@@ -293,7 +216,14 @@ store_logs(struct store *store, struct parallel_plan plan, error_report *error)
 {
     const uint32_t *length = store->capture->length;
     double share = length[QUERIES] / (1.0 + length[QUERIES] + length[CANDIDATES]);
+    struct sampler *sampler = sampler_create(store->trees[TREE_SAMPLE]);
+    bool ok = (sampler || fail_memory(error)) &&
+              store_log((struct log_job){store, QUERIES, sampler}, parallel_part(plan, 0, share),
+                        error) &&
+              sampler_finish(sampler, error) &&
+              store_log((struct log_job){store, CANDIDATES, sampler}, parallel_part(plan, share, 1),
+                        error);
 
-    return store_log(store, QUERIES, parallel_part(plan, 0, share), error) &&
-           store_log(store, CANDIDATES, parallel_part(plan, share, 1), error);
+    sampler_free(sampler);
+    return ok;
 }

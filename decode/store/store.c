@@ -1,6 +1,7 @@
 #include "decode/store/store.h"
 
-#include "decode/store/database.h"
+#include "decode/base/sql.h"
+#include "decode/trace/views.h"
 #include "schema/schema.h"
 
 /* Large enough that little is wasted at each page's end, small enough for quick lookups. */
@@ -13,6 +14,7 @@ static const char *const tree_names[TREE_COUNT] = {
     [TREE_QUERIES_BY_IDENTITY] = "query_log_by_identity",
     [TREE_UNLINKED_BY_THREAD] = "candidate_log_unlinked",
     [TREE_CANDIDATES_BY_QUERY] = "candidate_log_by_query",
+    [TREE_SAMPLE] = "pixlog_sample",
 };
 
 /* Nobody else can see the file yet, and it is flushed once, when it is published. */
@@ -20,7 +22,7 @@ static int
 begin(const struct store *store, sqlite3 **db)
 {
     char sql[256];
-    int result = database_open(os_real_path(store->file), SQLITE_OPEN_READWRITE, db);
+    int result = sql_open(os_real_path(store->file), SQLITE_OPEN_READWRITE, db);
 
     sqlite3_snprintf(sizeof sql, sql,
                      "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE; PRAGMA journal_mode = OFF;"
@@ -47,13 +49,15 @@ create_schema(const struct store *store, int64_t roots[TREE_COUNT], error_report
 {
     sqlite3 *db;
     int result = begin(store, &db);
+    bool ok = result != SQLITE_OK || schema_create(db, error);
 
-    if (result == SQLITE_OK)
-        result = sqlite3_exec(db, schema_create, NULL, NULL, NULL);
-    for (size_t i = 0; i < TREE_COUNT && result == SQLITE_OK; i++)
-        result = database_integer(db, "SELECT rootpage FROM sqlite_schema WHERE name = ?",
-                                  tree_names[i], &roots[i]);
-    return commit(store, db, result, error);
+    for (size_t i = 0; ok && result == SQLITE_OK && i < TREE_COUNT; i++)
+        ok = sql_integer(db, &roots[i], error, "SELECT rootpage FROM sqlite_schema WHERE name = %Q",
+                         tree_names[i]);
+    if (ok)
+        return commit(store, db, result, error);
+    sqlite3_close(db);
+    return false;
 }
 
 static bool
@@ -101,8 +105,8 @@ warn_of_records(const struct store *store, enum record_kind kind)
             malformed = 0;
         }
     }
-    array_for (const struct tally, tally, &store->totals.records[kind].groups) {
-        uint32_t site = tally->key.site_and_flags & field_max(FIELD_SITE);
+    keyed_for (const struct tally, tally, &store->totals.records[kind]) {
+        uint32_t site = tally->key.site;
 
         if (!capture->tables.sites[site].fields.start) {
             example = strangers ? example : site;

@@ -17,15 +17,13 @@ enum big_tree {
     TREE_QUERIES_BY_IDENTITY,
     TREE_UNLINKED_BY_THREAD,
     TREE_CANDIDATES_BY_QUERY,
+    TREE_SAMPLE,
     TREE_COUNT,
 };
 
 struct totals {
-    struct tallies records[RECORD_KINDS], instances;
+    struct keyed records[RECORD_KINDS], instances;
 };
-
-/* A record tally's `detail` holds the mask, and these fields above it. */
-enum { DETAIL_STATE_SHIFT = 8, DETAIL_NAN_SHIFT = 12, DETAIL_HINTS_SHIFT = 13 };
 
 struct store {
     struct capture *capture;

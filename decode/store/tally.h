@@ -1,35 +1,39 @@
-/* Running totals of groups of records, in the order in which the groups first appeared. */
+/* Running totals of groups of like records. */
 #ifndef PIXLOG_STORE_TALLY_H
 #define PIXLOG_STORE_TALLY_H
 
-#include <stdint.h>
-
-#include "decode/base/array.h"
+#include "decode/base/keyed.h"
 
 struct tally_key {
-    uint32_t segment, site_and_flags, detail;
+    uint32_t segment; /* or the instance, in the totals of instances */
+    uint16_t site, flags;
+    uint8_t mask, has_nan;
+    uint8_t what, how; /* a query's outcome and reason; a candidate's kind and link */
 };
 
-enum tally_sum { SUM_COUNTED, SUM_CANDIDATES, SUM_COUNT };
+enum tally_sum {
+    SUM_COUNTED, /* of queries */
+    SUM_CANDIDATES,
+    SUM_IS_HIT = 0, /* of candidates; these only tell none from some */
+    SUM_PASSED_OVER,
+    SUM_COUNT,
+};
 
-enum tally_measure { MEASURE_T, MEASURE_LENGTH /* kept squared */, MEASURE_COUNT };
+enum tally_measure {
+    MEASURE_T_HIT,
+    MEASURE_LENGTH, /* kept squared */
+    MEASURE_ORIGIN,
+    MEASURE_COUNT = MEASURE_ORIGIN + 3,
+};
 
 struct tally {
     struct tally_key key;
-    uint32_t records, first_id, last_id;
-    uint32_t sums[SUM_COUNT];
+    uint32_t records, sums[SUM_COUNT];
     double least[MEASURE_COUNT], greatest[MEASURE_COUNT]; /* least > greatest: no value yet */
 };
 
-/* A zeroed one is empty. */
-struct tallies {
-    ARRAY(struct tally) groups;
-    uint32_t *slots; /* a hash table of places in `groups`, plus one */
-    size_t slot_count;
-};
-
-/* Counts a record into its group; IDs must ascend.  NULL if memory runs out. */
-struct tally *tallies_count(struct tallies *tallies, struct tally_key key, uint32_t id);
+/* Counts a record into its group.  NULL if memory runs out. */
+struct tally *tallies_count(struct keyed *tallies, struct tally_key key);
 
 static inline void
 tally_widen(struct tally *tally, const double *least, const double *greatest)
@@ -40,9 +44,7 @@ tally_widen(struct tally *tally, const double *least, const double *greatest)
     }
 }
 
-/* Moves the totals of later records into `tallies`, and leaves `later` empty. */
-bool tallies_merge(struct tallies *tallies, struct tallies *later);
-
-void tallies_release(struct tallies *tallies);
+/* Moves the totals of `later` into `tallies`, and leaves it empty. */
+bool tallies_merge(struct keyed *tallies, struct keyed *later);
 
 #endif

@@ -24,8 +24,6 @@ capture_d3d12 = \
 noinst_LTLIBRARIES += instr/capture/libcore.la
 instr_capture_libcore_la_SOURCES = $(capture_core)
 
-dist_decode_libinternal_la_SOURCES = $(capture_formats)
-
 d3d12_header = instr/include/pixlog_d3d12.h
 nodist_include_HEADERS = $(d3d12_header)
 CLEANFILES += $(d3d12_header)

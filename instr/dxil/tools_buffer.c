@@ -1,7 +1,5 @@
 #include "instr/dxil/tools_buffer.h"
 
-#include "instr/dxil/embedded_roots.h"
-
 #define PIX_SPACE UINT32_C(0xFFFFFFFE)
 
 static const char *
@@ -22,12 +20,6 @@ tools_buffer_find(const struct dxil_shader *shader, uint32_t reg)
             return *uav;
     }
     return NULL;
-}
-
-void
-tools_buffer_reserve(struct dxil_shader *shader, uint32_t reg, uint32_t space)
-{
-    dxil_extend_root_signatures(shader, &(struct root_uavs){space, {reg}, 1});
 }
 
 static struct ir_value *

@@ -12,9 +12,6 @@ const struct dxil_resource *tools_buffer_find(const struct dxil_shader *shader, 
 const struct dxil_resource *tools_buffer_add(struct dxil_shader *shader, uint32_t reg,
                                              uint32_t space);
 
-/* Gives it its place in the shader's root signatures ahead of the other buffers. */
-void tools_buffer_reserve(struct dxil_shader *shader, uint32_t reg, uint32_t space);
-
 enum tools_atomic { ATOMIC_ADD = 0, ATOMIC_UMIN = 6, ATOMIC_UMAX = 7 };
 
 /* Returns the word's old value. */

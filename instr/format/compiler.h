@@ -11,10 +11,12 @@
 #endif
 
 #ifdef __GNUC__
-#define FLATTEN __attribute__((flatten)) /* for a loop that runs once a record */
+#define FLATTEN __attribute__((flatten))   /* for a loop that runs once a record */
+#define UNROLLED _Pragma("GCC unroll 128") /* for a loop over a constant table */
 #define RETURNS_NONNULL __attribute__((returns_nonnull))
 #else
 #define FLATTEN
+#define UNROLLED
 #define RETURNS_NONNULL
 #endif
 

@@ -38,16 +38,6 @@ void passes_run(struct pass *pass);
 /* What a root signature needs for these options. */
 struct root_uavs passes_buffers(const struct pixlog_options *options);
 
-/* The first five of their registers, and the count of all. */
-static inline size_t
-pass_registers(const struct pixlog_options *options, uint32_t registers[5])
-{
-    struct root_uavs uavs = passes_buffers(options);
-
-    memcpy(registers, uavs.registers, 5 * sizeof *registers);
-    return uavs.count;
-}
-
 /* The two halves of the debug pass */
 
 /* Leaves only entry points, patch-constant functions and recursive helpers.  Not in a library. */

@@ -155,17 +155,6 @@ identify(const struct dxil_shader *shader, const blob *table, uint32_t size)
     return (load_le32(program) ^ load_le32(text) ^ size) | 1;
 }
 
-/* This pass runs before the ray query pass, but its root parameter comes after that one's. */
-static const struct dxil_resource *
-add_buffer(struct dxil_shader *shader, const struct pixlog_options *options)
-{
-    uint32_t registers[5];
-
-    for (size_t i = 0, count = pass_registers(options, registers); i + 1 < count; i++)
-        tools_buffer_reserve(shader, registers[i], options->space);
-    return tools_buffer_add(shader, PIXLOG_U_STEPS, options->space);
-}
-
 static void
 remove_notes(struct ir_module *module)
 {
@@ -182,13 +171,12 @@ write_table(const struct step_log *log, struct pass *pass, const blob *code, con
 {
     const struct pixlog_options *options = log->options;
     struct context *cx = log->shader->cx;
-    uint32_t root_order[5];
 
     blob_print(cx, &pass->table, STEP_TABLE_BEGIN "\n");
     blob_print(
         cx, &pass->table,
         "options bufferSize=%u space=%u parameters=%u thread=%u,%u,%u shader=%u optimized=%d\n",
-        options->step_bytes, options->space, (unsigned)pass_registers(options, root_order),
+        options->step_bytes, options->space, (unsigned)passes_buffers(options).count,
         options->thread[0], options->thread[1], options->thread[2], log->shader_id,
         debug_is_optimized(log->shader));
     blob_print(cx, &pass->table, "%s%s%s" STEP_TABLE_END "\n", blob_string(&pass->survivors),
@@ -226,7 +214,7 @@ pass_log_steps(struct pass *pass)
 
     annotation_write(annotation, &lines);
     log.shader_id = identify(shader, &lines, options->step_bytes);
-    log.buffer = add_buffer(shader, options);
+    log.buffer = tools_buffer_add(shader, PIXLOG_U_STEPS, options->space);
     vec_for (const struct annotated_function, range, &annotation->functions) {
         if (is_eligible(shader, range->function))
             instrument_function(&log, annotation, range, &lines);

@@ -13,7 +13,9 @@ CREATE VIEW sites (
   binding,          -- The acceleration structure: t3,space0, t3+as_index,space0 or heap[as_index].
   sample_rate,      -- One trace in so many was logged.  From here on, NULL for Microsoft's pass.
   roi,              -- The region that was logged, as X0,Y0,Z0,X1,Y1,Z1; NULL if all was.
-  logs_candidates   -- 1 or 0.
+  logs_candidates,  -- 1 or 0.
+  sample_by,        -- What sampling chose by: thread or ray.  NULL if all were logged.
+  callers           -- The functions that hold the calls of inlined_at; NULL if the table does not say.
 ) AS
 SELECT id, stage, entry, function, file, line, col,
   (SELECT value FROM site_property WHERE site_id = id AND key = 'inlined'),
@@ -21,8 +23,35 @@ SELECT id, stage, entry, function, file, line, col,
   (SELECT value FROM site_property WHERE site_id = id AND key = 'binding'),
   (SELECT CAST(value AS INTEGER) FROM site_property WHERE site_id = id AND key = 'options.sampleRate'),
   (SELECT value FROM site_property WHERE site_id = id AND key = 'options.roi'),
-  (SELECT CAST(value AS INTEGER) FROM site_property WHERE site_id = id AND key = 'options.candidates')
+  (SELECT CAST(value AS INTEGER) FROM site_property WHERE site_id = id AND key = 'options.candidates'),
+  (SELECT coalesce(
+     (SELECT lower(value) FROM site_property WHERE site_id = id AND key = 'sampleBy'),
+     (SELECT lower(value) FROM site_property WHERE site_id = id AND key = 'options.sampleBy'), 'ray')
+   FROM site_property WHERE site_id = id AND key = 'options.sampleRate' AND CAST(value AS INTEGER) > 1),
+  (SELECT value FROM site_property WHERE site_id = id AND key = 'callers')
 FROM site;
+
+CREATE VIEW site_names (
+  -- What the commands call each site: its line, and whatever tells it from others on that line.
+  site_id,    -- Joins to sites.id.
+  location,   -- file:line; NULL without debug information.
+  site_name   -- Such as "common.hlsli:41 from shade.hlsl:12:5 in Primary (cs)"; NULL if none is known.
+) AS
+WITH place AS (
+  SELECT id, stage, entry, inlined_at, file || coalesce(':' || line, '') AS location,
+         substr(inlined_at, 1, instr(inlined_at || ' < ', ' < ') - 1) AS caller
+  FROM sites)
+SELECT id, location, nullif(ltrim(
+  coalesce(location, '') ||
+  coalesce(' from ' || CASE WHEN count(*) OVER same_chain = count(*) OVER same_line THEN NULL
+                            WHEN count(*) OVER same_chain = count(*) OVER same_caller THEN caller
+                            ELSE inlined_at END, '') ||
+  iif(min(entry) OVER same_line < max(entry) OVER same_line, coalesce(' in ' || entry, ''), '') ||
+  iif(min(stage) OVER same_line < max(stage) OVER same_line, coalesce(' (' || stage || ')', ''), '')), '')
+FROM place
+WINDOW same_line AS (PARTITION BY location),
+       same_caller AS (PARTITION BY location, caller),
+       same_chain AS (PARTITION BY location, inlined_at);
 
 CREATE VIEW site_properties (
   -- Every key of a site's line in its side table, and of that table's options, as written.

@@ -10,11 +10,13 @@ CREATE VIEW segments (
   queries_lost,        -- Dropped, truncated or malformed; NULL if that cannot be counted.
   candidates_lost,     -- Likewise; NULL too if candidates were not logged.
   may_lack_queries,    -- 1 if some were lost, or the log is full and has no counters.
-  may_lack_candidates  -- Likewise.
+  may_lack_candidates, -- Likewise.
+  lacks_queries        -- 1 if some are known to be lost, even where they cannot be counted.
 ) AS
 SELECT id, label, source, first_query_id, last_query_id, first_candidate_id, last_candidate_id,
        queries_lost, candidates_lost, coalesce(queries_lost > 0, NOT has_all_queries),
-       coalesce(candidates_lost > 0, NOT has_all_candidates AND first_candidate_id IS NOT NULL)
+       coalesce(candidates_lost > 0, NOT has_all_candidates AND first_candidate_id IS NOT NULL),
+       lacks_queries
 FROM segment;
 
 CREATE VIEW stats (
@@ -41,11 +43,10 @@ CREATE VIEW site_totals (
 ) AS
 WITH rays AS (
   SELECT site_id, sum(records) AS rays,
-         sum(records) FILTER (WHERE state & 11 IN (1, 2)) AS hits,
-         sum(records) FILTER (WHERE state & 11 = 0) AS misses,
-         sum(records) FILTER (WHERE state & 8) AS unknown,
-         min(min_t) FILTER (WHERE state & 11 IN (1, 2)) AS min_t_hit,
-         max(max_t) FILTER (WHERE state & 11 IN (1, 2)) AS max_t_hit,
+         sum(records) FILTER (WHERE outcome IN ('triangle', 'procedural')) AS hits,
+         sum(records) FILTER (WHERE outcome = 'miss') AS misses,
+         sum(records) FILTER (WHERE outcome = 'unknown') AS unknown,
+         min(min_t_hit) AS min_t_hit, max(max_t_hit) AS max_t_hit,
          min(min_length) AS min_length, max(max_length) AS max_length, sum(counted) AS counted
   FROM query_totals GROUP BY site_id),
 offered AS (SELECT site_id, sum(records) AS candidates FROM candidate_totals GROUP BY site_id),
@@ -71,13 +72,30 @@ CREATE VIEW ray_totals (
   min_t_hit,       -- NULL without hits.
   max_t_hit,       -- Likewise.
   min_dir_length,  -- NULL if every direction has a NaN.
-  max_dir_length   -- Likewise.
+  max_dir_length,  -- Likewise.
+  flags,           -- The same for all of the group, and as in queries.
+  mask,            -- Likewise.
+  outcome,         -- Likewise.
+  reason,          -- Likewise.
+  has_nan          -- Likewise.
 ) AS
-SELECT segment_id, site_id, records, records * (state & 11 IN (1, 2)),
-       records * (state & 11 NOT IN (0, 1, 2)), counted, candidates,
-       iif(state & 11 IN (1, 2), min_t, NULL), iif(state & 11 IN (1, 2), max_t, NULL),
-       min_length, max_length
+SELECT segment_id, site_id, records, records * (outcome IN ('triangle', 'procedural')),
+       records * (outcome = 'unknown'), counted, candidates, min_t_hit, max_t_hit,
+       min_length, max_length, flags, mask, outcome, reason, has_nan
 FROM query_totals;
+
+CREATE VIEW candidate_groups (
+  -- Totals for groups of like candidates.  Needs no scan of the logs.
+  segment_id,  -- Joins to segments.id.
+  site_id,     -- Joins to sites.id.
+  candidates,  -- Rows in candidates.
+  flags,       -- The same for all of the group, and as in candidates.
+  mask,        -- Likewise.
+  kind,        -- Likewise.
+  link,        -- Likewise.
+  has_nan      -- Likewise.
+) AS
+SELECT segment_id, site_id, records, flags, mask, kind, link, has_nan FROM candidate_totals;
 
 CREATE VIEW instance_candidates (
   -- How many candidates each instance gave each site.  Needs no scan of the logs.

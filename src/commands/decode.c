@@ -1,9 +1,9 @@
 /* decode and pack, which take the same inputs. */
 #include <stdlib.h>
 
-#include "src/analysis/summary.h"
 #include "src/names.h"
 #include "src/output/console.h"
+#include "src/summary.h"
 
 typedef bool converter(const struct pixlog_decode_options *, struct pixlog_decode_error *);
 
@@ -65,23 +65,36 @@ convert(converter *call, const struct arguments *arguments, const char *output, 
 static bool
 print_overview(const char *path, error_report *error)
 {
-    const struct pixlog_paths all = {0};
+    struct pixlog_analysis *trace = trace_open_whole(path, false, error);
+    char *lead = sqlite3_mprintf("Wrote %s: ", path);
     struct sink out = sink_of_stdout();
-    struct trace trace;
+    bool ok = trace && (lead || fail_memory(error)) &&
+              summary_write(trace, SUMMARY_SHORT, lead, &out, error);
 
-    sink_format(&out, "Wrote %s: ", path);
-
-    bool ok = trace_open_with(&trace, path, all, all, NULL, error) &&
-              summary_write(&trace, SUMMARY_SHORT, &out, error);
-
-    trace_close(&trace);
+    sqlite3_free(lead);
+    pixlog_analysis_close(trace);
     return sink_finish(&out, ok, error);
+}
+
+/* FOLDER.db for a folder; but "." and ".." say nothing, and a root has nothing beside it. */
+static char *
+default_output(const char *input)
+{
+    int length = (int)strlen(input);
+
+    if (os_path_kind(input) != OS_FOLDER)
+        return path_with_extension(input, ".db");
+    while (length && input[length - 1] == '/')
+        length--;
+    if (!length || input[length - 1] == '.')
+        return sqlite3_mprintf("%.*s/trace.db", length, input);
+    return sqlite3_mprintf("%.*s.db", length, input);
 }
 
 static enum exit_status
 run_decode(const struct arguments *arguments, error_report *error)
 {
-    char *beside = path_with_extension(arguments->operands.items[0], ".db");
+    char *beside = default_output(arguments->operands.items[0]);
     const char *output =
         option_given(arguments, "output") ? option_text(arguments, "output") : beside;
     bool ok = (beside || fail_memory(error)) && convert(pixlog_decode, arguments, output, error) &&
@@ -115,9 +128,11 @@ const struct command command_decode = {
     .operands = "INPUT... [-o TRACE.db]",
     .summary = "join ray logs into a SQLite trace",
     .description =
-        "Each INPUT is a dump, or a raw query, candidate or step buffer, in any order.\n"
-        "Raw buffers of several runs are paired by folder. Warnings say what is missing.\n",
+        "Each INPUT is a dump, a raw query, candidate or step buffer, or a folder of saved\n"
+        "buffers, in any order. Those of several runs are paired by folder. Warnings say what is "
+        "missing.\n",
     .examples = "pixlog decode dump.bin\n"
+                "pixlog decode saved-buffers/\n"
                 "pixlog decode queries.bin candidates.bin --sites sites.txt -o frame.db\n",
     .min_operands = 1,
     .max_operands = SIZE_MAX,

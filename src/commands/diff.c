@@ -1,204 +1,214 @@
-#include <stdlib.h>
-
-#include "src/analysis/pairing.h"
-#include "src/output/console.h"
 #include "src/output/rows.h"
 #include "src/picture/picture.h"
 
-static const struct swatch swatches[CHANGE_KINDS + 1] = {
-    {"same", 0x4A6078}, {"unknown", 0x9A9A80},   {"candidates", 0x56B4E9}, {"result", 0xF03C28},
-    {"ray", 0xFFE066},  {"only in A", 0xB070F0}, {"only in B", 0x30D090}};
+/* clang-format off */
+/* The inputs of each site, and its commonest results. */
+static const char details_sql[] =
+    "SELECT 'Site ' || site_a || coalesce(', ' || site_name, ''), what, before, after, tail, site_a FROM ("
+    "  SELECT site_a, 0 AS part, rowid AS rank, input || ': ' AS what, "
+    "    iif(input = 'mask' OR input = 'flags', format('0x%02X', before), before) AS before, "
+    "    iif(input = 'mask' OR input = 'flags', format('0x%02X', after), after) AS after, "
+    "    iif(all_alike, ', ' || rays, ' in thread ' || example_thread || '; ' || rays || ' rays in all') AS tail "
+    "  FROM answer_inputs UNION ALL "
+    "  SELECT site_a, 1, rank, 'result: ', before, after, "
+    "    coalesce(' with another ' || differs_in, '') || ', ' || rays || "
+    "    iif(rank = 8 AND kinds > 8, '; --json has ' || (kinds - 8) || ' more', '') "
+    "  FROM (SELECT *, row_number() OVER (of_site ORDER BY rowid) AS rank, count(*) OVER of_site AS kinds "
+    "        FROM answer_results WINDOW of_site AS (PARTITION BY site_a)) WHERE rank <= 8) "
+    "JOIN answer_changes USING (site_a) ORDER BY site_a, part, rank";
 
-static const struct subject subject = {"change", NULL, SCALE_SWATCHES, COMBINE_MAX, NULL, swatches};
+static const char verdict_sql[] =
+    "SELECT format('%d rays differ and %d are the same', different + allowed, same) || "
+    "       iif(allowed, '; ' || allowed || ' of the differences are allowed', '') FROM answer_verdict "
+    "UNION ALL SELECT unknown || ' are unknown: the other trace may have lost or skipped them' "
+    "FROM answer_verdict WHERE unknown "
+    "UNION ALL SELECT iif(allowed, 'Allowed', 'Cannot tell') || ' (' || rule || '): ' || meaning FROM answer_doubts";
+/* clang-format on */
 
-struct diff {
-    struct trace traces[2];
-    struct grid grid;
-    struct comparison comparison;
-    uint64_t totals[CHANGE_KINDS], different;
-};
+enum { HEADING, WHAT, BEFORE, AFTER, TAIL, SITE };
+
+static void
+print_value(struct sink *out, sqlite3_stmt *row, int column)
+{
+    struct value value;
+
+    value_read(&value, row, column);
+    if (value.type == SQLITE_TEXT || value.type == SQLITE_NULL)
+        sink_printable(out, value.type == SQLITE_TEXT ? value.text : text_of("none"));
+    else
+        value_write_plain(out, &value, "Inf");
+}
 
 static bool
-open_traces(struct diff *diff, const struct arguments *arguments, error_report *error)
+print_details(sqlite3 *db, struct sink *out, error_report *error)
 {
-    const char *const *paths = arguments->operands.items;
-    const char *segments = option_given(arguments, "segment-b") ? "segment-b" : "segment";
+    sqlite3_stmt *rows = sql_prepare(db, error, "%s", details_sql);
+    int64_t site = -1;
 
-    if (!trace_open(&diff->traces[0], paths[0], arguments, error) ||
-        !trace_open_with(&diff->traces[1], paths[1], (struct pixlog_paths){0},
-                         option_list(arguments, segments), option_text(arguments, "where"), error))
+    while (sql_next(rows)) {
+        if (sqlite3_column_int64(rows, SITE) != site) {
+            sink_string(out, "\n");
+            sink_styled(out, STYLE_HEADING, sql_text(rows, HEADING));
+            sink_string(out, "\n");
+        }
+        site = sqlite3_column_int64(rows, SITE);
+        sink_format(out, "  %s", sql_text(rows, WHAT));
+        print_value(out, rows, BEFORE);
+        sink_string(out, " to ");
+        print_value(out, rows, AFTER);
+        sink_format(out, "%s\n", sql_text(rows, TAIL));
+    }
+    return sql_finish(rows, error);
+}
+
+static bool
+print_text(struct pixlog_analysis *a, struct pixlog_analysis *b, struct sink *out,
+           error_report *error)
+{
+    sqlite3 *db = pixlog_analysis_db(a);
+
+    if (!losses_print(a, pixlog_analysis_path(a), out, error) ||
+        !losses_print(b, pixlog_analysis_path(b), out, error))
         return false;
-    for (size_t i = 0; i < 2; i++) {
-        int64_t threadless, placed;
 
-        diff->comparison.traces[i] = &diff->traces[i];
-        if (!sql_integer(diff->traces[i].db, &threadless, error,
-                         "SELECT count(*) FROM query_log WHERE raw_identity IS NOT NULL") ||
-            !sql_integer(diff->traces[i].db, &placed, error,
-                         "SELECT 1 FROM query_log WHERE x IS NOT NULL"))
-            return false;
-        if (threadless && !placed)
-            return fail(error, BAD_OPTION,
-                        "%s: no ray's thread is known, so none can be matched; decode with --sites "
-                        "or --stage",
-                        paths[i]);
-        if (threadless)
-            observer_warn(&console, "%s: %lld rays have no thread, and are not compared", paths[i],
-                          (long long)threadless);
-    }
-    return true;
-}
+    sqlite3_stmt *rows = sql_prepare(
+        db, error,
+        "SELECT site_a, site_b, site_name AS location, same, ray, result, candidates, only_a, "
+        "only_b, unknown, example_threads FROM answer_changes");
+    bool any = rows && rows_report((struct rows){.statement = rows}, out);
 
-static bool
-add_row(struct diff *diff, int key, error_report *error)
-{
-    const struct site_changes *site = &diff->comparison.sites[key];
-    const uint64_t *counts = site->counts;
-    char examples[COMPARE_EXAMPLES * THREAD_TEXT_SIZE] = "", *end = examples;
-    uint64_t rays = 0;
-
-    for (enum change change = 0; change < CHANGE_KINDS; change++) {
-        rays += counts[change];
-        diff->totals[change] += counts[change];
-        diff->different += change > CHANGE_UNKNOWN ? counts[change] : 0;
-    }
-    for (size_t i = 0; i < site->example_count; i++) {
-        const uint32_t *at = site->examples[i];
-
-        end += snprintf(end, THREAD_TEXT_SIZE, at[2] ? "%s%u,%u,%u" : "%s%u,%u", i ? " " : "",
-                        at[0], at[1], at[2]);
-    }
-    if (!rays)
-        return true;
-
-    sqlite3_stmt *site_b = sql_prepare(diff->traces[1].db, error,
-                                       "SELECT site_id, file || ':' || line FROM site_key LEFT "
-                                       "JOIN sites ON id = site_id WHERE key = %d",
-                                       key);
-    bool in_b = sql_next(site_b);
-    bool ok =
-        site_b &&
-        sql_run(diff->traces[0].db, error,
-                "INSERT INTO changes SELECT site_id, %s, iif(site_id IS NULL, %Q, file || ':' || "
-                "line), %llu, %llu, %llu, %llu, %llu, %llu, %llu, nullif(%Q, '') FROM (SELECT 1) "
-                "LEFT JOIN site_key ON site_id = %d LEFT JOIN sites ON id = site_id",
-                in_b ? sql_text(site_b, 0) : "NULL", in_b ? sql_text(site_b, 1) : NULL,
-                counts[CHANGE_NONE], counts[CHANGE_RAY], counts[CHANGE_RESULT],
-                counts[CHANGE_CANDIDATES], counts[CHANGE_ONLY_A], counts[CHANGE_ONLY_B],
-                counts[CHANGE_UNKNOWN], examples, key);
-
-    return sql_finish(site_b, error) && ok;
-}
-
-static bool
-warn_of_sampling(const struct diff *diff, size_t side, error_report *error)
-{
-    int64_t silent;
-
-    if (!sql_integer(diff->traces[side].db, &silent, error,
-                     "SELECT 1 FROM sites WHERE sample_rate IS NULL"))
+    if (!sql_finish(rows, error) || !print_details(db, out, error))
         return false;
-    if (silent && diff->totals[side ? CHANGE_ONLY_A : CHANGE_ONLY_B])
-        observer_warn(&console,
-                      "%s: its side table does not say if it was sampled; if so, rays are "
-                      "missing and paired wrongly for that reason",
-                      diff->traces[side].path);
-    return true;
+    sink_string(out, any ? "\n" : "");
+    for (rows = sql_prepare(db, error, "%s", verdict_sql); sql_next(rows);)
+        sink_format(out, "%s\n", sql_text(rows, 0));
+    return sql_finish(rows, error);
 }
 
 static bool
-print_changes(struct diff *diff, bool json, error_report *error)
+print_json(struct pixlog_analysis *a, struct pixlog_analysis *b, struct sink *out,
+           error_report *error)
 {
-    sqlite3 *db = diff->traces[0].db;
-    bool ok = sql_run(db, error,
-                      "CREATE TEMP TABLE changes (site_a, site_b, location, same, ray, result, "
-                      "candidates, only_a, only_b, unknown, example_threads)");
+    if (!pixlog_losses(a, error) || !answer_json(a, "{\"losses_a\": ", STATED_LOSSES, out, error) ||
+        !pixlog_losses(b, error) || !answer_json(b, ",\"losses_b\": ", STATED_LOSSES, out, error))
+        return false;
 
-    for (int key = 0; ok && key < SITE_KEYS; key++)
-        ok = add_row(diff, key, error);
-    ok = ok && warn_of_sampling(diff, 0, error) && warn_of_sampling(diff, 1, error);
+    sqlite3_stmt *verdict =
+        sql_prepare(pixlog_analysis_db(a), error, "SELECT * FROM answer_verdict");
 
-    sqlite3_stmt *rows = ok ? sql_prepare(db, error, "SELECT * FROM changes") : NULL;
-    unsigned long long different = diff->different, same = diff->totals[CHANGE_NONE],
-                       unknown = diff->totals[CHANGE_UNKNOWN];
-    struct sink out = sink_of_stdout();
+    for (int i = 0, count = sql_next(verdict) ? sqlite3_column_count(verdict) : 0; i < count; i++)
+        sink_format(out, i ? ", \"%s\": %s" : ",\"%s\": \"%s\"", sqlite3_column_name(verdict, i),
+                    sql_text(verdict, i));
 
-    if (rows && json) {
-        sink_format(&out, "{\"different\": %llu, \"same\": %llu, \"unknown\": %llu, \"sites\": ",
-                    different, same, unknown);
-        rows_json((struct rows){rows, 0}, &out);
-        sink_string(&out, "}\n");
-    } else if (rows) {
-        rows_report((struct rows){rows, 0}, &out);
-        sink_format(&out, "\n%llu rays differ and %llu are the same\n", different, same);
-        if (unknown)
-            sink_format(&out, "%llu are unknown: the other trace may have lost or skipped them\n",
-                        unknown);
-    }
-    return sink_finish(&out, sql_finish(rows, error), error);
+    bool ok = sql_finish(verdict, error) &&
+              answer_json(a, ",\n\"doubts\": ", "SELECT * FROM answer_doubts", out, error) &&
+              answer_json(a, ",\"sites\": ", "SELECT * FROM answer_changes", out, error) &&
+              answer_json(a, ",\"inputs\": ", "SELECT * FROM answer_inputs", out, error) &&
+              answer_json(a, ",\"results\": ", "SELECT * FROM answer_results", out, error);
+
+    sink_string(out, ok ? "}\n" : "");
+    return ok;
+}
+
+static struct pixlog_analysis *
+open_second(const struct arguments *arguments, error_report *error)
+{
+    struct pixlog_analysis *trace = trace_open_whole(arguments->operands.items[1], false, error);
+    struct pixlog_filter filter;
+    bool ok = trace && trace_filter(arguments, &filter, error);
+
+    filter.sites = (struct pixlog_paths){0};
+    if (option_given(arguments, "segment-b"))
+        filter.segments = option_list(arguments, "segment-b");
+    if (ok && pixlog_choose(trace, &filter, error))
+        return trace;
+    pixlog_analysis_close(trace);
+    return NULL;
+}
+
+static bool
+read_options(const struct arguments *arguments, struct pixlog_diff_options *options,
+             double *tolerance, error_report *error)
+{
+    bool by_line = option_given(arguments, "by-line"), by_id = option_given(arguments, "by-id");
+
+    *options = (struct pixlog_diff_options){
+        .size = sizeof *options,
+        .pairing = by_id     ? PIXLOG_PAIR_BY_ID
+                   : by_line ? PIXLOG_PAIR_BY_LINE
+                             : PIXLOG_PAIR_BY_CALLERS,
+        .maps = option_list(arguments, "map"),
+        .segments_in_order = option_given(arguments, "segment-b"),
+        .tolerance = option_given(arguments, "tolerance") ? tolerance : NULL,
+        .ignores_candidates = option_given(arguments, "ignore-candidates"),
+        .allow = option_list(arguments, "allow"),
+    };
+    return (!(by_line && by_id) ||
+            fail(error, BAD_OPTION, "give --by-line or --by-id, not both")) &&
+           option_reals(arguments, "tolerance", tolerance, 1, error);
 }
 
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
     const char *path = option_text(arguments, "output");
-    struct diff diff = {.grid = {.channels = 1, .combine = {COMBINE_MAX}}};
-    const struct picture picture = {.subject = &subject, .grid = &diff.grid};
-    struct sink png = {0};
+    struct pixlog_analysis *a = NULL, *b = NULL;
+    struct sink out = sink_of_stdout(), png = {0};
+    struct pixlog_diff_options options;
+    struct pixlog_grid grid = {0};
+    double tolerance;
+    int64_t same = 0;
+    bool ok = read_options(arguments, &options, &tolerance, error) &&
+              (!path || !output_is_stdout(path) ||
+               fail(error, BAD_OPTION,
+                    "diff prints its result on standard output; give -o a file for the picture")) &&
+              (a = trace_open_chosen(arguments, false, error)) &&
+              (b = open_second(arguments, error)) &&
+              (!path || picture_create_file(&png, path, arguments, arguments->operands, error));
 
-    diff.comparison = (struct comparison){
-        .tolerance = 1e-5,
-        .ignores_candidates = option_given(arguments, "ignore-candidates"),
-        .grid = path ? &diff.grid : NULL,
-        .sites = calloc(SITE_KEYS, sizeof(struct site_changes)),
-    };
-
-    bool ok =
-        (diff.comparison.sites || fail_memory(error)) &&
-        option_reals(arguments, "tolerance", &diff.comparison.tolerance, 1, error) &&
-        (diff.comparison.tolerance >= 0 || fail(error, BAD_OPTION, "--tolerance is negative")) &&
-        open_traces(&diff, arguments, error) &&
-        (!path || picture_create_file(&png, path, arguments, arguments->operands, error)) &&
-        pair_sites(&diff.traces[0], &diff.traces[1], option_list(arguments, "map"),
-                   option_given(arguments, "by-line"), error) &&
-        pair_segments(&diff.traces[0], &diff.traces[1], error) &&
-        compare_traces(&diff.comparison, error) &&
-        (!path || picture_write(&picture, diff.traces[0].path, &png, error)) &&
-        print_changes(&diff, option_given(arguments, "json"), error);
-
-    free(diff.comparison.sites);
-    grid_release(&diff.grid);
-    trace_close(&diff.traces[0]);
-    trace_close(&diff.traces[1]);
-    if (!sink_finish(&png, ok, error))
+    options.grid = path ? &grid : NULL;
+    ok = ok && pixlog_diff(a, b, &options, error) &&
+         (!path ||
+          (pixlog_losses(a, error) &&
+           picture_write(
+               &(struct picture){.subject = pixlog_diff_subject(), .grid = &grid, .trace = a}, &png,
+               error))) &&
+         sql_integer(pixlog_analysis_db(a), &same, error,
+                     "SELECT verdict = 'same' FROM answer_verdict") &&
+         (option_given(arguments, "json") ? print_json : print_text)(a, b, &out, error);
+    pixlog_grid_release(&grid);
+    pixlog_analysis_close(a);
+    pixlog_analysis_close(b);
+    if (!sink_finish(&png, sink_finish(&out, ok, error), error))
         return EXIT_TROUBLE;
-    return diff.different ? EXIT_FOUND : EXIT_DONE;
+    return same ? EXIT_DONE : EXIT_FOUND;
 }
 
 const struct command command_diff = {
     .name = "diff",
     .operands = "A.db B.db",
-    .summary = "compare two traces, ray by ray",
+    .summary = "compare two traces, ray by ray, and say what changed",
     .description =
-        "Rays are matched by segment, site, thread and order. Each counts once: as another ray, "
-        "or\n"
-        "else another result, or else another number of candidates. Exits with 1 if any differs.\n",
-    .examples = "pixlog diff before.db after.db --by-line -o changes.png\n"
+        "Rays are matched by segment, site, thread and order, and sites by their callers.\n"
+        "Exits with 1 if any ray differs, or if loss keeps it from telling.\n",
+    .examples = "pixlog diff before.db after.db -o changes.png\n"
                 "pixlog diff dump.db dump.db --segment 1 --segment-b 2\n"
                 "pixlog diff dump.db dump.db --site 0 --map 0=16\n",
     .min_operands = 2,
     .max_operands = 2,
-    .options = {OPTION_JSON,
-                OPTION_OUTPUT("FILE.png", "draw each thread's change"),
-                OPTION_FORCE,
-                {"tolerance", "T", "floats may differ by T, or by T of their size above 1 (1e-5)",
-                 0, false},
-                {"ignore-candidates", NULL, "for two GPUs, which may offer different ones", 0,
-                 false},
-                {"map", "A=B[,A=B]...", "site A of the first trace is site B of the second", 0,
-                 true},
-                {"by-line", NULL, "pair the other sites by source line, not by ID", 0, false},
-                FILTER_OPTIONS,
-                {"segment-b", "N|LABEL", "the second trace's segment, if it is another", 0, true}},
+    .options =
+        {OPTION_JSON,
+         OPTION_OUTPUT("FILE.png", "draw each thread's change"),
+         OPTION_FORCE,
+         {"tolerance", "T", "forgive T, or T of a float's size above 1, not only rounding", 0,
+          false},
+         {"ignore-candidates", NULL, "for two GPUs, which may offer different ones", 0, false},
+         {"allow", "RULE[:SITE]", "accept rays_lost, say, or a column such as result", 0, true},
+         {"map", "A=B[,A=B]...", "site A of the first trace is site B of the second", 0, true},
+         {"by-line", NULL, "pair sites only by their source lines, never by ID", 0, false},
+         {"by-id", NULL, "pair sites only by ID", 0, false},
+         FILTER_OPTIONS,
+         {"segment-b", "N|LABEL[,...]", "the second trace's segments, if they are others", 0,
+          true}},
     .run = run,
 };

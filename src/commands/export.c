@@ -1,9 +1,8 @@
-#include "instr/format/bytes.h"
-#include "src/analysis/trace.h"
+#include "decode/base/bytes.h"
 #include "src/output/console.h"
 #include "src/output/ply.h"
 #include "src/output/rows.h"
-#include "src/scan.h"
+#include "src/trace.h"
 
 enum { SPREADSHEET_ROWS = 1048576 };
 
@@ -11,6 +10,8 @@ enum { SPREADSHEET_ROWS = 1048576 };
 static uint64_t
 rows_spreadsheet(struct rows rows, struct sink *sink)
 {
+    if (sink->stream)
+        return rows_csv(rows, sink);
     sink_string(sink, "\xEF\xBB\xBF");
 
     uint64_t count = rows_csv(rows, sink);
@@ -23,60 +24,39 @@ rows_spreadsheet(struct rows rows, struct sink *sink)
     return count;
 }
 
-static rows_writer *
-find_writer(const char *path, error_report *error)
-{
-    static const struct {
-        const char *extension;
-        rows_writer *writer;
-    } formats[] = {{".csv", rows_spreadsheet}, {".json", rows_json}, {".jsonl", rows_json_lines}};
+static const struct format {
+    const char *name;
+    rows_writer *writer; /* NULL for a mesh */
+} formats[] = {
+    {"csv", rows_spreadsheet}, {"json", rows_json}, {"jsonl", rows_json_lines}, {"ply", NULL}};
 
+static const struct format *
+find_format(const struct arguments *arguments, error_report *error)
+{
+    const char *path = option_text(arguments, "output"), *name = option_text(arguments, "format");
+
+    if (path && !name)
+        name =
+            output_is_stdout(path) ? formats->name : path_extension(path) + !!*path_extension(path);
     for (size_t i = 0; path && i < COUNT_OF(formats); i++) {
-        if (text_is(text_of(path_extension(path)), formats[i].extension))
-            return formats[i].writer;
+        if (text_is(text_of(name), formats[i].name))
+            return &formats[i];
     }
-    (void)fail(error, BAD_OPTION, "give -o a file that ends in .csv, .json, .jsonl or .ply");
+    (void)fail(error, BAD_OPTION, "%s",
+               path && option_given(arguments, "format")
+                   ? "--format takes csv, json, jsonl or ply"
+                   : "give -o a file that ends in .csv, .json, .jsonl or .ply");
     return NULL;
 }
 
 static bool
-is_name(const char *source)
+write_rows(struct pixlog_analysis *trace, const char *source, rows_writer *writer,
+           struct sink *sink, error_report *error)
 {
-    return !source[strcspn(source, " \t\r\n(*;")];
-}
-
-/* `source` becomes the temporary view `exported`, so that it can be filtered like any other. */
-static sqlite3_stmt *
-prepare_filtered(const struct trace *trace, const char *columns, const char *source,
-                 error_report *error)
-{
-    if (!is_name(source) && !sql_run(trace->db, error, "CREATE TEMP VIEW exported AS %s", source))
-        return NULL;
-    return sql_prepare(trace->db, error, "SELECT %s FROM \"%w\" WHERE %s", columns,
-                       is_name(source) ? source : "exported", trace->filter);
-}
-
-static bool
-prepare_rows(struct rows *rows, const struct trace *trace, const char *source, error_report *error)
-{
-    rows->last_id = is_condition(trace->where) ? 0 : scan_last_id(trace->db, source);
-    if (rows->last_id)
-        rows->statement = sql_prepare(trace->db, error, "SELECT * FROM \"%w\" WHERE %s AND %s",
-                                      source, SCAN_RANGE, trace->filter);
-    else if (is_name(source) || is_condition(trace->filter))
-        rows->statement = prepare_filtered(trace, "*", source, error);
-    else
-        rows->statement = sql_prepare(trace->db, error, "%s", source);
-    return rows->statement && (sqlite3_column_count(rows->statement) ||
-                               fail(error, BAD_OPTION, "export takes a view's name or a SELECT"));
-}
-
-static bool
-write_rows(const struct trace *trace, const char *source, rows_writer *writer, struct sink *sink,
-           error_report *error)
-{
-    struct rows rows = {0};
-    bool ok = prepare_rows(&rows, trace, source, error);
+    const struct rows rows = {pixlog_select(trace, source, "*", error), trace,
+                              pixlog_can_scan(source) ? source : NULL};
+    bool ok = rows.statement && (sqlite3_column_count(rows.statement) ||
+                                 fail(error, BAD_OPTION, "export takes a view's name or a SELECT"));
 
     if (ok)
         writer(rows, sink);
@@ -85,10 +65,11 @@ write_rows(const struct trace *trace, const char *source, rows_writer *writer, s
 
 /* Misses are drawn as long as the farthest hit, which keeps them to the scene's size. */
 static bool
-write_mesh(const struct trace *trace, const char *source, struct sink *sink, error_report *error)
+write_mesh(struct pixlog_analysis *trace, const char *source, struct sink *sink,
+           error_report *error)
 {
     sqlite3_stmt *farthest =
-        sql_prepare(trace->db, error,
+        sql_prepare(pixlog_analysis_db(trace), error,
                     "SELECT coalesce(max(max_t_hit * min_dir_length), 10) FROM ray_totals "
                     "WHERE max_t_hit * min_dir_length BETWEEN 1e-3 AND 1e30");
     double reach = sql_next(farthest) ? sqlite3_column_double(farthest, 0) : 0;
@@ -97,7 +78,7 @@ write_mesh(const struct trace *trace, const char *source, struct sink *sink, err
     if (!sql_finish(farthest, error))
         return false;
 
-    sqlite3_stmt *rays = prepare_filtered(trace, PLY_COLUMNS, source, &cause);
+    sqlite3_stmt *rays = pixlog_select(trace, source, PLY_COLUMNS, &cause);
 
     if (!rays)
         return fail(error, BAD_OPTION,
@@ -116,22 +97,20 @@ run(const struct arguments *arguments, error_report *error)
 {
     const char *path = option_text(arguments, "output"), *source = arguments->operands.items[1];
     const struct pixlog_paths input = {arguments->operands.items, 1};
-    bool is_mesh = path && text_is(text_of(path_extension(path)), ".ply");
-    rows_writer *writer = is_mesh ? NULL : find_writer(path, error);
-    struct trace trace = {0};
+    const struct format *format = find_format(arguments, error);
+    struct pixlog_analysis *trace = NULL;
     struct sink sink = {0};
 
     console_catch_interrupts();
 
-    bool ok = (is_mesh || writer) &&
-              trace_open_with(&trace, input.items[0], option_list(arguments, "site"),
-                              option_list(arguments, "segment"), option_text(arguments, "where"),
-                              error) &&
-              sink_create(&sink, path, option_given(arguments, "force"), input, error) &&
-              (writer ? write_rows(&trace, source, writer, &sink, error)
-                      : write_mesh(&trace, source, &sink, error));
+    bool ok = format && (trace = trace_open_chosen(arguments, true, error)) &&
+              sink_create_or_stdout(&sink, path, option_given(arguments, "force"),
+                                    format->writer ? OUTPUT_TEXT : OUTPUT_BINARY, input, error) &&
+              losses_warn(trace, error) &&
+              (format->writer ? write_rows(trace, source, format->writer, &sink, error)
+                              : write_mesh(trace, source, &sink, error));
 
-    trace_close(&trace);
+    pixlog_analysis_close(trace);
     return exit_status_of(sink_finish(&sink, ok, error));
 }
 
@@ -149,6 +128,9 @@ const struct command command_export = {
                 "pixlog export dump.db queries --site 2 --where 'y = 45' -o shadows.ply\n",
     .min_operands = 2,
     .max_operands = 2,
-    .options = {OPTION_OUTPUT("FILE", "the file to write"), OPTION_FORCE, FILTER_OPTIONS},
+    .options = {OPTION_OUTPUT("FILE", "the file to write; - is standard output"),
+                OPTION_FORCE,
+                {"format", "FORMAT", "csv, json, jsonl or ply, whatever the ending", 0, false},
+                FILTER_OPTIONS},
     .run = run,
 };

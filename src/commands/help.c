@@ -29,8 +29,25 @@ help_print_overview(void)
     printf("\n`pixlog help COMMAND` gives options and examples.\n\n" EXIT_STATUS);
 }
 
-void
-help_print_command(const struct command *command)
+/* Long meanings wrap under themselves. */
+static void
+print_term(const char *term, const char *meaning)
+{
+    enum { MEANING_WIDTH = 70 };
+
+    for (struct text rest = text_of(meaning); rest.length; term = "") {
+        size_t length = rest.length;
+
+        if (length > MEANING_WIDTH)
+            for (length = MEANING_WIDTH; length > 1 && rest.start[length] != ' ';)
+                length--;
+        printf("  %-26s %.*s\n", term, (int)length, rest.start);
+        rest = text_trim(text_after(rest, length));
+    }
+}
+
+bool
+help_print_command(const struct command *command, error_report *error)
 {
     char spelling[64];
 
@@ -39,12 +56,18 @@ help_print_command(const struct command *command)
     for (const struct command_option *option = command->options; option->name; option++)
         printf("%s  %-26s %s%s\n", option == command->options ? "\nOptions:\n" : "",
                spell_option(option, spelling), option->help, option->repeats ? " (repeats)" : "");
+    if (command->list_terms) {
+        printf("\n%s:\n", command->terms_title);
+        if (!command->list_terms(print_term, error))
+            return false;
+    }
     printf("\nExamples:\n");
     for (struct text rest = text_of(command->examples); rest.length;) {
         struct text line = text_take_line(&rest);
 
         printf("  %.*s\n", TEXT_ARGUMENTS(line));
     }
+    return true;
 }
 
 static void
@@ -65,7 +88,14 @@ print_roff(const char *before, const char *text, const char *after)
 }
 
 static void
-print_manual(void)
+print_roff_term(const char *term, const char *meaning)
+{
+    print_roff(".TP\n\\fB", term, "\\fR\n");
+    print_roff("", meaning, "\n");
+}
+
+static bool
+print_manual(error_report *error)
 {
     char spelling[64];
 
@@ -82,26 +112,30 @@ print_manual(void)
             print_roff(".TP\n\\fB", spell_option(option, spelling), "\\fR\n");
             print_roff("", option->help, option->repeats ? " (repeats)\n" : "\n");
         }
+        if (command->list_terms) {
+            print_roff(".PP\n", command->terms_title, ":\n");
+            if (!command->list_terms(print_roff_term, error))
+                return false;
+        }
         print_roff(".PP\n.EX\n", command->examples, "\n.EE\n");
     }
     print_roff(".SH EXIT STATUS\n", EXIT_STATUS, "\n.SH SEE ALSO\n.BR sqlite3 (1)\n");
+    return true;
 }
 
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
-    if (option_given(arguments, "man")) {
-        print_manual();
-    } else if (!arguments->operands.count) {
+    if (option_given(arguments, "man"))
+        return exit_status_of(print_manual(error));
+    if (!arguments->operands.count) {
         help_print_overview();
-    } else {
-        const struct command *command = command_find(arguments->operands.items[0], error);
-
-        if (!command)
-            return EXIT_TROUBLE;
-        help_print_command(command);
+        return EXIT_DONE;
     }
-    return EXIT_DONE;
+
+    const struct command *command = command_find(arguments->operands.items[0], error);
+
+    return exit_status_of(command && help_print_command(command, error));
 }
 
 const struct command command_help = {

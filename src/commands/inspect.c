@@ -2,11 +2,11 @@
  */
 #include <stdlib.h>
 
+#include "decode/base/bytes.h"
 #include "decode/base/insert.h"
-#include "instr/format/bytes.h"
+#include "decode/base/sql.h"
 #include "src/output/rows.h"
 #include "src/shader_file.h"
-#include "src/sql.h"
 
 struct facts {
     struct insert insert;
@@ -55,10 +55,10 @@ print_section(sqlite3 *db, const char *section, bool json, struct sink *out, err
 
     if (json) {
         sink_format(out, "%s\"%s\": ", first ? "{" : ",", section);
-        (first ? rows_json_lines : rows_json)((struct rows){rows, 0}, out);
+        (first ? rows_json_lines : rows_json)((struct rows){.statement = rows}, out);
     } else if (exists) {
         sink_format(out, first ? "%s\n" : "\n%s\n", section);
-        rows_report((struct rows){rows, 0}, out);
+        rows_report((struct rows){.statement = rows}, out);
     }
     return sql_finish(rows, error);
 }

@@ -1,8 +1,7 @@
 #include <stdlib.h>
 
-#include "src/arguments.h"
 #include "src/output/rows.h"
-#include "src/sql.h"
+#include "src/trace.h"
 
 static rows_writer *
 find_writer(const char *format, error_report *error)
@@ -33,7 +32,7 @@ run_script(sqlite3 *db, const char *sql, rows_writer *writer, error_report *erro
         statements++;
         if (sqlite3_column_count(statement)) {
             sink_string(&out, results++ ? "\n" : "");
-            writer((struct rows){statement, 0}, &out);
+            writer((struct rows){.statement = statement}, &out);
         } else {
             sqlite3_step(statement);
         }
@@ -56,13 +55,15 @@ static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
     rows_writer *writer = find_writer(option_text(arguments, "format"), error);
-    sqlite3 *db = writer ? sql_open(arguments->operands.items[0], error) : NULL;
-    char *script = db && arguments->operands.count == 1 ? read_script(error) : NULL;
+    struct pixlog_analysis *trace =
+        writer ? trace_open_whole(arguments->operands.items[0], true, error) : NULL;
+    char *script = trace && arguments->operands.count == 1 ? read_script(error) : NULL;
     const char *sql = arguments->operands.count == 1 ? script : arguments->operands.items[1];
-    bool ok = db && sql && run_script(db, sql, writer, error);
+    bool ok = trace && sql && losses_warn(trace, error) &&
+              run_script(pixlog_analysis_db(trace), sql, writer, error);
 
     free(script);
-    sqlite3_close(db);
+    pixlog_analysis_close(trace);
     return exit_status_of(ok);
 }
 

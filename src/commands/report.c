@@ -1,10 +1,11 @@
 #include <stdlib.h>
 
-#include "instr/format/bytes.h"
-#include "src/analysis/findings.h"
-#include "src/analysis/summary.h"
+#include "decode/base/bytes.h"
 #include "src/output/console.h"
+#include "src/output/rows.h"
+#include "src/output/shell.h"
 #include "src/picture/picture.h"
+#include "src/summary.h"
 
 enum { PICTURE_WIDTH = 600, PICTURED_SITES = 24 };
 
@@ -21,6 +22,7 @@ static const char head[] =
     "      outline: 1px solid #ddd; image-rendering: pixelated; cursor: crosshair }\n"
     "footer { position: fixed; inset: auto 0 0; padding: .6em 1.5em; background: #202020; color: "
     "#fff }\n"
+    ".loss { padding: .6em 1em; border-left: .3em solid #c02818; background: #fdecea }\n"
     "code { user-select: all; margin-left: 1em; color: #ffe066 }\n"
     "</style>\n";
 
@@ -50,7 +52,7 @@ static const char tail[] =
     "  kept = event.type == 'click' && !kept;\n"
     "  document.getElementById('thread').textContent = `Thread ${at}${kept ? ' (kept)' : ''}`;\n"
     "  document.getElementById('command').textContent =\n"
-    "    `pixlog rays ${document.body.dataset.trace} --thread ${at}`;\n"
+    "    document.body.dataset.command.replace('/', at);\n"
     "}\n"
     "for (const image of document.images) image.onmousemove = image.onclick = show;\n"
     "</script>\n</html>\n";
@@ -100,45 +102,31 @@ write_layout(const struct layout *layout, size_t zoom, struct sink *html)
     }
 }
 
-/* One scan gives four pictures. */
 static bool
-gather(const struct trace *trace, const struct subject *subjects, struct grid *grid,
-       error_report *error)
+write_pictures(struct pixlog_analysis *trace, bool has_findings, struct sink *html,
+               error_report *error)
 {
-    char *columns = sqlite3_mprintf("%s, %s, %s, %s", subjects[0].columns, subjects[1].columns,
-                                    subjects[2].columns, subjects[3].columns);
-
-    for (grid->channels = 0; grid->channels < GRID_CHANNELS; grid->channels++)
-        grid->combine[grid->channels] = subjects[grid->channels].combine;
-
-    bool ok = columns ? grid_add_rays(grid, trace, columns, error) : fail_memory(error);
-
-    sqlite3_free(columns);
-    return ok;
-}
-
-static bool
-write_pictures(const struct trace *trace, bool has_findings, struct sink *html, error_report *error)
-{
-    const struct subject subjects[] = {subject_find("outcome"), subject_find("instance"),
-                                       subject_find("distance"), subject_find("candidates"),
-                                       subject_find("findings")};
-    struct grid values = {0}, findings = {0};
+    const struct pixlog_subject subjects[] = {
+        pixlog_subject_find("outcome"), pixlog_subject_find("instance"),
+        pixlog_subject_find("distance"), pixlog_subject_find("candidates"),
+        pixlog_subject_find("findings")};
+    struct pixlog_grid values = {0}, findings = {0};
     struct layout layout = {0};
     error_report cause = {.message = "the rays' threads are unknown"};
-    bool ok = gather(trace, subjects, &values, error) &&
-              (!has_findings || subject_gather(&subjects[GRID_CHANNELS], trace, &findings, error));
+    bool ok = pixlog_grid_gather(trace, subjects, PIXLOG_CHANNELS, &values, error) &&
+              (!has_findings ||
+               pixlog_grid_gather(trace, &subjects[PIXLOG_CHANNELS], 1, &findings, error));
 
-    if (ok && values.cells.count && layout_plan(&layout, &values, &cause)) {
-        struct picture picture = {.db = trace->db, .zoom = picture_zoom(&layout, PICTURE_WIDTH)};
+    if (ok && values.cell_count && layout_plan(&layout, &values, &cause)) {
+        struct picture picture = {.trace = trace, .zoom = picture_zoom(&layout, PICTURE_WIDTH)};
 
         /* Findings of unlinked candidates can lie outside the rays' layout. */
-        has_findings = has_findings && findings.cells.count == values.cells.count;
+        has_findings = has_findings && findings.cell_count == values.cell_count;
         write_layout(&layout, picture.zoom, html);
-        for (size_t i = 0; ok && i < (size_t)GRID_CHANNELS + has_findings; i++) {
+        for (size_t i = 0; ok && i < (size_t)PIXLOG_CHANNELS + has_findings; i++) {
             picture.subject = &subjects[i];
-            picture.grid = i < GRID_CHANNELS ? &values : &findings;
-            picture.channel = i % GRID_CHANNELS;
+            picture.grid = i < PIXLOG_CHANNELS ? &values : &findings;
+            picture.channel = i % PIXLOG_CHANNELS;
             ok = write_picture(&picture, &layout, html, error);
         }
         sink_string(html, "</div>\n");
@@ -146,108 +134,133 @@ write_pictures(const struct trace *trace, bool has_findings, struct sink *html, 
         sink_format(html, "<p>No pictures: %s.</p>\n", cause.message);
     }
     layout_release(&layout);
-    grid_release(&values);
-    grid_release(&findings);
+    pixlog_grid_release(&values);
+    pixlog_grid_release(&findings);
+    return ok;
+}
+
+struct pictured_site {
+    char id[16];
+    bool has_findings;
+};
+
+static bool
+write_site(struct pixlog_analysis *trace, struct pixlog_filter filter,
+           const struct pictured_site *site, struct sink *html, error_report *error)
+{
+    sqlite3_stmt *name = sql_prepare(
+        pixlog_analysis_db(trace), error,
+        "SELECT coalesce(': ' || site_name, '') FROM answer_sites WHERE site = %s", site->id);
+
+    sink_format(html, "<h2>Site %s", site->id);
+    html_write_text(html, text_of(sql_next(name) ? sql_text(name, 0) : ""));
+    sink_string(html, "</h2>\n");
+    filter.sites = (struct pixlog_paths){(const char *[]){site->id}, 1};
+    return sql_finish(name, error) && pixlog_choose(trace, &filter, error) &&
+           pixlog_losses(trace, error) && write_pictures(trace, site->has_findings, html, error);
+}
+
+static bool
+write_sites(struct pixlog_analysis *trace, const struct arguments *arguments, struct sink *html,
+            error_report *error)
+{
+    sqlite3_stmt *rows = sql_prepare(pixlog_analysis_db(trace), error,
+                                     "SELECT * FROM (SELECT site, site IN (SELECT site_id FROM "
+                                     "answer_findings) IS TRUE AS faulty, "
+                                     "count(*) OVER () FROM answer_sites WHERE rays ORDER BY "
+                                     "faulty DESC, rays DESC, site LIMIT %d) "
+                                     "ORDER BY site",
+                                     PICTURED_SITES);
+    struct pictured_site sites[PICTURED_SITES];
+    struct pixlog_filter filter;
+    int count = 0, total = 0;
+
+    for (; sql_next(rows); count++) {
+        snprintf(sites[count].id, sizeof sites[count].id, "%d", sqlite3_column_int(rows, 0));
+        sites[count].has_findings = sqlite3_column_int(rows, 1);
+        total = sqlite3_column_int(rows, 2);
+    }
+
+    bool ok = sql_finish(rows, error) && trace_filter(arguments, &filter, error);
+
+    for (int i = 0; ok && i < count; i++)
+        ok = write_site(trace, filter, &sites[i], html, error);
+    if (total > count)
+        sink_format(html, "<p>%d more sites have no pictures here; --site chooses them.</p>\n",
+                    total - count);
     return ok;
 }
 
 static bool
-write_sites(const struct trace *trace, const struct arguments *arguments, struct sink *html,
-            error_report *error)
+write_findings(struct pixlog_analysis *trace, struct sink *html, error_report *error)
 {
-    sqlite3_stmt *sites =
-        sql_prepare(trace->db, error,
-                    "SELECT * FROM (SELECT site, coalesce(': ' || location, ''), site IN (SELECT "
-                    "site_id FROM found) AS faulty, count(*) OVER () FROM summary_sites WHERE rays "
-                    "ORDER BY faulty DESC, rays DESC, site LIMIT %d) ORDER BY site",
-                    PICTURED_SITES);
-    int total = 0;
-    bool ok = true;
-
-    while (ok && sql_next(sites)) {
-        const char *id = sql_text(sites, 0);
-        struct trace site;
-
-        total = sqlite3_column_int(sites, 3);
-        sink_format(html, "<h2>Site %s", id);
-        html_write_text(html, text_of(sql_text(sites, 1)));
-        sink_string(html, "</h2>\n");
-        ok = trace_open_with(&site, trace->path, (struct pixlog_paths){&id, 1},
-                             option_list(arguments, "segment"), option_text(arguments, "where"),
-                             error) &&
-             write_pictures(&site, sqlite3_column_int(sites, 2), html, error);
-        trace_close(&site);
-    }
-    if (total > PICTURED_SITES)
-        sink_format(html, "<p>%d more sites have no pictures here; --site chooses them.</p>\n",
-                    total - PICTURED_SITES);
-    return sql_finish(sites, error) && ok;
-}
-
-static bool
-write_findings(const struct trace *trace, struct sink *html, error_report *error)
-{
+    sqlite3 *db = pixlog_analysis_db(trace);
     int64_t count;
 
-    if (!findings_collect(trace, error) ||
-        !sql_integer(trace->db, &count, error, "SELECT count(*) FROM found"))
+    if (!pixlog_check(trace, NULL, error) ||
+        !sql_integer(db, &count, error, "SELECT count(*) FROM answer_findings"))
         return false;
     sink_string(html, count ? "<h2>Findings</h2>\n" : "<h2>Findings</h2>\n<p>None.</p>\n");
 
-    sqlite3_stmt *rows =
-        sql_prepare(trace->db, error,
-                    "SELECT severity, rule, site_id AS site, location, count, x || "
-                    "',' || y || iif(z, ',' || z, '') AS \"example thread\", advice "
-                    "FROM (" FINDINGS_IN_ORDER ")");
+    sqlite3_stmt *rows = sql_prepare(
+        db, error,
+        "SELECT severity, rule || coalesce(' (' || detail || ')', '') AS rule, site_id AS site, "
+        "site_name AS location, coalesce(segment_label, segment_id) || "
+        "iif(segments > 1, ' and ' || (segments - 1) || ' more', '') AS segment, count, "
+        "x || ',' || y || iif(z, ',' || z, '') AS \"example thread\", "
+        "advice || iif(may_be_stale, %Q, '') AS advice FROM answer_findings",
+        " " STALE_WARNING);
 
     if (rows && count)
-        rows_html((struct rows){rows, 0}, html);
+        rows_html((struct rows){.statement = rows}, html);
     return sql_finish(rows, error);
 }
 
-/* It names the trace without its folder, since the report is for sharing. */
+/* It names the trace without its folder, since the report is for sharing.  No name has a slash, so
+ * one can stand for the thread. */
 static bool
-write_head(const struct trace *trace, struct sink *html, error_report *error)
+write_head(struct pixlog_analysis *trace, struct sink *html, error_report *error)
 {
-    struct text name = text_of(os_base_name(trace->path));
-    char *word = shell_word(name.start);
+    struct text name = text_of(os_base_name(pixlog_analysis_path(trace)));
+    struct sink command = {0};
 
+    shell_write_command(&command, "rays", name.start, "--thread /");
     sink_string(html, head);
     sink_string(html, "<title>pixlog: ");
     html_write_text(html, name);
-    sink_string(html, "</title>\n<body data-trace=\"");
-    html_write_text(html, text_of(word));
+    sink_string(html, "</title>\n<body data-command=\"");
+    html_write_text(html, (struct text){command.bytes.items, command.bytes.count});
     sink_string(html, "\">\n<h1>");
     html_write_text(html, name);
     sink_string(html, "</h1>\n");
-    if (is_condition(trace->filter)) {
+    if (pixlog_chosen(trace)) {
         sink_string(html, "<p>Filter: ");
-        for (struct text rest = text_of(trace->filter); rest.length; sink_string(html, "\n"))
+        for (struct text rest = text_of(pixlog_chosen(trace)); rest.length; sink_string(html, "\n"))
             html_write_text(html, text_take_line(&rest));
         sink_string(html, "</p>\n");
     }
-    sqlite3_free(word);
-    return word || fail_memory(error);
+    return sink_finish(&command, true, error);
 }
 
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
     const char *path = option_text(arguments, "output");
-    struct trace trace = {0};
+    struct pixlog_analysis *trace = NULL;
     struct sink html = {0};
 
     console_catch_interrupts();
 
-    bool ok =
-        (path || fail(error, BAD_OPTION, "name the report to write, with -o FILE.html")) &&
-        trace_open(&trace, arguments->operands.items[0], arguments, error) &&
-        sink_create(&html, path, option_given(arguments, "force"), arguments->operands, error) &&
-        write_head(&trace, &html, error) && summary_write(&trace, SUMMARY_HTML, &html, error) &&
-        write_findings(&trace, &html, error) && write_sites(&trace, arguments, &html, error);
+    bool ok = (path || fail(error, BAD_OPTION, "name the report to write, with -o FILE.html")) &&
+              (trace = trace_open_chosen(arguments, false, error)) &&
+              sink_create_or_stdout(&html, path, option_given(arguments, "force"), OUTPUT_TEXT,
+                                    arguments->operands, error) &&
+              write_head(trace, &html, error) && losses_warn(trace, error) &&
+              summary_write(trace, SUMMARY_HTML, "", &html, error) &&
+              write_findings(trace, &html, error) && write_sites(trace, arguments, &html, error);
 
     sink_string(&html, tail);
-    trace_close(&trace);
+    pixlog_analysis_close(trace);
     return exit_status_of(sink_finish(&html, ok, error));
 }
 

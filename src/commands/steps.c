@@ -1,6 +1,6 @@
-#include "src/analysis/trace.h"
 #include "src/output/console.h"
 #include "src/output/rows.h"
+#include "src/trace.h"
 
 enum column {
     INVOCATION,
@@ -140,7 +140,7 @@ print_steps(sqlite3 *db, const struct arguments *arguments, const char *invocati
                            invocations, chosen);
     printer.instructions = !has_lines || option_given(arguments, "instructions");
     if (rows && json)
-        rows_json((struct rows){rows, 0}, &printer.out);
+        rows_json((struct rows){.statement = rows}, &printer.out);
     while (!json && !printer.out.failed && sql_next(rows))
         print_step(&printer, rows);
     sqlite3_free(printer.place);
@@ -188,7 +188,8 @@ run(const struct arguments *arguments, error_report *error)
 {
     const char *path = arguments->operands.items[0];
     bool one = option_given(arguments, "invocation");
-    sqlite3 *db = sql_open(path, error);
+    struct pixlog_analysis *trace = trace_open_whole(path, false, error);
+    sqlite3 *db = trace ? pixlog_analysis_db(trace) : NULL;
     uint32_t invocation = 0;
     char condition[32];
     bool ok = db && option_number(arguments, "invocation", 0, UINT32_MAX, &invocation, error) &&
@@ -198,7 +199,7 @@ run(const struct arguments *arguments, error_report *error)
                                            one ? "invocation = %u" : "1", invocation),
                           error);
 
-    sqlite3_close(db);
+    pixlog_analysis_close(trace);
     return exit_status_of(ok);
 }
 

@@ -1,4 +1,4 @@
-#include "src/analysis/summary.h"
+#include "src/summary.h"
 
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
@@ -7,18 +7,17 @@ run(const struct arguments *arguments, error_report *error)
                                : option_given(arguments, "all") ? SUMMARY_FULL_TEXT
                                                                 : SUMMARY_TEXT;
     struct sink out = sink_of_stdout();
-    struct trace trace;
-    bool ok = trace_open(&trace, arguments->operands.items[0], arguments, error) &&
-              summary_write(&trace, style, &out, error);
+    struct pixlog_analysis *trace = trace_open_chosen(arguments, false, error);
+    bool ok = trace && summary_write(trace, style, "", &out, error);
 
-    trace_close(&trace);
+    pixlog_analysis_close(trace);
     return exit_status_of(sink_finish(&out, ok, error));
 }
 
 const struct command command_summary = {
     .name = "summary",
     .operands = "TRACE.db",
-    .summary = "show each site's rays, the costly instances, and what was lost",
+    .summary = "show what was lost, each site's rays, and the costly instances",
     .description = "The hit rate is of the rays that finished. \"-\" means unknown, or none.\n",
     .examples = "pixlog summary dump.db\n"
                 "pixlog summary dump.db --segment shadows --where 'y < 100' --json\n",

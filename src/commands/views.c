@@ -1,25 +1,37 @@
 /* The views document themselves: each starts with comment lines that say what it is, and each
  * column has a comment beside it. */
-#include "schema/schema.h"
+#include "decode/base/sql.h"
 #include "src/arguments.h"
 #include "src/output/rows.h"
-#include "src/sql.h"
+
+static struct text
+last_word(struct text code)
+{
+    code = text_trim(code);
+    code.length -= code.length && code.start[code.length - 1] == ',';
+
+    size_t start = code.length;
+
+    while (start && code.start[start - 1] != ' ')
+        start--;
+    return text_after(code, start);
+}
 
 static void
 print_view(struct sink *out, const char *name, struct text sql, bool with_columns)
 {
     text_take_line(&sql);
-    sink_format(out, with_columns ? "%s\n" : "%-16s", name);
-    for (struct text line; !text_starts_with(line = text_take_line(&sql), ")") && sql.length;) {
+    sink_format(out, with_columns ? "%s\n" : "%-20s", name);
+    for (struct text line; sql.length && !text_starts_with(line = text_take_line(&sql), ")") &&
+                           !text_starts_with(line, "FROM");) {
         const char *comment = text_find(line, "--");
 
         if (!comment)
             continue;
 
-        struct text column = text_trim((struct text){line.start, (size_t)(comment - line.start)});
+        struct text column = last_word((struct text){line.start, (size_t)(comment - line.start)});
         struct text meaning = text_trim(text_after(line, (size_t)(comment - line.start) + 2));
 
-        column.length -= column.length && column.start[column.length - 1] == ',';
         sink_format(out, "  %-*.*s%.*s\n", column.length ? 20 : 0, TEXT_ARGUMENTS(column),
                     TEXT_ARGUMENTS(meaning));
         if (!with_columns)
@@ -47,13 +59,10 @@ print_views(sqlite3 *db, const char *name, error_report *error)
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
-    sqlite3 *db;
-    bool ok = (sqlite3_open(":memory:", &db) == SQLITE_OK &&
-               sqlite3_exec(db, schema_create, NULL, NULL, NULL) == SQLITE_OK) ||
-              sql_fail(db, error);
+    sqlite3 *db = pixlog_trace_blank(error);
+    bool ok = db && print_views(db, arguments->operands.count ? arguments->operands.items[0] : NULL,
+                                error);
 
-    ok = ok &&
-         print_views(db, arguments->operands.count ? arguments->operands.items[0] : NULL, error);
     sqlite3_close(db);
     return exit_status_of(ok);
 }

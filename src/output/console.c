@@ -38,6 +38,8 @@ print_message(const char *level, const char *message, const char *advice)
 void
 console_error(const error_report *error)
 {
+    if (caught_signal == SIGPIPE) /* The reader, such as head, has had enough. */
+        return;
     print_message("error", error->message,
                   error->cause == PIXLOG_DECODE_EXISTS ? "; --force replaces it" : "");
 }

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "decode/base/parallel.h"
+#include "decode/base/sql.h"
 #include "src/output/console.h"
-#include "src/scan.h"
 
 enum {
     BATCH_VALUES = 1 << 13,
@@ -22,6 +22,7 @@ struct stream {
     struct sink *sink;
     uint64_t written;
     bool ended;
+    bool is_float[MAX_COLUMNS];
 };
 
 struct batch {
@@ -71,7 +72,7 @@ add_scanned_row(const void *shared, void *own, sqlite3_stmt *row)
     struct batch *batch = own;
 
     for (size_t i = 0; i < stream->columns; i++)
-        value_read(&batch->values[i], row, (int)i);
+        value_take(&batch->values[i], row, (int)i, stream->is_float[i]);
     format_row(stream, batch, batch->values);
     batch->rows++;
 }
@@ -94,7 +95,7 @@ fetch_batch(void *shared, void *own)
            batch->texts.bytes.count < BATCH_TEXT_BYTES) {
         stream->ended = !sql_next(stream->rows.statement);
         for (size_t i = 0; !stream->ended && i < stream->columns; i++, value++) {
-            value_read(value, stream->rows.statement, (int)i);
+            value_take(value, stream->rows.statement, (int)i, stream->is_float[i]);
             if (has_bytes(value))
                 sink_write(&batch->texts, value->text.start, value->text.length);
         }
@@ -138,9 +139,7 @@ finish_batch(void *shared, void *own, size_t item, error_report *error)
 static bool
 run_stream(struct stream *stream, error_report *error)
 {
-    const struct scan scan = {
-        .statement = stream->rows.statement,
-        .last_id = stream->rows.last_id,
+    const struct pixlog_scanner scanner = {
         .shared = stream,
         .part_size = sizeof(struct batch),
         .add_row = add_scanned_row,
@@ -157,8 +156,10 @@ run_stream(struct stream *stream, error_report *error)
         .release = release_batch,
     };
 
-    if (scan.last_id)
-        return scan_run(&scan, &console, error);
+    for (size_t i = 0; i < stream->columns; i++)
+        stream->is_float[i] = pixlog_column_is_float(stream->rows.statement, (int)i);
+    if (stream->rows.view)
+        return pixlog_scan(stream->rows.trace, stream->rows.view, "*", &scanner, error);
     return parallel_run(&pipeline, (struct parallel_plan){.threads = PIPELINE_THREADS}, error);
 }
 

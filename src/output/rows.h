@@ -6,7 +6,10 @@
 
 struct rows {
     sqlite3_stmt *statement;
-    uint32_t last_id; /* if not 0, the statement is a scan (scan.h); not for tables */
+
+    /* Optional, and not for tables: pixlog_scan() of this view gives the same rows faster. */
+    struct pixlog_analysis *trace;
+    const char *view;
 };
 
 /* Each steps the statement to its end, or until the sink fails, and returns the number of rows.

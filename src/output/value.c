@@ -8,7 +8,8 @@
 size_t
 value_write_real(char *text, const struct value *value)
 {
-    bool is_float = fabs(value->real) <= FLT_MAX && (float)value->real == value->real;
+    bool is_float =
+        value->is_float && fabs(value->real) <= FLT_MAX && (float)value->real == value->real;
 
     return is_float ? number_float(text, (float)value->real) : number_double(text, value->real);
 }

@@ -4,10 +4,12 @@
 
 #include <sqlite3.h>
 
+#include "decode/include/pixlog_analysis.h"
 #include "src/output/sink.h"
 
 struct value {
-    int type; /* SQLITE_INTEGER, ... */
+    int type;      /* SQLITE_INTEGER, ... */
+    bool is_float; /* a recorded one, if it is SQLITE_FLOAT */
     union {
         int64_t integer;
         double real;
@@ -17,7 +19,7 @@ struct value {
 
 /* Text is valid until the statement steps. */
 static inline void
-value_read(struct value *value, sqlite3_stmt *statement, int column)
+value_take(struct value *value, sqlite3_stmt *statement, int column, bool is_float)
 {
     sqlite3_value *source = sqlite3_column_value(statement, column);
 
@@ -26,11 +28,21 @@ value_read(struct value *value, sqlite3_stmt *statement, int column)
         value->integer = sqlite3_value_int64(source);
     } else if (value->type == SQLITE_FLOAT) {
         value->real = sqlite3_value_double(source);
+        value->is_float = is_float;
     } else if (value->type != SQLITE_NULL) {
         const char *start = sqlite3_value_blob(source);
 
         value->text = (struct text){start ? start : "", (size_t)sqlite3_value_bytes(source)};
     }
+}
+
+/* Likewise, where there are too few rows to be worth asking about each column first. */
+static inline void
+value_read(struct value *value, sqlite3_stmt *statement, int column)
+{
+    value_take(value, statement, column,
+               sqlite3_column_type(statement, column) == SQLITE_FLOAT &&
+                   pixlog_column_is_float(statement, column));
 }
 
 /* A finite one, as number.h does. */

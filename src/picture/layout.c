@@ -13,10 +13,10 @@ compare_values(const void *left, const void *right)
 }
 
 static void
-measure_axis(struct axis *axis, const struct grid *grid, size_t index)
+measure_axis(struct axis *axis, const struct pixlog_grid *grid, size_t index)
 {
     axis->first = UINT32_MAX;
-    array_for (const struct grid_cell, cell, &grid->cells) {
+    for_each_cell (cell, grid) {
         axis->first = (uint32_t)min_size(axis->first, cell->at[index]);
         axis->last = (uint32_t)max_size(axis->last, cell->at[index]);
     }
@@ -27,16 +27,16 @@ measure_axis(struct axis *axis, const struct grid *grid, size_t index)
 }
 
 static bool
-compact_axis(struct axis *axis, const struct grid *grid, size_t index)
+compact_axis(struct axis *axis, const struct pixlog_grid *grid, size_t index)
 {
-    axis->values = calloc(grid->cells.count, sizeof *axis->values);
+    axis->values = calloc(grid->cell_count, sizeof *axis->values);
     if (!axis->values)
         return false;
-    for (size_t i = 0; i < grid->cells.count; i++)
-        axis->values[i] = grid->cells.items[i].at[index];
-    qsort(axis->values, grid->cells.count, sizeof *axis->values, compare_values);
+    for (size_t i = 0; i < grid->cell_count; i++)
+        axis->values[i] = grid->cells[i].at[index];
+    qsort(axis->values, grid->cell_count, sizeof *axis->values, compare_values);
     axis->count = 1;
-    for (size_t i = 1; i < grid->cells.count; i++) {
+    for (size_t i = 1; i < grid->cell_count; i++) {
         if (axis->values[i] != axis->values[axis->count - 1])
             axis->values[axis->count++] = axis->values[i];
     }
@@ -45,7 +45,7 @@ compact_axis(struct axis *axis, const struct grid *grid, size_t index)
 }
 
 bool
-layout_plan(struct layout *layout, const struct grid *grid, error_report *error)
+layout_plan(struct layout *layout, const struct pixlog_grid *grid, error_report *error)
 {
     struct axis *axes = layout->axes;
 

@@ -6,7 +6,7 @@
 #ifndef PIXLOG_PICTURE_LAYOUT_H
 #define PIXLOG_PICTURE_LAYOUT_H
 
-#include "src/picture/grid.h"
+#include "src/picture/cells.h"
 
 struct axis {
     uint32_t first, last;
@@ -22,7 +22,7 @@ struct layout {
 };
 
 /* For a grid with at least one cell.  Release it even after a failure. */
-bool layout_plan(struct layout *layout, const struct grid *grid, error_report *error);
+bool layout_plan(struct layout *layout, const struct pixlog_grid *grid, error_report *error);
 void layout_place(const struct layout *layout, const uint32_t at[3], size_t *column, size_t *row);
 void layout_release(struct layout *layout);
 

@@ -9,6 +9,8 @@
 
 enum { SCREEN_WIDTH = 800, LARGEST_ZOOM = 48, CHECK_SIZE = 8, MAX_PIXELS = 1 << 28 };
 
+const char *const combine_names[] = {"first", "last", "sum", "mean", "min", "max"};
+
 /* Lays things out in lines, as text.  With an empty canvas, it only measures. */
 struct pen {
     struct canvas *canvas;
@@ -52,11 +54,11 @@ put_patch(struct pen *pen, size_t width, uint32_t colour)
 static void
 put_title(struct pen *pen, const struct picture *picture, const struct layout *layout)
 {
-    enum combine how = picture->subject->combine;
+    enum pixlog_combine how = picture->subject->combine;
     char text[96];
 
     snprintf(text, sizeof text, "%.60s: %s%s", picture->subject->name, combine_names[how],
-             how <= COMBINE_LAST ? " ray of each thread" : " over each thread");
+             how <= PIXLOG_LAST ? " ray of each thread" : " over each thread");
     put_text(pen, text);
     new_line(pen);
     for (size_t i = 0; i < 3; i++) {
@@ -88,14 +90,33 @@ put_ramp(struct pen *pen, const struct scale *scale)
     new_line(pen);
 }
 
+static void
+put_sentences(struct pen *pen, const char *text)
+{
+    size_t margin = pen->left;
+
+    for (int length; *text; text += length + (text[length] == ' ')) {
+        char word[64];
+
+        length = (int)strcspn(text, " ");
+        snprintf(word, sizeof word, "%.*s", length, text);
+        if (pen->left > margin && pen->left + text_width(pen, word) > pen->width)
+            new_line(pen);
+        put_text(pen, word);
+    }
+    if (pen->left > margin)
+        new_line(pen);
+}
+
 /* Returns its bottom. */
 static size_t
 put_legend(struct pen pen, const struct picture *picture, const struct layout *layout,
-           const struct scale *scale)
+           const struct scale *scale, const char *losses)
 {
     size_t margin = pen.left = 4 * pen.zoom;
 
     pen.top += margin;
+    put_sentences(&pen, losses);
     put_title(&pen, picture, layout);
     if (scale->has_ramp)
         put_ramp(&pen, scale);
@@ -127,7 +148,7 @@ paint_threads(struct canvas *canvas, const struct picture *picture, const struct
         canvas_fill(canvas, (struct box){x * zoom, 0, zoom, height}, COLOUR_PAPER);
     for (size_t y = layout->tile_height; y < layout->height; y += layout->tile_height + 1)
         canvas_fill(canvas, (struct box){0, y * zoom, width, zoom}, COLOUR_PAPER);
-    array_for (const struct grid_cell, cell, &picture->grid->cells) {
+    for_each_cell (cell, picture->grid) {
         size_t column, row;
 
         layout_place(layout, cell->at, &column, &row);
@@ -144,30 +165,45 @@ picture_zoom(const struct layout *layout, size_t width)
     return max_size(1, min_size(zoom, LARGEST_ZOOM));
 }
 
+static bool
+describe_losses(sqlite3 *db, char *text, size_t size, error_report *error)
+{
+    sqlite3_stmt *losses = sql_prepare(
+        db, error,
+        "SELECT coalesce(group_concat(meaning || '.', ' '), '') FROM (" STATED_LOSSES ")");
+
+    snprintf(text, size, "%s", sql_next(losses) ? sql_text(losses, 0) : "");
+    return sql_finish(losses, error);
+}
+
 bool
 picture_encode(const struct picture *picture, const struct layout *layout, struct sink *png,
                error_report *error)
 {
     size_t zoom = picture->zoom ? picture->zoom : picture_zoom(layout, SCREEN_WIDTH);
     size_t width = layout->width * zoom, height = layout->height * zoom;
+    sqlite3 *db = pixlog_analysis_db(picture->trace);
     struct canvas canvas = {0};
     struct pen pen = {&canvas, max_size(width, 480), width < 1500 ? 2 : 3, 0, height};
     struct scale scale;
+    char losses[512];
 
     if (width * height > MAX_PIXELS)
         return fail(error, UNSUPPORTED,
                     "a picture of %zu by %zu is too large; use a smaller --scale", width, height);
-    scale_fit(&scale, picture->subject, picture->grid, picture->channel, picture->range,
-              picture->db);
+    if (!describe_losses(db, losses, sizeof losses, error))
+        return false;
+    scale_fit(&scale, picture->subject, picture->grid, picture->channel, picture->range, db,
+              *losses);
     if (!picture->bare) {
         width = pen.width;
-        height = put_legend(pen, picture, layout, &scale);
+        height = put_legend(pen, picture, layout, &scale, losses);
     }
     if (!canvas_create(&canvas, width, height, error))
         return false;
     paint_threads(&canvas, picture, layout, &scale, zoom);
     if (!picture->bare)
-        put_legend(pen, picture, layout, &scale);
+        put_legend(pen, picture, layout, &scale, losses);
 
     bool ok = canvas_encode(&canvas, png, error);
 
@@ -176,13 +212,13 @@ picture_encode(const struct picture *picture, const struct layout *layout, struc
 }
 
 bool
-picture_write(const struct picture *picture, const char *trace_path, struct sink *png,
-              error_report *error)
+picture_write(const struct picture *picture, struct sink *png, error_report *error)
 {
-    const struct grid *grid = picture->grid;
+    const struct pixlog_grid *grid = picture->grid;
+    const char *trace_path = pixlog_analysis_path(picture->trace);
     struct layout layout;
 
-    if (!grid->cells.count)
+    if (!grid->cell_count)
         return fail(error, BAD_OPTION, "%s: %s, so there is nothing to draw", trace_path,
                     grid->threadless
                         ? "the rays' threads are unknown (decode with --sites or --stage)"
@@ -201,8 +237,9 @@ bool
 picture_create_file(struct sink *png, const char *path, const struct arguments *arguments,
                     struct pixlog_paths inputs, error_report *error)
 {
-    if (!path || !text_is(text_of(path_extension(path)), ".png"))
+    if (!path || !(output_is_stdout(path) || text_is(text_of(path_extension(path)), ".png")))
         return fail(error, BAD_OPTION, "give -o a file that ends in .png");
     console_catch_interrupts();
-    return sink_create(png, path, option_given(arguments, "force"), inputs, error);
+    return sink_create_or_stdout(png, path, option_given(arguments, "force"), OUTPUT_BINARY, inputs,
+                                 error);
 }

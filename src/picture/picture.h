@@ -2,20 +2,21 @@
 #ifndef PIXLOG_PICTURE_PICTURE_H
 #define PIXLOG_PICTURE_PICTURE_H
 
-#include "src/output/sink.h"
 #include "src/picture/layout.h"
-#include "src/picture/subject.h"
+#include "src/trace.h"
 
 struct picture {
-    const struct subject *subject;
-    const struct grid *grid;
+    const struct pixlog_subject *subject;
+    const struct pixlog_grid *grid;
     size_t channel;
-    sqlite3 *db;
+    struct pixlog_analysis *trace; /* with its answer_losses, which the legend states */
 
     size_t zoom;         /* pixels for each thread, across; 0 to suit a screen */
     const double *range; /* of the colour scale; NULL to fit the values */
     bool bare;           /* no legend */
 };
+
+extern const char *const combine_names[PIXLOG_MAX + 1];
 
 /* The zoom at which the picture is about `width` pixels wide. */
 size_t picture_zoom(const struct layout *layout, size_t width);
@@ -24,10 +25,9 @@ bool picture_encode(const struct picture *picture, const struct layout *layout, 
                     error_report *error);
 
 /* Plans the layout too, and fails with the cause if there is nothing to draw. */
-bool picture_write(const struct picture *picture, const char *trace_path, struct sink *png,
-                   error_report *error);
+bool picture_write(const struct picture *picture, struct sink *png, error_report *error);
 
-/* As sink_create(), for a name that ends in .png. */
+/* As sink_create_or_stdout(), for a name that ends in .png. */
 bool picture_create_file(struct sink *png, const char *path, const struct arguments *arguments,
                          struct pixlog_paths inputs, error_report *error);
 

@@ -11,7 +11,7 @@ enum { FEW_AMOUNTS = 8 };
 static size_t
 channels_of(const struct scale *scale)
 {
-    return scale->kind >= SCALE_DIRECTION ? 3 : 1;
+    return scale->kind >= PIXLOG_SCALE_DIRECTION ? 3 : 1;
 }
 
 static double
@@ -28,11 +28,12 @@ colour_of_vector(const struct scale *scale, const double *value)
     double length = hypot(hypot(value[0], value[1]), value[2]);
     uint32_t colour = 0;
 
-    if (scale->kind == SCALE_DIRECTION && length == 0)
+    if (scale->kind == PIXLOG_SCALE_DIRECTION && length == 0)
         return COLOUR_NO_VALUE;
     for (size_t axis = 0; axis < 3; axis++) {
-        double fraction = scale->kind == SCALE_DIRECTION ? value[axis] / length / 2 + 0.5
-                                                         : fraction_of(scale, axis, value[axis]);
+        double fraction = scale->kind == PIXLOG_SCALE_DIRECTION
+                              ? value[axis] / length / 2 + 0.5
+                              : fraction_of(scale, axis, value[axis]);
 
         colour = colour << 8 | (uint32_t)lround(48 + 207 * fraction);
     }
@@ -40,7 +41,7 @@ colour_of_vector(const struct scale *scale, const double *value)
 }
 
 uint32_t
-scale_colour(const struct scale *scale, const struct grid_cell *cell)
+scale_colour(const struct scale *scale, const struct pixlog_cell *cell)
 {
     const double *value = cell->value + scale->channel;
     double size = 0;
@@ -50,10 +51,11 @@ scale_colour(const struct scale *scale, const struct grid_cell *cell)
     if (!isfinite(size))
         return isnan(size) ? COLOUR_NO_VALUE : COLOUR_INFINITE;
     switch (scale->kind) {
-    case SCALE_AMOUNT:
+    case PIXLOG_SCALE_AMOUNT:
         return scale->ramp[lround(fraction_of(scale, 0, *value) * (SCALE_STEPS - 1))];
-    case SCALE_INDEX: return scale->ramp[(uint64_t)*value % (SCALE_STEPS - 5)];
-    case SCALE_SWATCHES: return scale->subject->swatches[(size_t)*value].colour;
+    case PIXLOG_SCALE_INDEX:
+    case PIXLOG_SCALE_INSTANCE: return scale->ramp[(uint64_t)*value % (SCALE_STEPS - 5)];
+    case PIXLOG_SCALE_SWATCHES: return scale->subject->swatches[(size_t)*value].colour;
     default: return colour_of_vector(scale, value);
     }
 }
@@ -90,21 +92,22 @@ note_value(struct lowest *lowest, double value)
 }
 
 static void
-add_values(struct scale *scale, const struct grid *grid, const struct lowest *lowest, sqlite3 *db)
+add_values(struct scale *scale, const struct pixlog_grid *grid, const struct lowest *lowest,
+           sqlite3 *db)
 {
     for (size_t i = 0; i < min_size(lowest->count, KEY_ENTRIES); i++) {
-        struct grid_cell cell = {0};
+        struct pixlog_cell cell = {0};
         double value = cell.value[scale->channel] = lowest->values[i];
         char *label = add_entry(scale, scale_colour(scale, &cell), "");
         sqlite3_stmt *name = NULL;
         error_report ignored;
 
-        if (strcmp(scale->subject->name, "instance") == 0)
+        if (scale->kind == PIXLOG_SCALE_INSTANCE)
             name = sql_prepare(
                 db, &ignored,
                 "SELECT ' ' || name FROM names WHERE instance = %.0f AND geometry IS NULL", value);
-        if (grid->words.count)
-            snprintf(label, KEY_LABEL_SIZE, "%.40s", grid->words.items[(size_t)value]);
+        if (grid->word_count)
+            snprintf(label, KEY_LABEL_SIZE, "%.40s", grid->words[(size_t)value]);
         else
             snprintf(label, KEY_LABEL_SIZE, value == floor(value) ? "%.10g%.24s" : "%.6g%.24s",
                      value, sql_next(name) ? sql_text(name, 0) : "");
@@ -120,7 +123,7 @@ add_axes(struct scale *scale)
     for (size_t axis = 0; axis < 3; axis++) {
         char *label = add_entry(scale, 0x303030 | 0xFFU << 8 * (2 - axis), "");
 
-        if (scale->kind == SCALE_DIRECTION)
+        if (scale->kind == PIXLOG_SCALE_DIRECTION)
             snprintf(label, KEY_LABEL_SIZE, "%c: -1 to 1", "xyz"[axis]);
         else
             snprintf(label, KEY_LABEL_SIZE, "%c: %.4g to %.4g", "xyz"[axis], scale -> least[axis],
@@ -129,12 +132,12 @@ add_axes(struct scale *scale)
 }
 
 static void
-measure(struct scale *scale, const struct grid *grid, struct lowest *lowest)
+measure(struct scale *scale, const struct pixlog_grid *grid, struct lowest *lowest)
 {
     for (size_t axis = 0; axis < channels_of(scale); axis++) {
         double least = INFINITY, greatest = -INFINITY;
 
-        array_for (const struct grid_cell, cell, &grid->cells) {
+        for_each_cell (cell, grid) {
             double value = cell->value[scale->channel + axis];
 
             if (!isfinite(value))
@@ -149,32 +152,32 @@ measure(struct scale *scale, const struct grid *grid, struct lowest *lowest)
 }
 
 void
-scale_fit(struct scale *scale, const struct subject *subject, const struct grid *grid,
-          size_t channel, const double *range, sqlite3 *db)
+scale_fit(struct scale *scale, const struct pixlog_subject *subject, const struct pixlog_grid *grid,
+          size_t channel, const double *range, sqlite3 *db, bool may_lack_rays)
 {
     bool has_null = false, has_infinity = false;
     struct lowest lowest = {0};
 
     *scale = (struct scale){.subject = subject,
                             .channel = channel,
-                            .kind = grid->words.count ? SCALE_INDEX : subject->scale};
+                            .kind = grid->word_count ? PIXLOG_SCALE_INDEX : subject->scale};
     measure(scale, grid, &lowest);
-    if (range && scale->kind == SCALE_AMOUNT) {
+    if (range && scale->kind == PIXLOG_SCALE_AMOUNT) {
         scale->least[0] = range[0];
         scale->greatest[0] = range[1];
     }
     for (size_t i = 0; i < SCALE_STEPS; i++)
-        scale->ramp[i] = scale->kind == SCALE_AMOUNT
+        scale->ramp[i] = scale->kind == PIXLOG_SCALE_AMOUNT
                              ? colour_of_amount((double)i / (SCALE_STEPS - 1))
                              : colour_of_index(i);
-    scale->has_ramp = scale->kind == SCALE_AMOUNT && (range || lowest.count > FEW_AMOUNTS);
-    for (const struct swatch *swatch = subject->swatches; swatch && swatch->label; swatch++)
+    scale->has_ramp = scale->kind == PIXLOG_SCALE_AMOUNT && (range || lowest.count > FEW_AMOUNTS);
+    for (const struct pixlog_swatch *swatch = subject->swatches; swatch && swatch->label; swatch++)
         add_entry(scale, swatch->colour, swatch->label);
-    if (scale->kind >= SCALE_DIRECTION && lowest.count)
+    if (scale->kind >= PIXLOG_SCALE_DIRECTION && lowest.count)
         add_axes(scale);
     else if (!subject->swatches && !scale->has_ramp)
         add_values(scale, grid, &lowest, db);
-    array_for (const struct grid_cell, cell, &grid->cells) {
+    for_each_cell (cell, grid) {
         uint32_t colour = scale_colour(scale, cell);
 
         has_null |= colour == COLOUR_NO_VALUE;
@@ -184,5 +187,5 @@ scale_fit(struct scale *scale, const struct subject *subject, const struct grid 
         add_entry(scale, COLOUR_NO_VALUE, subject->null_label);
     if (has_infinity)
         add_entry(scale, COLOUR_INFINITE, "infinite");
-    add_entry(scale, COLOUR_NO_RAY, "no ray");
+    add_entry(scale, COLOUR_NO_RAY, may_lack_rays ? "no ray in the log" : "no ray");
 }

@@ -2,7 +2,7 @@
 #ifndef PIXLOG_PICTURE_SCALE_H
 #define PIXLOG_PICTURE_SCALE_H
 
-#include "src/picture/subject.h"
+#include "src/picture/cells.h"
 
 enum { SCALE_STEPS = 256, KEY_ENTRIES = 24, KEY_LABEL_SIZE = 64 };
 
@@ -12,9 +12,9 @@ struct key_entry {
 };
 
 struct scale {
-    const struct subject *subject;
+    const struct pixlog_subject *subject;
     size_t channel;
-    enum scale_kind kind;
+    enum pixlog_scale kind;
     double least[3], greatest[3]; /* of the finite values */
     bool has_ramp;
     uint32_t ramp[SCALE_STEPS];
@@ -24,9 +24,10 @@ struct scale {
 };
 
 /* `range` is NULL, or the two ends of an amount's scale.  Instances get their names from `db`. */
-void scale_fit(struct scale *scale, const struct subject *subject, const struct grid *grid,
-               size_t channel, const double *range, sqlite3 *db);
+void scale_fit(struct scale *scale, const struct pixlog_subject *subject,
+               const struct pixlog_grid *grid, size_t channel, const double *range, sqlite3 *db,
+               bool may_lack_rays);
 
-uint32_t scale_colour(const struct scale *scale, const struct grid_cell *cell);
+uint32_t scale_colour(const struct scale *scale, const struct pixlog_cell *cell);
 
 #endif

@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "decode/base/bytes.h"
+#include "decode/base/sql.h"
+#include "decode/include/pixlog_analysis.h"
 #include "tests/allocation/scenario.h"
 
 #define PATHS(...)                                                                                 \
@@ -68,7 +70,7 @@ decode_on_threads(error_report *error)
 static bool
 make_old_trace(error_report *error)
 {
-    static const char *const paths[] = {"trace.db"};
+    static const char *const paths[] = {"trace.db", "trace.db-journal"};
 
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         FILE *file = fopen(paths[i], "w");
@@ -111,11 +113,69 @@ open_trace(error_report *error)
     return opened;
 }
 
+static bool
+say_count(struct pixlog_analysis *analysis, const char *table, error_report *error)
+{
+    int64_t count;
+    bool ok =
+        sql_integer(pixlog_analysis_db(analysis), &count, error, "SELECT count(*) FROM %s", table);
+
+    say("%s %d\n", table, (int)count);
+    return ok;
+}
+
+static bool
+check_a_thread(error_report *error)
+{
+    const struct pixlog_filter filter = {sizeof filter, PATHS("1,8"), PATHS("1"), {1, 0}, 2,
+                                         "mask > 0"};
+    const struct pixlog_subject findings = pixlog_subject_find("findings");
+    struct pixlog_analysis *analysis = pixlog_analysis_open("trace.db", NULL, error);
+    struct pixlog_grid grid = {0};
+    bool ok = analysis && pixlog_choose(analysis, &filter, error) &&
+              pixlog_losses(analysis, error) && pixlog_summarize(analysis, error) &&
+              pixlog_grid_gather(analysis, &findings, 1, &grid, error);
+
+    say("%g\n", grid.cell_count ? grid.cells->value[0] : -1);
+    pixlog_grid_release(&grid);
+    pixlog_analysis_close(analysis);
+    return ok;
+}
+
+static bool
+check_trace(error_report *error)
+{
+    const struct pixlog_check_options options = {.size = sizeof options,
+                                                 .allow = PATHS("nan_ray:1")};
+    struct pixlog_analysis *analysis = pixlog_analysis_open("trace.db", NULL, error);
+    bool ok = analysis && pixlog_check(analysis, &options, error) &&
+              say_count(analysis, "answer_findings WHERE NOT allowed", error);
+
+    pixlog_analysis_close(analysis);
+    return ok;
+}
+
+static bool
+diff_sites(error_report *error)
+{
+    const struct pixlog_diff_options options = {.size = sizeof options, .maps = PATHS("0=1")};
+    struct pixlog_analysis *a = pixlog_analysis_open("trace.db", NULL, error);
+    struct pixlog_analysis *b = a ? pixlog_analysis_open("trace.db", NULL, error) : NULL;
+    bool ok = b && pixlog_diff(a, b, &options, error) && say_count(a, "answer_changes", error);
+
+    pixlog_analysis_close(a);
+    pixlog_analysis_close(b);
+    return ok;
+}
+
 const struct scenario scenarios[] = {
     {"pack_folders", NULL, pack_folders},
     {"decode_dump", pack_folders, decode_dump},
     {"decode_on_threads", NULL, decode_on_threads},
     {"replace_trace", make_old_trace, replace_trace},
     {"open_trace", make_trace, open_trace},
+    {"check_a_thread", make_trace, check_a_thread},
+    {"check_trace", make_trace, check_trace},
+    {"diff_sites", make_trace, diff_sites},
     {0},
 };

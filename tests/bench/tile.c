@@ -3,9 +3,12 @@
  *   tile CAPTURE_FOLDER SHAPE COPIES OUT_FOLDER
  *
  *   frame     copies side by side, as one large picture
+ *   faulty    the same, with every ray unnormalized and one in eight spoiled in one of five ways
  *   crowded   the same, with each candidate repeated to ten a query
  *   repeated  copies on top of each other, so that every key repeats
  *   thread    one thread traces everything
+ *   sites     COPIES sites of 50 rays, which each pass over a candidate
+ *   draws     COPIES sites, as if each were a draw, trace the same 64 threads' unnormalized rays
  *
  * Writes queries.bin, candidates.bin and their counters.
  */
@@ -48,10 +51,9 @@ open_in(const char *folder, const char *noun, const char *ending, const char *mo
 static struct log
 open_log(enum record_kind kind, const char *from, const char *to)
 {
-    const char *plural = kind == QUERIES ? "queries" : "candidates";
     FILE *counters = open_in(from, record_noun(kind), "-counters.bin", "rb");
-    FILE *records = open_in(from, plural, ".bin", "rb");
-    struct log log = {.kind = kind, .out = open_in(to, plural, ".bin", "wb")};
+    FILE *records = open_in(from, log_kinds[kind].plural, ".bin", "rb");
+    struct log log = {.kind = kind, .out = open_in(to, log_kinds[kind].plural, ".bin", "wb")};
     uint8_t words[COUNTER_BYTES];
 
     require(fread(words, sizeof words, 1, counters) == 1, from);
@@ -78,23 +80,38 @@ close_log(struct log *log, const char *to)
 }
 
 struct copy {
+    enum record_kind kind;
     uint8_t bytes[QUERY_BYTES];
-    uint8_t *tail;
 };
 
-static void
-take(struct copy *copy, const struct log *log, uint32_t index)
+static struct copy
+take(const struct log *log, uint32_t index)
 {
-    size_t size = record_size(log->kind);
+    struct copy copy = {.kind = log->kind};
 
-    memcpy(copy->bytes, log->records + index * size, size);
-    copy->tail = copy->bytes + size - sizeof(uint32_t[TAIL_WORDS]);
+    memcpy(copy.bytes, log->records + index * record_size(log->kind), record_size(log->kind));
+    return copy;
+}
+
+static uint32_t
+get(const struct copy *copy, enum field_id id)
+{
+    return record_field(&(struct record){.bytes = copy->bytes, .kind = copy->kind}, id);
 }
 
 static void
-edit(struct copy *copy, size_t word, uint32_t keep, uint32_t add)
+set(struct copy *copy, enum field_id id, uint32_t value)
 {
-    store_le32(copy->tail + 4 * word, (load_le32(copy->tail + 4 * word) & keep) + add);
+    uint8_t *word = copy->bytes + (size_t)4 * field_word(id, copy->kind);
+
+    store_le32(word, load_le32(word) ^ ((get(copy, id) ^ value) & field_max(id))
+                                           << record_fields[id].shift);
+}
+
+static void
+scale(struct copy *copy, enum field_id id, float factor)
+{
+    set(copy, id, float_to_bits(float_from_bits(get(copy, id)) * factor));
 }
 
 static void
@@ -104,30 +121,88 @@ put(struct log *log, const struct copy *copy)
     log->written++;
 }
 
+/* Its tMax becomes its length, as when a ray to a light is not normalized. */
 static void
-write_tile(struct log *log, uint32_t tile, uint32_t repeats)
+stretch(struct copy *query)
 {
-    for (uint32_t i = 0; i < log->count * repeats; i++) {
-        struct copy copy;
+    for (enum field_id id = FIELD_DIR_X; id <= FIELD_DIR_Z; id++)
+        scale(query, id, 3);
+    if (get(query, FIELD_STATUS) == STATUS_NOTHING)
+        set(query, FIELD_T_MAX, float_to_bits(3));
+}
 
-        take(&copy, log, i / repeats);
-        edit(&copy, TAIL_IDENTITY_LOW, UINT32_MAX, tile % TILES_ACROSS * TILE_WIDTH);
-        edit(&copy, TAIL_IDENTITY_HIGH, UINT32_MAX, tile / TILES_ACROSS * TILE_HEIGHT);
-        put(log, &copy);
+static void
+spoil(struct copy *query, uint32_t number)
+{
+    stretch(query);
+    switch (number % 41) {
+    case 0: set(query, FIELD_DIR_Y, UINT32_MAX); break;
+    case 8: set(query, FIELD_T_MIN, float_to_bits(-1)); break;
+    case 16: set(query, FIELD_MASK, 0); break;
+    case 24: set(query, FIELD_REASON, REASON_EXITED); break;
+    case 32: set(query, FIELD_T_MIN, 0); set(query, FIELD_T_HIT, float_to_bits(1e-8F));
     }
 }
 
 static void
-write_as_trace(struct log *log, uint32_t trace)
+write_tile(struct log *log, uint32_t tile, uint32_t repeats, bool faulty)
 {
-    struct copy copy;
+    for (uint32_t i = 0; i < log->count * repeats; i++) {
+        struct copy copy = take(log, i / repeats);
 
-    take(&copy, log, log->written % log->count);
-    edit(&copy, TAIL_IDENTITY_LOW, 0, 0);
-    edit(&copy, TAIL_IDENTITY_HIGH, 0, 0);
-    edit(&copy, TAIL_SITE, 0, 0);
-    edit(&copy, TAIL_HEADER, 0xFFFFFF, trace << FIELD_INVOCATION.shift);
-    put(log, &copy);
+        set(&copy, FIELD_IDENTITY_LOW,
+            get(&copy, FIELD_IDENTITY_LOW) + tile % TILES_ACROSS * TILE_WIDTH);
+        set(&copy, FIELD_IDENTITY_HIGH,
+            get(&copy, FIELD_IDENTITY_HIGH) + tile / TILES_ACROSS * TILE_HEIGHT);
+        if (faulty)
+            spoil(&copy, log->written);
+        put(log, &copy);
+    }
+}
+
+static struct copy
+take_as(const struct log *log, uint32_t x, uint32_t site, uint32_t trace)
+{
+    struct copy copy = take(log, log->written % log->count);
+
+    set(&copy, FIELD_IDENTITY_LOW, x);
+    set(&copy, FIELD_IDENTITY_HIGH, 0);
+    set(&copy, FIELD_SITE, site);
+    set(&copy, FIELD_INVOCATION, trace);
+    return copy;
+}
+
+static void
+write_thread(struct log *queries, struct log *candidates, uint32_t traces)
+{
+    for (uint32_t trace = 0; trace < traces; trace++) {
+        struct copy query = take_as(queries, 0, 0, trace),
+                    candidate = take_as(candidates, 0, 0, trace);
+
+        put(queries, &query);
+        if (trace % 6 == 0)
+            put(candidates, &candidate);
+    }
+}
+
+static void
+write_sites(struct log *queries, struct log *candidates, uint32_t sites, bool as_draws)
+{
+    for (uint32_t i = 0; i < sites * (as_draws ? 64 : 50); i++) {
+        uint32_t x = as_draws ? i / sites : i;
+        struct copy query = take_as(queries, x, i % sites, 0),
+                    candidate = take_as(candidates, x, i % sites, 0);
+
+        if (as_draws) {
+            stretch(&query);
+        } else {
+            set(&query, FIELD_STATUS, STATUS_TRIANGLE);
+            set(&query, FIELD_T_HIT, float_to_bits(100));
+            set(&query, FIELD_PRIMITIVE, UINT32_MAX);
+            put(candidates, &candidate);
+        }
+        put(queries, &query);
+    }
 }
 
 int
@@ -141,17 +216,15 @@ main(int argc, char **argv)
     struct log candidates = open_log(CANDIDATES, argv[1], argv[4]);
 
     if (strcmp(shape, "thread") == 0) {
-        for (uint32_t trace = 0; trace < copies * queries.count; trace++) {
-            write_as_trace(&queries, trace);
-            if (trace % 6 == 0)
-                write_as_trace(&candidates, trace);
-        }
+        write_thread(&queries, &candidates, copies * queries.count);
+    } else if (strcmp(shape, "sites") == 0 || strcmp(shape, "draws") == 0) {
+        write_sites(&queries, &candidates, copies, strcmp(shape, "draws") == 0);
     } else {
         for (uint32_t i = 0; i < copies; i++) {
             uint32_t tile = strcmp(shape, "repeated") == 0 ? 0 : i;
 
-            write_tile(&queries, tile, 1);
-            write_tile(&candidates, tile, strcmp(shape, "crowded") == 0 ? CROWD : 1);
+            write_tile(&queries, tile, 1, strcmp(shape, "faulty") == 0);
+            write_tile(&candidates, tile, strcmp(shape, "crowded") == 0 ? CROWD : 1, false);
         }
     }
     close_log(&queries, argv[4]);

@@ -5,11 +5,6 @@
 # shellcheck source=tests/cli/run_shader.sh
 . "$PIXLOG_SOURCE/tests/cli/run_shader.sh"
 
-# json FILTER: of the file out.
-json() {
-    jq -r "$1" out | paste -sd' '
-}
-
 FOUND='sort_by(.site_id)[] | "\(.site_id):\(.rule):\(.count)"'
 
 test_summary() {
@@ -61,11 +56,13 @@ test_check_finds_each_fault() {
 }
 
 test_check_is_quiet_on_healthy_renders() {
-    for capture in courtyard overflow sampled; do
+    for capture in courtyard sampled; do
         decode_capture $capture
         exits 0 pixlog check $capture.db --strict
         same 'No findings' "$(cat out)"
     done
+    decode_capture overflow
+    exits 0 pixlog check overflow.db --strict --allow rays_lost
 }
 
 test_check_finds_legal_mistakes() {
@@ -86,7 +83,7 @@ test_own_rules() {
     exits 1 pixlog check courtyard.db --rules ours.sql
     has out 'courtyard.hlsl:8: error: busy at site 0'
     sed -i s/Error/fatal/ ours.sql
-    refuses 'ours.sql: must be one SELECT' check courtyard.db --rules ours.sql
+    refuses 'ours.sql: a severity is neither' check courtyard.db --rules ours.sql
 }
 
 test_rays() {
@@ -158,8 +155,8 @@ test_diff_of_builds_stages_and_segments() {
     logged lifecycle '--site-base 100' entry=main
     mv run.db moved.db
     logged lifecycle '' entry=main
-    exits 1 pixlog diff run.db moved.db
-    has err --by-line
+    exits 0 pixlog diff run.db moved.db
+    exits 1 pixlog diff run.db moved.db --by-id
     exits 0 pixlog diff run.db moved.db --by-line
     exits 0 pixlog diff run.db moved.db --site 8 --map 8=108
     refuses twice diff run.db moved.db --map 8=108,7=108
@@ -181,7 +178,7 @@ test_diff_matches_before_it_filters() {
     decode_capture courtyard
     cp courtyard.db b.db
     local first='SELECT min(id) FROM queries WHERE site_id = 3 AND x = 100 AND y = 45'
-    sqlite3 b.db "UPDATE query_log SET bits = bits | 1, instance = 0, geometry = 0, primitive = 0 WHERE id = ($first)"
+    sqlite3 b.db "UPDATE query_log SET outcome = 1, t_hit = 1, t_max = NULL, instance = 0, geometry = 0, primitive = 0 WHERE id = ($first)"
     exits 1 pixlog diff courtyard.db b.db --json --site 3 --where "outcome = 'miss' AND x = 100 AND y = 45"
     same '3=3:1,0,1,0,0,0,0' "$(json "$CHANGES")"
 }
@@ -202,10 +199,14 @@ test_what_was_lost_is_not_taken_for_absent() {
     mv run.db whole.db
     truncate -s 48 run/candidates.bin
     decode_run
-    exits 0 pixlog diff whole.db run.db
+    exits 1 pixlog diff whole.db run.db
+    has out 'Cannot tell (candidates_lost)'
+    exits 0 pixlog diff whole.db run.db --ignore-candidates
+    exits 1 pixlog check run.db --strict
+    has out 'warning: candidates_lost'
     exits 0 pixlog rays run.db --thread 0,0
     has out 'candidates is unknown'
-    has err 'candidates were lost'
+    has out 'candidates were lost'
     exits 0 pixlog image run.db candidates -o a.png
     has err 'candidates were lost'
 
@@ -216,6 +217,71 @@ test_what_was_lost_is_not_taken_for_absent() {
     same 'never_commits 192 NULL' "$(sql repeat.db 'SELECT rule, count, example_query_id FROM findings')"
     exits 0 pixlog decode "$data/captures/repeat/queries.bin" -o bare.db
     refuses --stage rays bare.db --thread 1,1
+}
+
+test_diff_says_what_changed() {
+    needs jq
+    decode_capture courtyard --names "$data/names.csv"
+    cp courtyard.db b.db
+    local name count
+    name=$(sql courtyard.db 'SELECT name FROM names WHERE instance = 2 AND geometry IS NULL')
+    count=$(sql courtyard.db 'SELECT count(*) FROM queries WHERE site_id = 2 AND instance = 2')
+    sqlite3 b.db 'UPDATE query_log SET mask = 2 WHERE site_id = 2;
+        UPDATE query_log SET outcome = 0, t_hit = NULL, t_max = 50, instance = NULL, geometry = NULL, primitive = NULL
+        WHERE site_id = 2 AND instance = 2'
+    exits 1 pixlog diff courtyard.db b.db
+    has out $'Site 2, courtyard.hlsl:41\n  mask: 0xFF to 0x02, 7110\n  result: '"$name to miss, $count"
+    exits 1 pixlog diff courtyard.db b.db --json --thread 100,45
+    same '1 3 mask 1 255 2' "$(json '.different, .same, (.inputs[] | .input, .rays, .before, .after)')"
+}
+
+test_sites_of_one_line_are_told_apart() {
+    logged courtyard '' entry=main size=64x36
+    local callers
+    callers=$(grep -n 's = Closest' "$data/shaders/courtyard.hlsl" | cut -d: -f1)
+    exits 0 pixlog report run.db -o a.html
+    exits 0 pixlog summary run.db
+    mv out summary
+    exits 0 pixlog diff run.db run.db
+    for line in $callers; do
+        for file in summary out a.html; do
+            has $file "courtyard.hlsl:8 from courtyard.hlsl:$line:"
+        done
+    done
+    lacks summary 'courtyard.hlsl:41 from'
+    printf 'PIX_RAYQUERY_LOG_V1\nsite id=1 entry=Sun stage=cs debug="a:4:1"\nsite id=2 entry=Sky stage=ps debug="a:4:1"\nEND_PIX_RAYQUERY_LOG_V1\n' >sites.txt
+    exits 0 pixlog decode "$data/captures/faults/queries.bin" --sites sites.txt -o a.db
+    exits 1 pixlog check a.db
+    has out 'a:4 in Sun (cs): error: nan_ray (dir_x dir_y dir_z)'
+}
+
+test_filters_take_lists_and_threads() {
+    decode_capture repeat --segment '32,48,a' --segment '64,96,b' --segment '96,144,a,b'
+    same 3 "$(pixlog export repeat.db queries --segment a,b -o - | cut -d, -f2 | sed 1d | sort -u)"
+    same '1 2 4' "$(pixlog export repeat.db queries --segment 'b, a,4' -o - | cut -d, -f2 | sed 1d | sort -u | xargs)"
+    exits 0 pixlog export repeat.db queries --thread 3,0 -o a.csv
+    same 3 "$(wc -l <a.csv)"
+    has a.csv ',a,"./common.hlsli:'
+}
+
+test_suggested_commands_work() {
+    local name command
+    for name in -dash.db "é ü's.db" $'tab\t\\.db'; do
+        exits 0 with_raw_files "$data/captures/faults" decode --output="$name"
+        exits 1 pixlog check --site 1 -- "$name"
+        command=$(sed -n 's/^  For example: //p' out)
+        exits 0 bash -c "$command"
+        has out 'error: nan_ray'
+    done
+}
+
+test_full_temporary_space_is_an_error() {
+    # One thread's 60,000 rays do not fit in SQLite's cache.
+    local run=$data/captures/wrap
+    for _ in {1..100}; do cat "$run/queries.bin"; done >queries.bin
+    exits 0 pixlog decode queries.bin --stage cs
+    exits 2 bash -c 'trap "" XFSZ; ulimit -f 8; pixlog rays queries.db --thread 1,1'
+    has err 'temporary space'
 }
 
 test_names_appear() {

@@ -83,11 +83,13 @@ test_replacing_keeps_links_and_modes() {
     each_writer replaces_the_target
     ln -s nowhere broken.csv
     refuses 'broken link' export faults.db sites -o broken.csv --force
+    echo stale >real/a.db-journal
     for mode in 664 444 750; do
         chmod $mode real/a.db
         exits 0 pixlog decode "$data/captures/faults" -o a.db --force
         same $mode "$(stat -c %a real/a.db)"
     done
+    holds ! -e real/a.db-journal
 }
 
 test_replacing_keeps_an_access_list() {
@@ -114,6 +116,25 @@ test_a_dash_is_not_a_file() {
     refuses 'cannot be written to standard output' decode "$data/dump.bin" -o -
     exits 0 pixlog pack "$data/dump.bin" -o ./-
     cmp ./- "$data/dump.bin"
+}
+
+streams() {
+    local options=()
+    [[ $2 != export ]] || options=(--format "${1#a.}")
+    [[ $2 != instrument ]] || options=(--sites sites.txt --force)
+    [[ $2 != decode ]] || return 0
+    exits 0 pixlog "${@:2}" -o "$1"
+    exits 0 pixlog "${@:2}" "${options[@]}" -o -
+    [[ $1 != a.csv ]] || sed -i '1s/^\xEF\xBB\xBF//' a.csv
+    cmp "$1" out
+}
+
+test_a_dash_is_standard_output() {
+    each_writer streams
+    refuses 'diff prints' diff faults.db faults.db -o -
+    needs script
+    exits 2 script -qec 'pixlog image faults.db rays -o -' /dev/null
+    has out 'is a terminal'
 }
 
 test_mistyped_options_are_quoted_as_typed() {

@@ -90,6 +90,11 @@ sql() {
     sqlite3 -init /dev/null -batch -separator ' ' -nullvalue NULL "$1" "$2" | sed -z 's/\n$//; s/\n/; /g'
 }
 
+# json FILTER: of the file out.
+json() {
+    jq -r "$1" out | paste -sd' '
+}
+
 # with_raw_files FOLDER PIXLOG_ARGUMENT...: adds a run's buffers, counters and side tables.
 with_raw_files() {
     local folder=$1 table tables=()

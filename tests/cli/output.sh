@@ -100,7 +100,8 @@ test_every_column_is_documented() {
     for view in $(sqlite3 faults.db "SELECT name FROM sqlite_schema WHERE type = 'view'"); do
         has "$PIXLOG_SOURCE/doc/schema.md" "\`$view\`"
         exits 0 pixlog views "$view"
-        for column in $(sqlite3 faults.db "SELECT name FROM pragma_table_info('$view')"); do
+        for column in $(sqlite3 faults.db "SELECT name FROM pragma_table_info('$view') WHERE '$view' NOT LIKE 'checked%' OR
+                name NOT IN (SELECT name FROM pragma_table_info(substr('$view', 9)))"); do
             grep -q "^  $column  *[^ ]" out || fail "$view.$column has no comment"
         done
     done

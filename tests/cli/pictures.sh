@@ -98,7 +98,7 @@ test_lines_volumes_and_sparse_threads() {
 
 test_mistakes() {
     decode_capture faults
-    refuses 'WHAT is one of rays' image faults.db colour -o a.png
+    refuses 'WHAT is a picture' image faults.db colour -o a.png
     refuses 'nothing to draw' image faults.db rays --where 'x > 99' -o a.png
     refuses 'ends in .png' image faults.db rays -o a.jpg
     refuses 'cannot be combined' image faults.db instance --combine mean -o a.png

@@ -334,8 +334,8 @@ test_on_a_device() {
     d3d12run space=9000 out=run cs=courtyard.dxil size=144x81 steps=1048576
     cmp plain/output.bin run/output.bin
     decode_run
-    rows '33260 1' "SELECT count(*), (SELECT round(t_hit, 4) FROM queries WHERE x = 100 AND y = 45) IN
-        (SELECT round(value, 4) FROM steps WHERE text LIKE '%rayQuery_StateScalar%') FROM queries"
+    rows '33260 1' "SELECT count(*), (SELECT t_hit FROM queries WHERE x = 100 AND y = 45) IN
+        (SELECT value FROM steps WHERE text LIKE '%rayQuery_StateScalar%') FROM queries"
 
     rm -r run
     instrument stages-ps --pass debug --thread 3,3 --buffer-size 65536

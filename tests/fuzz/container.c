@@ -28,6 +28,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     pixlog_extend_root_signature(data, size, &options, &result);
     pixlog_result_free(&result);
+    pixlog_extract_outputs(data, size, &result);
+    pixlog_result_free(&result);
+    options.position_row = size % 16; /* or a pixel shader without SV_Position would be refused */
 
     bool readable =
         pixlog_inspect(data, size, &(struct pixlog_inspector){ignore_row, NULL, true, true},

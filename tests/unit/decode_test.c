@@ -135,8 +135,10 @@ START_TEST(floats_survive_and_threads_do_not_matter)
 
         require(sqlite3_step(row) == SQLITE_ROW, "row %d is missing", i);
         for (int j = 0; j < (int)COUNT_OF(ray.floats); j++)
-            require(isnan(ray.floats[j]) ? sqlite3_column_type(row, j) == SQLITE_NULL
-                                         : sqlite3_column_double(row, j) == ray.floats[j],
+            require(isnan(ray.floats[j])
+                        ? sqlite3_column_type(row, j) == SQLITE_NULL
+                        : (j % 4 == 3 ? (float)sqlite3_column_double(row, j)
+                                      : sqlite3_column_double(row, j)) == ray.floats[j],
                     "row %d, column %d", i, j);
     }
     sqlite3_finalize(row);

@@ -147,9 +147,45 @@ START_TEST(only_the_segment_that_overflowed_is_in_doubt)
 }
 END_TEST
 
+START_TEST(an_unknown_log_is_skipped_by_decode_and_kept_by_pack)
+{
+    const uint32_t log[] = {FOURCC('X', 'T', 'R', 'A'), 8, 5, 2, 11, 12, 13, 14};
+    bytes dump = dump_begin(), queries = {0}, payload = {0};
+    struct pixlog_decode_error error;
+    struct outcome outcome;
+
+    add_query(&queries, (struct ray){.mask = 1});
+    bytes_add_words(&payload, log, COUNT_OF(log));
+    dump_add(&dump, "LOG ", payload.items, payload.count - (size_t)_i * 4);
+    dump_add_logs(&dump, &queries, &(bytes){0}, 9);
+    dump_add(&dump, "END ", NULL, 0);
+    write_file("dump.bin", dump.items, dump.count);
+    decode_file(&outcome, "dump.bin", (struct pixlog_decode_options){0});
+    if (_i) {
+        assert_contains(outcome.error.message, "does not hold the records that its header counts");
+    } else {
+        assert_rows(outcome.db, "SELECT count(*) FROM queries", "1");
+        assert_contains(outcome.warnings, "skipped a log of the kind \"XTRA\"");
+        ck_assert(pixlog_pack(&(struct pixlog_decode_options){sizeof(struct pixlog_decode_options),
+                                                              {(const char *[]){"dump.bin"}, 1},
+                                                              .output = "again.bin"},
+                              &error));
+
+        bytes again = read_file("again.bin");
+
+        ck_assert(memmem(again.items, again.count, dump.items + 16, 16 + payload.count));
+        free(again.items);
+    }
+    sqlite3_close(outcome.db);
+    free(dump.items);
+    free(payload.items);
+}
+END_TEST
+
 void
 dump_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, an_unknown_log_is_skipped_by_decode_and_kept_by_pack, 0, 2);
     tcase_add_test(tests, truncation_keeps_every_whole_record);
     tcase_add_loop_test(tests, damage_is_named, 0, COUNT_OF(damage));
     tcase_add_test(tests, newer_records_are_refused);

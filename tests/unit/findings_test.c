@@ -122,13 +122,13 @@ START_TEST(lost_evidence_convicts_nothing)
                      sphere = {SOUND, .mask = 1, .status = PROCEDURAL};
 
     ck_assert_str_eq(judge(miss, 0, 11), "never_hits");
-    ck_assert_str_eq(judge(miss, 0, 10), "");
+    ck_assert_str_eq(judge(miss, 0, 10), "rays_lost");
     ck_assert_str_eq(judge(miss, 1, 11), "never_commits");
     ck_assert_str_eq(judge(wall, 2, 21), "never_commits");
-    ck_assert_str_eq(judge(wall, 2, 20), "");
+    ck_assert_str_eq(judge(wall, 2, 20), "candidates_lost");
     ck_assert_str_eq(judge(near_wall, 2, 21), "");
     ck_assert_str_eq(judge(sphere, 2, 21), "driver_invents_hit never_commits");
-    ck_assert_str_eq(judge(sphere, 2, 20), "");
+    ck_assert_str_eq(judge(sphere, 2, 20), "candidates_lost");
 }
 END_TEST
 

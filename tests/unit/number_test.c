@@ -64,6 +64,7 @@ START_TEST(a_decimal_equals_its_text_in_sql)
     sqlite3 *db;
 
     ck_assert(decimal_of_float(0.001F) == 0.001 && decimal_of_float(-1e30F) == -1e30);
+    ck_assert(decimal_of_float(599 / 65536.0F) == 599 / 65536.0);
     sqlite3_open(":memory:", &db);
     sqlite3_prepare_v2(db, "SELECT CAST(?1 AS REAL) = ?2", -1, &equal, NULL);
     for (int i = 0; i < 100000; i++) {
@@ -76,7 +77,7 @@ START_TEST(a_decimal_equals_its_text_in_sql)
         sqlite3_bind_double(equal, 2, decimal);
         require(sqlite3_step(equal) == SQLITE_ROW && sqlite3_column_int(equal, 0),
                 "%s is not %a in SQL", text, decimal);
-        require(float_to_bits(strtof(text, NULL)) == bits && strlen(text) < 17 &&
+        require(float_to_bits(strtof(text, NULL)) == bits && strlen(text) < 19 &&
                     decimal < decimal_of_float(float_from_bits(bits + 1)),
                 "%#x became %s", bits, text);
         sqlite3_reset(equal);

@@ -14,6 +14,9 @@
 
 void btree_tests(TCase *tests);
 void decode_tests(TCase *tests);
+void diff_tests(TCase *tests);
+void ordinal_tests(TCase *tests);
+void rules_tests(TCase *tests);
 void dump_tests(TCase *tests);
 void findings_tests(TCase *tests);
 void names_tests(TCase *tests);

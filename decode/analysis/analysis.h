@@ -1,0 +1,45 @@
+/* An open trace, and the rays in it that the caller chose. */
+#ifndef PIXLOG_ANALYSIS_ANALYSIS_H
+#define PIXLOG_ANALYSIS_ANALYSIS_H
+
+#include "decode/base/options.h"
+#include "decode/base/sql.h"
+#include "decode/base/text.h"
+#include "decode/include/pixlog_analysis.h"
+
+/* Each condition is SQL, and "1" if it passes everything. */
+struct conditions {
+    char *sites, *segments, *thread, *where;
+    char *rays;   /* all four */
+    char *owners; /* the same, for views with a query_id */
+};
+
+struct pixlog_analysis {
+    sqlite3 *db;
+    struct pixlog_analysis_options options;
+    struct observer observer;
+    struct conditions chosen;
+    uint32_t thread[2]; /* x and y, if one is chosen */
+    char path[];
+};
+
+static inline bool
+is_condition(const char *sql)
+{
+    return sql[0] != '1' || sql[1];
+}
+
+void conditions_release(struct conditions *conditions);
+
+/* Another connection to the trace, for another thread. */
+sqlite3 *analysis_connect(const struct pixlog_analysis *analysis, error_report *error);
+
+/* Drops the temporary tables and views that have these names, with spaces between them. */
+bool analysis_forget(const struct pixlog_analysis *analysis, const char *names,
+                     error_report *error);
+
+/* The rays of the chosen sites and segments that have no x, y and z. */
+bool analysis_count_threadless(const struct pixlog_analysis *analysis, int64_t *count,
+                               error_report *error);
+
+#endif

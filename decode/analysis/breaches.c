@@ -1,0 +1,274 @@
+#include "decode/analysis/breaches.h"
+
+#include <stdlib.h>
+
+#include "decode/analysis/scan.h"
+#include "decode/analysis/sieve.h"
+
+#define BREACH_COLUMNS                                                                             \
+    "rule, query_id, segment_id, site_id, x, y, z, count, detail, severity, advice"
+
+struct finder {
+    const struct pixlog_analysis *analysis;
+    const struct breach_search *search;
+    ARRAY(struct sieve) sieves;
+    struct keyed groups; /* of struct suspects */
+};
+
+struct note {
+    uint32_t sieve, id, segment, site, thread[3];
+    bool has_thread;
+};
+
+struct notes {
+    ARRAY(struct note) list;
+    uint32_t unsound_id;
+};
+
+/* pixlog_note(part, sieve, id, segment_id, site_id [, x, y, z]), which is always false. */
+static void
+take_note(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    const struct finder *finder = sqlite3_user_data(context);
+    struct notes *notes = count >= 5 ? scan_part(values[0]) : NULL;
+    uint32_t numbers[7] = {0};
+
+    for (int i = 1; i < count && i <= 7; i++)
+        numbers[i - 1] = (uint32_t)sqlite3_value_int64(values[i]);
+    if (!notes || numbers[0] >= finder->sieves.count)
+        return;
+
+    const struct sieve *sieve = &finder->sieves.items[numbers[0]];
+    struct note note = {numbers[0],
+                        numbers[1],
+                        numbers[2],
+                        numbers[3],
+                        {numbers[4], numbers[5], numbers[6]},
+                        count > 5 && sqlite3_value_type(values[5]) != SQLITE_NULL};
+
+    sqlite3_result_int(context, 0);
+    if (sieve->judges)
+        notes->unsound_id = note.id;
+    if (!sieve->is_replaced && !(sieve->needs_sound && notes->unsound_id == note.id) &&
+        !array_push(&notes->list, note))
+        sqlite3_result_error_nomem(context);
+}
+
+static bool
+insert_breach(const struct finder *finder, struct sieve *sieve, uint32_t id, uint32_t count,
+              error_report *error)
+{
+    const struct rule_statement *statement = sieve->statement;
+    struct text detail = statement->detail.start ? statement->detail : text_of("NULL");
+    sqlite3 *db = finder->analysis->db;
+
+    if (!sieve->insert &&
+        !(sieve->insert = sql_prepare(
+              db, error,
+              "INSERT INTO breaches SELECT %Q, %s, segment_id, site_id, x, y, z, ?2, %.*s, %Q, %Q "
+              "FROM %s WHERE id = ?1",
+              sieve->rule->name, statement->kind == QUERIES ? "id" : "query_id",
+              TEXT_ARGUMENTS(detail), sieve->rule->severity, sieve->rule->advice, statement->view)))
+        return false;
+    sqlite3_bind_int64(sieve->insert, 1, id);
+    sqlite3_bind_int64(sieve->insert, 2, count);
+    sqlite3_step(sieve->insert);
+    return sqlite3_reset(sieve->insert) == SQLITE_OK || sql_fail(db, error);
+}
+
+static bool
+merge_notes(void *shared, void *part, error_report *error)
+{
+    struct finder *finder = shared;
+    const struct breach_search *search = finder->search;
+    struct notes *notes = part;
+
+    array_for (const struct note, note, &notes->list) {
+        struct sieve *sieve = &finder->sieves.items[note->sieve];
+        struct suspects *group =
+            sieve_group(sieve, &finder->groups, note->segment, note->site, error);
+
+        if (!group)
+            return false;
+        if (!group->guilty)
+            continue;
+        group->first_id = group->count++ ? group->first_id : note->id;
+        if (search->visit
+                ? note->has_thread && !search->visit(search->user, sieve->rule, note->thread, error)
+                : !search->totals && !insert_breach(finder, sieve, note->id, 1, error))
+            return false;
+    }
+    notes->list.count = 0;
+    return true;
+}
+
+static void
+release_notes(void *part)
+{
+    free(((struct notes *)part)->list.items);
+}
+
+/* Those that judge inputs go first, so that the others know which rays are sound. */
+static bool
+write_sieves(struct finder *finder, enum record_kind kind, sqlite3_str *sql, error_report *error)
+{
+    const char *noted =
+        finder->search->visit ? "id, segment_id, site_id, x, y, z" : "id, segment_id, site_id";
+
+    for (int judges = 1; judges >= 0; judges--) {
+        array_for (struct sieve, sieve, &finder->sieves) {
+            if (sieve->statement->kind == kind && sieve->judges == judges &&
+                !sieve_write(sieve, finder->analysis, &finder->groups, noted, sql, error))
+                return false;
+        }
+    }
+    sqlite3_str_appendall(sql, "0");
+    return true;
+}
+
+static bool
+scan_log(struct finder *finder, enum record_kind kind, error_report *error)
+{
+    const struct conditions *chosen = &finder->analysis->chosen;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    bool ok = write_sieves(finder, kind, sql, error);
+    char *sieves = sql_string_finish(sql, error);
+    const struct scan scan = {
+        .view = kind == QUERIES ? "checked_queries" : "checked_candidates",
+        .columns = "1",
+        .filter = kind == QUERIES ? chosen->rays : chosen->owners,
+        .scanner = {.shared = finder,
+                    .part_size = sizeof(struct notes),
+                    .merge = merge_notes,
+                    .release = release_notes},
+        .sieve = sieves,
+        .note = take_note,
+    };
+
+    ok = ok && sieves && (strcmp(sieves, "0") == 0 || scan_run(finder->analysis, &scan, error));
+    sqlite3_free(sieves);
+    return ok;
+}
+
+/* A filter cannot tell whether what is about no ray, site or segment is meant, so that passes. */
+static bool
+run_as_written(const struct finder *finder, const struct rule *rule,
+               const struct rule_statement *statement, error_report *error)
+{
+    const struct conditions *chosen = &finder->analysis->chosen;
+    sqlite3 *db = finder->analysis->db;
+    sqlite3_str *sql = sqlite3_str_new(db);
+    bool totals = finder->search->totals, has_rays = false;
+    bool ok = rule_write_select(sql, db, rule, statement, true, &has_rays, error);
+    char *select = sql_string_finish(sql, error);
+
+    ok = ok && select &&
+         ((!totals && !has_rays) ||
+          sql_run(db, error,
+                  "WITH found (" BREACH_COLUMNS ") AS (%s) "
+                  "INSERT INTO breaches SELECT rule, %s, segment_id, site_id, x, y, z, %s, detail, "
+                  "severity, advice "
+                  "FROM found WHERE (site_id IS NULL OR %s) AND (segment_id IS NULL OR %s) AND "
+                  "(query_id IS NULL OR %s) %s",
+                  select, totals ? "min(query_id)" : "query_id", totals ? "sum(count)" : "count",
+                  chosen->sites, chosen->segments, chosen->owners,
+                  totals ? "GROUP BY rule, severity, segment_id, site_id" : ""));
+    sqlite3_free(select);
+    return ok;
+}
+
+static bool
+is_replaced(const rule_list *rules, const struct rule *rule)
+{
+    for (const struct rule *later = rule + 1;
+         rule->is_builtin && later < rules->items + rules->count; later++) {
+        if (later->severity && text_is(text_of(later->name), rule->name))
+            return true;
+    }
+    return false;
+}
+
+static bool
+add_statement(struct finder *finder, const struct rule *rule,
+              const struct rule_statement *statement, error_report *error)
+{
+    struct sieve sieve = {.rule = rule,
+                          .statement = statement,
+                          .number = (uint32_t)finder->sieves.count,
+                          .judges = rule->is_builtin && rule->judges,
+                          .is_replaced = is_replaced(finder->search->rules, rule)};
+    bool usable = false;
+
+    if (sieve.is_replaced && !sieve.judges)
+        return true;
+    if (statement->view && rule->severity && rule->advice &&
+        !sieve_prepare(&sieve, finder->analysis->db, &usable, error))
+        return false;
+    if (!usable)
+        return run_as_written(finder, rule, statement, error);
+    if (array_push(&finder->sieves, sieve))
+        return true;
+    sieve_release(&sieve);
+    return fail_memory(error);
+}
+
+static bool
+add_rule(struct finder *finder, const struct rule *rule, error_report *error)
+{
+    error_report cause = {0};
+    int64_t strange = 0;
+    bool ok = true;
+
+    array_for (const struct rule_statement, statement, &rule->statements)
+        ok = ok && add_statement(finder, rule, statement, &cause);
+    ok = ok && (rule->is_builtin ||
+                sql_integer(finder->analysis->db, &strange, &cause,
+                            "SELECT 1 FROM breaches WHERE rule IS NULL OR advice IS NULL OR "
+                            "coalesce(severity, '') NOT IN ('error', 'warning')"));
+    if (strange)
+        return fail(error, MALFORMED,
+                    "%s: a severity is neither 'error' nor 'warning', or a rule or advice is NULL",
+                    rule->origin);
+    if (!ok && cause.cause == PIXLOG_DECODE_BAD_OPTION)
+        return fail(error, MALFORMED, "%s: must hold only SELECTs that work on %.1500s",
+                    rule->origin, cause.message);
+    return ok || (*error = cause, false);
+}
+
+static bool
+find(struct finder *finder, error_report *error)
+{
+    array_for (const struct rule, rule, finder->search->rules) {
+        if (!add_rule(finder, rule, error))
+            return false;
+    }
+    if (!scan_log(finder, QUERIES, error) || !scan_log(finder, CANDIDATES, error))
+        return false;
+    keyed_for (const struct suspects, group, &finder->groups) {
+        if (finder->search->totals && group->count &&
+            !insert_breach(finder, &finder->sieves.items[group->sieve], group->first_id,
+                           group->count, error))
+            return false;
+    }
+    return true;
+}
+
+bool
+breaches_find(const struct pixlog_analysis *analysis, const struct breach_search *search,
+              error_report *error)
+{
+    struct finder finder = {.analysis = analysis, .search = search};
+
+    if (!analysis_forget(analysis, "breaches", error) ||
+        !sql_run(analysis->db, error, "CREATE TEMP TABLE breaches (" BREACH_COLUMNS ")") ||
+        !sql_begin(analysis->db, error))
+        return false;
+
+    bool ok = find(&finder, error);
+
+    array_for (struct sieve, sieve, &finder.sieves)
+        sieve_release(sieve);
+    free(finder.sieves.items);
+    keyed_release(&finder.groups);
+    return sql_end(analysis->db, ok, error);
+}

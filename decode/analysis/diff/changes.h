@@ -1,0 +1,23 @@
+/* Adds up the matches: how many rays of each site changed, which inputs, and which results. */
+#ifndef PIXLOG_DIFF_CHANGES_H
+#define PIXLOG_DIFF_CHANGES_H
+
+#include "decode/analysis/diff/match.h"
+#include "decode/analysis/grid.h"
+
+/* A zeroed one is empty. */
+struct changes {
+    struct keyed sites, inputs, results;
+    struct grid *grid; /* may be NULL */
+};
+
+bool changes_add(struct changes *changes, const struct match *match, error_report *error);
+
+/* Fills A's temporary tables pixlog_changes, pixlog_inputs and pixlog_results, for
+ * schema/analysis/diff.sql. */
+bool changes_store(const struct changes *changes, struct pixlog_analysis *const traces[SIDES],
+                   error_report *error);
+
+void changes_release(struct changes *changes);
+
+#endif

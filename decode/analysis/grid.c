@@ -1,0 +1,246 @@
+#include "decode/analysis/grid.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "decode/analysis/breaches.h"
+
+enum { MAX_WORDS = 256 };
+
+static double
+combine(enum pixlog_combine how, double old, double new, uint32_t known)
+{
+    switch (how) {
+    case PIXLOG_FIRST: return old;
+    case PIXLOG_LAST: return new;
+    case PIXLOG_SUM: return old + new;
+    case PIXLOG_MIN: return fmin(old, new);
+    case PIXLOG_MAX: return fmax(old, new);
+    default: return isnan(new) ? old : !known ? new : (old * known + new) / (known + 1);
+    }
+}
+
+bool
+grid_add(struct grid *grid, const struct pixlog_cell *sample, error_report *error)
+{
+    bool is_new;
+    struct pixlog_cell *cell = keyed_get(&grid->cells, sizeof *cell, sample->at, &is_new);
+
+    if (!cell)
+        return fail_memory(error);
+    for (size_t i = 0; i < grid->channels; i++)
+        cell->value[i] =
+            is_new ? sample->value[i]
+                   : combine(grid->combine[i], cell->value[i], sample->value[i], cell->known);
+    cell->known += isnan(sample->value[0]) ? 0U : 1U;
+    return true;
+}
+
+struct sample {
+    struct pixlog_cell cell;
+    char *word;
+};
+
+struct batch {
+    ARRAY(struct sample) samples;
+    uint64_t threadless;
+    bool out_of_memory;
+};
+
+static void
+read_row(const void *shared, void *part, sqlite3_stmt *row)
+{
+    const struct grid *grid = shared;
+    struct batch *batch = part;
+    struct sample sample = {0};
+
+    if (sqlite3_column_type(row, 0) == SQLITE_NULL) {
+        batch->threadless++;
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        sample.cell.at[axis] = (uint32_t)sqlite3_column_int64(row, axis);
+    for (int i = 0; i < (int)grid->channels; i++) {
+        sqlite3_value *value = sqlite3_column_value(row, 3 + i);
+        int type = sqlite3_value_type(value);
+
+        sample.cell.value[i] = type == SQLITE_NULL ? NAN : sqlite3_value_double(value);
+        if (i == 0 && (type == SQLITE_TEXT || type == SQLITE_BLOB)) {
+            sample.word = sqlite3_mprintf("%s", sqlite3_value_text(value));
+            batch->out_of_memory |= !sample.word;
+        }
+    }
+    if (!array_push(&batch->samples, sample)) {
+        sqlite3_free(sample.word);
+        batch->out_of_memory = true;
+    }
+}
+
+static bool
+number_word(struct grid *grid, struct sample *sample, error_report *error)
+{
+    size_t place = 0;
+
+    while (place < grid->words.count && strcmp(grid->words.items[place], sample->word) != 0)
+        place++;
+    sample->cell.value[0] = (double)place;
+    if (grid->combine[0] > PIXLOG_LAST)
+        return fail(error, BAD_OPTION, "text can only be combined as first or last");
+    if (place < grid->words.count)
+        return true;
+    if (place == MAX_WORDS)
+        return fail(error, UNSUPPORTED, "the expression gives more than %d different texts",
+                    MAX_WORDS);
+    if (!array_push(&grid->words, sample->word))
+        return fail_memory(error);
+    sample->word = NULL;
+    return true;
+}
+
+static void
+empty_batch(struct batch *batch)
+{
+    array_for (struct sample, sample, &batch->samples)
+        sqlite3_free(sample->word);
+    batch->samples.count = batch->threadless = 0;
+}
+
+static void
+release_batch(void *part)
+{
+    empty_batch(part);
+    free(((struct batch *)part)->samples.items);
+}
+
+static bool
+merge_batch(void *shared, void *part, error_report *error)
+{
+    struct grid *grid = shared;
+    struct batch *batch = part;
+
+    array_for (struct sample, sample, &batch->samples) {
+        grid->has_numbers |= !sample->word && !isnan(sample->cell.value[0]);
+        if ((sample->word && !number_word(grid, sample, error)) ||
+            !grid_add(grid, &sample->cell, error))
+            return false;
+    }
+    grid->threadless += batch->threadless;
+    empty_batch(batch);
+    if (grid->has_numbers && grid->words.count)
+        return fail(error, BAD_OPTION,
+                    "the expression gives both numbers and text; CAST it to one");
+    return !batch->out_of_memory || fail_memory(error);
+}
+
+/* Finishes the statement. */
+static bool
+add_rows(struct grid *grid, sqlite3_stmt *rows, error_report *error)
+{
+    struct batch batch = {0};
+    bool ok = true;
+
+    while (ok && sql_next(rows)) {
+        read_row(grid, &batch, rows);
+        ok = merge_batch(grid, &batch, error);
+    }
+    release_batch(&batch);
+    return sql_finish(rows, error) && ok;
+}
+
+static bool
+add_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *columns,
+         error_report *error)
+{
+    const struct pixlog_scanner scanner = {grid, sizeof(struct batch), read_row, merge_batch,
+                                           release_batch};
+    sqlite3_stmt *probe =
+        sql_prepare(analysis->db, error, "SELECT %s\nFROM queries WHERE 0", columns);
+    bool is_aggregate = sql_next(probe); /* which alone gives a row for no rays */
+    bool fits = sqlite3_column_count(probe) == 3 + (int)grid->channels;
+
+    if (!sql_finish(probe, error))
+        return false;
+    if (!fits)
+        return fail(error, BAD_OPTION,
+                    "expected one SQL expression for each channel of the picture");
+    if (!is_aggregate)
+        return pixlog_scan(analysis, "queries", columns, &scanner, error);
+    return add_rows(grid,
+                    sql_prepare(analysis->db, error,
+                                "SELECT %s\nFROM queries WHERE %s GROUP BY 1, 2, 3", columns,
+                                analysis->chosen.rays),
+                    error);
+}
+
+static bool
+add_breach(void *grid, const struct rule *rule, const uint32_t at[3], error_report *error)
+{
+    return grid_add(grid,
+                    &(struct pixlog_cell){
+                        {at[0], at[1], at[2]}, 0, {1 + (strcmp(rule->severity, "error") == 0)}},
+                    error);
+}
+
+static bool
+add_findings(struct grid *grid, const struct pixlog_analysis *analysis, error_report *error)
+{
+    rule_list rules = {0};
+    bool ok =
+        rules_add_builtin(&rules, error) &&
+        breaches_find(analysis,
+                      &(struct breach_search){.rules = &rules, .visit = add_breach, .user = grid},
+                      error) &&
+        add_rows(grid,
+                 sql_prepare(
+                     analysis->db, error,
+                     "SELECT x, y, z, 1 + (severity = 'error') FROM breaches WHERE x IS NOT NULL"),
+                 error);
+
+    rules_release(&rules);
+    return ok;
+}
+
+bool
+pixlog_grid_gather(struct pixlog_analysis *analysis, const struct pixlog_subject *subjects,
+                   size_t count, struct pixlog_grid *result, error_report *error)
+{
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    struct grid grid = {0};
+
+    sqlite3_str_appendall(sql, "x, y, z");
+    for (const struct pixlog_subject *subject = subjects; subject < subjects + count; subject++) {
+        sqlite3_str_appendf(sql, ", %s", subject->columns ? subject->columns : "0");
+        for (int i = 0; i < (subject->scale >= PIXLOG_SCALE_DIRECTION ? 3 : 1); i++)
+            grid.combine[grid.channels++ % PIXLOG_CHANNELS] = subject->combine;
+    }
+
+    char *columns = sql_string_finish(sql, error);
+    bool has_findings = count && !subjects->columns;
+    bool ok = columns &&
+              (grid.channels <= (has_findings ? 1 : PIXLOG_CHANNELS) ||
+               fail(error, BAD_OPTION, "those subjects do not fit in one grid")) &&
+              add_rays(&grid, analysis, columns, error) &&
+              (!has_findings || add_findings(&grid, analysis, error));
+
+    sqlite3_free(columns);
+    *result = grid_finish(&grid);
+    return ok;
+}
+
+struct pixlog_grid
+grid_finish(struct grid *grid)
+{
+    free(grid->cells.slots);
+    return (struct pixlog_grid){grid->cells.items, grid->cells.count, grid->words.items,
+                                grid->words.count, grid->threadless};
+}
+
+void
+pixlog_grid_release(struct pixlog_grid *grid)
+{
+    for (size_t i = 0; i < grid->word_count; i++)
+        sqlite3_free(grid->words[i]);
+    free(grid->words);
+    free(grid->cells);
+    *grid = (struct pixlog_grid){0};
+}

@@ -1,0 +1,176 @@
+#include "decode/analysis/sieve.h"
+
+#include "decode/trace/columns.h"
+
+#define VERDICTS                                                                                   \
+    "%.*s SELECT * FROM (WITH verdict (segment_id, site_id) AS (%.*s) SELECT * FROM verdict) "
+
+static bool
+is_soundness(const struct sieve *sieve, struct text term)
+{
+    return sieve->statement->kind == QUERIES && text_is(term, "sound");
+}
+
+bool
+sieve_prepare(struct sieve *sieve, sqlite3 *db, bool *usable, error_report *error)
+{
+    const struct rule_statement *statement = sieve->statement;
+    struct text detail = statement->detail.start ? statement->detail : text_of("NULL");
+    sqlite3_str *sql = sqlite3_str_new(db);
+    error_report cause;
+
+    rule_write_terms(sql, statement);
+    array_for (const struct text, term, &statement->terms)
+        sieve->needs_sound |= is_soundness(sieve, *term);
+
+    char *terms = sql_string_finish(sql, error);
+    bool ok = terms;
+
+    *usable = ok && sql_is_valid(db, &ok, error, "SELECT %.*s FROM %s WHERE %s",
+                                 TEXT_ARGUMENTS(detail), statement->view, terms);
+    sqlite3_free(terms);
+    if (*usable && statement->verdict.start) {
+        sieve->verdict =
+            sql_prepare(db, &cause, VERDICTS "WHERE segment_id = ?1 AND site_id = ?2",
+                        TEXT_ARGUMENTS(statement->with), TEXT_ARGUMENTS(statement->verdict));
+        *usable = sieve->verdict;
+        ok = *usable || cause.cause == PIXLOG_DECODE_BAD_OPTION || (*error = cause, false);
+    }
+    return ok;
+}
+
+void
+sieve_release(struct sieve *sieve)
+{
+    sqlite3_finalize(sieve->verdict);
+    sqlite3_finalize(sieve->insert);
+}
+
+struct suspects *
+sieve_group(const struct sieve *sieve, struct keyed *groups, uint32_t segment, uint32_t site,
+            error_report *error)
+{
+    bool is_new;
+    struct suspects *group =
+        keyed_get(groups, sizeof *group, (uint32_t[]){sieve->number, segment, site}, &is_new);
+
+    if (!group) {
+        (void)fail_memory(error);
+    } else if (is_new && sieve->verdict) {
+        sqlite3_bind_int64(sieve->verdict, 1, segment);
+        sqlite3_bind_int64(sieve->verdict, 2, site);
+        group->guilty = sql_next(sieve->verdict);
+        if (sqlite3_reset(sieve->verdict) != SQLITE_OK &&
+            !sql_fail(sqlite3_db_handle(sieve->verdict), error))
+            return NULL;
+    } else if (is_new) {
+        group->guilty = !sieve->has_all_verdicts;
+    }
+    return group;
+}
+
+/* A term that names only columns of the totals is the same for all records of a group. */
+static bool
+can_be_met(const struct sieve *sieve, const struct pixlog_analysis *analysis, bool *possible,
+           error_report *error)
+{
+    static const char *const totals[RECORD_KINDS] = {
+        "(SELECT segment_id, site_id, flags, mask, outcome, reason, has_nan FROM ray_totals)",
+        "(SELECT segment_id, site_id, flags, mask, kind, link, has_nan FROM candidate_groups)"};
+    const char *groups = totals[sieve->statement->kind];
+    sqlite3_str *sql = sqlite3_str_new(analysis->db);
+    int64_t found = 0;
+    bool ok = true;
+
+    array_for (const struct text, term, &sieve->statement->terms) {
+        if (ok && sql_is_valid(analysis->db, &ok, error, "SELECT 1 FROM %s WHERE (%.*s)", groups,
+                               TEXT_ARGUMENTS(*term)))
+            sqlite3_str_appendf(sql, " AND (%.*s)", TEXT_ARGUMENTS(*term));
+    }
+
+    char *terms = sql_string_finish(sql, error);
+
+    ok = ok && terms &&
+         sql_integer(analysis->db, &found, error, "SELECT 1 FROM %s WHERE %s AND %s%s", groups,
+                     analysis->chosen.sites, analysis->chosen.segments, terms);
+    sqlite3_free(terms);
+    *possible = found;
+    return ok;
+}
+
+/* Reading the samples of many small groups is dearer than the scan that it might save. */
+static bool
+are_verdicts_cheap(const struct sieve *sieve, sqlite3 *db, bool *cheap, error_report *error)
+{
+    int64_t few = 1;
+    bool ok =
+        !text_find(sieve->statement->verdict, "query_samples") ||
+        sql_integer(db, &few, error,
+                    "SELECT 16 * sum(min(rays, %d)) < sum(rays) FROM site_segments", SAMPLE_SIZE);
+
+    *cheap = few;
+    return ok;
+}
+
+/* Writes the guilty sites as a list. */
+static bool
+reach_all_verdicts(struct sieve *sieve, const struct pixlog_analysis *analysis,
+                   struct keyed *groups, sqlite3_str *sites, error_report *error)
+{
+    sqlite3_stmt *guilty = sql_prepare(
+        analysis->db, error, VERDICTS "WHERE %s AND %s ORDER BY site_id",
+        TEXT_ARGUMENTS(sieve->statement->with), TEXT_ARGUMENTS(sieve->statement->verdict),
+        analysis->chosen.sites, analysis->chosen.segments);
+    int64_t last = -1;
+    bool ok = true;
+
+    sqlite3_finalize(sieve->verdict);
+    sieve->verdict = NULL;
+    while (ok && sql_next(guilty)) {
+        uint32_t site = (uint32_t)sqlite3_column_int64(guilty, 1);
+
+        ok = sieve_group(sieve, groups, (uint32_t)sqlite3_column_int64(guilty, 0), site, error);
+        if (site != last)
+            sqlite3_str_appendf(sites, last < 0 ? "%u" : ",%u", site);
+        last = site;
+    }
+    sieve->has_all_verdicts = true;
+    return sql_finish(guilty, error) && ok;
+}
+
+static bool
+write_sites(struct sieve *sieve, const struct pixlog_analysis *analysis, struct keyed *groups,
+            sqlite3_str *sql, bool *possible, error_report *error)
+{
+    sqlite3_str *list = sqlite3_str_new(analysis->db);
+    bool ok = reach_all_verdicts(sieve, analysis, groups, list, error);
+    char *sites = sql_string_finish(list, error);
+
+    *possible = sites && *sites;
+    if (*possible)
+        sqlite3_str_appendf(sql, "site_id IN (%s) AND ", sites);
+    sqlite3_free(sites);
+    return ok && sites;
+}
+
+bool
+sieve_write(struct sieve *sieve, const struct pixlog_analysis *analysis, struct keyed *groups,
+            const char *noted, sqlite3_str *sql, error_report *error)
+{
+    bool possible = true, cheap = false;
+
+    /* One thread's rays are fewer than the totals. */
+    if (!is_condition(analysis->chosen.thread) &&
+        (!can_be_met(sieve, analysis, &possible, error) ||
+         (possible && sieve->verdict && !are_verdicts_cheap(sieve, analysis->db, &cheap, error)) ||
+         (cheap && !write_sites(sieve, analysis, groups, sql, &possible, error))))
+        return false;
+    if (!possible)
+        return true;
+    array_for (const struct text, term, &sieve->statement->terms) {
+        if (!is_soundness(sieve, *term))
+            sqlite3_str_appendf(sql, "(%.*s) AND ", TEXT_ARGUMENTS(*term));
+    }
+    sqlite3_str_appendf(sql, "pixlog_note(?3, %u, %s) OR\n", sieve->number, noted);
+    return true;
+}

@@ -1,0 +1,41 @@
+/* A simple statement of a rule, made ready for the scan that all share. */
+#ifndef PIXLOG_ANALYSIS_SIEVE_H
+#define PIXLOG_ANALYSIS_SIEVE_H
+
+#include "decode/analysis/analysis.h"
+#include "decode/base/keyed.h"
+#include "decode/trace/rules.h"
+
+/* The records of one site and segment that meet a sieve's terms. */
+struct suspects {
+    uint32_t sieve, segment, site;
+    bool guilty;
+    uint32_t count, first_id;
+};
+
+struct sieve {
+    const struct rule *rule;
+    const struct rule_statement *statement;
+    uint32_t number;
+    bool judges, needs_sound;
+    bool is_replaced; /* it still says which rays are sound */
+
+    sqlite3_stmt *verdict; /* NULL if it has none, or all are in */
+    bool has_all_verdicts;
+    sqlite3_stmt *insert;
+};
+
+/* Clears `usable` if the statement's parts do not work apart from it. */
+bool sieve_prepare(struct sieve *sieve, sqlite3 *db, bool *usable, error_report *error);
+void sieve_release(struct sieve *sieve);
+
+/* Adds "terms AND pixlog_note(...) OR " to `sql`, unless nothing can meet them.  Adds to `groups`
+ * the verdicts that it reaches on the way. */
+bool sieve_write(struct sieve *sieve, const struct pixlog_analysis *analysis, struct keyed *groups,
+                 const char *noted, sqlite3_str *sql, error_report *error);
+
+/* With its verdict.  NULL on failure. */
+struct suspects *sieve_group(const struct sieve *sieve, struct keyed *groups, uint32_t segment,
+                             uint32_t site, error_report *error);
+
+#endif

@@ -1,0 +1,51 @@
+/* What pictures can show.  A row here adds one to `pixlog image` and its help. */
+#include "decode/analysis/analysis.h"
+
+/* These differ in lightness as well as hue, for those who see few colours. */
+static const struct pixlog_swatch outcomes[] = {{"miss", 0x2B5C9E},
+                                                {"triangle", 0xF2B04A},
+                                                {"procedural", 0x2FA07A},
+                                                {"unknown", 0xFF8AE0},
+                                                {0}};
+static const struct pixlog_swatch severities[] = {
+    {"no finding", 0x4A6078}, {"warning", 0xFFE066}, {"error", 0xF03C28}, {0}};
+
+static const struct pixlog_subject subjects[] = {
+    {"rays", "the number of its rays", "1", PIXLOG_SCALE_AMOUNT, PIXLOG_SUM, "unknown", NULL},
+    {"candidates", "the number of its candidates",
+     "iif((SELECT may_lack_candidates FROM segments WHERE id = segment_id), NULL, candidate_count)",
+     PIXLOG_SCALE_AMOUNT, PIXLOG_SUM, "unknown", NULL},
+    {"outcome", "whether its first ray hit a triangle, a procedural primitive or nothing",
+     "CASE outcome WHEN 'miss' THEN 0 WHEN 'triangle' THEN 1 WHEN 'procedural' THEN 2 ELSE 3 END",
+     PIXLOG_SCALE_SWATCHES, PIXLOG_FIRST, NULL, outcomes},
+    {"distance", "how far its first ray went to its hit, in world units",
+     "t_hit * sqrt(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)", PIXLOG_SCALE_AMOUNT,
+     PIXLOG_FIRST, "miss or unknown", NULL},
+    {"instance", "the instance that its first ray hit", "instance", PIXLOG_SCALE_INSTANCE,
+     PIXLOG_FIRST, "miss or unknown", NULL},
+    {"primitive", "the primitive that its first ray hit", "primitive", PIXLOG_SCALE_INDEX,
+     PIXLOG_FIRST, "miss or unknown", NULL},
+    {"direction", "its first ray's x, y and z as red, green and blue", "dir_x, dir_y, dir_z",
+     PIXLOG_SCALE_DIRECTION, PIXLOG_FIRST, "NaN or zero", NULL},
+    {"origin", "likewise", "origin_x, origin_y, origin_z", PIXLOG_SCALE_POSITION, PIXLOG_FIRST,
+     "NaN", NULL},
+    {"findings", "its worst finding", NULL, PIXLOG_SCALE_SWATCHES, PIXLOG_MAX, NULL, severities},
+    {0},
+};
+
+const struct pixlog_subject *
+pixlog_subjects(void)
+{
+    return subjects;
+}
+
+struct pixlog_subject
+pixlog_subject_find(const char *what)
+{
+    for (const struct pixlog_subject *subject = subjects; subject->name; subject++) {
+        if (text_is(text_of(what), subject->name))
+            return *subject;
+    }
+    return (struct pixlog_subject){what,         NULL,   what, PIXLOG_SCALE_AMOUNT,
+                                   PIXLOG_FIRST, "NULL", NULL};
+}

@@ -1,0 +1,61 @@
+/* A hash table that keeps its items in the order in which they were added. */
+#ifndef PIXLOG_BASE_KEYED_H
+#define PIXLOG_BASE_KEYED_H
+
+#include <stdint.h>
+#include <string.h>
+
+#include "decode/base/array.h"
+
+/* Each item starts with a key of three words. */
+enum { KEY_BYTES = 3 * sizeof(uint32_t) };
+
+/* A zeroed one is empty. */
+struct keyed {
+    void *items;
+    size_t count, capacity;
+    uint32_t *slots; /* places in `items`, plus one */
+    size_t slot_count;
+};
+
+#define keyed_for(type, item, table)                                                               \
+    for (type *item = (table)->items; item && item < (type *)(table)->items + (table)->count;      \
+         item++)
+
+/* Keys that differ only in the low bits of their first word share a cache line. */
+static inline uint32_t *
+keyed_slot(const struct keyed *table, size_t item_size, const void *key)
+{
+    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
+    uint32_t words[3];
+
+    memcpy(words, key, KEY_BYTES);
+
+    uint64_t hash = ((uint64_t)words[1] << 32 | words[0] >> 3) * golden;
+
+    for (hash = ((hash ^ hash >> 32 ^ words[2]) * golden >> 32 << 3) + (words[0] & 7);; hash += 9) {
+        uint32_t *slot = &table->slots[hash & (table->slot_count - 1)];
+
+        if (!*slot || !memcmp((char *)table->items + (*slot - 1) * item_size, key, KEY_BYTES))
+            return slot;
+    }
+}
+
+void *keyed_add(struct keyed *table, size_t item_size, const void *key);
+
+/* The item with this key; a new one is otherwise zero.  NULL if memory runs out.  Items move when
+ * one is added. */
+static inline void *
+keyed_get(struct keyed *table, size_t item_size, const void *key, bool *is_new)
+{
+    uint32_t place = table->count ? *keyed_slot(table, item_size, key) : 0;
+
+    *is_new = !place;
+    return place ? (char *)table->items + (place - 1) * item_size
+                 : keyed_add(table, item_size, key);
+}
+
+void keyed_clear(struct keyed *table);
+void keyed_release(struct keyed *table);
+
+#endif

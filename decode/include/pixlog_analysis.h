@@ -1,0 +1,226 @@
+/* The questions that pixlog's commands ask of a trace: filters in, rows out.
+ *
+ *     struct pixlog_analysis *analysis = pixlog_analysis_open("dump.db", NULL, &error);
+ *
+ *     if (analysis && pixlog_check(analysis, NULL, &error))
+ *         sqlite3_exec(pixlog_analysis_db(analysis), "SELECT * FROM answer_findings", ...);
+ *     pixlog_analysis_close(analysis);
+ *
+ * A question replaces the temporary tables that are named beside it.  Their rows are in rowid
+ * order, and no statement may be running on them meanwhile.  Calls that fail fill `error`.  Options
+ * may be NULL; otherwise zero is the default for every field but `size`.
+ *
+ * It is part of libpixlog-decode.  Use an analysis from one thread at a time.
+ */
+#ifndef PIXLOG_ANALYSIS_H
+#define PIXLOG_ANALYSIS_H
+
+#include "pixlog_decode.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct pixlog_analysis;
+struct sqlite3_stmt;
+
+struct pixlog_analysis_options {
+    size_t size; /* sizeof this struct */
+
+    /* For running a user's SQL: where one of their tables has the name of a view that is newer than
+     * the trace, theirs is seen.  Only pixlog_losses(), pixlog_select() and pixlog_scan() work. */
+    bool for_users_sql;
+
+    /* Callbacks come from any thread; only `is_cancelled` from several at once. */
+    void (*warn)(void *user, const char *message);
+    bool (*progress)(void *user, double fraction); /* false cancels */
+    bool (*is_cancelled)(void *user);
+    void *user;
+};
+
+PIXLOG_DECODE_API struct pixlog_analysis *
+pixlog_analysis_open(const char *path, const struct pixlog_analysis_options *options,
+                     struct pixlog_decode_error *error);
+PIXLOG_DECODE_API void pixlog_analysis_close(struct pixlog_analysis *analysis);
+
+/* The trace's views, and the answers. */
+PIXLOG_DECODE_API struct sqlite3 *pixlog_analysis_db(const struct pixlog_analysis *analysis);
+PIXLOG_DECODE_API const char *pixlog_analysis_path(const struct pixlog_analysis *analysis);
+
+/* Choosing rays */
+
+struct pixlog_filter {
+    size_t size;
+    struct pixlog_paths sites;    /* each is an ID, or several with commas between */
+    struct pixlog_paths segments; /* likewise, or labels */
+    uint32_t thread[3];
+    size_t thread_axes; /* 0: any thread.  Below 3: any z. */
+    const char *where;  /* SQL on the columns of `queries` */
+};
+
+/* Later questions are about these rays; at first, about all. */
+PIXLOG_DECODE_API bool pixlog_choose(struct pixlog_analysis *analysis,
+                                     const struct pixlog_filter *filter,
+                                     struct pixlog_decode_error *error);
+
+/* The filter as SQL; NULL if it passes every ray. */
+PIXLOG_DECODE_API const char *pixlog_chosen(const struct pixlog_analysis *analysis);
+
+/* Questions */
+
+/* answer_losses: name, kind (lost, doubtful, chosen or note), value, meaning, remedy.  Show all but
+ * the notes before any other answer, so that "no ray" is not taken for a fact. */
+PIXLOG_DECODE_API bool pixlog_losses(struct pixlog_analysis *analysis,
+                                     struct pixlog_decode_error *error);
+
+/* answer_totals, answer_sites, answer_instances and answer_segments, as in
+ * schema/analysis/summary.sql. */
+PIXLOG_DECODE_API bool pixlog_summarize(struct pixlog_analysis *analysis,
+                                        struct pixlog_decode_error *error);
+
+struct pixlog_check_options {
+    size_t size;
+    struct pixlog_paths rules; /* files; one with the name of a built-in rule replaces that */
+    struct pixlog_paths allow; /* each is RULE or RULE:SITE, with the site's ID, line or name */
+};
+
+/* answer_findings: the columns of the view `findings`, and `allowed`.  Loss comes first, and then
+ * the errors. */
+PIXLOG_DECODE_API bool pixlog_check(struct pixlog_analysis *analysis,
+                                    const struct pixlog_check_options *options,
+                                    struct pixlog_decode_error *error);
+
+/* For a filter with a thread: answer_queries in the order traced, and answer_candidates and
+ * answer_breaches in that order too, as in schema/analysis/thread.sql; and answer_unlinked. */
+PIXLOG_DECODE_API bool pixlog_follow_thread(struct pixlog_analysis *analysis,
+                                            struct pixlog_decode_error *error);
+
+/* Any rows */
+
+/* `columns` of the chosen rows of `source`, which is a view's name or a SELECT.  The filter applies
+ * to its columns.  Finalize the statement before the next call. */
+PIXLOG_DECODE_API struct sqlite3_stmt *pixlog_select(struct pixlog_analysis *analysis,
+                                                     const char *source, const char *columns,
+                                                     struct pixlog_decode_error *error);
+
+/* Takes rows on all cores, a part at a time. */
+struct pixlog_scanner {
+    void *shared;
+    size_t part_size; /* a part's results: zeroed at first, then as merge() leaves it */
+    void (*add_row)(const void *shared, void *part, struct sqlite3_stmt *row);
+    bool (*merge)(void *shared, void *part, struct pixlog_decode_error *error); /* in ID order */
+    void (*release)(void *part);                                                /* may be NULL */
+};
+
+/* Whether `source` is "queries" or "candidates", which pixlog_scan() takes. */
+PIXLOG_DECODE_API bool pixlog_can_scan(const char *source);
+
+/* The rows of pixlog_select(). */
+PIXLOG_DECODE_API bool pixlog_scan(struct pixlog_analysis *analysis, const char *source,
+                                   const char *columns, const struct pixlog_scanner *scanner,
+                                   struct pixlog_decode_error *error);
+
+/* Whether a result column is a recorded 32-bit float, whose last digits as a double mean nothing.
+ */
+PIXLOG_DECODE_API bool pixlog_column_is_float(struct sqlite3_stmt *statement, int column);
+
+/* Grids: a few numbers for each thread, combined over its rays */
+
+/* A NULL makes a sum unknown, and takes no part in a mean, minimum or maximum. */
+enum pixlog_combine {
+    PIXLOG_FIRST,
+    PIXLOG_LAST,
+    PIXLOG_SUM,
+    PIXLOG_MEAN,
+    PIXLOG_MIN,
+    PIXLOG_MAX,
+};
+
+enum pixlog_scale {
+    PIXLOG_SCALE_AMOUNT,    /* or words, if the grid has them */
+    PIXLOG_SCALE_INDEX,     /* numbers that are only names */
+    PIXLOG_SCALE_INSTANCE,  /* likewise, and the view `names` has those */
+    PIXLOG_SCALE_SWATCHES,  /* places in a fixed list */
+    PIXLOG_SCALE_DIRECTION, /* three channels */
+    PIXLOG_SCALE_POSITION,  /* likewise */
+};
+
+struct pixlog_swatch {
+    const char *label;
+    uint32_t colour; /* 0xRRGGBB */
+};
+
+/* What a picture shows. */
+struct pixlog_subject {
+    const char *name, *meaning;
+    const char *columns; /* SQL on `queries`, for each channel; NULL for the worst finding */
+    enum pixlog_scale scale;
+    enum pixlog_combine combine;
+    const char *null_label;
+    const struct pixlog_swatch *swatches; /* ends with a NULL label */
+};
+
+/* The built-in ones.  Ends with a NULL name. */
+PIXLOG_DECODE_API const struct pixlog_subject *pixlog_subjects(void);
+
+/* Any text that names none of them is taken as an SQL expression, which may be an aggregate. */
+PIXLOG_DECODE_API struct pixlog_subject pixlog_subject_find(const char *what);
+
+enum { PIXLOG_CHANNELS = 4 };
+
+struct pixlog_cell {
+    uint32_t at[3];
+    uint32_t known;                /* values of the first channel that were not NULL */
+    double value[PIXLOG_CHANNELS]; /* NaN for NULL */
+};
+
+/* Memory follows the threads that there are, not their coordinates. */
+struct pixlog_grid {
+    struct pixlog_cell *cells;
+    size_t cell_count;
+    char **words; /* if the first channel is text, it holds places in this */
+    size_t word_count;
+    uint64_t threadless; /* rays without x, y and z */
+};
+
+/* One scan fills the channels of these subjects, one after another.  A mean and text can only be
+ * in the first, and findings only alone.  Release the grid even after a failure. */
+PIXLOG_DECODE_API bool pixlog_grid_gather(struct pixlog_analysis *analysis,
+                                          const struct pixlog_subject *subjects, size_t count,
+                                          struct pixlog_grid *grid,
+                                          struct pixlog_decode_error *error);
+PIXLOG_DECODE_API void pixlog_grid_release(struct pixlog_grid *grid);
+
+/* Comparing two traces */
+
+enum pixlog_pairing {
+    PIXLOG_PAIR_BY_CALLERS, /* and by ID where there are no source lines */
+    PIXLOG_PAIR_BY_LINE,    /* likewise, but never by ID */
+    PIXLOG_PAIR_BY_ID,
+};
+
+struct pixlog_diff_options {
+    size_t size;
+    enum pixlog_pairing pairing;
+    struct pixlog_paths maps; /* each like "3=5,4=6"; these sites pair first */
+    bool segments_in_order;   /* rather than by label */
+    const double *tolerance; /* absolute below 1, and relative above; NULL forgives only rounding */
+    bool ignores_candidates;
+    struct pixlog_paths allow; /* as for pixlog_check(), or a kind of change for the rule */
+    struct pixlog_grid *grid;  /* gets each thread's greatest change, for pixlog_diff_subject() */
+};
+
+/* Compares the chosen rays of two analyses, which may be two of one trace.  The sites that `a` has
+ * chosen count for both.  The answers are in `a`, and as in schema/analysis/diff.sql:
+ * answer_verdict, answer_doubts, answer_changes, answer_inputs and answer_results. */
+PIXLOG_DECODE_API bool pixlog_diff(struct pixlog_analysis *a, struct pixlog_analysis *b,
+                                   const struct pixlog_diff_options *options,
+                                   struct pixlog_decode_error *error);
+
+PIXLOG_DECODE_API const struct pixlog_subject *pixlog_diff_subject(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,120 @@
+/* A record as a row of query_log or candidate_log, in the column order of schema/tables.sql.  All
+ * of it is inline, so that the loops over the fields unroll and their rows fold away. */
+#ifndef PIXLOG_STORE_ROW_H
+#define PIXLOG_STORE_ROW_H
+
+#include "decode/base/number.h"
+#include "decode/input/thread.h"
+#include "decode/store/btree.h"
+#include "decode/trace/columns.h"
+
+/* Most distances repeat, as each tMin of a site does.  A zeroed cache is right: it maps 0 to 0. */
+struct decimal_cache {
+    uint32_t bits[256];
+    double decimal[256];
+};
+
+static inline double
+cached_decimal(struct decimal_cache *cache, uint32_t bits)
+{
+    uint32_t slot = bits * 0x9E3779B9U >> 24;
+
+    if (cache->bits[slot] != bits) {
+        cache->bits[slot] = bits;
+        cache->decimal[slot] = decimal_of_float(float_from_bits(bits));
+    }
+    return cache->decimal[slot];
+}
+
+struct log_row {
+    struct btree_row cells;
+    struct thread thread;
+    uint32_t nans;
+};
+
+static inline enum outcome
+query_outcome(const struct record *query)
+{
+    return record_field(query, FIELD_REASON) <= REASON_ABORTED ? record_field(query, FIELD_STATUS)
+                                                               : OUTCOME_UNKNOWN;
+}
+
+static inline bool
+field_has_meaning(const struct record *record, enum field_id id)
+{
+    switch (record_fields[id].when) {
+    case IF_PRIMITIVE:
+        return record->kind == CANDIDATES || query_outcome(record) == OUTCOME_TRIANGLE ||
+               query_outcome(record) == OUTCOME_PROCEDURAL;
+    case IF_NO_HIT: return record_field(record, FIELD_STATUS) == STATUS_NOTHING;
+    case IF_TRIANGLE: return record_field(record, FIELD_KIND) == STATUS_TRIANGLE;
+    case IF_INDEXED:
+        return record_field(record, id) != STRUCTURE_UNKNOWN && !record_names_owner(record);
+    default: return true;
+    }
+}
+
+/* Up to `packing`.  The caller adds `own_columns` more, and then calls log_row_end(). */
+static inline struct log_row
+log_row_begin(struct btree_rows *rows, const struct capture *capture, const struct record *record,
+              unsigned own_columns)
+{
+    enum { FIRST_COLUMNS = 6, LAST_COLUMNS = 2 };
+    unsigned columns = FIRST_COLUMNS + own_columns + LAST_COLUMNS;
+
+    UNROLLED
+    for (enum field_id id = 0; id < FIELD_COUNT; id++)
+        columns += field_is_stored(id, record->kind);
+
+    struct log_row row = {btree_table_row(rows, record->id, columns),
+                          record_thread(capture, record), 0};
+    bool placed = row.thread.packing != PACKING_UNKNOWN;
+
+    btree_null(&row.cells);
+    btree_integer(&row.cells, segment_id(capture, record->segment));
+    btree_integer_if(&row.cells, placed, row.thread.x);
+    btree_integer_if(&row.cells, placed, row.thread.y);
+    btree_integer_if(&row.cells, row.thread.z != THREAD_NO_Z, row.thread.z);
+    btree_integer(&row.cells, row.thread.packing);
+    return row;
+}
+
+static inline void
+log_row_end(struct btree_rows *rows, struct log_row *row, const struct record *record,
+            struct decimal_cache *decimals)
+{
+    struct btree_row *cells = &row->cells;
+    uint8_t *needed = cells->type; /* the columns from here on hold their defaults */
+    uint32_t nan_bit = 1;
+
+    UNROLLED
+    for (enum field_id id = 0; id < FIELD_COUNT; id++) {
+        if (!field_is_stored(id, record->kind))
+            continue;
+
+        uint32_t value = record_field(record, id);
+        bool known = field_has_meaning(record, id);
+
+        if (!known)
+            btree_null(cells);
+        else if (!field_is_float(id))
+            btree_integer(cells, value);
+        else if (record_fields[id].type == AS_DISTANCE)
+            btree_real(cells, cached_decimal(decimals, value));
+        else
+            btree_real(cells, float_from_bits(value) * field_scale(id));
+        if (known && (value || !field_defaults_to_zero(id)))
+            needed = cells->type;
+        if (field_is_float(id) && known && isnan(float_from_bits(value)))
+            row->nans |= nan_bit;
+        nan_bit <<= field_is_float(id);
+    }
+    btree_integer(cells, row->nans);
+    needed = row->nans ? cells->type : needed;
+    btree_integer_if(cells, row->thread.packing == PACKING_UNKNOWN, (int64_t)row->thread.raw);
+    if (row->thread.packing != PACKING_UNKNOWN)
+        btree_trim_row(cells, needed);
+    btree_end_row(rows, *cells);
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* Opens traces of any released version, wherever they are, and never changes their content. */
+#ifndef PIXLOG_TRACE_OPEN_H
+#define PIXLOG_TRACE_OPEN_H
+
+#include "decode/base/sql.h"
+
+/* As pixlog_trace_open(); schema_overlay() explains `yields_to_user`. */
+sqlite3 *trace_open(const char *path, bool yields_to_user, error_report *error);
+
+/* Removes the journals that an earlier database of this name left; SQLite would play them into
+ * the new one. */
+void trace_forget_journals(const char *path);
+
+#endif

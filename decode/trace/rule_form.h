@@ -1,0 +1,10 @@
+/* Just enough of SQL's grammar to find a rule's statements, and the parts of the simple ones. */
+#ifndef PIXLOG_TRACE_RULE_FORM_H
+#define PIXLOG_TRACE_RULE_FORM_H
+
+#include "decode/trace/rules.h"
+
+/* Fills the rule's `sql` and `statements`.  False if memory runs out. */
+bool rule_read_statements(struct rule *rule, struct text text);
+
+#endif

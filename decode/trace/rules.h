@@ -1,0 +1,52 @@
+/* A rule: a file of schema/checks, or one of a user's.  doc/rules.md has the format. */
+#ifndef PIXLOG_TRACE_RULES_H
+#define PIXLOG_TRACE_RULES_H
+
+#include "decode/base/array.h"
+#include "decode/base/sql.h"
+#include "decode/base/text.h"
+#include "instr/format/logs.h"
+
+/* One of its statements.  Most have a simple form, whose parts are kept so that the statements of
+ * all rules can share one scan:
+ *
+ *   [WITH suspects AS NOT MATERIALIZED (SELECT * FROM view WHERE term AND ...)]
+ *   SELECT id AS query_id [, column AS detail] FROM view-or-suspects
+ *   WHERE term AND ... [AND (segment_id, site_id) IN (verdict)]
+ *
+ * The view is queries or checked_queries.  With SELECT *, it is candidates or checked_candidates.
+ */
+struct rule_statement {
+    struct text sql;
+
+    const char *view; /* NULL if it is not simple */
+    enum record_kind kind;
+    struct text with, detail, verdict;
+    ARRAY(struct text) terms;
+};
+
+struct rule {
+    const char *origin; /* the file, for messages */
+    bool is_builtin;
+    char *name, *severity, *advice, *judges; /* NULL if the header does not say */
+    char *sql;                               /* without comments */
+    ARRAY(struct rule_statement) statements;
+};
+
+typedef ARRAY(struct rule) rule_list;
+
+/* Release the list even after a failure.  `origin` must outlive it. */
+bool rules_add(rule_list *rules, const char *origin, const char *text, error_report *error);
+bool rules_add_builtin(rule_list *rules, error_report *error);
+void rules_release(rule_list *rules);
+
+/* "(term) AND (term)" */
+void rule_write_terms(sqlite3_str *sql, const struct rule_statement *statement);
+
+/* The statement as it was written, with the columns of query_findings; `with_advice` adds severity
+ * and advice.  `has_rays` says whether it gives a query_id, and may be NULL. */
+bool rule_write_select(sqlite3_str *sql, sqlite3 *db, const struct rule *rule,
+                       const struct rule_statement *statement, bool with_advice, bool *has_rays,
+                       error_report *error);
+
+#endif

@@ -1,0 +1,101 @@
+#include "decode/trace/views.h"
+
+#include "decode/trace/macros.h"
+#include "schema/schema.h"
+
+#define CREATE_VIEW "CREATE VIEW "
+
+struct maker {
+    sqlite3 *db;
+    rule_list rules;
+    bool temporary, yields_to_user, has_yielded;
+    error_report *error;
+};
+
+/* Ours are the views that start with a comment. */
+static bool
+is_taken(struct maker *maker, const char *name, bool *taken)
+{
+    int64_t found = 0;
+    bool ok =
+        !maker->yields_to_user ||
+        sql_integer(maker->db, &found, maker->error,
+                    "SELECT 1 FROM main.sqlite_schema WHERE name = '%.*q' COLLATE NOCASE AND "
+                    "(type = 'table' OR type = 'view' AND NOT instr(sql, char(10) || '  -- '))",
+                    (int)strcspn(name, " "), name);
+
+    *taken = found;
+    return ok;
+}
+
+static bool
+make_view(struct maker *maker, struct text definition)
+{
+    bool taken;
+
+    if (!is_taken(maker, definition.start, &taken))
+        return false;
+    maker->has_yielded |= taken;
+    if (taken)
+        return true;
+
+    char *sql = macros_expand(maker->db, &maker->rules, definition, maker->error);
+    bool ok = sql && sql_run(maker->db, maker->error, "CREATE %s VIEW %s",
+                             maker->temporary ? "TEMP" : "", sql);
+
+    sqlite3_free(sql);
+    return ok;
+}
+
+/* One at a time, since a macro may look at the views before. */
+static bool
+make_file(struct maker *maker, const char *text)
+{
+    for (const char *at = strstr(text, CREATE_VIEW); at;) {
+        const char *start = at + strlen(CREATE_VIEW);
+
+        at = strstr(start, CREATE_VIEW);
+        if (!make_view(maker, (struct text){start, at ? (size_t)(at - start) : strlen(start)}))
+            return false;
+    }
+    return true;
+}
+
+static bool
+make_views(struct maker maker)
+{
+    bool ok = rules_add_builtin(&maker.rules, maker.error);
+
+    for (const struct schema_file *file = schema_files; ok && file->name; file++) {
+        /* The rules would take the user's table for our view, so the stored ones stand. */
+        bool misled = maker.has_yielded && strcmp(file->name, "views/findings") == 0;
+
+        if (text_starts_with(text_of(file->name), "views/") && !misled)
+            ok = make_file(&maker, file->text);
+    }
+    rules_release(&maker.rules);
+    return ok;
+}
+
+bool
+schema_run(sqlite3 *db, const char *name, error_report *error)
+{
+    char *sql = macros_expand(db, NULL, text_of(schema_text(name)), error);
+    bool ok = sql && sql_script(db, sql, error);
+
+    sqlite3_free(sql);
+    return ok;
+}
+
+bool
+schema_create(sqlite3 *db, error_report *error)
+{
+    return schema_run(db, "tables", error) && make_views((struct maker){.db = db, .error = error});
+}
+
+bool
+schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error)
+{
+    return make_views((struct maker){
+        .db = db, .temporary = true, .yields_to_user = yields_to_user, .error = error});
+}

@@ -1,0 +1,69 @@
+-- What the chosen segments and sites lack, worst first.  `kind` is lost (known to be), doubtful
+-- (may be), chosen (left out on purpose) or note.
+CREATE TEMP TABLE answer_losses AS
+WITH
+stat AS (
+  SELECT max(value) FILTER (WHERE name = 'capacity_needed') AS capacity,
+         max(value) FILTER (WHERE name = 'queries_dropped') AS queries_dropped,
+         max(value) FILTER (WHERE name = 'candidates_dropped') AS candidates_dropped,
+         max(value) FILTER (WHERE name = 'dumps_truncated') AS dumps_truncated
+  FROM stats),
+remedy AS (
+  SELECT *,
+         'Capture again with ' || coalesce('--capacity ' || capacity || ' or more', 'a larger --capacity')
+           || ', or choose fewer rays with --roi or --sample-rate.' AS more_room,
+         'The file is cut short or damaged: write or copy it again.' AS copy_again
+  FROM stat),
+kept AS (SELECT coalesce(sum(rays), 0) AS rays FROM ray_totals
+         WHERE segment_id IN (SELECT id FROM chosen_segments)),
+lost AS (
+  SELECT sum(queries_lost) AS rays, count(*) AS segments, count(*) - count(queries_lost) AS uncounted
+  FROM chosen_segments WHERE lacks_queries)
+SELECT 'rays_lost' AS name, 'lost' AS kind, iif(uncounted, NULL, lost.rays) AS value,
+       iif(uncounted, 'Rays were lost; without counters, their number is unknown',
+           format('%,d of %,d rays were lost (%s%%)', lost.rays, lost.rays + kept.rays,
+                  CASE WHEN 100 * lost.rays < lost.rays + kept.rays THEN 'under 1'
+                       WHEN 100 * kept.rays < lost.rays + kept.rays AND kept.rays THEN 'over 99'
+                       ELSE format('%.0f', 100.0 * lost.rays / (lost.rays + kept.rays)) END)) AS meaning,
+       iif(queries_dropped = 0, copy_again, more_room) AS remedy
+FROM lost, kept, remedy WHERE segments
+UNION ALL
+SELECT 'candidates_lost', 'lost', count, format('%,d candidates were lost', count),
+       iif(candidates_dropped = 0, copy_again, more_room)
+FROM (SELECT sum(candidates_lost) AS count FROM chosen_segments), remedy WHERE count
+UNION ALL
+SELECT 'dumps_truncated', 'doubtful', dumps_truncated,
+       'A dump ends early, so whole runs may be missing', copy_again
+FROM remedy WHERE dumps_truncated
+UNION ALL
+SELECT 'log_full', 'doubtful', count(*),
+       'A log is full and has no counters, so ' || iif(max(may_lack_queries), 'rays', 'candidates')
+         || ' may be lost',
+       'Decode with --query-counters and --candidate-counters.'
+FROM chosen_segments
+WHERE may_lack_queries AND NOT lacks_queries OR may_lack_candidates AND candidates_lost IS NULL
+HAVING count(*)
+UNION ALL
+SELECT 'sites_sampled', 'chosen', count(*),
+       format('%d site%s logged one %s in %d', count(*), iif(count(*) > 1, 's', ''), sample_by,
+              sample_rate), NULL
+FROM chosen_sites WHERE sample_rate > 1 GROUP BY sample_rate, sample_by
+UNION ALL
+SELECT 'sites_in_region', 'chosen', count(*),
+       format('%d site%s logged only the threads in %s', count(*), iif(count(*) > 1, 's', ''), roi), NULL
+FROM chosen_sites WHERE roi IS NOT NULL GROUP BY roi
+UNION ALL
+SELECT name, 'note', value, meaning, NULL FROM stats
+WHERE value > 0 AND name NOT IN ('queries', 'candidates', 'capacity_needed', 'links_exact', 'steps',
+                                 'step_invocations', 'step_bytes_needed', 'dumps_truncated')
+   OR name = 'capacity_needed' AND (SELECT queries_dropped > 0 OR candidates_dropped > 0 FROM stat)
+UNION ALL
+SELECT 'queries_dropped', 'note', NULL, 'Unknown: the counters were not given', NULL
+FROM stat WHERE queries_dropped IS NULL AND EXISTS (SELECT 1 FROM segments)
+UNION ALL
+SELECT 'sites_without_candidates', 'note', count(*), 'Sites that logged no candidates', NULL
+FROM chosen_sites WHERE logs_candidates = 0 HAVING count(*)
+UNION ALL
+SELECT 'sites_without_options', 'note', count(*),
+       'Sites whose side table does not say if they were sampled', NULL
+FROM chosen_sites WHERE sample_rate IS NULL HAVING count(*);

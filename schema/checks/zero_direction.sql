@@ -1,0 +1,4 @@
+-- severity: warning
+-- judges: numbers
+-- advice: The direction is 0. Skip the ray where its two ends are one point.
+SELECT id AS query_id FROM queries WHERE dir_x = 0 AND dir_y = 0 AND dir_z = 0;

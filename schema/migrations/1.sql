@@ -1,0 +1,108 @@
+-- Shows a trace of schema 1 as one of today's, through temporary views: the file is never written.
+-- decode/trace/upgrade.c has the functions.  The tables that are not named here have not changed.
+
+-- Schema 1 packed the small fields into `bits`, and scaled t as well.
+CREATE TEMP VIEW query_log AS SELECT
+  id, segment_id, x, y, z, bits >> 24 & 3 AS packing,
+  iif(x IS NULL, NULL, pixlog_ordinal(id, x)) AS ordinal,
+  iif(bits & 8, 3, bits & 3) AS outcome, candidate_count,
+  site_id, bits >> 8 & 255 AS mask, flags, bits >> 16 & 255 AS invocation,
+  origin_x, origin_y, origin_z, pixlog_decimal(t_min / 0x2000000000) AS t_min, dir_x, dir_y, dir_z,
+  iif(bits & 3 = 0, pixlog_decimal(t / 0x1000000), NULL) AS t_max,
+  iif(instance IS NULL, NULL, pixlog_decimal(t / 0x1000000)) AS t_hit,
+  instance, geometry, primitive, bits >> 2 & 3 AS reason, as_index, bits >> 35 & 0xFFFF AS subcall,
+  bits >> 4 & 1 AS helper, bits >> 5 & 1 AS helper_unknown,
+  bits >> 6 & 1 AS invalid, bits >> 7 & 1 AS overflowed,
+  (bits >> 27 & 127) | ((bits >> 34 & 1) << iif(bits & 3, 8, 7)) AS nans, raw_identity
+FROM main.query_log;
+
+CREATE TEMP VIEW candidate_log AS SELECT
+  id, segment_id, x, y, z, bits >> 24 & 3 AS packing, ordinal, bits >> 2 & 3 AS link,
+  query_id, first_owner, last_owner,
+  site_id, bits >> 8 & 255 AS mask, flags, bits >> 16 & 255 AS invocation, bits & 3 AS kind,
+  pixlog_decimal(t / 0x1000000) AS t, u, v, instance, geometry, primitive,
+  bits >> 26 & 1 AS non_opaque_box, as_index, bits >> 35 & 0xFFFF AS subcall,
+  bits >> 4 & 1 AS helper, bits >> 5 & 1 AS helper_unknown,
+  bits >> 6 & 1 AS invalid, bits >> 7 & 1 AS overflowed, bits >> 27 & 7 AS nans, raw_identity
+FROM main.candidate_log;
+
+CREATE TEMP VIEW query_totals AS SELECT
+  segment_id, site_id, flags, mask,
+  CASE state & 11 WHEN 0 THEN 'miss' WHEN 1 THEN 'triangle' WHEN 2 THEN 'procedural'
+                  ELSE 'unknown' END AS outcome,
+  CASE state >> 2 WHEN 0 THEN 'completed' WHEN 1 THEN 'aborted' WHEN 2 THEN 'retraced'
+                  ELSE 'exited' END AS reason,
+  has_nan, records, counted, candidates,
+  iif(state & 11 IN (1, 2), pixlog_decimal(min_t), NULL) AS min_t_hit,
+  iif(state & 11 IN (1, 2), pixlog_decimal(max_t), NULL) AS max_t_hit, min_length, max_length
+FROM main.query_totals;
+
+CREATE TEMP VIEW candidate_totals AS SELECT
+  segment_id, site_id, flags, mask, iif(state & 1, 'triangle', 'procedural') AS kind,
+  CASE state >> 2 WHEN 0 THEN 'exact' WHEN 1 THEN 'inferred' WHEN 2 THEN 'ambiguous'
+                  ELSE 'orphan' END AS link,
+  has_nan, records
+FROM main.candidate_totals;
+
+CREATE TEMP VIEW segment AS SELECT
+  *, coalesce(queries_lost > 0, NOT has_all_queries AND id IN (
+       SELECT segment_id FROM main.candidate_totals WHERE state >> 2 = 3)) AS lacks_queries
+FROM main.segment;
+
+CREATE TEMP VIEW step AS SELECT
+  id, invocation, shader, instruction, register, type, bits,
+  iif(type = 'f', pixlog_decimal(number), number) AS number
+FROM main.step;
+
+-- The last two tables take a scan of the logs, so each is filled when it is first read:
+-- pixlog_fill('T') copies the view T_source into T, once.
+
+CREATE TEMP TABLE pixlog_groups (
+  segment_id, site_id, rays, hits, unknown, size, candidates, unlinked, orphans, any_is_hit,
+  any_passed_over, PRIMARY KEY (segment_id, site_id)
+) WITHOUT ROWID;
+
+CREATE TEMP VIEW pixlog_groups_source AS
+SELECT segment_id, site_id, sum(rays), sum(hits), sum(unknown), max(size),
+       sum(offered), sum(unlinked), sum(orphans), max(is_hit), max(passed_over)
+FROM (SELECT segment_id, site_id, records AS rays,
+             records * (outcome IN ('triangle', 'procedural')) AS hits,
+             records * (outcome = 'unknown') AS unknown, coalesce(max_t_hit * max_length, 0) AS size,
+             0 AS offered, 0 AS unlinked, 0 AS orphans, 0 AS is_hit, 0 AS passed_over
+      FROM temp.query_totals
+      UNION ALL
+      SELECT segment_id, site_id, 0, 0, 0,
+             max(coalesce(max(origin_x) - min(origin_x), 0), coalesce(max(origin_y) - min(origin_y), 0),
+                 coalesce(max(origin_z) - min(origin_z), 0)) / 0x2000000, 0, 0, 0, 0, 0
+      FROM main.query_log GROUP BY segment_id, site_id
+      UNION ALL
+      SELECT c.segment_id, c.site_id, 0, 0, 0, 0, 1, c.query_id IS NULL, c.bits & 12 = 12,
+             (c.instance, c.geometry, c.primitive) IS (q.instance, q.geometry, q.primitive),
+             (q.bits & 11 = 0 OR q.instance IS NOT NULL AND c.t < q.t) IS TRUE
+      FROM main.candidate_log AS c LEFT JOIN main.query_log AS q ON q.id = c.query_id)
+GROUP BY segment_id, site_id;
+
+CREATE TEMP VIEW pixlog_site_segment AS
+SELECT pixlog_groups.* FROM (SELECT 1 WHERE pixlog_fill('pixlog_groups') LIMIT 1) CROSS JOIN pixlog_groups;
+
+CREATE TEMP TABLE pixlog_ranks (
+  segment_id, site_id, rank, query_id, PRIMARY KEY (segment_id, site_id, rank)
+) WITHOUT ROWID;
+
+-- The first test only spares the sort most rays: it passes twice as many as the sample needs.
+CREATE TEMP VIEW pixlog_ranks_source AS
+SELECT * FROM (
+  SELECT segment_id, site_id,
+         row_number() OVER (PARTITION BY segment_id, site_id ORDER BY hash, id) - 1 AS rank, id
+  FROM (SELECT segment_id, site_id, id,
+               pixlog_sample_hash(x, y, origin_x / 0x2000000, origin_y / 0x2000000,
+                                  origin_z / 0x2000000, dir_x / 0x80000000, dir_y / 0x80000000,
+                                  dir_z / 0x80000000) AS hash
+        FROM main.query_log)
+  CROSS JOIN (SELECT segment_id, site_id, sum(records) AS rays FROM main.query_totals GROUP BY 1, 2)
+    USING (segment_id, site_id)
+  WHERE hash * rays < (2 * @sample_size() << 32))
+WHERE rank < @sample_size();
+
+CREATE TEMP VIEW pixlog_sample AS
+SELECT pixlog_ranks.* FROM (SELECT 1 WHERE pixlog_fill('pixlog_ranks') LIMIT 1) CROSS JOIN pixlog_ranks;

@@ -1,0 +1,10 @@
+iif(instance IS NULL, NULL,
+      (SELECT name FROM name WHERE name.instance = log.instance AND name.geometry = -1))
+    AS instance_name,  -- From `names`; NULL if it has none.
+  iif(instance IS NULL, NULL,
+      (SELECT name FROM name WHERE name.instance = log.instance AND name.geometry = log.geometry))
+    AS geometry_name,  -- Likewise.
+  (SELECT label FROM segment WHERE segment.id = log.segment_id)
+    AS segment_label,  -- As in segments.
+  (SELECT file || coalesce(':' || line, '') FROM site WHERE site.id = log.site_id)
+    AS site_location   -- file:line; NULL without debug information.

@@ -1,0 +1,129 @@
+#include "src/summary.h"
+
+#include "decode/base/bytes.h"
+#include "src/output/rows.h"
+
+/* clang-format off */
+#define PERCENT(column) "iif(" column " IS NULL, NULL, format('%5.1f%%', 100 * " column "))"
+#define SHORT(column) "iif(" column " IS NULL, NULL, format('%.4g', " column "))"
+#define RANGE(what)                                                                                \
+    SHORT("min_" what) " || coalesce(' to ' || nullif(" SHORT("max_" what) ", " SHORT("min_" what) "), '')"
+
+static const struct section {
+    const char *key, *title;
+    const char *columns; /* for people */
+    const char *shown;   /* likewise: which rows */
+    const char *keep;    /* the order in which rows are kept, when not all fit */
+    int rows;            /* on one screen */
+    bool in_short;
+} sections[] = {
+    {"sites", "Sites",
+     "site, site_name AS location, rays, "
+     PERCENT("hit_rate") " AS hit, "
+     "round(candidates_per_ray, 2) AS \"cand/ray\", "
+     PERCENT("unfinished_share") " AS unfinished, "
+     RANGE("t_hit") " AS t_hit, "
+     RANGE("dir_length") " AS \"|dir|\"",
+     "1", "rays DESC, site", 16, true},
+    {"instances", "Instances that cause most candidates",
+     "instance, name, candidates, " PERCENT("share") " AS share", "1", "candidates DESC", 5, false},
+    {"segments", "Segments", "*", "1", "queries_lost DESC, segment", 8, false},
+    {"losses", "Notes", "name, value, meaning", "kind = 'note'", "rowid", 20, true},
+};
+/* clang-format on */
+
+static bool
+write_for_people(sqlite3 *db, const struct section *section, enum summary_style style,
+                 struct sink *sink, error_report *error)
+{
+    int64_t limit = style == SUMMARY_SHORT || style == SUMMARY_TEXT ? section->rows : INT32_MAX;
+    int64_t count;
+
+    if (!sql_integer(db, &count, error, "SELECT count(*) FROM answer_%s WHERE %s", section->key,
+                     section->shown))
+        return false;
+    if (!count || (style == SUMMARY_SHORT && !section->in_short))
+        return true;
+
+    sqlite3_stmt *rows =
+        sql_prepare(db, error,
+                    "SELECT %s FROM answer_%s WHERE rowid IN "
+                    "(SELECT rowid FROM answer_%s WHERE %s ORDER BY %s LIMIT %lld) ORDER BY rowid",
+                    section->columns, section->key, section->key, section->shown, section->keep,
+                    (long long)limit);
+
+    if (rows && style == SUMMARY_HTML) {
+        sink_format(sink, "<h2>%s</h2>\n", section->title);
+        rows_html((struct rows){.statement = rows}, sink);
+    } else if (rows) {
+        sink_string(sink, "\n");
+        sink_styled(sink, STYLE_HEADING, section->title);
+        sink_string(sink, "\n");
+        rows_report((struct rows){.statement = rows}, sink);
+    }
+    if (count > limit)
+        sink_format(sink, "and %lld more; `pixlog summary --all` shows them\n",
+                    (long long)(count - limit));
+    return sql_finish(rows, error);
+}
+
+static bool
+write_json(struct pixlog_analysis *trace, struct sink *sink, error_report *error)
+{
+    bool ok =
+        pixlog_losses(trace, error) &&
+        answer_json(trace, "{\"losses\": ", "SELECT * FROM answer_losses", sink, error) &&
+        answer_json(trace, ",\"sites\": ", "SELECT * FROM answer_sites", sink, error) &&
+        answer_json(trace, ",\"instances\": ", "SELECT * FROM answer_instances", sink, error) &&
+        answer_json(trace, ",\"segments\": ", "SELECT * FROM answer_segments", sink, error);
+
+    sink_string(sink, ok ? "}\n" : "");
+    return ok;
+}
+
+static bool
+write_html_losses(struct pixlog_analysis *trace, struct sink *html, error_report *error)
+{
+    struct sink text = {0};
+    bool ok = losses_print(trace, "", &text, error);
+
+    for (struct text rest = {text.bytes.items, text.bytes.count}, line;
+         rest.length && (line = text_take_line(&rest)).length;) {
+        sink_string(html, "<p class=\"loss\">");
+        html_write_text(html, line);
+        sink_string(html, "</p>\n");
+    }
+    return sink_finish(&text, ok, error);
+}
+
+static bool
+write_totals(struct pixlog_analysis *trace, const char *lead, struct sink *sink,
+             error_report *error)
+{
+    sqlite3_stmt *totals = sql_prepare(
+        pixlog_analysis_db(trace), error,
+        "SELECT iif(steps, steps || ' steps, ', '') || rays || ' rays and ' || candidates || "
+        "iif(linked_only, ' linked', '') || ' candidates' FROM answer_totals");
+
+    if (sql_next(totals))
+        sink_format(sink, "%s%s%s\n", lead, sql_text(totals, 0),
+                    pixlog_chosen(trace) ? " pass the filter" : "");
+    return sql_finish(totals, error);
+}
+
+bool
+summary_write(struct pixlog_analysis *trace, enum summary_style style, const char *lead,
+              struct sink *sink, error_report *error)
+{
+    bool ok = pixlog_summarize(trace, error);
+
+    if (style == SUMMARY_JSON)
+        return ok && write_json(trace, sink, error);
+    ok = ok &&
+         (style == SUMMARY_HTML ? write_html_losses(trace, sink, error)
+                                : losses_print(trace, "", sink, error)) &&
+         write_totals(trace, lead, sink, error);
+    for (size_t i = 0; ok && i < COUNT_OF(sections); i++)
+        ok = write_for_people(pixlog_analysis_db(trace), &sections[i], style, sink, error);
+    return ok;
+}

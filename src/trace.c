@@ -1,0 +1,103 @@
+#include "src/trace.h"
+
+#include "src/output/console.h"
+#include "src/output/rows.h"
+
+static bool
+is_cancelled(void *unused)
+{
+    (void)unused;
+    return console_interrupted();
+}
+
+struct pixlog_analysis *
+trace_open_whole(const char *path, bool for_users_sql, error_report *error)
+{
+    const struct pixlog_analysis_options options = {
+        .size = sizeof options,
+        .for_users_sql = for_users_sql,
+        .warn = console.warn,
+        .progress = console.progress,
+        .is_cancelled = is_cancelled,
+    };
+
+    return pixlog_analysis_open(path, &options, error);
+}
+
+bool
+trace_filter(const struct arguments *arguments, struct pixlog_filter *filter, error_report *error)
+{
+    *filter = (struct pixlog_filter){
+        .size = sizeof *filter,
+        .sites = option_list(arguments, "site"),
+        .segments = option_list(arguments, "segment"),
+        .where = option_text(arguments, "where"),
+    };
+    return option_thread(arguments, filter->thread, &filter->thread_axes, error);
+}
+
+struct pixlog_analysis *
+trace_open_chosen(const struct arguments *arguments, bool for_users_sql, error_report *error)
+{
+    struct pixlog_analysis *trace =
+        trace_open_whole(arguments->operands.items[0], for_users_sql, error);
+    struct pixlog_filter filter;
+
+    if (trace && trace_filter(arguments, &filter, error) && pixlog_choose(trace, &filter, error))
+        return trace;
+    pixlog_analysis_close(trace);
+    return NULL;
+}
+
+enum { LOSS_IS_CHOSEN, LOSS_SENTENCES };
+
+static sqlite3_stmt *
+select_losses(struct pixlog_analysis *trace, error_report *error)
+{
+    if (!pixlog_losses(trace, error))
+        return NULL;
+    return sql_prepare(
+        pixlog_analysis_db(trace), error,
+        "SELECT kind = 'chosen', meaning || '.' || coalesce(' ' || remedy, '') FROM (" STATED_LOSSES
+        ")");
+}
+
+bool
+losses_print(struct pixlog_analysis *trace, const char *prefix, struct sink *out,
+             error_report *error)
+{
+    sqlite3_stmt *losses = select_losses(trace, error);
+    bool any = false;
+
+    for (; sql_next(losses); any = true) {
+        sink_format(out, *prefix ? "%s: " : "%s", prefix);
+        sink_styled(out, sqlite3_column_int(losses, LOSS_IS_CHOSEN) ? STYLE_HEADING : STYLE_ERROR,
+                    sql_text(losses, LOSS_SENTENCES));
+        sink_string(out, "\n");
+    }
+    sink_string(out, any ? "\n" : "");
+    return sql_finish(losses, error);
+}
+
+bool
+losses_warn(struct pixlog_analysis *trace, error_report *error)
+{
+    sqlite3_stmt *losses = select_losses(trace, error);
+
+    while (sql_next(losses))
+        observer_warn(&console, "%s: %s", pixlog_analysis_path(trace),
+                      sql_text(losses, LOSS_SENTENCES));
+    return sql_finish(losses, error);
+}
+
+bool
+answer_json(struct pixlog_analysis *trace, const char *before, const char *select, struct sink *out,
+            error_report *error)
+{
+    sqlite3_stmt *rows = sql_prepare(pixlog_analysis_db(trace), error, "%s", select);
+
+    sink_string(out, before);
+    if (rows)
+        rows_json((struct rows){.statement = rows}, out);
+    return sql_finish(rows, error);
+}

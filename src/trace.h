@@ -1,0 +1,46 @@
+/* What the commands that read a trace share: the filter options, and saying what was lost. */
+#ifndef PIXLOG_SRC_TRACE_H
+#define PIXLOG_SRC_TRACE_H
+
+#include "decode/base/sql.h"
+#include "decode/include/pixlog_analysis.h"
+#include "src/arguments.h"
+#include "src/output/sink.h"
+
+/* clang-format off */
+#define FILTER_OPTIONS                                                                             \
+    {"site", "N[,N]...", "only these sites", 0, true},                                             \
+    {"segment", "N|LABEL[,...]", "only these segments", 0, true},                                  \
+    {"thread", "X,Y[,Z]", "only this thread or pixel", 0, false},                                  \
+    {"where", "SQL", "only rays that meet this condition on the columns of `queries`", 0, false}
+/* clang-format on */
+
+/* Its warnings and progress go to the console.  NULL on failure. */
+struct pixlog_analysis *trace_open_whole(const char *path, bool for_users_sql, error_report *error);
+
+bool trace_filter(const struct arguments *arguments, struct pixlog_filter *filter,
+                  error_report *error);
+
+/* The first operand, with the rays that the options choose. */
+struct pixlog_analysis *trace_open_chosen(const struct arguments *arguments, bool for_users_sql,
+                                          error_report *error);
+
+/* Each of these fills answer_losses, and gives all but its notes. */
+
+/* Sentences, which start with `prefix`, and an empty line after them. */
+bool losses_print(struct pixlog_analysis *trace, const char *prefix, struct sink *out,
+                  error_report *error);
+
+/* On standard error, for output that has no place for them. */
+bool losses_warn(struct pixlog_analysis *trace, error_report *error);
+
+#define STALE_WARNING "The log has no counters, so these rays may be stale, from an earlier run."
+
+/* The same rows, for a caller's own format. */
+#define STATED_LOSSES "SELECT * FROM answer_losses WHERE kind <> 'note'"
+
+/* `before`, and then the rows of a SELECT as JSON. */
+bool answer_json(struct pixlog_analysis *trace, const char *before, const char *select,
+                 struct sink *out, error_report *error);
+
+#endif

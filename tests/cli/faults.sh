@@ -1,0 +1,155 @@
+#!/usr/bin/env bash
+# Inputs that are easy to misjudge (data/faults), and loss in every output.
+# shellcheck source=tests/cli/lib.sh
+. "$PIXLOG_SOURCE/tests/cli/lib.sh"
+
+decode_faults() {
+    local name
+    needs jq
+    for name; do
+        exits 0 pixlog decode "$data/faults/$name.bin" -o "$name.db"
+    done
+}
+
+LOSS='512 of 768 rays were lost (67%). Capture again with --capacity 768'
+
+test_each_segment_is_judged_on_its_own() {
+    decode_faults bad-segment
+    exits 1 pixlog check bad-segment.db --strict
+    has out 'never_hits at site 0 in segment bad, 256 times'
+    exits 0 pixlog check bad-segment.db --strict --segment 1
+    same 'never_hits bad 1' "$(sql bad-segment.db 'SELECT rule, segment_label, segments FROM findings')"
+}
+
+test_loss_is_an_error() {
+    decode_faults lost-passes empty
+    exits 1 pixlog check lost-passes.db --json
+    same 'rays_lost error 512 2' "$(json '.[] | .rule, .severity, .count, .segments')"
+    exits 1 pixlog check lost-passes.db --site 0 --where 'x = 1'
+    exits 0 pixlog check lost-passes.db --segment camera --strict
+    exits 0 pixlog check lost-passes.db --allow rays_lost --strict
+    has out "$LOSS"
+    exits 1 pixlog check empty.db --json
+    same 'no_rays error' "$(json '.[] | .rule, .severity')"
+}
+
+test_loss_comes_first_in_every_output() {
+    decode_faults lost-passes
+    same "$LOSS" "$(head -c ${#LOSS} out)"
+    for command in summary 'rays --thread 0,0' check; do
+        # shellcheck disable=SC2086
+        exits "$([[ $command == check ]] && echo 1 || echo 0)" pixlog $command lost-passes.db
+        same "$LOSS" "$(head -c ${#LOSS} out)"
+    done
+    for command in summary 'rays --thread 0,0'; do
+        # shellcheck disable=SC2086
+        exits 0 pixlog $command lost-passes.db --json
+        same 'losses rays_lost 512 true' "$(json 'keys_unsorted[0], (.losses[0] | .name, .value, (.remedy | test("capacity 768")))')"
+    done
+    exits 0 pixlog summary lost-passes.db --json
+    same 'camera 0 shadows 256 ao 256' "$(json '.segments[] | .label, .queries_lost')"
+    for command in 'export queries -o a.csv' 'export queries -o a.ply' 'query SELECT(1)' 'image rays -o a.png' 'report -o a.html'; do
+        read -ra words <<<"$command"
+        exits 0 pixlog "${words[0]}" lost-passes.db "${words[@]:1}"
+        has err "$LOSS"
+    done
+    same 'loss">512 Findings' "$(grep -oE 'loss">512|Findings' a.html | xargs -d'\n')"
+}
+
+test_diff_cannot_tell_after_loss() {
+    decode_faults lost-passes base empty sampled
+    exits 1 pixlog diff lost-passes.db lost-passes.db --segment shadows
+    has out 'Cannot tell (rays_lost)'
+    exits 1 pixlog diff lost-passes.db lost-passes.db --json
+    same 'losses_a 512 unknown 0 256' "$(json 'keys_unsorted[0], .losses_a[0].value, .verdict, .different, .same')"
+    exits 0 pixlog diff lost-passes.db lost-passes.db --segment camera
+    exits 0 pixlog diff lost-passes.db lost-passes.db --allow rays_lost
+    exits 1 pixlog diff empty.db empty.db
+    has out 'no ray was compared'
+    exits 0 pixlog diff base.db sampled.db
+    has out 'logged one ray in 4'
+    exits 0 pixlog check sampled.db --strict
+    has out 'logged one ray in 4'
+}
+
+test_without_counters() {
+    local run=$data/captures/faults
+    exits 0 pixlog decode "$run/queries.bin" --sites "$run/sites.txt" -o a.db
+    exits 1 pixlog check a.db --site 1
+    has out 'may be stale'
+    exits 0 pixlog rays a.db --thread 1,0
+    has out 'may be stale'
+    decode_capture faults
+    exits 1 pixlog check faults.db
+    lacks out stale
+
+    # A full log may have overflowed; candidates without a query show that it did.
+    run=$data/captures/overflow
+    exits 0 pixlog decode "$run/queries.bin" --sites "$run/sites.txt" -o b.db
+    exits 0 pixlog check b.db
+    has out 'rays may be lost'
+    exits 0 pixlog decode "$run"/{queries,candidates}.bin --sites "$run/sites.txt" -o c.db
+    exits 1 pixlog check c.db
+    has out 'error: rays_lost'
+}
+
+test_a_rule_need_not_name_a_ray() {
+    decode_faults base
+    echo "SELECT 'budget' AS rule, 'error' AS severity, NULL AS query_id, 'Trace fewer.' AS advice
+          FROM site_totals WHERE rays > 100" >old.sql
+    exits 1 pixlog check base.db --rules old.sql --where 'x = 1'
+    has out 'error: budget'
+    printf -- '-- severity: error\n-- advice: Trace\n--   fewer.\nSELECT site_id, rays AS count FROM site_totals' >cost.sql
+    exits 1 pixlog check base.db --rules cost.sql --json
+    same 'cost 0 256 Trace fewer.' "$(json '.[] | .rule, .site_id, .count, .advice')"
+}
+
+test_scale_and_place_are_no_fault() {
+    decode_faults far tiny
+    exits 0 pixlog check far.db --strict
+    exits 0 pixlog check tiny.db --strict
+}
+
+# differs A B: prints the number of changed rays and each changed input.
+differs() {
+    decode_faults "$@"
+    exits 1 pixlog diff "$1.db" "$2.db" --json
+    json '.different, (.inputs[] | .input, .rays, .before, .after)'
+}
+
+test_a_tolerance_forgives_no_edit() {
+    same '256 as_index 256 3 9' "$(differs one-structure other-structure)"
+    same '256 t_min 256 0 1e-05' "$(differs t-min-0 t-min-1e-5 | sed 's/0.00001/1e-05/')"
+    same '256 origin 256 (999999.94, 999999.5, 1000001.5) (1000007.94, 1000007.5, 1000009.5)' "$(differs far far-moved)"
+    same '256 direction 256 (0.6639146, 0.74702644, 0.03418866) (NaN, 0, 0)' "$(differs sampled sampled-nan)"
+    exits 1 pixlog diff t-min-0.db t-min-1e-5.db
+    has out 't_min: 0 to 1e-5, 256'
+    exits 0 pixlog diff t-min-0.db t-min-1e-5.db --tolerance 1e-4
+    exits 0 pixlog diff t-min-0.db t-min-1e-5.db --allow ray:a.hlsl:10
+    exits 1 pixlog diff t-min-0.db t-min-1e-5.db --allow result
+}
+
+test_the_order_of_the_log_is_not_the_order_traced() {
+    decode_faults mesh mesh-swapped long-thread
+    exits 0 pixlog diff mesh.db mesh-swapped.db
+    exits 0 pixlog rays long-thread.db --thread 0,0 --site 1 --json
+    same "$(seq 2 3 300 | xargs)" "$(json '.queries[].id')"
+}
+
+test_numbers_equal_their_digits() {
+    decode_capture courtyard
+    same '21596 21596' "$(sql courtyard.db 'SELECT sum(t_min = 0.001), sum(t_min <= 0.001 AND t_min > 0) FROM queries')"
+    # Every distance, typed back as it was printed.
+    exits 0 pixlog query courtyard.db --format csv \
+        'SELECT id, t_hit FROM queries WHERE t_hit UNION ALL SELECT -id, t FROM candidates WHERE t'
+    awk -F, 'NR > 1 { print "INSERT INTO typed VALUES (" $1 ", " $2 ");" }' out >typed.sql
+    same '9063 0 0' "$(sqlite3 -separator ' ' courtyard.db 'CREATE TEMP TABLE typed (key, value)' '.read typed.sql' \
+        'SELECT (SELECT count(*) FROM typed JOIN queries ON id = key WHERE t_hit = value),
+                (SELECT count(*) FROM typed JOIN candidates ON id = -key WHERE t <> value),
+                (SELECT count(*) FROM queries WHERE t_hit < t_min)')"
+    exits 0 pixlog query courtyard.db --format csv \
+        'SELECT 1000000.125, 1000000.125 AS u, origin_y, origin_y + 0, min(t_min) FROM queries WHERE id = 1'
+    same '1000000.125,1000000.125,1.9,1.899999976158142,0' "$(tail -n 1 out)"
+}
+
+run_tests

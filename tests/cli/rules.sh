@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# Rules as files, --allow, and the recipe of doc/ci.md.
+# shellcheck source=tests/cli/lib.sh
+. "$PIXLOG_SOURCE/tests/cli/lib.sh"
+# shellcheck source=tests/cli/run_shader.sh
+. "$PIXLOG_SOURCE/tests/cli/run_shader.sh"
+
+checks=$PIXLOG_SOURCE/schema/checks
+
+test_each_file_is_a_rule_that_runs_alone() {
+    local file name
+    needs jq
+    decode_capture faults
+    exits 1 pixlog check faults.db --json
+    mv out builtin
+    pixlog help check >help
+    for file in "$checks"/*.sql; do
+        name=$(basename "$file" .sql)
+        has help "  $name "
+        has "$PIXLOG_SOURCE/doc/rules.md" "\`$name\`"
+        same "$(jq "[.[] | select(.rule == \"$name\").count] | add // 0" builtin)" \
+            "$(sqlite3 -bail faults.db <"$file" | wc -l)"
+        exits 1 pixlog check faults.db --json --rules "$file"
+        cmp builtin out
+    done
+}
+
+test_a_threshold_is_only_in_its_file() {
+    needs jq
+    decode_capture courtyard
+    sed 's/1e-10/1e-2/; s/1e-6/1e-2/' "$checks/self_hit.sql" >self_hit.sql
+    exits 0 pixlog check courtyard.db --rules self_hit.sql --json
+    holds "$(json 'map(.count) | add')" -ge 10
+    same "$(sqlite3 courtyard.db <self_hit.sql | wc -l)" "$(json 'map(.count) | add')"
+
+    decode_capture faults
+    sed 's/1e-10/1e-20/' "$checks/self_hit.sql" >self_hit.sql
+    exits 0 pixlog check faults.db --site 8 --strict --rules self_hit.sql
+}
+
+test_a_file_as_users_save_it() {
+    decode_capture courtyard
+    printf '\xEF\xBB\xBF\r\n-- Ours\r\n--Severity: ERROR\r\n-- ADVICE: Thin; the "leaves".\r\n\r\nselect id as query_id\r\nfrom Queries -- all;\r\nwhere candidate_count > 7;;\r\n' >'busy.v2.sql'
+    exits 1 pixlog check courtyard.db --rules busy.v2.sql
+    has out "error: busy.v2 at site 0, $(sql courtyard.db 'SELECT count(*) FROM queries WHERE candidate_count > 7 AND site_id = 0') time"
+    has out 'Thin; the "leaves".'
+}
+
+test_bad_rules_are_refused_by_name() {
+    decode_capture faults
+    echo 'SELECT id AS query_id FROM queries WHERE 1' >a.sql
+    refuses 'a.sql: needs a line "-- severity' check faults.db --rules a.sql
+    printf -- '-- severity: fatal\nSELECT 1' >b.sql
+    refuses 'b.sql: the severity is error or warning' check faults.db --rules b.sql
+    printf -- '-- severity: error\n-- advice: x\nSELECT id AS query_id FROM queries WHERE colour' >c.sql
+    refuses 'c.sql: must hold only SELECTs that work on faults.db: no such column: colour' check faults.db --rules c.sql
+    printf -- '-- severity: error\n-- advice: x\nDROP VIEW queries' >d.sql
+    refuses 'd.sql: must hold only SELECTs' check faults.db --rules d.sql
+    echo '-- nothing' >e.sql
+    refuses 'e.sql: has no SELECT' check faults.db --rules e.sql
+}
+
+test_allow() {
+    needs jq
+    logged mistakes '' entry=main
+    local others=(--allow nan_ray --allow OVERSHOOT:1 --allow never_commits:2)
+    local line
+    line=$(sql run.db 'SELECT location FROM site_names WHERE site_id = 3')
+    exits 1 pixlog check run.db --strict "${others[@]}"
+    exits 1 pixlog check run.db --strict "${others[@]}" --allow never_hits:2
+    exits 1 pixlog check run.db --strict "${others[@]}" --allow "never_hits:${line%?}"
+    has err 'allows nothing'
+    exits 0 pixlog check run.db --strict "${others[@]}" --allow "never_hits:$line" --json
+    same '1 1 1 1' "$(json '.[].allowed')"
+    refuses 'there is no such rule' check run.db --allow never_hit
+}
+
+test_the_recipe_for_ci() {
+    awk '/^```sh/ { on = 1; next } /^```/ { on = 0 } on' "$PIXLOG_SOURCE/doc/ci.md" >gate.sh
+    awk '/^```sql/ { on = 1; next } /^```/ { on = 0 } on' "$PIXLOG_SOURCE/doc/ci.md" >budget.sql
+    cp "$data/dump.bin" expected.bin
+    cp "$data/dump.bin" dump.bin
+    exits 0 sh gate.sh
+    has report.html '<h2>Findings'
+
+    sed -i.bak 's/> 4 \*/> 1 */' budget.sql
+    exits 1 sh gate.sh
+    has out 'error: budget'
+    mv budget.sql.bak budget.sql
+    for capture in overflow faults sampled; do
+        exits 0 with_raw_files "$data/captures/$capture" pack -o dump.bin --force
+        exits 1 sh gate.sh
+    done
+}
+
+run_tests

@@ -1,0 +1,201 @@
+/* pixlog_check() takes shortcuts.  On random traces it must agree with the rules as they are
+ * written, which the view query_findings and SQLite itself run. */
+#include <math.h>
+
+#include "decode/include/pixlog_analysis.h"
+#include "tests/unit/support.h"
+
+enum { SITES = 8, HABITS = 7 };
+
+static float
+between(uint64_t *seed, float low, float high)
+{
+    return low + (high - low) * (float)random_below(seed, 1 << 20) / (1 << 20);
+}
+
+static void
+spoil(uint64_t *seed, struct ray *ray)
+{
+    static const float odd[] = {NAN, INFINITY, -INFINITY, 0, -1, 1e-7F, 1e9F};
+
+    switch (random_below(seed, 6)) {
+    case 0: ray->mask = 0; break;
+    case 1: ray->flags = 1U << random_below(seed, 12) | 1U << random_below(seed, 12); break;
+    case 2: ray->reason = 1 + random_below(seed, 3); break;
+    case 3: ray->floats[4] = ray->floats[5] = ray->floats[6] = 0; break;
+    default: ray->floats[random_below(seed, 8)] = odd[random_below(seed, COUNT_OF(odd))];
+    }
+}
+
+/* Each site has one habit in each segment, so that verdicts differ between them. */
+static void
+add_ray(uint64_t *seed, uint32_t habit, struct ray ray, bytes *queries, bytes *candidates)
+{
+    float *origin = ray.floats, *direction = ray.floats + 4;
+
+    for (size_t i = 0; i < 3; i++)
+        origin[i] = between(seed, 1, 9);
+    direction[0] = 1;
+    ray.floats[7] = between(seed, 1.5F, 9);
+    ray.status = habit < 2 ? 0 : random_below(seed, 3);
+    ray.mask = 255;
+    if (habit == 2 && random_below(seed, 40) == 0)
+        ray.floats[7] = 1e-7F;
+    for (size_t i = 0; habit == 3 && i < 3; i++)
+        direction[i] = 20 - origin[i];
+    if (habit == 4)
+        direction[0] = between(seed, 2, 3);
+    if (habit == 5 && random_below(seed, 3) == 0)
+        spoil(seed, &ray);
+    add_query(queries, ray);
+    if (habit && random_below(seed, 4) == 0) {
+        ray.status = habit == 1 ? 1 : 1 + random_below(seed, 2);
+        ray.primitive = random_below(seed, 2);
+        add_candidate(candidates, ray);
+    }
+}
+
+static sqlite3 *
+random_trace(uint64_t seed, uint32_t segments, uint32_t sites, uint32_t threads)
+{
+    bytes dump = dump_begin(), queries = {0}, candidates = {0};
+
+    dump_add_text(&dump, "STAG", "cs");
+    for (uint32_t segment = 0; segment < segments; segment++) {
+        uint32_t habits[SITES];
+
+        for (uint32_t site = 0; site < sites; site++)
+            habits[site] = (uint32_t)(seed + segment * 3 + site) % HABITS;
+        for (uint32_t i = 0; i < threads * sites; i++)
+            add_ray(&seed, habits[i % sites],
+                    (struct ray){.low = i / sites % 64,
+                                 .high = i / sites / 64,
+                                 .site = i % sites,
+                                 .counter = i % sites},
+                    &queries, &candidates);
+        dump_add_pair(&dump, "SEGM", (uint32_t)(queries.count / 64),
+                      (uint32_t)(candidates.count / 48));
+    }
+    dump_add_logs(&dump, &queries, &candidates, (uint32_t)(queries.count / 64 - (segments > 2)));
+    return decode_dump(&dump);
+}
+
+static void
+assert_same_rows(sqlite3 *db, const char *ours, const char *plain)
+{
+    char *sql =
+        sqlite3_mprintf("WITH a AS MATERIALIZED (%s), b AS MATERIALIZED (%s) "
+                        "SELECT 'extra', * FROM (SELECT * FROM a EXCEPT SELECT * FROM b) UNION ALL "
+                        "SELECT 'missing', * FROM (SELECT * FROM b EXCEPT SELECT * FROM a)",
+                        ours, plain);
+
+    assert_rows(db, sql, "");
+    sqlite3_free(sql);
+}
+
+#define FINDING                                                                                    \
+    "rule, severity, site_id, count, example_query_id, x, y, z, segment_id, segments, detail"
+
+START_TEST(check_agrees_with_the_plain_rules)
+{
+    /* The last is large enough for verdicts to be reached before the scan. */
+    static const uint32_t shapes[][3] = {
+        {5, 8, 12}, {3, 8, 300}, {7, 2, 100}, {1, 7, 1500}, {1, 2, 70000}};
+    const uint32_t *shape = shapes[_i];
+    struct pixlog_decode_error error;
+
+    sqlite3_close(random_trace(_i == 4 ? 2 : 10 + (uint64_t)_i, shape[0], shape[1], shape[2]));
+
+    struct pixlog_analysis *analysis = pixlog_analysis_open("trace.db", NULL, &error);
+    sqlite3 *db = pixlog_analysis_db(analysis);
+
+    require(pixlog_check(analysis, NULL, &error), "%s", error.message);
+    assert_same_rows(db, "SELECT " FINDING " FROM answer_findings",
+                     "SELECT " FINDING " FROM main.findings");
+    ck_assert_int_ge(number(db, "SELECT count(DISTINCT rule) FROM answer_findings"),
+                     _i == 4 ? 3 : 12);
+    ck_assert_int_eq(sqlite3_exec(db,
+                                  "CREATE TEMP TABLE plain AS SELECT * FROM main.query_findings",
+                                  NULL, NULL, NULL),
+                     SQLITE_OK);
+    for (uint32_t x = 0; x < 12; x++) {
+        const struct pixlog_filter filter = {
+            .size = sizeof filter, .thread = {x, 0}, .thread_axes = 2};
+
+        require(pixlog_choose(analysis, &filter, &error) && pixlog_follow_thread(analysis, &error),
+                "%s", error.message);
+        assert_same_rows(
+            db, "SELECT rule, query_id FROM answer_breaches",
+            "SELECT rule, query_id FROM plain WHERE query_id IN (SELECT id FROM answer_queries)");
+    }
+
+    const struct pixlog_filter filter = {
+        .size = sizeof filter, .sites = {(const char *[]){"0,1"}, 1}, .where = "y % 2 = 0"};
+
+    require(pixlog_choose(analysis, &filter, &error) && pixlog_check(analysis, NULL, &error), "%s",
+            error.message);
+    assert_same_rows(db,
+                     "SELECT rule, site_id, count FROM answer_findings WHERE site_id IS NOT NULL",
+                     "SELECT rule, site_id, count(*) FROM plain WHERE site_id < 2 AND y % 2 = 0 "
+                     "AND query_id GROUP BY 1, 2");
+    pixlog_analysis_close(analysis);
+}
+END_TEST
+
+#define HEAD "SELECT id AS query_id FROM checked_queries WHERE "
+
+/* Statements that only look simple, or whose terms are easy to split wrongly. */
+static const char *const statements[] = {
+    HEAD "mask = 0 OR flags > 0 AND outcome = 'miss'",
+    HEAD "flags BETWEEN 1 AND 64 AND t_min = 0",
+    HEAD "CASE WHEN mask = 0 AND has_nan THEN 0 ELSE flags END AND sound",
+    HEAD "NOT sound AND mask > 0",
+    HEAD "sound AND outcome = ' AND ' /* AND 0 */ OR mask = 0 -- AND 0",
+    HEAD "mask = 0 LIMIT 3",
+    HEAD "mask = 0 GROUP BY site_id",
+    HEAD "mask = 0 UNION SELECT 1",
+    HEAD "query_id % 100 = 0",
+    HEAD "t_hit > (SELECT avg(t_hit) FROM queries WHERE t_hit < 100) AND x = 3",
+    HEAD "x = 1 AND (segment_id, site_id) IN (SELECT site_id, segment_id FROM site_segments)",
+    HEAD "x = 1 AND (segment_id, site_id) IN (SELECT 1, y)",
+    HEAD "x = 1 AND (segment_id, site_id) IN (VALUES (1, 2)) = 0",
+    "SELECT id AS query_id FROM queries WHERE queries.mask = 0",
+    "SELECT * FROM candidates WHERE kind = 'triangle' AND flags > 0",
+    "WITH suspects AS NOT MATERIALIZED (SELECT * FROM queries WHERE flags > 0) "
+    "SELECT id AS query_id FROM suspects WHERE flags = (SELECT max(flags) FROM suspects)",
+};
+
+START_TEST(a_users_statement_means_what_it_says)
+{
+    struct pixlog_decode_error error;
+
+    sqlite3_close(random_trace(1, 2, 8, 400));
+
+    struct pixlog_analysis *analysis = pixlog_analysis_open("trace.db", NULL, &error);
+    const struct pixlog_check_options options = {.size = sizeof options,
+                                                 .rules = {(const char *[]){"own.sql"}, 1}};
+
+    for (size_t i = 0; i < COUNT_OF(statements); i++) {
+        char *file = sqlite3_mprintf("-- severity: error\n-- advice: No.\n%s", statements[i]);
+        char *count = sqlite3_mprintf("SELECT count(*) FROM (%s\n)", statements[i]);
+        int64_t expected = number(pixlog_analysis_db(analysis), count);
+
+        write_file("own.sql", file, strlen(file));
+        require(pixlog_check(analysis, &options, &error), "%s", error.message);
+        require(expected > 0 &&
+                    number(pixlog_analysis_db(analysis),
+                           "SELECT sum(count) FROM answer_findings WHERE rule = 'own'") == expected,
+                "not %d: %s", (int)expected, statements[i]);
+        sqlite3_free(file);
+        sqlite3_free(count);
+    }
+    pixlog_analysis_close(analysis);
+}
+END_TEST
+
+void
+rules_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, check_agrees_with_the_plain_rules, 0, 5);
+    tcase_add_test(tests, a_users_statement_means_what_it_says);
+}
