@@ -42,6 +42,8 @@ query_outcome(const struct record *query)
 static inline bool
 field_has_meaning(const struct record *record, enum field_id id)
 {
+    if (field_is_detail(id))
+        return false;
     switch (record_fields[id].when) {
     case IF_PRIMITIVE:
         return record->kind == CANDIDATES || query_outcome(record) == OUTCOME_TRIANGLE ||

@@ -23,7 +23,7 @@ field_is_stored(enum field_id id, enum record_kind kind)
 static inline bool
 field_defaults_to_zero(enum field_id id)
 {
-    return record_fields[id].when == ALWAYS && !field_is_float(id);
+    return record_fields[id].when == ALWAYS && !field_is_detail(id) && !field_is_float(id);
 }
 
 /* The words for a field's numbers; NULL if it has none. */

@@ -8,6 +8,8 @@
  * The tags of the query and candidate logs are in logs.h.  Any further log is a part of its own:
  *
  *   "LOG "    4-letter kind   u32 stride   u32 wanted   u32 stored   records
+ *
+ * A "SEGX" part says more of the segment whose "SEGM" is before it, in enum segment_word.
  */
 #ifndef PIXLOG_FORMAT_DUMP_H
 #define PIXLOG_FORMAT_DUMP_H
@@ -17,10 +19,21 @@
 #define TAG_SIDE_TABLE "SITE"
 #define TAG_STAGE "STAG"
 #define TAG_SEGMENT "SEGM"
+#define TAG_SEGMENT_EXTRA "SEGX"
 #define TAG_STEPS "STEP"
 #define TAG_FURTHER_LOG "LOG "
 #define TAG_NEXT_RUN "NEXT"
 #define TAG_END "END "
+
+/* Later versions may add words. */
+enum segment_word {
+    SEGMENT_FRAME, /* from 1; 0 if unknown */
+    SEGMENT_WIDTH, /* of the launch, in threads; 0 if unknown */
+    SEGMENT_HEIGHT,
+    SEGMENT_DEPTH,
+    SEGMENT_VALUES, /* the count of values wanted, at its end */
+    SEGMENT_WORDS,
+};
 
 enum {
     DUMP_VERSION = 1,

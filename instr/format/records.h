@@ -8,16 +8,22 @@
 enum {
     IN_QUERY = 1 << QUERIES,
     IN_CANDIDATE = 1 << CANDIDATES,
+    IN_VALUE = 1 << USER_VALUES,
     IN_BOTH = IN_QUERY | IN_CANDIDATE,
+    IN_ALL = IN_BOTH | IN_VALUE,
 };
 
-/* Both records end in the same eight words. */
+/* All records end in the same eight words. */
 #define TAIL(word) (-8 + (word))
+
+/* A word of the record's detail, which not every capture has. */
+#define DETAIL(word) (64 + (word))
 
 enum field_type {
     AS_NUMBER,
     AS_MASK,
     AS_FLAGS,
+    AS_POWER,  /* recorded as its logarithm to base 2 */
     AS_KIND,   /* enum hit_status */
     AS_REASON, /* enum end_reason */
 
@@ -31,8 +37,10 @@ enum field_type {
 enum field_condition {
     ALWAYS,
     IF_PRIMITIVE, /* a candidate, or a query whose hit was read */
-    IF_NO_HIT,
-    IF_TRIANGLE,
+    IF_NO_HIT,    /* or its detail has the value */
+    IF_TRIANGLE,  /* a candidate or a hit that is one */
+    IF_COMMITTED_BOX,
+    IF_IN_WAVE, /* its wave size is not 0, as it is in a stage without waves */
     IF_INDEXED, /* the word is neither STRUCTURE_UNKNOWN nor a candidate's owner */
 };
 
@@ -81,13 +89,19 @@ field_is_float(enum field_id id)
     return record_fields[id].type >= AS_POSITION;
 }
 
-/* From the record's start. */
+static inline bool
+field_is_detail(enum field_id id)
+{
+    return record_fields[id].word >= DETAIL(0);
+}
+
+/* From the start of the record, or of its detail. */
 static inline unsigned
 field_word(enum field_id id, enum record_kind kind)
 {
     int word = record_fields[id].word;
 
-    return (unsigned)(word < 0 ? word + (int)record_size(kind) / 4 : word);
+    return (unsigned)(word < 0 ? word + (int)record_size(kind) / 4 : word % DETAIL(0));
 }
 
 static inline uint32_t
@@ -102,6 +116,7 @@ enum end_reason { REASON_COMPLETED, REASON_ABORTED, REASON_RETRACED, REASON_EXIT
 enum { SITE_ID_COUNT = 1 << 16 };
 
 #define STRUCTURE_UNKNOWN UINT32_MAX
+#define OWNER_NONE UINT32_MAX /* a value that follows no ray */
 #define PROCEDURAL_T UINT32_MAX
 #define PROCEDURAL_BARYCENTRIC UINT32_C(0x7FC00000)
 

@@ -68,8 +68,9 @@ step_signature_offset(uint32_t size)
 
 #define STEP_TABLE_BEGIN "PIXLOG_STEPS_V1"
 #define STEP_TABLE_END "END_" STEP_TABLE_BEGIN
-#define STEP_TABLE_CERTAIN "! " /* before an instruction's text; schema/views/steps.sql reads it   \
-                                 */
+#define STEP_TABLE_CERTAIN                                                                         \
+    "! " /* before an instruction's text; schema/views/steps.sql reads it                          \
+          */
 #define STEP_TABLE_COUNTER "InterestingCounterOffset:"
 
 #endif
