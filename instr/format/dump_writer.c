@@ -75,6 +75,14 @@ dump_put_segment(struct dump_writer *writer, const uint32_t *ends, const char *l
 }
 
 void
+dump_put_segment_extra(struct dump_writer *writer, const uint32_t *words)
+{
+    open_part(writer, TAG_SEGMENT_EXTRA, SEGMENT_WORDS * sizeof *words);
+    for (unsigned word = 0; word < SEGMENT_WORDS; word++)
+        put_word(writer, words[word]);
+}
+
+void
 dump_put_counters(struct dump_writer *writer, unsigned kind, uint32_t wanted, uint32_t stored)
 {
     open_part(writer, log_kinds[kind].counter_tag, COUNTER_BYTES);

@@ -35,6 +35,9 @@ void dump_put_segment(struct dump_writer *writer, const uint32_t *ends, const ch
 void dump_put_counters(struct dump_writer *writer, unsigned kind, uint32_t wanted, uint32_t stored);
 void dump_put_next_run(struct dump_writer *writer);
 
+/* Right after its segment.  `words` has one for each enum segment_word. */
+void dump_put_segment_extra(struct dump_writer *writer, const uint32_t *words);
+
 /* Large parts.  Each returns how many bytes must follow, through any number of dump_put(). */
 
 uint64_t dump_open_records(struct dump_writer *writer, unsigned kind, uint32_t count);
