@@ -3,6 +3,8 @@
 #include "instr/capture/copy.h"
 #include "instr/format/dump.h"
 
+#define TOO_MANY_SEGMENTS "there are more marks and new frames than max_segments"
+
 struct outcome
 segment_list_init(struct segment_list *segments, uint32_t limit)
 {
@@ -10,36 +12,67 @@ segment_list_init(struct segment_list *segments, uint32_t limit)
     if (limit > DUMP_MAX_SEGMENTS)
         return went_wrong(FAILURE_ARGUMENT, "max_segments is more than a dump can hold");
     segments->limit = limit;
-    segments->labels = (char **)calloc(limit + 1, sizeof *segments->labels);
-    return segments->labels ? went_well : out_of_memory;
+    segments->notes = (struct segment_note *)calloc(limit + 1, sizeof *segments->notes);
+    return segments->notes ? went_well : out_of_memory;
+}
+
+static void
+forget_segments(struct segment_list *segments)
+{
+    while (segments->count)
+        free(segments->notes[--segments->count].label);
 }
 
 void
 segment_list_release(struct segment_list *segments)
 {
-    segment_list_clear(segments);
-    free(segments->labels);
+    forget_segments(segments);
+    free(segments->notes);
 }
 
-struct outcome
-segment_list_add(struct segment_list *segments, const char *label)
+static void
+open_segment(struct segment_list *segments)
 {
-    if (segments->count == segments->limit)
-        return went_wrong(FAILURE_FULL, "there are more marks than max_segments");
-    if (label && strlen(label) > LABEL_MAX_BYTES)
-        return went_wrong(FAILURE_ARGUMENT, "the label is too long for a dump");
+    struct segment_note note = {NULL, segments->frame, {0, 0, 0}};
 
-    char *copy = copy_string(label ? label : "");
-
-    if (!copy)
-        return out_of_memory;
-    segments->labels[segments->count++] = copy;
-    return went_well;
+    segments->notes[segments->count] = note;
 }
 
 void
-segment_list_clear(struct segment_list *segments)
+segment_list_begin(struct segment_list *segments)
 {
-    while (segments->count)
-        free(segments->labels[--segments->count]);
+    forget_segments(segments);
+    segments->frame++;
+    open_segment(segments);
+}
+
+struct outcome
+segment_list_mark(struct segment_list *segments, const char *label, struct launch_size size)
+{
+    struct segment_note *note = &segments->notes[segments->count];
+
+    if (segments->count == segments->limit)
+        return went_wrong(FAILURE_FULL, TOO_MANY_SEGMENTS);
+    if (label && strlen(label) > LABEL_MAX_BYTES)
+        return went_wrong(FAILURE_ARGUMENT, "the label is too long for a dump");
+    note->label = copy_string(label ? label : "");
+    if (!note->label)
+        return out_of_memory;
+    note->size = size;
+    segments->count++;
+    open_segment(segments);
+    return went_well;
+}
+
+struct outcome
+segment_list_next_frame(struct segment_list *segments)
+{
+    segments->frame++;
+    if (segments->count == segments->limit) {
+        segments->notes[segments->count].frame = 0; /* it now spans several */
+        return went_wrong(FAILURE_FULL, TOO_MANY_SEGMENTS);
+    }
+    segments->count++;
+    open_segment(segments);
+    return went_well;
 }

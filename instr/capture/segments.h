@@ -1,4 +1,4 @@
-/* The labels of one capture's segments.  Where each ends, only the GPU knows. */
+/* The segments of one capture, and their frames.  Where each ends, only the GPU knows. */
 #ifndef PIXLOG_CAPTURE_SEGMENTS_H
 #define PIXLOG_CAPTURE_SEGMENTS_H
 
@@ -6,16 +6,32 @@
 
 #include "instr/capture/outcome.h"
 
+/* In threads; zeros if unknown. */
+struct launch_size {
+    uint32_t width, height, depth;
+};
+
+struct segment_note {
+    char *label;    /* NULL if no mark ended it, but the end of its frame or capture */
+    uint32_t frame; /* from 1; 0 if unknown */
+    struct launch_size size;
+};
+
 struct segment_list {
-    char **labels;
+    struct segment_note *notes; /* of `count` ended segments, and then of the open one */
     uint32_t count, limit;
+    uint32_t frame; /* goes on from one capture to the next */
 };
 
 struct outcome segment_list_init(struct segment_list *segments, uint32_t limit);
 void segment_list_release(struct segment_list *segments);
 
-/* Copies the label, which may be NULL. */
-struct outcome segment_list_add(struct segment_list *segments, const char *label);
-void segment_list_clear(struct segment_list *segments);
+/* Forgets the capture before, and starts the next frame. */
+void segment_list_begin(struct segment_list *segments);
+
+/* These two end the open segment.  The label is copied, and may be NULL. */
+struct outcome segment_list_mark(struct segment_list *segments, const char *label,
+                                 struct launch_size size);
+struct outcome segment_list_next_frame(struct segment_list *segments);
 
 #endif

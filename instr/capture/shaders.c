@@ -17,7 +17,7 @@ struct admission {
 
     uint64_t agreed_capacity;
     unsigned bound_buffers;
-    bool saw_whole_table;
+    bool saw_whole_table, has_detail, has_values;
 
     /* Of the table being read */
     bool gave_capacity, omits_candidates;
@@ -90,6 +90,7 @@ admit_options(struct admission *admission, struct table_text fields)
 
     admission->gave_capacity = capacity != 0;
     admission->omits_candidates = !number_field(fields, "candidates", 1);
+    admission->has_detail |= number_field(fields, "detail", 0) != 0;
     if (refusal)
         return refusal;
     if (number_field(fields, "space", layout->space) != layout->space)
@@ -102,7 +103,7 @@ admit_options(struct admission *admission, struct table_text fields)
     return NULL;
 }
 
-/* Where the set keeps the line of this site; NULL if the line has no possible ID. */
+/* Where the set keeps the line of this site or value; NULL if the line has no possible ID. */
 static const char **
 site_slot(struct shader_set *set, struct table_text fields)
 {
@@ -121,7 +122,7 @@ claim_site(struct shader_set *set, const char *line, struct table_text fields)
     if (!*slot)
         *slot = line;
     else if (!table_fields_equal(split_line(*slot).fields, fields))
-        return "another shader has one of these site IDs; give each its own site_base";
+        return "another shader has one of these site or value IDs; give each its own site_base";
     return NULL;
 }
 
@@ -150,6 +151,19 @@ admit_site(struct admission *admission, const char *line, struct table_text fiel
     return refusal ? refusal : claim_site(admission->set, line, fields);
 }
 
+/* Without room the shader would run, but not even count the values that it lost. */
+static const char *
+admit_value(struct admission *admission, const char *line, struct table_text fields)
+{
+    const char *refusal = admit_site(admission, line, fields);
+
+    admission->has_values = true;
+    if (!refusal && !layout_offers_detail(admission->layout))
+        return "the shader logs values, and the log has no room for them: it declines detail, or "
+               "its capacity is too large for detail";
+    return refusal;
+}
+
 static const char *
 admit_steps(struct admission *admission, const char *counter_offset)
 {
@@ -174,6 +188,8 @@ admit_line(struct admission *admission, const char *line)
         return admit_options(admission, split.fields);
     if (table_text_is(split.kind, "site"))
         return admit_site(admission, line, split.fields);
+    if (table_text_is(split.kind, "value"))
+        return admit_value(admission, line, split.fields);
     if (table_text_is(split.kind, "annotation") && !admission->layout->candidates &&
         table_text_is(table_field(split.fields, "record"), log_kinds[CANDIDATES].noun))
         return NO_CANDIDATE_BUFFER;
@@ -221,8 +237,14 @@ shader_set_add(struct shader_set *set, const struct layout *layout, const char *
         return out_of_memory;
     }
 
-    struct admission admission = {set, layout, stated_capacity, set->capacity,
-                                  0,   false,  false,           false};
+    struct admission admission;
+
+    memset(&admission, 0, sizeof admission);
+    admission.set = set;
+    admission.layout = layout;
+    admission.stated_capacity = stated_capacity;
+    admission.agreed_capacity = set->capacity;
+
     const char *refusal = admit_tables(&admission, tables->text);
 
     if (refusal) {
@@ -233,6 +255,8 @@ shader_set_add(struct shader_set *set, const struct layout *layout, const char *
     tables->next = set->tables;
     set->tables = tables;
     set->capacity = admission.agreed_capacity;
+    set->has_detail |= admission.has_detail;
+    set->has_values |= admission.has_values;
     *bound_buffers = admission.bound_buffers;
     return went_well;
 }

@@ -15,7 +15,8 @@ struct kept_tables {
 struct shader_set {
     struct kept_tables *tables;
     uint64_t capacity;                      /* that all of them have; 0 before the first */
-    const char *site_lines[UINT16_MAX + 1]; /* by site ID */
+    const char *site_lines[UINT16_MAX + 1]; /* by ID; values share the sites' range */
+    bool has_detail, has_values;            /* some shader writes them, given the room */
 };
 
 /* Checks a pipeline's side tables, joined in one string, and keeps a copy.  A failure leaves the

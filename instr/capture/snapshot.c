@@ -4,6 +4,7 @@
 
 #include "instr/capture/file.h"
 #include "instr/format/bytes.h"
+#include "instr/format/dump.h"
 #include "instr/format/steps.h"
 
 #define NOT_WRITTEN "the dump could not be written in full"
@@ -12,16 +13,26 @@ struct counter_pair {
     uint32_t wanted, stored;
 };
 
+/* A count of records wanted, from its counter.  One that saturated stays so. */
+static uint32_t
+plain_count(const struct log_plan *plan, uint32_t counter)
+{
+    if (!plan->present)
+        return 0;
+    return counter == UINT32_MAX ? counter : counter & ~plan->first_wanted;
+}
+
 /* Whatever the GPU left there, `stored` stays within the buffer. */
 static struct counter_pair
 read_counters(const struct snapshot *snapshot, unsigned kind)
 {
-    const uint8_t *bytes = snapshot->buffers[counter_buffer(kind)];
+    struct log_plan plan = layout_log(snapshot->layout, kind);
+    const uint8_t *bytes = snapshot->buffers[plan.counters];
     struct counter_pair counters = {0, 0};
 
-    if (bytes) {
-        counters.wanted = load_le32(bytes);
-        counters.stored = load_le32(bytes + sizeof counters.wanted);
+    if (plan.present) {
+        counters.wanted = plain_count(&plan, load_le32(bytes + plan.wanted_at));
+        counters.stored = load_le32(bytes + plan.stored_at);
     }
     if (counters.stored > snapshot->layout->capacity)
         counters.stored = snapshot->layout->capacity;
@@ -39,7 +50,7 @@ snapshot_count(const struct snapshot *snapshot)
     memset(&counts, 0, sizeof counts);
     counts.step_bytes_needed = steps_wanted ? step_size_for(steps_wanted) : 0;
     counts.overflowed = counts.step_bytes_needed > step_bytes;
-    for (unsigned kind = 0; kind < RECORD_KINDS; kind++) {
+    for (unsigned kind = 0; kind < LOG_KINDS; kind++) {
         struct counter_pair counters = read_counters(snapshot, kind);
 
         counts.stored[kind] = counters.stored;
@@ -53,6 +64,55 @@ snapshot_count(const struct snapshot *snapshot)
     return counts;
 }
 
+/* The records wanted up to the end of a segment, which may be the open one. */
+static uint32_t
+wanted_by(const struct snapshot *snapshot, uint32_t segment, unsigned kind)
+{
+    struct log_plan plan = layout_log(snapshot->layout, kind);
+
+    if (segment == snapshot->segments->count)
+        return read_counters(snapshot, kind).wanted;
+    return plain_count(&plan, snapshot->segment_ends[segment].wanted[kind]);
+}
+
+static void
+put_segment(struct dump_writer *writer, const struct segment_note *note, const uint32_t *ends)
+{
+    uint32_t words[SEGMENT_WORDS];
+
+    words[SEGMENT_FRAME] = note->frame;
+    words[SEGMENT_WIDTH] = note->size.width;
+    words[SEGMENT_HEIGHT] = note->size.height;
+    words[SEGMENT_DEPTH] = note->size.depth;
+    words[SEGMENT_VALUES] = ends[USER_VALUES];
+    dump_put_segment(writer, ends, note->label);
+    dump_put_segment_extra(writer, words);
+}
+
+/* What follows a frame's last mark is a segment only if something may have been logged in it, or
+ * if the dump would otherwise have none. */
+static void
+put_segments(const struct snapshot *snapshot, struct dump_writer *writer)
+{
+    const struct segment_list *segments = snapshot->segments;
+    uint32_t ends[LOG_KINDS] = {0};
+    bool any = false;
+
+    for (uint32_t i = 0; i <= segments->count; i++) {
+        bool kept = segments->notes[i].label || (i == segments->count && !any);
+
+        for (unsigned kind = 0; kind < LOG_KINDS; kind++) {
+            uint32_t end = wanted_by(snapshot, i, kind);
+
+            kept |= end != ends[kind] || end == UINT32_MAX;
+            ends[kind] = end;
+        }
+        if (kept)
+            put_segment(writer, &segments->notes[i], ends);
+        any |= kept;
+    }
+}
+
 static void
 put_small_parts(const struct snapshot *snapshot, struct dump_writer *writer)
 {
@@ -60,9 +120,7 @@ put_small_parts(const struct snapshot *snapshot, struct dump_writer *writer)
         dump_put_side_table(writer, kept->text, strlen(kept->text));
     if (!snapshot->layout->capacity)
         return;
-    for (size_t i = 0; i < snapshot->segments->count; i++)
-        dump_put_segment(writer, &snapshot->segment_ends[i * RECORD_KINDS],
-                         snapshot->segments->labels[i]);
+    put_segments(snapshot, writer);
     for (unsigned kind = 0; kind < RECORD_KINDS; kind++) {
         struct counter_pair counters = read_counters(snapshot, kind);
 
@@ -87,6 +145,42 @@ put_large_parts(const struct snapshot *snapshot, struct dump_writer *writer)
     }
 }
 
+static void
+put_detail(const struct snapshot *snapshot, struct dump_writer *writer, unsigned kind)
+{
+    struct log_plan plan = layout_log(snapshot->layout, kind);
+    uint32_t count = read_counters(snapshot, kind).stored;
+    struct further_log log = {log_kinds[kind].further_tag, log_kinds[kind].detail_stride, count,
+                              count};
+
+    if (plan.present)
+        dump_put(writer, snapshot->buffers[plan.records] + plan.detail_at,
+                 (size_t)dump_open_further_log(writer, &log));
+}
+
+static void
+put_values(const struct snapshot *snapshot, struct dump_writer *writer)
+{
+    struct log_plan plan = layout_log(snapshot->layout, USER_VALUES);
+    struct counter_pair counters = read_counters(snapshot, USER_VALUES);
+    struct further_log log = {log_kinds[USER_VALUES].further_tag, log_kinds[USER_VALUES].stride,
+                              counters.wanted, counters.stored};
+
+    dump_put(writer, snapshot->buffers[plan.records] + plan.records_at,
+             (size_t)dump_open_further_log(writer, &log));
+}
+
+static void
+put_further_logs(const struct snapshot *snapshot, struct dump_writer *writer)
+{
+    if (!layout_offers_detail(snapshot->layout))
+        return;
+    for (unsigned kind = 0; kind < RECORD_KINDS && snapshot->shaders->has_detail; kind++)
+        put_detail(snapshot, writer, kind);
+    if (snapshot->shaders->has_values)
+        put_values(snapshot, writer);
+}
+
 struct outcome
 snapshot_stream(const struct snapshot *snapshot, dump_sink *sink, void *user)
 {
@@ -94,6 +188,7 @@ snapshot_stream(const struct snapshot *snapshot, dump_sink *sink, void *user)
 
     put_small_parts(snapshot, &writer);
     put_large_parts(snapshot, &writer);
+    put_further_logs(snapshot, &writer);
     return dump_writer_finish(&writer) ? went_well : went_wrong(FAILURE_WRITE, NOT_WRITTEN);
 }
 

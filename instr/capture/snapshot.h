@@ -6,16 +6,22 @@
 #include "instr/capture/shaders.h"
 #include "instr/format/dump_writer.h"
 
+/* Each log's counter of records wanted, as the GPU had it at the end of a segment.  Those of logs
+ * that the layout lacks may be anything. */
+struct segment_end {
+    uint32_t wanted[LOG_KINDS];
+};
+
 struct snapshot {
     const struct layout *layout;
     const struct shader_set *shaders;
     const struct segment_list *segments;
-    const uint8_t *buffers[BUFFER_COUNT]; /* NULL where the layout has none */
-    const uint32_t *segment_ends; /* for each segment, each kind's count of records wanted */
+    const uint8_t *buffers[BUFFER_COUNT];   /* NULL where the layout has none */
+    const struct segment_end *segment_ends; /* of all but the open segment */
 };
 
 struct snapshot_counts {
-    uint32_t stored[RECORD_KINDS], dropped[RECORD_KINDS];
+    uint32_t stored[LOG_KINDS], dropped[LOG_KINDS];
     uint32_t capacity_needed;
     uint64_t step_bytes_needed; /* 0 if no step was recorded */
     bool overflowed;            /* some buffer was too small */

@@ -18,7 +18,7 @@ replay() {
 # records CAPTURE: the actions that copy its records in.
 records() {
     ln -sfn "$data/captures/$1" "$1"
-    echo "fill=1,$1/queries.bin fill=3,$1/candidates.bin"
+    echo "fill=1,0,$1/queries.bin fill=3,0,$1/candidates.bin"
 }
 
 # shellcheck disable=SC2046
@@ -105,7 +105,7 @@ test_root_parameters_match_the_library() {
         jq -j '.root_parameters[] | select(.space == 9000) | "\(.register),space9000 "')
     has said "root ${registers}0 "
     has said 'u2,space9000 u3,space9000 u4,space9000 u5,space9000 u0,space9000'
-    has said 'bind 7:8 8:67108864 9:8 10:50331648 11:1048576 0'
+    has said 'bind 7:28 8:138412032 9:28 10:62914560 11:1048576 0'
 }
 
 test_only_the_shaders_own_parameters_are_bound() {
@@ -113,7 +113,7 @@ test_only_the_shaders_own_parameters_are_bound() {
     while IFS='|' read -r options expected; do
         # shellcheck disable=SC2086
         instrument courtyard $options
-        replay create=10,1,256,0 root shader=run/sites-courtyard.txt bind
+        replay create=10,1,256,0,1 root shader=run/sites-courtyard.txt bind
         has said "$expected"
     done <<'END'
 --capacity 10|bind 7:8 8:640 9:8 10:480 0
@@ -126,7 +126,7 @@ END
 
 test_step_buffer() {
     ln -s "$data/captures/stepping" .
-    replay create=0,0,65536,0 shader=stepping/report.txt begin fill=4,stepping/steps.bin end run count \
+    replay create=0,0,65536,0 shader=stepping/report.txt begin fill=4,0,stepping/steps.bin end run count \
         write=1.bin begin end run write=2.bin
     has said 'needs 0 4096'
     exits 0 pixlog decode 1.bin -o run.db
@@ -147,10 +147,130 @@ test_a_refused_shader_leaves_no_trace() {
     rows 1 'SELECT count(*) FROM sites'
 }
 
-# An empty dump with queries alone: a header, and QCNT, QREC and END parts.
+# An empty dump with queries alone: a header, and SEGM, SEGX, QCNT, QREC and END parts.
 test_a_stream_stops_when_it_is_refused() {
-    replay create=10,0,0,0 begin end run stream=72 stream=71 stream=0
+    replay create=10,0,0,0 begin end run stream=132 stream=131 stream=0
     same '0 8007001D 8007001D' "$(grep ^stream said | cut -d' ' -f2 | xargs)"
+}
+
+# words FILE OFFSET COUNT
+words() {
+    od -An -v -tu4 -j "$2" -N $((4 * $3)) "$1" | xargs
+}
+
+# parts DUMP: a line for each part but the side tables, with its numbers or its size.  A further
+# log's records go to a file of its name.
+parts() {
+    local at=16 tag=SITE size kind
+    while [[ $tag != 'END ' ]]; do
+        tag=$(dd if="$1" bs=1 skip=$at count=4 status=none)
+        size=$(words "$1" $((at + 8)) 1)
+        at=$((at + 16))
+        case $tag in
+        SEGM | ?CNT) echo "$tag $(words "$1" $at 2)" ;;
+        SEGX) echo "$tag $(words "$1" $at $((size / 4)))" ;;
+        ?REC) echo "$tag $size" ;;
+        'LOG ')
+            kind=$(dd if="$1" bs=1 skip=$at count=4 status=none)
+            echo "$kind $(words "$1" $((at + 4)) 3)"
+            dd if="$1" of="$kind" bs=1 skip=$((at + 16)) count=$((size - 16)) status=none
+            ;;
+        esac
+        at=$((at + size))
+    done
+}
+
+# has_parts EXPECTED DUMP [PATTERN]
+has_parts() {
+    parts "$2" >listed
+    same "$1" "$(grep -E "${3-.}" listed | paste -sd';')"
+}
+
+# table FILE OPTIONS LINE...: a side table for a capacity of 10.
+table() {
+    printf '%s\n' PIX_RAYQUERY_LOG_V1 "options capacity=10 $2" "${@:3}" END_PIX_RAYQUERY_LOG_V1 >"$1"
+}
+
+test_room_for_detail_is_offered_at_each_begin() {
+    replay create=10,1,0,0 begin counters=3,4,5 end run begin end run words=0 words=2
+    has said 'words 2147483648,0,1120,640,10,0,0, 0'
+    has said 'words 2147483648,0,480,0,0,0,0, 0'
+    replay create=10,1,0,0,1 begin end run words=0 words=2
+    same 2 "$(grep -c '^words 0,0, 0' said)"
+    # A slot of the query buffer takes 132 bytes with detail, and 64 without.
+    replay plan=32537631 plan=32537632
+    has said 'plan 4294967292 1952257860 0'
+    has said 'plan 2082408448 1561806336 0'
+}
+
+test_detail_and_values_are_further_logs() {
+    table old.txt '' 'site id=0'
+    table detail.txt detail=1 'site id=1'
+    table values.txt '' 'value id=2 name=pdf'
+    seq 1000 1300 >queries
+    seq 2000 2200 >candidates
+    local capture=(begin 'fill=1,0,queries' 'fill=3,0,candidates' 'counters=3,12,2' end run replace=dump.bin)
+
+    replay create=10,1,0,0 shader=detail.txt shader=values.txt shader=old.txt "${capture[@]}"
+    has_parts 'QCNT 3 3;CCNT 12 10;QREC 192;CREC 480;QDET 20 3 3;CDET 12 10 10;VALS 48 2 2' dump.bin '^[QCV]'
+    cmp -n 60 -i 1120:0 queries QDET
+    cmp -n 120 -i 480:0 candidates CDET
+    cmp -n 96 -i 640:0 queries VALS
+    replay create=10,1,0,0 shader=old.txt "${capture[@]}"
+    has_parts 'QCNT 3 3;CCNT 12 10;QREC 192;CREC 480' dump.bin '^[QCV]'
+    replay create=10,0,0,0 shader=detail.txt "${capture[@]}"
+    has_parts 'QCNT 3 3;QREC 192;QDET 20 3 3' dump.bin '^[QCV]'
+    replay create=10,1,0,0,1 shader=detail.txt begin counters=3,12 end run replace=dump.bin
+    has_parts 'QCNT 3 3;CCNT 12 10;QREC 192;CREC 480' dump.bin '^[QCV]'
+}
+
+test_lost_values_are_told() {
+    table values.txt '' 'value id=0 name=pdf'
+    replay create=10,1,0,0 shader=values.txt root bind begin counters=3,0,25 end run count write=dump.bin
+    has said 'bind 7:28 8:1320 9:28 10:600 0'
+    has said 'count 3+0 0+0 needs 25 0 values 10+15'
+    has said 'write 1'
+    has_parts 'VALS 48 25 10' dump.bin VALS
+}
+
+test_values_need_room_and_ids_of_their_own() {
+    table site.txt '' 'site id=0'
+    table values.txt detail=1 'value id=0 name=pdf'
+    replay create=10,1,0,0 shader=site.txt shader=values.txt begin end run write=dump.bin
+    has said site_base
+    has_parts 'QREC 0;CREC 0' dump.bin 'REC|DET|VALS'
+    replay create=10,1,0,0,1 shader=values.txt
+    has said 'shader 80040A01 the shader logs values, and the log has no room'
+    replay create=9,1,0,0 shader=values.txt
+    has said 'out of bounds'
+}
+
+test_large_counts_stay_as_they_were() {
+    replay create=10,1,0,1 begin counters=0xFFFFFFFF,0x7FFFFFFE,0x80000001 mark=full end run write=offered.bin
+    has_parts 'SEGM 4294967295 2147483646;SEGM 4294967295 2147483646' offered.bin SEGM
+    has_parts 'QCNT 4294967295 10;CCNT 2147483646 10' offered.bin CNT
+    has listed 'SEGX 1 0 0 0 2147483649'
+    replay create=10,1,0,0,1 begin counters=0x80000005,0xFFFFFFFF end run write=declined.bin
+    has_parts 'QCNT 2147483653 10;CCNT 4294967295 10' declined.bin CNT
+}
+
+test_each_segment_has_its_frame_size_and_values() {
+    replay create=10,1,0,9 begin counters=1,2,3 launch=64,36,1,paths launch=32,18,2,idle frame \
+        counters=2,2,4 mark=plain counters=3,2,4 frame frame counters=3,2,5 end run write=1.bin \
+        begin counters=1,0,0 mark=next end run write=2.bin begin end run write=3.bin
+    exits 1 grep -v ' 0 $' said
+    has_parts 'SEGM 1 2;SEGM 1 2;SEGM 2 2;SEGM 3 2;SEGM 3 2' 1.bin SEGM
+    has_parts 'SEGX 1 64 36 1 3;SEGX 1 32 18 2 3;SEGX 2 0 0 0 4;SEGX 2 0 0 0 4;SEGX 4 0 0 0 5' 1.bin SEGX
+    has_parts 'SEGM 1 0;SEGX 5 0 0 0 0' 2.bin SEG
+    has_parts 'SEGM 0 0;SEGX 6 0 0 0 0' 3.bin SEG
+}
+
+test_a_frame_that_could_not_be_marked_is_unknown() {
+    replay create=10,0,0,1 frame begin counters=1,0 frame counters=2,0 frame counters=3,0 end run write=1.bin \
+        begin end run write=2.bin
+    same '80040A02 0 80040A03' "$(grep ^frame said | cut -d' ' -f2 | xargs)"
+    has_parts 'SEGM 1 0;SEGX 1 0 0 0 0;SEGM 3 0;SEGX 0 0 0 0 0' 1.bin SEG
+    has_parts 'SEGX 4 0 0 0 0' 2.bin SEGX
 }
 
 test_a_further_log() {

@@ -1,9 +1,13 @@
 /* Drives pixlog_d3d12.h on libvkd3d, which cannot run DXIL: copies of a capture's files stand in
  * for launches.  Each argument is one action, and prints its HRESULT.
  *
- *   create=CAPACITY,CANDIDATES,STEP_BYTES,MAX_SEGMENTS    shader=TABLE    pix=CAPACITY,TABLE
- *   begin    mark=LABEL    end    run    count    write=FILE    replace=FILE    root    bind
- *   fill=BUFFER,FILE    counters=QUERIES,CANDIDATES    stream=BYTES_THAT_FIT
+ *   create=CAPACITY,CANDIDATES,STEP_BYTES,MAX_SEGMENTS,NO_DETAIL
+ *   shader=TABLE    pix=CAPACITY,TABLE    root    bind
+ *   begin    mark=LABEL    launch=WIDTH,HEIGHT,DEPTH,LABEL    frame    end    run
+ *   count    write=FILE    replace=FILE    stream=BYTES_THAT_FIT
+ *   fill=BUFFER,OFFSET,FILE    counters=QUERIES,CANDIDATES,VALUES    words=BUFFER
+ *
+ * `plan=CAPACITY` prints the sizes of the record buffers without making them.
  */
 #define COBJMACROS
 #define INITGUID
@@ -58,7 +62,7 @@ take_number(const char **text)
 }
 
 static void
-copy_in(UINT index, const void *bytes, size_t size)
+copy_in(UINT index, UINT offset, const void *bytes, size_t size)
 {
     const struct pxl_gpu_buffer *buffer = &log_->buffers[index];
     ID3D12Resource *source;
@@ -66,28 +70,72 @@ copy_in(UINT index, const void *bytes, size_t size)
 
     if (!buffer->uav)
         return;
-    size = size < buffer->plan.size ? size : buffer->plan.size;
+    size = size < buffer->plan.size - offset ? size : buffer->plan.size - offset;
     CHECK(pxl_create_buffer(device, D3D12_HEAP_TYPE_UPLOAD, size, &source));
     CHECK(ID3D12Resource_Map(source, 0, NULL, &mapped));
     memcpy(mapped, bytes, size);
     ID3D12Resource_Unmap(source, 0, NULL);
     pxl_transition_buffers(log_, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
                            D3D12_RESOURCE_STATE_COPY_DEST);
-    ID3D12GraphicsCommandList_CopyBufferRegion(list, buffer->uav, 0, source, 0, size);
+    ID3D12GraphicsCommandList_CopyBufferRegion(list, buffer->uav, offset, source, 0, size);
     pxl_transition_buffers(log_, list, D3D12_RESOURCE_STATE_COPY_DEST,
                            D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
 }
 
+/* Leaves the counters as shaders would that had wanted so many records since the begin. */
 static HRESULT
 set_counters(const char *text)
 {
-    for (unsigned kind = 0; kind < PXL_RECORD_KINDS; kind++) {
-        UINT wanted = take_number(&text), capacity = log_->pxl_layout.capacity;
-        const UINT counters[] = {wanted, wanted < capacity ? wanted : capacity};
+    UINT capacity = log_->pxl_layout.capacity;
+    BOOL offered = log_->buffers[0].plan.size > PXL_COUNTER_BYTES;
 
-        copy_in(pxl_counter_buffer(kind), counters, sizeof counters);
+    for (unsigned kind = 0; kind < PXL_RECORD_KINDS || *text; kind++) {
+        UINT wanted = take_number(&text);
+        UINT counters[] = {wanted, wanted < capacity ? wanted : capacity};
+
+        if (kind == PXL_USER_VALUES) {
+            copy_in(0, PXL_COUNTER_VALUES_WANTED * sizeof(UINT), counters, sizeof counters);
+        } else {
+            counters[0] |= offered ? PXL_DETAIL_OFFERED : 0;
+            copy_in(pxl_counter_buffer(kind), 0, counters, sizeof counters);
+        }
     }
     return S_OK;
+}
+
+static HRESULT
+print_words(UINT index)
+{
+    const struct pxl_gpu_buffer *buffer = &log_->buffers[index];
+    UINT *words;
+
+    CHECK(ID3D12Resource_Map(buffer->readback, 0, NULL, (void **)&words));
+    for (size_t i = 0; i < buffer->plan.size / sizeof *words; i++)
+        printf("%u,", words[i]);
+    printf(" ");
+    ID3D12Resource_Unmap(buffer->readback, 0, NULL);
+    return S_OK;
+}
+
+static HRESULT
+print_plan(const char *text)
+{
+    const struct pxl_layout layout = {.capacity = take_number(&text), .candidates = true};
+
+    for (unsigned kind = 0; kind < PXL_RECORD_KINDS; kind++)
+        printf("%llu ",
+               (unsigned long long)pxl_layout_buffer(&layout, pxl_record_buffer(kind)).size);
+    return S_OK;
+}
+
+static HRESULT
+mark_launch(const char *text)
+{
+    UINT width = take_number(&text);
+    UINT height = take_number(&text);
+    UINT depth = take_number(&text);
+
+    return pixlog_d3d12_mark_launch(log_, list, text, width, height, depth);
 }
 
 static HRESULT
@@ -116,6 +164,8 @@ create(const char *text)
     desc.candidates = (BOOL)take_number(&text);
     desc.step_bytes = take_number(&text);
     desc.max_segments = take_number(&text);
+    if (*text)
+        desc.no_detail = (BOOL)take_number(&text);
     return pixlog_d3d12_create(device, &desc, &log_);
 }
 
@@ -125,9 +175,9 @@ count(void)
     pixlog_d3d12_counts counts;
     HRESULT result = pixlog_d3d12_count(log_, &counts);
 
-    printf("%u+%u %u+%u needs %u %llu ", counts.queries, counts.queries_dropped, counts.candidates,
-           counts.candidates_dropped, counts.capacity_needed,
-           (unsigned long long)counts.step_bytes_needed);
+    printf("%u+%u %u+%u needs %u %llu values %u+%u ", counts.queries, counts.queries_dropped,
+           counts.candidates, counts.candidates_dropped, counts.capacity_needed,
+           (unsigned long long)counts.step_bytes_needed, counts.values, counts.values_dropped);
     return result;
 }
 
@@ -185,13 +235,14 @@ static HRESULT
 act_with_file(const char *action, const char *value)
 {
     UINT number = starts(action, "shader") ? 0 : take_number(&value);
+    UINT offset = starts(action, "fill") ? take_number(&value) : 0;
     size_t size = load(value);
 
     if (starts(action, "shader"))
         return pixlog_d3d12_add_shader(log_, contents, &shader);
     if (starts(action, "pix"))
         return pixlog_d3d12_add_pix_shader(log_, contents, number, &shader);
-    copy_in(number, contents, size);
+    copy_in(number, offset, contents, size);
     return S_OK;
 }
 
@@ -200,11 +251,19 @@ act(const char *action, const char *value)
 {
     if (starts(action, "create"))
         return create(value);
+    if (starts(action, "plan"))
+        return print_plan(value);
     CHECK(log_ ? S_OK : E_FAIL);
     if (starts(action, "begin"))
         return pixlog_d3d12_begin(log_, list);
     if (starts(action, "mark"))
         return pixlog_d3d12_mark(log_, list, value);
+    if (starts(action, "launch"))
+        return mark_launch(value);
+    if (starts(action, "frame"))
+        return pixlog_d3d12_next_frame(log_, list);
+    if (starts(action, "words"))
+        return print_words(take_number(&value));
     if (starts(action, "end"))
         return pixlog_d3d12_end(log_, list);
     if (starts(action, "run"))

@@ -6,7 +6,7 @@
  *
  *     pixlog_d3d12_begin(log, list);
  *     pixlog_d3d12_bind_compute(shader, list, first_parameter);    // then launch
- *     pixlog_d3d12_mark(log, list, "shadows");
+ *     pixlog_d3d12_mark_launch(log, list, "shadows", width, height, 1);
  *     pixlog_d3d12_end(log, list);
  *
  *     pixlog_d3d12_write(log, "dump.bin", FALSE);                  // once your fence has passed
@@ -19,8 +19,9 @@
  *   pixels then run, and their rays are logged.
  *
  * It never waits.  Binding sets only the log's root arguments; nothing else changes a list's state.
- * Begin, mark and end record barriers and copies: call them on a direct or compute list, outside a
- * render pass and without predication, and execute the lists in that order on one queue.
+ * Begin, the marks, next_frame and end record barriers and copies: call them on a direct or compute
+ * list, outside a render pass and without predication, and execute the lists in that order on one
+ * queue.
  * Threads may bind at once; other calls on one log must not overlap.
  */
 #ifndef PIXLOG_D3D12_H
@@ -35,7 +36,7 @@ extern "C" {
 /* Besides these, calls return E_INVALIDARG, E_OUTOFMEMORY and the device's own errors. */
 #define PIXLOG_D3D12_E_MISMATCH ((HRESULT)0x80040A01) /* the shader does not fit this log */
 #define PIXLOG_D3D12_E_ORDER ((HRESULT)0x80040A02)    /* begin, mark, end and write, out of turn */
-#define PIXLOG_D3D12_E_FULL ((HRESULT)0x80040A03)     /* more marks than max_segments */
+#define PIXLOG_D3D12_E_FULL ((HRESULT)0x80040A03)     /* more segments than max_segments */
 #define PIXLOG_D3D12_E_PENDING ((HRESULT)0x8000000A)  /* the GPU has not run the end yet */
 #define PIXLOG_D3D12_E_EXISTS ((HRESULT)0x80070050)
 #define PIXLOG_D3D12_E_WRITE ((HRESULT)0x8007001D)
@@ -51,18 +52,23 @@ typedef struct pixlog_d3d12_desc {
     BOOL candidates;
     UINT step_bytes; /* 0 without the debug pass */
     UINT space;
-    UINT max_segments; /* in one capture */
+    UINT max_segments; /* marks and calls of next_frame, in one capture */
+
+    /* Saves the memory for detail and for the user's values.  A log with a capacity above
+     * 32,537,631 has neither anyway. */
+    BOOL no_detail;
 } pixlog_d3d12_desc;
 
 /* clang-format off */
-#define PIXLOG_D3D12_DEFAULT_DESC {1048576, 1, 0, 9000, 4096}
+#define PIXLOG_D3D12_DEFAULT_DESC {1048576, 1, 0, 9000, 4096, 0}
 /* clang-format on */
 
 typedef struct pixlog_d3d12_counts {
     UINT queries, candidates;                 /* that were stored */
     UINT queries_dropped, candidates_dropped; /* that did not fit */
-    UINT capacity_needed;                     /* for none to be dropped */
+    UINT capacity_needed;                     /* for no record or value to be dropped */
     UINT64 step_bytes_needed;                 /* 0 if no step was recorded */
+    UINT values, values_dropped;              /* of PIXLOG_VALUE, likewise */
 } pixlog_d3d12_counts;
 
 HRESULT pixlog_d3d12_create(ID3D12Device *device, const pixlog_d3d12_desc *desc,
@@ -96,12 +102,22 @@ HRESULT pixlog_d3d12_bind_compute(const pixlog_d3d12_shader *shader,
 HRESULT pixlog_d3d12_bind_graphics(const pixlog_d3d12_shader *shader,
                                    ID3D12GraphicsCommandList *list, UINT first);
 
-/* Starts a capture with empty logs, and gives up the one before.  Until its end has run, no other
- * queue may run a shader that is bound to this log. */
+/* Starts a capture with empty logs, and gives up the one before.  It also starts the log's next
+ * frame; the first is 1.  Until its end has run, no other queue may run a shader that is bound to
+ * this log. */
 HRESULT pixlog_d3d12_begin(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list);
 
 /* The launches since the last mark are one segment.  The label is UTF-8, or NULL. */
 HRESULT pixlog_d3d12_mark(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, const char *label);
+
+/* The same, with the launch's size in threads, not groups: the part of it that does work.  Passes
+ * of different resolutions can then be laid over each other. */
+HRESULT pixlog_d3d12_mark_launch(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
+                                 const char *label, UINT width, UINT height, UINT depth);
+
+/* Starts another frame within a capture.  Launches since the last mark, if they logged anything,
+ * become an unlabelled segment of the frame before. */
+HRESULT pixlog_d3d12_next_frame(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list);
 
 /* Records the readback. */
 HRESULT pixlog_d3d12_end(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list);

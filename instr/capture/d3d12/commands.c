@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "instr/capture/d3d12/log.h"
-#include "instr/format/dump.h"
 
 /* All of the buffers, since a transition is also what makes earlier launches finish with each. */
 static void
@@ -27,15 +26,15 @@ transition_buffers(const pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
 HRESULT
 pixlog_d3d12_begin(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list)
 {
-    segment_list_clear(&log->segments);
+    segment_list_begin(&log->segments);
     log->phase = PHASE_BEGUN;
     transition_buffers(log, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
                        D3D12_RESOURCE_STATE_COPY_DEST);
     for (unsigned i = 0; i < BUFFER_COUNT; i++) {
         const struct gpu_buffer *buffer = &log->buffers[i];
 
-        if (buffer->uav && buffer->plan.starts_zeroed)
-            COM_CALL(list, CopyBufferRegion, buffer->uav, 0, log->constants, CONSTANT_ZEROS_AT,
+        if (buffer->uav && buffer->plan.is_reset)
+            COM_CALL(list, CopyBufferRegion, buffer->uav, 0, log->constants, buffer->reset_at,
                      buffer->plan.size);
     }
     transition_buffers(log, list, D3D12_RESOURCE_STATE_COPY_DEST,
@@ -43,38 +42,52 @@ pixlog_d3d12_begin(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list)
     return S_OK;
 }
 
-static void
-copy_segment_end(const pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, UINT segment)
+/* Once the core has ended a segment, brings back the counters that say where. */
+static HRESULT
+copy_segment_end(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, struct outcome ended)
 {
-    UINT64 at = MARK_ENDS_AT + (UINT64)SEGMENT_END_BYTES * segment;
+    if (ended.code)
+        return log_report(log, ended);
 
-    for (unsigned kind = 0; kind < RECORD_KINDS; kind++, at += sizeof(UINT)) {
-        ID3D12Resource *counters = log->buffers[counter_buffer(kind)].uav;
+    UINT64 at = MARK_ENDS_AT + sizeof(struct segment_end) * (log->segments.count - 1);
 
-        if (counters)
-            COM_CALL(list, CopyBufferRegion, log->marks, at, counters, 0, sizeof(UINT));
-        else
-            COM_CALL(list, CopyBufferRegion, log->marks, at, log->constants, CONSTANT_ZEROS_AT,
-                     sizeof(UINT));
+    transition_buffers(log, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
+                       D3D12_RESOURCE_STATE_COPY_SOURCE);
+    for (unsigned kind = 0; kind < LOG_KINDS; kind++, at += sizeof(UINT)) {
+        struct log_plan plan = layout_log(&log->layout, kind);
+
+        if (plan.present)
+            COM_CALL(list, CopyBufferRegion, log->marks, at, log->buffers[plan.counters].uav,
+                     plan.wanted_at, sizeof(UINT));
     }
+    transition_buffers(log, list, D3D12_RESOURCE_STATE_COPY_SOURCE,
+                       D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
+    return S_OK;
+}
+
+HRESULT
+pixlog_d3d12_mark_launch(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, const char *label,
+                         UINT width, UINT height, UINT depth)
+{
+    struct launch_size size = {width, height, depth};
+
+    if (log->phase != PHASE_BEGUN)
+        return log_fail(log, PIXLOG_D3D12_E_ORDER, "a mark belongs between begin and end");
+    return copy_segment_end(log, list, segment_list_mark(&log->segments, label, size));
 }
 
 HRESULT
 pixlog_d3d12_mark(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, const char *label)
 {
+    return pixlog_d3d12_mark_launch(log, list, label, 0, 0, 0);
+}
+
+HRESULT
+pixlog_d3d12_next_frame(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list)
+{
     if (log->phase != PHASE_BEGUN)
-        return log_fail(log, PIXLOG_D3D12_E_ORDER, "a mark belongs between begin and end");
-
-    HRESULT result = log_report(log, segment_list_add(&log->segments, label));
-
-    if (FAILED(result))
-        return result;
-    transition_buffers(log, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
-                       D3D12_RESOURCE_STATE_COPY_SOURCE);
-    copy_segment_end(log, list, log->segments.count - 1);
-    transition_buffers(log, list, D3D12_RESOURCE_STATE_COPY_SOURCE,
-                       D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
-    return S_OK;
+        return log_fail(log, PIXLOG_D3D12_E_ORDER, "a new frame belongs between begin and end");
+    return copy_segment_end(log, list, segment_list_next_frame(&log->segments));
 }
 
 HRESULT

@@ -40,7 +40,8 @@ pixlog_d3d12_error(const pixlog_d3d12 *log)
 HRESULT
 pixlog_d3d12_create(ID3D12Device *device, const pixlog_d3d12_desc *desc, pixlog_d3d12 **log)
 {
-    struct layout layout = {desc->capacity, desc->candidates != 0, desc->step_bytes, desc->space};
+    struct layout layout = {desc->capacity, desc->candidates != 0, desc->step_bytes, desc->space,
+                            desc->no_detail != 0};
 
     *log = NULL;
     if (!device || !layout_is_valid(&layout))

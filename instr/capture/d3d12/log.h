@@ -5,18 +5,17 @@
 #include "instr/capture/d3d12/com.h"
 
 #include "instr/capture/d3d12/api.h"
-#include "instr/capture/segments.h"
-#include "instr/capture/shaders.h"
+#include "instr/capture/snapshot.h"
 
 /* The log's two small buffers.  The last copy of a capture brings back a stamp, to show that it
  * ran.
  *
- *   constants   the stamps 1 to STAMP_COUNT, then zeros enough to clear any buffer
+ *   constants   the stamps 1 to STAMP_COUNT, then what each buffer is reset to
  *   marks       a stamp, then each segment's end
  */
 enum {
     STAMP_COUNT = 255,
-    CONSTANT_ZEROS_AT = STAMP_COUNT * sizeof(UINT),
+    CONSTANT_RESETS_AT = STAMP_COUNT * sizeof(UINT),
     MARK_ENDS_AT = 8,
 };
 
@@ -29,6 +28,7 @@ struct gpu_buffer {
     struct buffer_plan plan;
     ID3D12Resource *uav, *readback; /* NULL if the log does without it */
     D3D12_GPU_VIRTUAL_ADDRESS address;
+    UINT64 reset_at; /* in the constants */
 };
 
 struct pixlog_d3d12_shader {

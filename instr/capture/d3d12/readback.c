@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "instr/capture/d3d12/log.h"
-#include "instr/capture/snapshot.h"
 
 static HRESULT
 map_buffer(pixlog_d3d12 *log, ID3D12Resource *buffer, const uint8_t **bytes)
@@ -33,7 +32,7 @@ map_snapshot(pixlog_d3d12 *log, struct snapshot *snapshot)
 
     if (!marks)
         return result;
-    snapshot->segment_ends = (const uint32_t *)(const void *)(marks + MARK_ENDS_AT);
+    snapshot->segment_ends = (const struct segment_end *)(const void *)(marks + MARK_ENDS_AT);
     if (memcmp(marks, &log->stamp, sizeof log->stamp) != 0)
         return log_fail(log, PIXLOG_D3D12_E_PENDING,
                         "the GPU has not finished the capture; execute it and wait for a fence");
@@ -73,6 +72,8 @@ pixlog_d3d12_count(pixlog_d3d12 *log, pixlog_d3d12_counts *counts)
         counts->candidates_dropped = found.dropped[CANDIDATES];
         counts->capacity_needed = found.capacity_needed;
         counts->step_bytes_needed = found.step_bytes_needed;
+        counts->values = found.stored[USER_VALUES];
+        counts->values_dropped = found.dropped[USER_VALUES];
     }
     unmap_snapshot(log, &snapshot);
     return result;
