@@ -4,6 +4,6 @@ EXTRA_DIST += data/README.md data/captures data/dxil data/faults data/released d
 if DIRECTX
 noinst_PROGRAMS += data/harness/d3d12run
 endif
-data_harness_d3d12run_SOURCES = data/harness/d3d12run.c data/harness/scene.h
+data_harness_d3d12run_SOURCES = data/harness/d3d12run.c data/harness/logs.h data/harness/scene.h
 data_harness_d3d12run_CFLAGS = $(AM_CFLAGS) $(DIRECTX_CFLAGS) -fshort-wchar
 data_harness_d3d12run_LDADD = -ldl

@@ -63,12 +63,16 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/debug.c \
 	instr/passes/identity.c instr/passes/identity.h \
 	instr/passes/inline.c \
+	instr/passes/last_commits.c instr/passes/last_commits.h \
 	instr/passes/notes.c instr/passes/notes.h \
 	instr/passes/passes.c instr/passes/passes.h \
 	instr/passes/query_state.c instr/passes/query_state.h \
+	instr/passes/ray_detail.c instr/passes/ray_detail.h \
 	instr/passes/ray_log.c instr/passes/ray_log.h \
+	instr/passes/ray_point.c instr/passes/ray_point.h \
 	instr/passes/ray_table.c \
 	instr/passes/ray_thread.c \
+	instr/passes/rayquery.c \
 	instr/passes/record_builder.c instr/passes/record_builder.h \
 	instr/passes/shadow.c instr/passes/shadow.h \
 	instr/passes/sites.c instr/passes/sites.h \
@@ -89,4 +93,4 @@ instr_libpixlog_instr_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 include_HEADERS += instr/include/pixlog_instr.h
 pkgconfig_DATA += instr/pixlog-instr.pc
 
-cli_tests += tests/cli/execute.sh tests/cli/pipelines.sh tests/cli/shaders.sh
+cli_tests += tests/cli/detail.sh tests/cli/execute.sh tests/cli/pipelines.sh tests/cli/shaders.sh

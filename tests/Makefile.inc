@@ -35,7 +35,8 @@ tests_allocation_run_LDFLAGS = \
 
 check_PROGRAMS += tests/runtime/run
 tests_runtime_run_SOURCES = \
-	tests/runtime/main.c tests/runtime/operations.c tests/runtime/query.c tests/runtime/runtime.h
+	tests/runtime/main.c tests/runtime/operations.c tests/runtime/query.c tests/runtime/runtime.h \
+	tests/runtime/wave.c
 tests_runtime_run_CFLAGS = -std=c11 -Wall -Wextra
 tests_runtime_run_LDFLAGS = -export-dynamic
 tests_runtime_run_LDADD = -ldl

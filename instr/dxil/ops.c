@@ -79,7 +79,7 @@ dxop_argument(const struct ir_value *call, size_t index)
 struct ir_type *
 dxop_type(struct ir_module *module, char letter)
 {
-    struct ir_type *words[] = {module->i32, module->i32, module->i32, module->i8};
+    struct ir_type *i32 = module->i32, *words[] = {i32, i32, i32, module->i8};
 
     switch (letter) {
     case 'v': return module->void_type;
@@ -89,6 +89,9 @@ dxop_type(struct ir_module *module, char letter)
     case 'B': return ir_struct_named(module, "dx.types.ResBind", words, 4);
     case 'P': return ir_struct_named(module, "dx.types.ResourceProperties", words, 2);
     case 'S': return ir_struct_named(module, "dx.types.splitdouble", words, 2);
+    case 'R':
+        return ir_struct_named(module, "dx.types.ResRet.i32",
+                               (struct ir_type *[]){i32, i32, i32, i32, i32}, 5);
     case 'h':
         words[0] = ir_type_of(module, IR_POINTER, 0, module->i8);
         return ir_struct_named(module, "dx.types.Handle", words, 1);

@@ -164,6 +164,24 @@ tools_atomic(struct dxil_shader *shader, struct ir_builder *b, const struct dxil
         VALUES(handle, ir_u32(module, op), ir_u32(module, offset), unused, unused, operand));
 }
 
+struct ir_value *
+tools_load(struct dxil_shader *shader, struct ir_builder *b, const struct dxil_resource *buffer,
+           uint32_t offset)
+{
+    struct ir_module *module = b->module;
+    struct ir_value *handle = handle_for(shader, b, buffer);
+    struct ir_value *words =
+        dxop_call(b, DXOP_RAW_BUFFER_LOAD, module->i32,
+                  VALUES(handle, ir_u32(module, offset), ir_undef(module, module->i32),
+                         ir_number(module, module->i8, 1), ir_u32(module, 4)));
+
+    return ir_emit(b, (struct ir_value){.op = IR_EXTRACT_VALUE,
+                                        .operands = &words,
+                                        .operand_count = 1,
+                                        .literals = (uint64_t[]){0},
+                                        .literal_count = 1});
+}
+
 void
 tools_store(struct dxil_shader *shader, struct ir_builder *b, const struct dxil_resource *buffer,
             struct ir_value *base, uint32_t offset, struct ir_value *const *words, size_t count)

@@ -19,6 +19,10 @@ struct ir_value *tools_atomic(struct dxil_shader *shader, struct ir_builder *b,
                               const struct dxil_resource *buffer, enum tools_atomic op,
                               uint32_t offset, struct ir_value *operand);
 
+/* From shader model 6.2. */
+struct ir_value *tools_load(struct dxil_shader *shader, struct ir_builder *b,
+                            const struct dxil_resource *buffer, uint32_t offset);
+
 /* Stores 32-bit words, four at a time, from `offset` bytes past `base`. */
 void tools_store(struct dxil_shader *shader, struct ir_builder *b,
                  const struct dxil_resource *buffer, struct ir_value *base, uint32_t offset,

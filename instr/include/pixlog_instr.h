@@ -105,13 +105,17 @@ struct pixlog_options {
     /* Passes that run only on other stages of the pipeline.  Root signatures gain their buffers
      * too, so that the stages can still share one. */
     uint32_t other_passes;
+
+    /* The ray query pass: leaves out the code that writes detail and the shader's own values.  That
+     * code writes only where the buffers' owner offers room, and only with record version 2. */
+    bool no_detail;
 };
 
 /* clang-format off */
 #define PIXLOG_DEFAULT_OPTIONS                                                                     \
     {sizeof(struct pixlog_options), PIXLOG_PASS_RAYQUERY, PIXLOG_DEFAULT_SPACE, PIXLOG_ANY_ROW,    \
      PIXLOG_DEFAULT_CAPACITY, true, 2, 0, 0, 1, {0, 0, 0}, {UINT32_MAX, UINT32_MAX, UINT32_MAX},   \
-     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0}
+     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0, false}
 /* clang-format on */
 
 struct pixlog_result {

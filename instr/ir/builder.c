@@ -118,7 +118,7 @@ ir_compare(struct ir_builder *b, enum ir_predicate predicate, struct ir_value *l
     uint64_t x = left->bits, y = right->bits;
     const bool folded[] = {x == y, x != y, x > y, x >= y, x < y, x <= y};
 
-    if (left->op == IR_NUMBER && right->op == IR_NUMBER)
+    if (left->op == IR_NUMBER && right->op == IR_NUMBER && predicate >= IR_EQ)
         return ir_number(b->module, b->module->i1, folded[predicate - IR_EQ]);
     return ir_emit(b,
                    (struct ir_value){.op = IR_COMPARE, OPERANDS(left, right), LITERALS(predicate)});

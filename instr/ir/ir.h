@@ -89,7 +89,16 @@ enum ir_cast {
     IR_FPEXT,
     IR_BITCAST = 11,
 };
-enum ir_predicate { IR_EQ = 32, IR_NE, IR_UGT, IR_UGE, IR_ULT, IR_ULE };
+enum ir_predicate {
+    IR_FLOAT_GE = 3,
+    IR_FLOAT_LE = 5,
+    IR_EQ = 32,
+    IR_NE,
+    IR_UGT,
+    IR_UGE,
+    IR_ULT,
+    IR_ULE
+};
 
 enum ir_metadata_kind { IR_MD_PENDING, IR_MD_STRING, IR_MD_VALUE, IR_MD_TUPLE, IR_MD_DEBUG };
 

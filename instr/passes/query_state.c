@@ -3,10 +3,6 @@
 #include "instr/format/demangle.h"
 #include "instr/passes/shadow.h"
 
-/* The array starts with the state of a query that was never allocated, since 0 is any unknown
- * value's shadow, and then the invocation's. */
-enum { INVOCATION_PLACE = STATE_WORDS };
-
 struct query_state {
     struct ir_module *module;
     struct map locals;
@@ -14,6 +10,7 @@ struct query_state {
     /* NULL if locals will do */
     struct shadows *shadows;
     struct ir_value *array;
+    uint32_t invocation_place;
 };
 
 static struct ir_value *
@@ -70,9 +67,10 @@ refuse_crossings(const struct dxil_shader *shader)
 }
 
 struct query_state *
-query_state_create(struct dxil_shader *shader, const ir_values *operations)
+query_state_create(struct dxil_shader *shader, const ir_values *operations, bool has_detail)
 {
     struct query_state *state = cx_new(shader->cx, struct query_state);
+    uint32_t words = has_detail ? STATE_WORDS : STATE_PLAIN_WORDS;
 
     state->module = shader->module;
     refuse_crossings(shader);
@@ -80,11 +78,11 @@ query_state_create(struct dxil_shader *shader, const ir_values *operations)
         return state;
 
     state->shadows = shadows_create(shader);
-    shadows_reserve(state->shadows, INVOCATION_PLACE + INVOCATION_WORDS);
+    shadows_reserve(state->shadows, words); /* at 0, the shadow of a query never allocated */
+    state->invocation_place = shadows_reserve(state->shadows, INVOCATION_WORDS);
     vec_for (struct ir_value *, operation, operations) {
         if (query_is_allocation(*operation))
-            shadows_set_source(state->shadows, *operation,
-                               shadows_reserve(state->shadows, STATE_WORDS));
+            shadows_set_source(state->shadows, *operation, shadows_reserve(state->shadows, words));
         else if (!query_is_allocation(query_of(*operation)))
             shadows_want(state->shadows, query_of(*operation));
     }
@@ -125,5 +123,5 @@ invocation_word(struct query_state *state, struct ir_builder *b, enum invocation
 {
     if (!state->shadows)
         return local_word(state, b, b->before->block->function, word, true);
-    return ir_element(b, state->array, ir_u32(state->module, INVOCATION_PLACE + word));
+    return ir_element(b, state->array, ir_u32(state->module, state->invocation_place + word));
 }

@@ -15,7 +15,17 @@ enum query_state_word {
     STATE_SLOT, /* of its open record; STATE_CLOSED if it has none */
     STATE_TEMPLATE_FLAGS,
     STATE_TAIL, /* the last words of its record, with only the fields that candidates share */
-    STATE_WORDS = STATE_TAIL - TAIL(0),
+    STATE_PLAIN_WORDS = STATE_TAIL - TAIL(0),
+
+    /* Only with detail.  An address is 0 where no room was offered. */
+    STATE_DETAIL_ADDRESS = STATE_PLAIN_WORDS,
+    STATE_LANE, /* these two as the words of its detail were at the trace */
+    STATE_WAVE,
+    STATE_T_MAX,
+    STATE_EARLY_RESULT, /* the status word to keep at a retrace; 0 unless a commit logged one */
+    STATE_CANDIDATE_ADDRESS, /* of the current candidate's detail */
+    STATE_CANDIDATE_WORD,    /* the one that a commit marks */
+    STATE_WORDS,
 };
 
 #define STATE_CLOSED UINT32_MAX
@@ -42,9 +52,16 @@ query_is_allocation(const struct ir_value *value)
     return dxop_of(value) == DXOP_ALLOCATE_QUERY || dxop_of(value) == DXOP_ALLOCATE_QUERY_2;
 }
 
+static inline bool
+query_is_commit(const struct ir_value *value)
+{
+    return dxop_of(value) == DXOP_COMMIT_TRIANGLE || dxop_of(value) == DXOP_COMMIT_BOX;
+}
+
 /* `operations` are the allocations, and the calls whose first argument is a query.  Fails for a
  * query that comes from outside the module.  Adds instructions, but no blocks. */
-struct query_state *query_state_create(struct dxil_shader *shader, const ir_values *operations);
+struct query_state *query_state_create(struct dxil_shader *shader, const ir_values *operations,
+                                       bool has_detail);
 
 /* These give the address of a word, at the cursor. */
 struct ir_value *query_word(struct query_state *state, struct ir_builder *b,

@@ -2,6 +2,7 @@
 #ifndef PIXLOG_PASSES_RAY_LOG_H
 #define PIXLOG_PASSES_RAY_LOG_H
 
+#include "instr/passes/last_commits.h"
 #include "instr/passes/passes.h"
 #include "instr/passes/query_state.h"
 #include "instr/passes/record_builder.h"
@@ -15,7 +16,9 @@ struct ray_log {
     struct dxil_shader *shader;
     const struct pixlog_options *options;
     trace_sites sites;
-    ir_values operations; /* allocations, traces, Proceeds and Aborts, in order */
+    ir_values operations; /* in order: allocations, traces, Proceeds, Aborts; commits for detail */
+    struct last_commits last_commits;
+    bool has_detail, may_log_in_helper_lanes;
     struct query_state *state;
     bool recalled[STATE_WORDS]; /* a trace need not remember the others */
     struct gpu_log logs[RECORD_KINDS];
@@ -26,6 +29,10 @@ ray_site_id(const struct ray_log *log, const struct trace_site *site)
 {
     return log->options->site_base + (uint32_t)(site - log->sites.items);
 }
+
+/* ray_log.c */
+
+void ray_log_operations(struct ray_log *log);
 
 /* ray_thread.c */
 

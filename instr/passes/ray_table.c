@@ -17,6 +17,8 @@ write_options(const struct ray_log *log, blob *out)
                "subcall=%u sampleRate=%u sampleBy=%s",
                options->capacity, options->candidates, options->record_version, options->space,
                options->subcall, options->sample_rate, ray_samples_threads(log) ? "thread" : "ray");
+    if (log->has_detail)
+        blob_print(cx, out, " detail=1");
     if (min[0] | min[1] | min[2] || ~(max[0] & max[1] & max[2]))
         blob_print(cx, out, " roi=%u,%u,%u,%u,%u,%u", min[0], min[1], min[2], max[0], max[1],
                    max[2]);

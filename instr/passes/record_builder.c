@@ -26,7 +26,8 @@ record_set(struct record *record, enum field_id id, struct ir_value *value)
     struct ir_builder *b = record->b;
     unsigned word = field_word(id, record->kind);
 
-    if (!field_is_in(id, record->kind) || record->set_bits[word] & bits_of(id))
+    if (!field_is_in(id, record->kind) || field_is_detail(id) != record->is_detail ||
+        record->set_bits[word] & bits_of(id))
         cx_fail(b->module->cx, BUG, "a %s record with no room for field %d",
                 log_kinds[record->kind].noun, (int)id);
     record->set_bits[word] |= bits_of(id);
@@ -83,9 +84,11 @@ record_word_has(struct ir_builder *b, struct ir_value *word, enum field_id id, u
 
 void
 record_patch(const struct record *record, struct dxil_shader *shader,
-             const struct dxil_resource *buffer, struct ir_value *slot)
+             const struct dxil_resource *buffer, struct ir_value *place)
 {
-    struct ir_value *start = ir_binary_imm(record->b, IR_MUL, slot, record_size(record->kind));
+    struct ir_value *start =
+        record->is_detail ? place
+                          : ir_binary_imm(record->b, IR_MUL, place, record_size(record->kind));
 
     for (unsigned first = 0, end; first < record_word_count(record); first = end + 1) {
         for (end = first; end < record_word_count(record) && record->words[end];)
@@ -97,11 +100,11 @@ record_patch(const struct record *record, struct dxil_shader *shader,
 
 void
 record_write(const struct record *record, struct dxil_shader *shader,
-             const struct dxil_resource *buffer, struct ir_value *slot)
+             const struct dxil_resource *buffer, struct ir_value *place)
 {
     struct record whole = *record;
 
     for (unsigned word = 0; word < record_word_count(record); word++)
         whole.words[word] = word_or_zero(record, word);
-    record_patch(&whole, shader, buffer, slot);
+    record_patch(&whole, shader, buffer, place);
 }

@@ -16,6 +16,7 @@ enum { RECORD_MAX_WORDS = QUERY_BYTES / sizeof(uint32_t) };
 struct record {
     struct ir_builder *b;
     enum record_kind kind;
+    bool is_detail;
     struct ir_value *words[RECORD_MAX_WORDS]; /* NULL until one of its fields is set */
     uint32_t set_bits[RECORD_MAX_WORDS];
 };
@@ -26,10 +27,18 @@ record_begin(struct ir_builder *b, enum record_kind kind)
     return (struct record){.b = b, .kind = kind};
 }
 
+static inline struct record
+record_begin_detail(struct ir_builder *b, enum record_kind kind)
+{
+    return (struct record){.b = b, .kind = kind, .is_detail = true};
+}
+
 static inline unsigned
 record_word_count(const struct record *record)
 {
-    return (unsigned)(record_size(record->kind) / sizeof(uint32_t));
+    const struct log_kind *kind = &log_kinds[record->kind];
+
+    return (record->is_detail ? kind->detail_stride : kind->stride) / (unsigned)sizeof(uint32_t);
 }
 
 /* Takes an i32, a float or an i1, once for each field.  A number must fit, unless its field ends
@@ -52,10 +61,10 @@ struct ir_value *record_word_has(struct ir_builder *b, struct ir_value *word, en
                                  uint32_t number);
 
 /* The first stores every word, with 0 for what was not set.  The second leaves alone the words in
- * which nothing was set. */
+ * which nothing was set.  `place` is a record's slot, or a detail's address. */
 void record_write(const struct record *record, struct dxil_shader *shader,
-                  const struct dxil_resource *buffer, struct ir_value *slot);
+                  const struct dxil_resource *buffer, struct ir_value *place);
 void record_patch(const struct record *record, struct dxil_shader *shader,
-                  const struct dxil_resource *buffer, struct ir_value *slot);
+                  const struct dxil_resource *buffer, struct ir_value *place);
 
 #endif

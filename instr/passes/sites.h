@@ -10,6 +10,7 @@ enum trace_argument {
     TRACE_FLAGS,
     TRACE_MASK,
     TRACE_RAY, /* origin, tMin, direction, tMax */
+    TRACE_T_MAX = TRACE_RAY + 7,
 };
 
 struct trace_site {

@@ -79,11 +79,17 @@ check_owners(const struct arguments *arguments, uint32_t chosen, error_report *e
         const char *option;
         uint32_t pass;
     } owners[] = {
-        {"capacity", PIXLOG_PASS_RAYQUERY},       {"no-candidates", PIXLOG_PASS_RAYQUERY},
-        {"site-base", PIXLOG_PASS_RAYQUERY},      {"subcall", PIXLOG_PASS_RAYQUERY},
-        {"sample-rate", PIXLOG_PASS_RAYQUERY},    {"roi", PIXLOG_PASS_RAYQUERY},
-        {"record-version", PIXLOG_PASS_RAYQUERY}, {"thread", PIXLOG_PASS_DEBUG},
-        {"buffer-size", PIXLOG_PASS_DEBUG},       {"step", PIXLOG_PASS_DEBUG},
+        {"capacity", PIXLOG_PASS_RAYQUERY},
+        {"no-candidates", PIXLOG_PASS_RAYQUERY},
+        {"site-base", PIXLOG_PASS_RAYQUERY},
+        {"subcall", PIXLOG_PASS_RAYQUERY},
+        {"sample-rate", PIXLOG_PASS_RAYQUERY},
+        {"roi", PIXLOG_PASS_RAYQUERY},
+        {"record-version", PIXLOG_PASS_RAYQUERY},
+        {"thread", PIXLOG_PASS_DEBUG},
+        {"no-detail", PIXLOG_PASS_RAYQUERY},
+        {"buffer-size", PIXLOG_PASS_DEBUG},
+        {"step", PIXLOG_PASS_DEBUG},
     };
 
     for (const struct named_pass *pass = passes; pass->name; pass++) {
@@ -138,6 +144,7 @@ parse_options(const struct arguments *arguments, struct pixlog_options *options,
             return false;
     }
     options->candidates = !option_given(arguments, "no-candidates");
+    options->no_detail = option_given(arguments, "no-detail");
     return parse_passes(option_text(arguments, "pass"), &options->passes, error) &&
            check_owners(arguments, options->passes, error) &&
            (!(options->passes & PIXLOG_PASS_DEBUG) || check_debug_options(arguments, error)) &&
@@ -429,6 +436,7 @@ const struct command command_instrument = {
             {"capacity", "N", "records that each log holds (" TEXT_OF(PIXLOG_DEFAULT_CAPACITY) ")",
              0, false},
             {"no-candidates", NULL, "log queries only", 0, false},
+            {"no-detail", NULL, "leave out the code for detail and values", 0, false},
             {"site-base", "N", "the first site's ID (0)", 0, false},
             {"subcall", "N", "a number to put in each record (0)", 0, false},
             {"sample-rate", "N", "log one thread in N", 0, false},

@@ -17,6 +17,7 @@ on_cpu() {
 }
 
 needs_device() {
+    PATH=$PIXLOG_BUILD/data/harness:$PATH
     needs d3d12run
     [[ ${D3D12_LIBRARY-} ]] || skip 'no D3D12_LIBRARY'
 }

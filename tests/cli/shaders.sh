@@ -182,12 +182,17 @@ test_stale_parts_go_and_others_stay() {
     same 'SFI0 VERS RDAT ILDB STAT ILDN HASH DXIL' "$(fact pipeline.dxil '.parts[].name')"
 }
 
-test_the_courtyard_stays_small() {
-    instrument courtyard-release
+# bitcode_fits BYTES [OPTION]...
+bitcode_fits() {
+    instrument courtyard-release "${@:2}"
     bitcode_of courtyard-release.dxil >bitcode
-    local size
-    size=$(wc -c <bitcode)
-    ((size > 0 && size <= 13600)) || fail "its bitcode has $size bytes"
+    holds -s bitcode
+    holds "$(wc -c <bitcode)" -le "$1"
+}
+
+test_the_courtyard_stays_small() {
+    bitcode_fits 13600 --no-detail
+    bitcode_fits $((44220 / 2 - 1))
 }
 
 test_many_shaders_share_no_site() {

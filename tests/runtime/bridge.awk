@@ -44,6 +44,10 @@ function handle_of(line) {
         "  %memory = alloca [24 x i128]\n" \
         "  store [24 x i128] zeroinitializer, [24 x i128]* %memory\n" \
         "  %slots = bitcast [24 x i128]* %memory to i128*\n" body \
+        "  %caller = call i8* @llvm.returnaddress(i32 0)\n" \
+        "  %last = getelementptr i128, i128* %slots, i32 23\n" \
+        "  %caller_slot = bitcast i128* %last to i8**\n" \
+        "  store i8* %caller, i8** %caller_slot\n" \
         "  call void @dx_operation(i128* %slots)\n"
     if (result == "void")
         $0 = $0 "  ret void\n}"
@@ -80,6 +84,7 @@ END {
         print line
     }
     print "declare void @dx_operation(i128*)"
+    print "declare i8* @llvm.returnaddress(i32)"
     print "@steps_id = constant i32 " steps_id
     print "@position_id = constant i32 " position_id
 }

@@ -3,15 +3,15 @@
  *   shader=FILE.so  entry=NAME (repeats)   what to run, for every x, y and z of size=
  *   pixel=1         integer inputs read z, not x and y
  *   helpers=1       odd columns are helper lanes
- *   wanted=N        both logs start full, with N records wanted
  *
- * effects.bin has a hash of each invocation's outputs.
+ * A wave is WAVE_LANES threads of a row.  effects.bin has a hash of each invocation's outputs.
  */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "data/harness/logs.h"
 #include "tests/runtime/runtime.h"
 
 struct machine machine;
@@ -87,6 +87,7 @@ invoke(const char *name, FILE *effects)
     memcpy(&machine.steps_id, dlsym(shader, "steps_id"), sizeof machine.steps_id);
     memcpy(&machine.position_id, dlsym(shader, "position_id"), sizeof machine.position_id);
     machine.effects = 0;
+    wave_begin_lane(entry);
     call_entry((void (*)(void *, void *))entry);
     fwrite(&machine.effects, sizeof machine.effects, 1, effects);
     dlclose(shader);
@@ -103,13 +104,22 @@ launch(const char *entry, const uint32_t size[3], FILE *effects)
     }
 }
 
+/* `buffers` are the counters, and then the records. */
+static void
+start_log(const struct log_plan *plan, const struct buffer buffers[2])
+{
+    memcpy(buffers[0].bytes, plan->counters, plan->counter_bytes);
+    memset(buffers[1].bytes, plan->fill, plan->record_bytes);
+}
+
 int
 main(int argc, char **argv)
 {
     (void)argc;
     arguments = argv + 1;
 
-    uint32_t size[3] = {1, 1, 1}, capacity = number("capacity", "65536");
+    uint32_t size[3] = {1, 1, 1};
+    struct log_plan queries = plan_log(option, true), candidates = plan_log(option, false);
     char *at = (char *)option("size", "8x8");
 
     for (size_t axis = 0; axis < 3 && *at; axis++)
@@ -120,21 +130,22 @@ main(int argc, char **argv)
         size_t handle, size;
     } files[] = {
         {"output.bin", HANDLE_OUTPUT, (size_t)size[0] * size[1] * size[2] * 16},
-        {"query-counters.bin", HANDLE_TOOLS + 2, 8},
-        {"queries.bin", HANDLE_TOOLS + 3, (size_t)capacity * 64},
-        {"candidate-counters.bin", HANDLE_TOOLS + 4, 8},
-        {"candidates.bin", HANDLE_TOOLS + 5, (size_t)capacity * 48},
+        {"query-counters.bin", HANDLE_TOOLS + 2, queries.counter_bytes},
+        {"queries.bin", HANDLE_TOOLS + 3, queries.record_bytes},
+        {"candidate-counters.bin", HANDLE_TOOLS + 4, candidates.counter_bytes},
+        {"candidates.bin", HANDLE_TOOLS + 5, candidates.record_bytes},
         {"steps.bin", HANDLE_TOOLS, number("steps", "0")},
     };
-    const uint32_t counters[] = {number("wanted", "0"), option("wanted", NULL) ? capacity : 0};
     FILE *effects = create("effects.bin");
 
     for (size_t i = 0; i < sizeof files / sizeof files[0]; i++)
         machine.buffers[files[i].handle] =
             (struct buffer){calloc(files[i].size + 1, 1), files[i].size};
-    memcpy(machine.buffers[HANDLE_TOOLS + 2].bytes, counters, sizeof counters);
-    memcpy(machine.buffers[HANDLE_TOOLS + 4].bytes, counters, sizeof counters);
+    start_log(&queries, &machine.buffers[HANDLE_TOOLS + 2]);
+    start_log(&candidates, &machine.buffers[HANDLE_TOOLS + 4]);
     machine.buffers[HANDLE_VERTICES] = scene_build();
+    machine.scale = strtod(option("scale", "1"), NULL);
+    machine.shift = strtod(option("shift", "0"), NULL);
     machine.pixel = number("pixel", "0");
     machine.helpers = number("helpers", "0");
     memcpy(machine.launch, size, 2 * sizeof *size);

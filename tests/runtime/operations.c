@@ -22,7 +22,7 @@ word_at(uint32_t handle, uint64_t offset)
     const struct buffer *buffer = &machine.buffers[handle];
     bool inside = offset + 4 <= buffer->size && offset % 4 == 0;
 
-    require(inside || handle < HANDLE_TOOLS, "a log was written out of bounds");
+    require(inside || handle < HANDLE_TOOLS, "a log was used out of bounds");
     return inside ? buffer->bytes + offset : dropped;
 }
 
@@ -56,8 +56,10 @@ resource_operation(uint32_t opcode, const union slot *in, union slot *out)
     case 216: out->word = in[1].word; break;   /* AnnotateHandle */
     case 59: memcpy(out->words, machine.launch, sizeof machine.launch); break;
     case 139: /* RawBufferLoad */
-        for (uint32_t i = 0; i < 4; i++)
-            memcpy(&out->words[i], word_at(in[1].word, (uint64_t)in[2].word + 4 * i), 4);
+        for (uint32_t i = 0; i < 4; i++) {
+            if (in[4].word >> i & 1)
+                memcpy(&out->words[i], word_at(in[1].word, (uint64_t)in[2].word + 4 * i), 4);
+        }
         break;
     case 69:  /* BufferStore */
     case 140: /* RawBufferStore */
@@ -78,11 +80,29 @@ math_operation(uint32_t opcode, const union slot *in, union slot *out)
     float x = in[1].real;
 
     switch (opcode) {
+    case 6: out->real = fabsf(x); break;
     case 7: out->real = x > 0 ? fminf(x, 1) : 0; break;
+    case 8: out->word = isnan(x) != 0; break;
+    case 9: out->word = isinf(x) != 0; break;
+    case 10: out->word = isfinite(x) != 0; break;
+    case 12: out->real = cosf(x); break;
+    case 13: out->real = sinf(x); break;
+    case 14: out->real = tanf(x); break;
+    case 21: out->real = exp2f(x); break;
     case 22: out->real = x - floorf(x); break;
+    case 23: out->real = log2f(x); break;
     case 24: out->real = sqrtf(x); break;
     case 25: out->real = 1 / sqrtf(x); break;
+    case 26: out->real = rintf(x); break;
+    case 27: out->real = floorf(x); break;
+    case 28: out->real = ceilf(x); break;
+    case 32: out->word = (uint32_t)__builtin_ffs((int)in[1].word) - 1; break; /* FirstbitLo */
     case 35: out->real = fmaxf(x, in[2].real); break;
+    case 36: out->real = fminf(x, in[2].real); break;
+    case 39: out->word = in[1].word > in[2].word ? in[1].word : in[2].word; break;
+    case 40: out->word = in[1].word < in[2].word ? in[1].word : in[2].word; break;
+    case 46: out->real = x * in[2].real + in[3].real; break;
+    case 54: out->real = x * in[3].real + in[2].real * in[4].real; break;
     case 55: out->real = x * in[4].real + in[2].real * in[5].real + in[3].real * in[6].real; break;
     case 102: *out = in[1]; break; /* SplitDouble */
     default: return false;
@@ -157,6 +177,6 @@ dx_operation(union slot *slots)
 
     require(query_operation(opcode, in, slots) || resource_operation(opcode, in, slots) ||
                 math_operation(opcode, in, slots) || input_operation(opcode, in, slots) ||
-                output_operation(opcode, in),
+                output_operation(opcode, in) || wave_operation(opcode, slots),
             "an unknown operation");
 }

@@ -8,7 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A call's result, then its opcode and arguments. */
+enum { CALLER_SLOT = 23, WAVE_LANES = 8 };
+
+/* A call's result, then its opcode and arguments.  CALLER_SLOT has the address that it returns to.
+ */
 union slot {
     uint32_t words[4];
     uint32_t word;
@@ -36,6 +39,7 @@ struct machine {
     uint32_t thread[3];
     uint32_t steps_id;    /* of the UAV at u0 in the tools' space */
     uint32_t position_id; /* of a pixel shader's input */
+    double scale, shift;  /* of every instance */
     bool pixel, helpers;
     uint32_t effects; /* a hash of everything that the shader put out, but for Output */
     jmp_buf end_invocation;
@@ -50,5 +54,8 @@ struct buffer scene_build(void);
 
 /* False if the opcode is not one of RayQuery's. */
 bool query_operation(uint32_t opcode, const union slot *arguments, union slot *result);
+
+void wave_begin_lane(const void *entry);
+bool wave_operation(uint32_t opcode, union slot *slots);
 
 #endif

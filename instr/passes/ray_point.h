@@ -1,0 +1,66 @@
+/* A place where the ray query pass adds code, and what that code can do there. */
+#ifndef PIXLOG_PASSES_RAY_POINT_H
+#define PIXLOG_PASSES_RAY_POINT_H
+
+#include "instr/passes/ray_log.h"
+
+struct point {
+    struct ray_log *log;
+    struct ir_builder b;
+    struct ir_value *query;
+};
+
+static inline struct ir_value *
+u32(const struct point *at, uint32_t value)
+{
+    return ir_u32(at->b.module, value);
+}
+
+/* The query's getters */
+
+struct ir_value *point_ask(struct point *at, enum dxop getter, struct ir_type *type);
+struct ir_value *point_ask_axis(struct point *at, enum dxop getter, uint8_t axis);
+
+/* The query's state */
+
+struct ir_value *point_recall(struct point *at, enum query_state_word word);
+void point_remember(struct point *at, enum query_state_word word, struct ir_value *value);
+
+/* The word that holds a field of the tail. */
+enum query_state_word state_of(enum field_id id);
+
+enum extent { WHOLE_RECORD, WORDS_BEGUN };
+
+/* The second takes from the trace the fields that `record` does not set itself. */
+void point_remember_tail(struct point *at, const struct record *shared);
+void point_recall_tail(struct point *at, struct record *record, enum extent extent);
+
+/* Whether the shader has not aborted the query. */
+struct ir_value *point_is_unfinished(struct point *at);
+
+/* The logs */
+
+struct reservation {
+    struct ir_value *slot, *wanted_before;
+    struct ir_if full;
+};
+
+/* Leaves the cursor where the slot fits, until ir_endif() of `full`. */
+struct reservation point_reserve(struct point *at, enum record_kind kind);
+
+struct ir_value *point_fits(struct point *at, struct ir_value *slot);
+struct ir_value *point_read_counter(struct point *at, enum record_kind kind,
+                                    enum counter_word word);
+
+struct record point_new_record(struct point *at, enum record_kind kind, uint32_t version);
+
+void point_describe_hit(struct point *at, struct ir_value *status, struct record *query);
+
+/* `place` is as for record_write(). */
+void point_write(struct point *at, const struct record *record, struct ir_value *place);
+void point_patch(struct point *at, const struct record *changes, struct ir_value *place);
+
+/* Keeps the tail's other fields in the words that change. */
+void point_patch_query(struct point *at, struct record *changes, struct ir_value *slot);
+
+#endif

@@ -1,0 +1,97 @@
+/* The ray query pass: finds what to log, adds the buffers, and has ray_log.c add the code. */
+#include "instr/dxil/tools_buffer.h"
+#include "instr/passes/ray_log.h"
+
+static void
+find_operations(struct ray_log *log)
+{
+    ir_for_functions (function, log->shader->module) {
+        ir_for_instrs (instr, function) {
+            enum dxop op = dxop_of(instr);
+
+            if (query_is_allocation(instr) || op == DXOP_TRACE_INLINE || op == DXOP_PROCEED ||
+                op == DXOP_ABORT || (log->has_detail && query_is_commit(instr)))
+                vec_push(log->shader->cx, &log->operations, instr);
+        }
+    }
+}
+
+static void
+publish_identities(struct ray_log *log)
+{
+    bool needed = false;
+
+    vec_for (const struct trace_site, site, &log->sites)
+        needed |= site->entry && !dxil_entry_of(log->shader, site->call->block->function);
+    ir_for_functions (function, log->shader->module) {
+        if (needed && function->entry)
+            ray_thread_publish(log, function);
+    }
+}
+
+static bool
+is_logged(const struct pixlog_options *options, enum record_kind kind)
+{
+    return kind != CANDIDATES || options->candidates;
+}
+
+static void
+list_buffers(const struct pixlog_options *options, struct root_uavs *uavs)
+{
+    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+        if (is_logged(options, kind)) {
+            root_uavs_add(uavs, log_kinds[kind].counter_register);
+            root_uavs_add(uavs, log_kinds[kind].record_register);
+        }
+    }
+}
+
+static void
+add_log(struct ray_log *log, enum record_kind kind)
+{
+    uint32_t space = log->options->space;
+
+    log->logs[kind].counters =
+        tools_buffer_add(log->shader, log_kinds[kind].counter_register, space);
+    log->logs[kind].records = tools_buffer_add(log->shader, log_kinds[kind].record_register, space);
+}
+
+static void
+run(struct pass *pass)
+{
+    struct dxil_shader *shader = pass->shader;
+    const struct pixlog_options *options = pass->options;
+    struct ray_log log = {
+        .shader = shader,
+        .options = options,
+        .sites = sites_find(shader),
+        .has_detail = !options->no_detail && options->record_version == CANDIDATE_VERSION_OWNED,
+        .may_log_in_helper_lanes =
+            shader->stage == STAGE_LIBRARY || (shader->stage == STAGE_PIXEL && shader->model < 6),
+    };
+
+    if (tools_buffer_find(shader, log_kinds[QUERIES].record_register))
+        cx_fail(shader->cx, CONFLICT, "is instrumented already; start from the original shader");
+    if (!log.sites.count || !options->capacity) {
+        pass->why_unchanged = log.sites.count ? "the capacity is 0" : "has no ray queries";
+        return;
+    }
+    if (log.sites.count > SITE_ID_COUNT - options->site_base)
+        cx_fail(shader->cx, BAD_OPTION,
+                "its %u sites do not fit between the site base, %u, and the last ID, %u",
+                (unsigned)log.sites.count, options->site_base, field_max(FIELD_SITE));
+
+    find_operations(&log);
+    log.last_commits = last_commits_find(shader, &log.operations);
+    ray_table_write(&log, &pass->table);
+    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+        if (is_logged(options, kind))
+            add_log(&log, kind);
+    }
+    log.state = query_state_create(shader, &log.operations, log.has_detail);
+    ray_log_operations(&log);
+    publish_identities(&log);
+    pass->site_count = (uint32_t)log.sites.count;
+}
+
+const struct pass_kind pass_rayquery = {.run = run, .list_buffers = list_buffers};
