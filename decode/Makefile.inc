@@ -51,9 +51,11 @@ decode_libinternal_la_SOURCES = \
 	decode/join/join.c decode/join/join.h \
 	decode/join/order.c decode/join/order.h \
 	decode/join/ordinal.c decode/join/ordinal.h \
+	decode/join/paths.c decode/join/paths.h \
 	decode/join/threads.c decode/join/threads.h \
 	decode/steps/step_table.c decode/steps/step_table.h \
 	decode/steps/stream.c decode/steps/stream.h \
+	decode/store/aims.c decode/store/aims.h \
 	decode/store/btree.c decode/store/btree.h \
 	decode/store/catalog.c \
 	decode/store/indexes.c \
@@ -63,6 +65,7 @@ decode_libinternal_la_SOURCES = \
 	decode/store/steps.c \
 	decode/store/store.c decode/store/store.h \
 	decode/store/tally.c decode/store/tally.h \
+	decode/store/values.c \
 	decode/trace/columns.c decode/trace/columns.h \
 	decode/trace/macros.c decode/trace/macros.h \
 	decode/trace/open.c decode/trace/open.h \

@@ -9,6 +9,7 @@ schema_sql = \
 	schema/views/names.sql \
 	schema/views/totals.sql \
 	schema/views/site_segments.sql \
+	schema/views/values.sql \
 	schema/views/steps.sql \
 	schema/views/findings.sql \
 	schema/parts/findings.sql \

@@ -19,22 +19,36 @@ WHERE rowid NOT IN (
   SELECT min(rowid) FROM emit_point GROUP BY site_id, emit, record, reason, file, line, col);
 
 INSERT INTO pixlog_site_segment
-SELECT segment_id, site_id, sum(rays), sum(hits), sum(unknown),
+SELECT segment_id, site_id, sum(records), sum(records * (outcome IN ('triangle', 'procedural'))),
+       sum(records * (outcome = 'unknown')), sum(records * (mask = 0)),
        max(coalesce(max(max_x) - min(min_x), 0), coalesce(max(max_y) - min(min_y), 0),
-           coalesce(max(max_z) - min(min_z), 0), coalesce(max(farthest), 0)),
-       sum(offered), sum(unlinked), sum(orphans), max(any_is_hit), max(any_passed_over)
-FROM (SELECT segment_id, site_id, records AS rays,
-             records * (outcome IN ('triangle', 'procedural')) AS hits,
-             records * (outcome = 'unknown') AS unknown, max_t_hit * max_length AS farthest,
-             min_x, max_x, min_y, max_y, min_z, max_z,
-             0 AS offered, 0 AS unlinked, 0 AS orphans, 0 AS any_is_hit, 0 AS any_passed_over
-      FROM query_totals
-      UNION ALL
-      SELECT segment_id, site_id, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-             records, records * (link IN ('ambiguous', 'orphan')), records * (link = 'orphan'),
-             any_is_hit, any_passed_over
-      FROM candidate_totals)
-GROUP BY segment_id, site_id;
+           coalesce(max(max_z) - min(min_z), 0), coalesce(max(max_t_hit * max_length), 0)),
+       max(max_thread_x) + 1, max(max_thread_y) + 1, sum(continuing)
+FROM query_totals GROUP BY segment_id, site_id;
+
+INSERT INTO pixlog_site_kind
+SELECT segment_id, site_id, kind, sum(records), sum(records * (link IN ('ambiguous', 'orphan'))),
+       sum(records * (link = 'orphan')), sum(detailed), max(any_is_hit OR committed), max(any_passed_over)
+FROM candidate_totals GROUP BY segment_id, site_id, kind;
+
+-- The Nth step at a trace call is the thread's Nth ray there, if both were seen equally often.  Where
+-- a thread's invocations can overlap, that takes a single invocation.
+WITH
+call AS (
+  SELECT site_id, CAST(value AS INTEGER) AS instruction, stage
+  FROM site_property JOIN site ON site.id = site_id WHERE key = 'instruction'),
+stepped AS (
+  SELECT step.id AS step_id, shader, site_id, row_number() OVER (at_call ORDER BY step.id) AS number,
+         count(*) OVER at_call AS total,
+         stage IN ('cs', 'raygeneration') OR min(invocation) OVER at_call = max(invocation) OVER at_call AS in_order
+  FROM call CROSS JOIN step USING (instruction) WINDOW at_call AS (PARTITION BY shader, site_id)),
+traced AS (
+  SELECT q.id AS query_id, shader, site_id, row_number() OVER (at_call ORDER BY segment_id, ordinal) AS number,
+         count(*) OVER at_call AS total
+  FROM pixlog_step_thread AS t CROSS JOIN query_log AS q ON q.x = t.x AND q.y = t.y AND coalesce(q.z, 0) = t.z
+  WINDOW at_call AS (PARTITION BY shader, site_id))
+INSERT INTO pixlog_step_query
+SELECT step_id, query_id FROM stepped JOIN traced USING (shader, site_id, number, total) WHERE in_order;
 
 -- In a full log, a candidate without a query shows that queries were dropped.
 UPDATE segment SET lacks_queries = 1

@@ -14,6 +14,9 @@ CREATE TABLE query_log (
   ordinal INTEGER,
   outcome INTEGER,
   candidate_count INTEGER,
+  since_parent INTEGER,  -- Its ID less its parent's.
+  depth INTEGER,
+  hits_parent INTEGER,
   @fields(queries)
   nans INTEGER DEFAULT 0,  -- A bit for each float that is NaN.
   raw_identity INTEGER     -- Both words, only where x is NULL.
@@ -45,25 +48,49 @@ CREATE TABLE query_totals (
   has_nan INTEGER, records INTEGER,
   counted INTEGER,     -- Queries whose candidate_count is known.
   candidates INTEGER,  -- The sum of those counts.
-  min_t_hit REAL, max_t_hit REAL,
+  in_waves INTEGER, lanes INTEGER,  -- Queries whose wave is known, and the lanes of those waves.
+  continuing INTEGER,               -- Queries whose parent is in an earlier segment.
   min_length REAL, max_length REAL,  -- Of the direction.
-  min_x REAL, max_x REAL, min_y REAL, max_y REAL, min_z REAL, max_z REAL  -- Of the origin.
+  min_t_hit REAL, max_t_hit REAL, min_t_min REAL, max_t_min REAL, min_t_max REAL, max_t_max REAL,
+  min_depth INTEGER, max_depth INTEGER,
+  min_x REAL, max_x REAL, min_y REAL, max_y REAL, min_z REAL, max_z REAL,  -- Of the origin.
+  min_thread_x INTEGER, max_thread_x INTEGER, min_thread_y INTEGER, max_thread_y INTEGER
 );
 
 CREATE TABLE candidate_totals (
   segment_id INTEGER, site_id INTEGER, flags INTEGER, mask INTEGER, kind TEXT, link TEXT,
   has_nan INTEGER, records INTEGER,
-  any_is_hit INTEGER,      -- One of them is its query's hit.
-  any_passed_over INTEGER  -- Otherwise, whether the query of one missed, or hit something farther.
+  any_is_hit INTEGER,       -- Of those without detail, one is its query's hit.
+  any_passed_over INTEGER,  -- Otherwise, whether the query of one missed, or hit something farther.
+  detailed INTEGER, committed INTEGER
 );
 
 CREATE TABLE instance_totals (site_id INTEGER, instance INTEGER, records INTEGER);
 
--- The prefix keeps these two from hiding a user's tables in a trace of an older version.
+-- The prefix keeps a table from hiding one of the user's in a trace of an older version.
 CREATE TABLE pixlog_site_segment (
-  segment_id INTEGER, site_id INTEGER, rays INTEGER, hits INTEGER, unknown INTEGER, size REAL,
-  candidates INTEGER, unlinked INTEGER, orphans INTEGER, any_is_hit INTEGER, any_passed_over INTEGER,
-  PRIMARY KEY (segment_id, site_id)
+  segment_id INTEGER, site_id INTEGER, rays INTEGER, hits INTEGER, unknown INTEGER, masked INTEGER,
+  size REAL, width INTEGER, height INTEGER, continuing INTEGER, PRIMARY KEY (segment_id, site_id)
+) WITHOUT ROWID;
+
+CREATE TABLE pixlog_site_kind (
+  segment_id INTEGER, site_id INTEGER, kind TEXT, candidates INTEGER, unlinked INTEGER, orphans INTEGER,
+  detailed INTEGER, any_taken INTEGER, any_passed_over INTEGER, PRIMARY KEY (segment_id, site_id, kind)
+) WITHOUT ROWID;
+
+CREATE TABLE pixlog_aim (segment_id INTEGER, site_id INTEGER, x REAL, y REAL, z REAL, radius REAL);
+CREATE INDEX pixlog_aims_by_site ON pixlog_aim (segment_id, site_id);
+
+CREATE TABLE pixlog_value_log (
+  id INTEGER PRIMARY KEY, segment_id INTEGER, x INTEGER, y INTEGER, z INTEGER, query_id INTEGER,
+  site_id INTEGER, v0 REAL, v1 REAL, v2 REAL, v3 REAL, nans INTEGER
+);
+CREATE INDEX pixlog_values_by_query ON pixlog_value_log (query_id) WHERE query_id IS NOT NULL;
+CREATE INDEX pixlog_values_by_thread ON pixlog_value_log (x, y) WHERE x IS NOT NULL;
+
+CREATE TABLE pixlog_value_site (
+  site_id INTEGER, component INTEGER, name TEXT, is_float INTEGER, file TEXT, line INTEGER, col INTEGER,
+  PRIMARY KEY (site_id, component)
 ) WITHOUT ROWID;
 
 CREATE TABLE pixlog_sample (
@@ -80,7 +107,8 @@ CREATE TABLE segment (
   first_candidate_id INTEGER, last_candidate_id INTEGER,
   queries_lost INTEGER, candidates_lost INTEGER,
   has_all_queries INTEGER, has_all_candidates INTEGER,  -- Known even without counters, if there was room.
-  lacks_queries INTEGER                                 -- Known even without them, if the file shows it.
+  lacks_queries INTEGER,                                -- Known even without them, if the file shows it.
+  frame INTEGER, width INTEGER, height INTEGER, depth INTEGER
 );
 
 CREATE TABLE site (
@@ -123,3 +151,5 @@ CREATE TABLE step_variable (
 CREATE TABLE step_static (
   shader INTEGER, first INTEGER, count INTEGER, name TEXT, PRIMARY KEY (shader, first)
 ) WITHOUT ROWID;
+CREATE TABLE pixlog_step_thread (shader INTEGER PRIMARY KEY, x INTEGER, y INTEGER, z INTEGER);
+CREATE TABLE pixlog_step_query (step_id INTEGER PRIMARY KEY, query_id INTEGER);

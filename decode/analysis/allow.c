@@ -8,10 +8,11 @@ add_sites(const struct pixlog_analysis *analysis, struct text rule, const char *
     if (!sql_run(
             analysis->db, error,
             "WITH given (word) AS (SELECT trim(%Q)) "
-            "INSERT INTO allowances SELECT '%.*q', site_id FROM given, site_totals "
+            "INSERT INTO allowances SELECT '%.*q', site_id FROM given, "
+            "(SELECT site_id FROM site_totals UNION SELECT site_id FROM site_names) "
             "LEFT JOIN sites ON id = site_id LEFT JOIN site_names USING (site_id) "
             "WHERE word IN (CAST(site_id AS TEXT), site_name) OR instr(word, ':') AND instr("
-            "replace(replace(replace(' < ' || site_totals.location || ':' || coalesce(col, '') || "
+            "replace(replace(replace(' < ' || location || ':' || coalesce(col, '') || "
             "coalesce(' < ' || inlined_at, '') || ' < ', ' < ', ':/'), '\\', '/'), './', '/'), "
             "'/' || replace(replace(word, '\\', '/'), './', '') || ':')",
             site, TEXT_ARGUMENTS(rule)))

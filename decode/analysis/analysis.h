@@ -12,6 +12,7 @@ struct conditions {
     char *sites, *segments, *thread, *where;
     char *rays;   /* all four */
     char *owners; /* the same, for views with a query_id */
+    char *values; /* and for ray_values, whose rows belong to the site of their ray */
 };
 
 struct pixlog_analysis {

@@ -66,7 +66,7 @@ insert_breach(const struct finder *finder, struct sieve *sieve, uint32_t id, uin
         !(sieve->insert = sql_prepare(
               db, error,
               "INSERT INTO breaches SELECT %Q, %s, segment_id, site_id, x, y, z, ?2, %.*s, %Q, %Q "
-              "FROM %s WHERE id = ?1",
+              "FROM %s WHERE id = ?1 LIMIT 1",
               sieve->rule->name, statement->kind == QUERIES ? "id" : "query_id",
               TEXT_ARGUMENTS(detail), sieve->rule->severity, sieve->rule->advice, statement->view)))
         return false;
@@ -134,9 +134,11 @@ scan_log(struct finder *finder, enum record_kind kind, error_report *error)
     bool ok = write_sieves(finder, kind, sql, error);
     char *sieves = sql_string_finish(sql, error);
     const struct scan scan = {
-        .view = kind == QUERIES ? "checked_queries" : "checked_candidates",
+        .view = rule_views[kind],
         .columns = "1",
-        .filter = kind == QUERIES ? chosen->rays : chosen->owners,
+        .filter = kind == QUERIES      ? chosen->rays
+                  : kind == CANDIDATES ? chosen->owners
+                                       : chosen->values,
         .scanner = {.shared = finder,
                     .part_size = sizeof(struct notes),
                     .merge = merge_notes,
@@ -242,8 +244,10 @@ find(struct finder *finder, error_report *error)
         if (!add_rule(finder, rule, error))
             return false;
     }
-    if (!scan_log(finder, QUERIES, error) || !scan_log(finder, CANDIDATES, error))
-        return false;
+    for (enum record_kind kind = 0; kind < LOG_KINDS; kind++) {
+        if (!scan_log(finder, kind, error))
+            return false;
+    }
     keyed_for (const struct suspects, group, &finder->groups) {
         if (finder->search->totals && group->count &&
             !insert_breach(finder, &finder->sieves.items[group->sieve], group->first_id,

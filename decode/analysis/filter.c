@@ -119,6 +119,9 @@ make_conditions(const struct pixlog_analysis *analysis, const struct pixlog_filt
     static const char *const of_owners[] = {
         "%s", "%s", "query_id IN (SELECT id FROM queries WHERE %s)",
         "EXISTS (SELECT 1 FROM queries WHERE id = query_id AND %s)"};
+    static const char *const of_values[] = {
+        "(SELECT %s FROM queries WHERE id = query_id)", "%s", "%s",
+        "EXISTS (SELECT 1 FROM queries WHERE id = query_id AND %s)"};
 
     made->thread =
         sqlite3_mprintf(!filter->thread_axes      ? "1"
@@ -133,6 +136,7 @@ make_conditions(const struct pixlog_analysis *analysis, const struct pixlog_filt
                 make_list(analysis, "segment_id", add_segments, filter->segments, error)) &&
            (made->rays = conjoin(made, of_rays, error)) &&
            (made->owners = conjoin(made, of_owners, error)) &&
+           (made->values = conjoin(made, of_values, error)) &&
            (analysis->options.for_users_sql || !filter->where ||
             sql_run(analysis->db, error, "SELECT 1 FROM queries WHERE %s LIMIT 0", made->where));
 }
@@ -146,6 +150,7 @@ conditions_release(struct conditions *conditions)
     sqlite3_free(conditions->where);
     sqlite3_free(conditions->rays);
     sqlite3_free(conditions->owners);
+    sqlite3_free(conditions->values);
 }
 
 bool

@@ -74,9 +74,10 @@ static bool
 can_be_met(const struct sieve *sieve, const struct pixlog_analysis *analysis, bool *possible,
            error_report *error)
 {
-    static const char *const totals[RECORD_KINDS] = {
+    static const char *const totals[LOG_KINDS] = {
         "(SELECT segment_id, site_id, flags, mask, outcome, reason, has_nan FROM ray_totals)",
-        "(SELECT segment_id, site_id, flags, mask, kind, link, has_nan FROM candidate_groups)"};
+        "(SELECT segment_id, site_id, flags, mask, kind, link, has_nan FROM candidate_groups)",
+        "(SELECT segment_id, site_id FROM ray_values)"};
     const char *groups = totals[sieve->statement->kind];
     sqlite3_str *sql = sqlite3_str_new(analysis->db);
     int64_t found = 0;
@@ -92,7 +93,8 @@ can_be_met(const struct sieve *sieve, const struct pixlog_analysis *analysis, bo
 
     ok = ok && terms &&
          sql_integer(analysis->db, &found, error, "SELECT 1 FROM %s WHERE %s AND %s%s", groups,
-                     analysis->chosen.sites, analysis->chosen.segments, terms);
+                     sieve->statement->kind == USER_VALUES ? "1" : analysis->chosen.sites,
+                     analysis->chosen.segments, terms);
     sqlite3_free(terms);
     *possible = found;
     return ok;

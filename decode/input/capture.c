@@ -31,7 +31,7 @@ bool
 log_add_mark(struct ray_log *log, const uint32_t end[RECORD_KINDS], struct text label,
              error_report *error)
 {
-    struct mark mark = {{end[QUERIES], end[CANDIDATES]}, NULL};
+    struct mark mark = {.end = {end[QUERIES], end[CANDIDATES]}};
 
     if (log->marks.count == DUMP_MAX_SEGMENTS)
         return fail(error, UNSUPPORTED, "%s: more segments than the limit of %d", log->name,
@@ -65,6 +65,61 @@ buffer_set_counters(struct buffer *buffer, const uint8_t bytes[COUNTER_BYTES], c
                     name, (unsigned long long)offset, buffer->stored, buffer->wanted,
                     LOG_MAX_CAPACITY);
     return true;
+}
+
+static uint32_t
+counter_at(const uint8_t *bytes, size_t size, enum counter_word word)
+{
+    return size / 4 > word ? load_le32(bytes + (size_t)4 * word) : 0;
+}
+
+size_t
+counters_size(const uint8_t *bytes, size_t size)
+{
+    bool offered = counter_at(bytes, size, COUNTER_WANTED) & DETAIL_OFFERED &&
+                   counter_at(bytes, size, COUNTER_DETAIL_OFFSET);
+
+    return offered ? 4 * COUNTER_WORDS : COUNTER_BYTES;
+}
+
+static uint32_t
+slots_from(const struct os_file *file, uint32_t offset, uint32_t stride)
+{
+    uint64_t slots = file && os_size(file) > offset ? (os_size(file) - offset) / stride : 0;
+
+    return slots < LOG_MAX_CAPACITY ? (uint32_t)slots : LOG_MAX_CAPACITY;
+}
+
+bool
+log_set_raw_counters(struct ray_log *log, enum record_kind kind, const uint8_t *bytes, size_t size,
+                     const char *name, error_report *error)
+{
+    struct buffer *buffer = &log->buffers[kind], *values = &log->buffers[USER_VALUES];
+    uint32_t wanted = counter_at(bytes, size, COUNTER_WANTED),
+             detail = counter_at(bytes, size, COUNTER_DETAIL_OFFSET);
+    uint8_t pair[COUNTER_BYTES];
+
+    if (counters_size(bytes, size) == COUNTER_BYTES)
+        return buffer_set_counters(buffer, bytes, name, 0, error);
+    store_le32(pair, wanted == UINT32_MAX ? wanted : wanted - DETAIL_OFFERED);
+    store_le32(pair + 4, counter_at(bytes, size, COUNTER_STORED));
+    if (buffer->slots >= detail / record_size(kind)) {
+        buffer->slots = detail / (uint32_t)record_size(kind);
+        buffer->truncated = false;
+    }
+    buffer->detail_offset = detail;
+    buffer->detail_slots = (uint32_t)min_size(
+        buffer->slots, slots_from(buffer->file, detail, log_kinds[kind].detail_stride));
+    if (!buffer_set_counters(buffer, pair, name, 0, error))
+        return false;
+    if (kind != QUERIES || !counter_at(bytes, size, COUNTER_VALUES_WANTED))
+        return true;
+    values->file = buffer->file;
+    values->offset = counter_at(bytes, size, COUNTER_VALUES_OFFSET);
+    values->slots = slots_from(buffer->file, (uint32_t)values->offset, VALUE_BYTES);
+    store_le32(pair, counter_at(bytes, size, COUNTER_VALUES_WANTED));
+    store_le32(pair + 4, counter_at(bytes, size, COUNTER_VALUES_STORED));
+    return buffer_set_counters(values, pair, name, 4 * COUNTER_VALUES_WANTED, error);
 }
 
 size_t

@@ -15,6 +15,12 @@ record_noun(enum record_kind kind)
     return log_kinds[kind].noun;
 }
 
+static inline uint32_t
+further_stride(enum record_kind kind)
+{
+    return kind == USER_VALUES ? log_kinds[kind].stride : log_kinds[kind].detail_stride;
+}
+
 /* One GPU buffer of records, with its counters. */
 struct buffer {
     const struct os_file *file; /* NULL: not given */
@@ -24,6 +30,10 @@ struct buffer {
 
     bool counted;
     uint32_t wanted, stored;
+
+    /* The detail of the first so many slots, in the same file. */
+    uint64_t detail_offset;
+    uint32_t detail_slots;
 
     /* Set by capture_settle() */
     uint32_t used;   /* slots up to the last that is not zero */
@@ -47,14 +57,16 @@ struct foreign_log {
 };
 
 struct mark {
-    uint32_t end[RECORD_KINDS]; /* counts dropped records too */
+    uint32_t end[LOG_KINDS];         /* counts dropped records too */
+    uint32_t launch[SEGMENT_VALUES]; /* by enum segment_word */
+    bool has_launch;
     char *label;
 };
 
-/* The two buffers of one run. */
+/* The buffers of one run. */
 struct ray_log {
     const char *name;
-    struct buffer buffers[RECORD_KINDS];
+    struct buffer buffers[LOG_KINDS];
     ARRAY(struct foreign_log) foreign;
     ARRAY(struct mark) marks;
     const struct stage *stage; /* of sites that no table has; NULL: unknown */
@@ -63,7 +75,9 @@ struct ray_log {
 struct segment {
     const struct ray_log *log;
     const char *label;
-    uint32_t end[RECORD_KINDS];       /* the ID of its last record, or of the one before it */
+    uint32_t launch[SEGMENT_VALUES];
+    bool places_values;               /* its end of those is known */
+    uint32_t end[LOG_KINDS];          /* the ID of its last record, or of the one before it */
     uint32_t lost[RECORD_KINDS];      /* records that it wrote past the end of what was kept */
     uint32_t malformed[RECORD_KINDS]; /* set when records are first read */
     bool cut[RECORD_KINDS];           /* it is known to have lost its last records */
@@ -76,7 +90,7 @@ struct capture {
     ARRAY(struct ray_log) logs;
     ARRAY(struct segment) segments;
     ARRAY(struct step_stream) streams;
-    uint32_t length[RECORD_KINDS]; /* IDs run from 1 to this */
+    uint32_t length[LOG_KINDS]; /* IDs run from 1 to this */
     size_t truncated_dumps;
     const struct pixlog_name *names;
     size_t name_count;
@@ -96,6 +110,13 @@ bool log_add_mark(struct ray_log *log, const uint32_t end[RECORD_KINDS], struct 
                   error_report *error);
 bool buffer_set_counters(struct buffer *buffer, const uint8_t bytes[COUNTER_BYTES],
                          const char *name, uint64_t offset, error_report *error);
+
+/* How much of a raw counter buffer may be other than zero. */
+size_t counters_size(const uint8_t *bytes, size_t size);
+
+/* As buffer_set_counters(), but from a raw counter buffer, which may say where detail is. */
+bool log_set_raw_counters(struct ray_log *log, enum record_kind kind, const uint8_t *bytes,
+                          size_t size, const char *name, error_report *error);
 
 /* Finds how much of each buffer is this run's, and lays out segments and IDs. */
 bool capture_settle(struct capture *capture, error_report *error);

@@ -91,6 +91,25 @@ read_segment(struct dump *dump, const struct part *part)
 }
 
 static bool
+read_segment_extra(struct dump *dump, const struct part *part)
+{
+    uint8_t bytes[4 * SEGMENT_WORDS];
+
+    if (!dump->log->marks.count)
+        return fail_part(dump, part, "follows no " TAG_SEGMENT " part");
+    if (!os_read(dump->file, part->offset, bytes, sizeof bytes, dump->error))
+        return false;
+
+    struct mark *mark = &dump->log->marks.items[dump->log->marks.count - 1];
+
+    for (size_t i = 0; i < SEGMENT_VALUES; i++)
+        mark->launch[i] = load_le32(bytes + 4 * i);
+    mark->end[USER_VALUES] = load_le32(bytes + (size_t)4 * SEGMENT_VALUES);
+    mark->has_launch = true;
+    return true;
+}
+
+static bool
 read_stage(struct dump *dump, const struct part *part)
 {
     char name[LABEL_MAX_BYTES];
@@ -120,12 +139,34 @@ is_tag(const char *name)
 }
 
 static bool
+take_known_log(struct dump *dump, const struct part *part, const struct foreign_log *log,
+               enum record_kind kind)
+{
+    struct buffer *buffer = &dump->log->buffers[kind];
+
+    if (log->stride != further_stride(kind) || log->buffer.stored > LOG_MAX_CAPACITY ||
+        log->buffer.stored > log->buffer.wanted)
+        return fail_part(dump, part, "has an impossible stride or count for its kind");
+    if (kind == USER_VALUES ? buffer->file != NULL : buffer->detail_slots > 0)
+        return fail_second(dump, part);
+    if (kind == USER_VALUES) {
+        *buffer = log->buffer;
+    } else {
+        buffer->detail_offset = log->buffer.offset;
+        buffer->detail_slots = log->buffer.slots;
+    }
+    return true;
+}
+
+static bool
 read_further_log(struct dump *dump, const struct part *part)
 {
     uint8_t header[FURTHER_LOG_HEADER_BYTES];
     struct foreign_log log = {
         .buffer = {.file = dump->file, .offset = part->offset + sizeof header}};
 
+    if (part->present < sizeof header)
+        return true;
     if (!os_read(dump->file, part->offset, header, sizeof header, dump->error))
         return false;
     memcpy(log.tag, header, DUMP_TAG_BYTES);
@@ -134,6 +175,12 @@ read_further_log(struct dump *dump, const struct part *part)
     log.buffer.stored = load_le32(header + 12);
     if (!is_tag(log.tag) || (uint64_t)log.stride * log.buffer.stored != part->size - sizeof header)
         return fail_part(dump, part, "does not hold the records that its header counts");
+    log.buffer.counted = true;
+    log.buffer.slots = log.stride ? (uint32_t)((part->present - sizeof header) / log.stride) : 0;
+    for (enum record_kind kind = 0; kind < LOG_KINDS; kind++) {
+        if (strcmp(log.tag, log_kinds[kind].further_tag) == 0)
+            return take_known_log(dump, part, &log, kind);
+    }
     return array_push(&dump->log->foreign, log) || fail_memory(dump->error);
 }
 
@@ -176,8 +223,10 @@ type_of(struct part *part)
         {TAG_STAGE, read_stage, 0, LABEL_MAX_BYTES, 1, true, false},
         {TAG_SEGMENT, read_segment, SEGMENT_END_BYTES, SEGMENT_END_BYTES + LABEL_MAX_BYTES, 1, true,
          false},
+        {TAG_SEGMENT_EXTRA, read_segment_extra, (uint64_t)4 * SEGMENT_WORDS, LABEL_MAX_BYTES, 4,
+         true, false},
         {TAG_STEPS, read_steps, 0, ANY_SIZE, 1, false, false},
-        {TAG_FURTHER_LOG, read_further_log, FURTHER_LOG_HEADER_BYTES, ANY_SIZE, 1, true, false},
+        {TAG_FURTHER_LOG, read_further_log, FURTHER_LOG_HEADER_BYTES, ANY_SIZE, 1, true, true},
         {TAG_NEXT_RUN, read_end, 0, 0, 1, false, false},
         {TAG_END, read_end, 0, 0, 1, false, false},
     };

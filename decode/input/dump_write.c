@@ -58,12 +58,33 @@ copy_records(struct packer *packer, const struct buffer *buffer, enum record_kin
 }
 
 static bool
+copy_further(struct packer *packer, const char *tag, uint32_t stride, const struct buffer *buffer)
+{
+    const struct further_log header = {tag, stride, buffer->wanted,
+                                       (uint32_t)min_size(buffer->stored, buffer->slots)};
+
+    return copy(packer, buffer->file, buffer->offset,
+                dump_open_further_log(&packer->writer, &header));
+}
+
+static void
+put_mark(struct packer *packer, const struct mark *mark)
+{
+    uint32_t words[SEGMENT_WORDS] = {[SEGMENT_VALUES] = mark->end[USER_VALUES]};
+
+    memcpy(words, mark->launch, sizeof mark->launch);
+    dump_put_segment(&packer->writer, mark->end, mark->label);
+    if (mark->has_launch)
+        dump_put_segment_extra(&packer->writer, words);
+}
+
+static bool
 write_log(struct packer *packer, const struct ray_log *log)
 {
     if (log->stage)
         dump_put_stage(&packer->writer, log->stage->name);
     array_for (const struct mark, mark, &log->marks)
-        dump_put_segment(&packer->writer, mark->end, mark->label);
+        put_mark(packer, mark);
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
         const struct buffer *buffer = &log->buffers[kind];
 
@@ -74,13 +95,22 @@ write_log(struct packer *packer, const struct ray_log *log)
         if (log->buffers[kind].file && !copy_records(packer, &log->buffers[kind], kind))
             return false;
     }
-    array_for (const struct foreign_log, foreign, &log->foreign) {
-        const struct buffer *buffer = &foreign->buffer;
-        const struct further_log header = {foreign->tag, foreign->stride, buffer->wanted,
-                                           buffer->stored};
+    for (enum record_kind kind = 0; kind < LOG_KINDS; kind++) {
+        const struct buffer *own = &log->buffers[kind];
+        uint32_t detailed = (uint32_t)min_size(own->detail_slots, own->length);
+        const struct buffer detail = {.file = own->file,
+                                      .offset = own->detail_offset,
+                                      .slots = detailed,
+                                      .wanted = detailed,
+                                      .stored = detailed};
 
-        if (!copy(packer, buffer->file, buffer->offset,
-                  dump_open_further_log(&packer->writer, &header)))
+        if ((kind == USER_VALUES ? own->wanted : detailed) &&
+            !copy_further(packer, log_kinds[kind].further_tag, further_stride(kind),
+                          kind == USER_VALUES ? own : &detail))
+            return false;
+    }
+    array_for (const struct foreign_log, foreign, &log->foreign) {
+        if (!copy_further(packer, foreign->tag, foreign->stride, &foreign->buffer))
             return false;
     }
     return true;

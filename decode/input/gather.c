@@ -114,10 +114,6 @@ attach_records(struct gather *gather, struct ray_log *log, enum record_kind kind
     buffer->file = file;
     buffer->slots = (uint32_t)slots;
     buffer->truncated = os_size(file) % record_size(kind) != 0;
-    if (buffer->truncated)
-        observer_warn(&gather->capture->observer,
-                      "%s: truncated inside the record at offset %llu; every whole record is kept",
-                      os_name(file), (unsigned long long)slots * record_size(kind));
     return true;
 }
 
@@ -195,6 +191,23 @@ warn_of_unwritten_buffers(const struct gather *gather)
     }
 }
 
+/* Only the counters tell whether something other than records ends a buffer. */
+static void
+warn_of_cut_records(const struct gather *gather)
+{
+    array_for (const struct ray_log, log, &gather->capture->logs) {
+        for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+            const struct buffer *buffer = &log->buffers[kind];
+
+            if (buffer->truncated && !buffer->offset)
+                observer_warn(
+                    &gather->capture->observer,
+                    "%s: truncated inside the record at offset %llu; every whole record is kept",
+                    os_name(buffer->file), (unsigned long long)buffer->slots * record_size(kind));
+        }
+    }
+}
+
 /* Options describe raw buffers or, when there are none, a dump's only log. */
 static struct ray_log *
 log_for_option(const struct gather *gather, const char *path)
@@ -225,12 +238,12 @@ add_counters(struct gather *gather, const char *path, enum record_kind kind)
     for (used = size; used > COUNTER_BYTES && !bytes[used - 1];)
         used--;
 
-    bool ok = used == COUNTER_BYTES ? buffer_set_counters(&log->buffers[kind], (uint8_t *)bytes,
-                                                          path, 0, gather->error)
-                                    : fail(gather->error, MALFORMED,
-                                           "%s: offset 0: a counter buffer is two 32-bit words, "
-                                           "and this is %zu bytes",
-                                           path, size);
+    bool ok =
+        size >= COUNTER_BYTES && used <= counters_size((uint8_t *)bytes, size)
+            ? log_set_raw_counters(log, kind, (uint8_t *)bytes, size, path, gather->error)
+            : fail(gather->error, MALFORMED,
+                   "%s: offset 0: a counter buffer is two 32-bit words, and this is %zu bytes",
+                   path, size);
 
     free(bytes);
     return ok;
@@ -284,6 +297,7 @@ apply_options(struct gather *gather)
         }
     }
     warn_of_unwritten_buffers(gather);
+    warn_of_cut_records(gather);
     return add_marks(gather) && add_stage(gather);
 }
 

@@ -18,20 +18,28 @@ reader_start(struct record_reader *reader, const struct capture *capture, enum r
     reader->error = error;
 }
 
-static bool
-read_records(const struct buffer *buffer, enum record_kind kind, uint32_t first_id, size_t count,
-             uint8_t *bytes, error_report *error)
+bool
+records_fetch(const struct ray_log *log, enum record_kind kind, uint32_t first_id, size_t count,
+              uint8_t *bytes, error_report *error)
 {
+    const struct buffer *buffer = &log->buffers[kind];
     uint64_t offset = buffer->offset + (uint64_t)(first_id - 1 - buffer->base) * record_size(kind);
 
     return os_read(buffer->file, offset, bytes, count * record_size(kind), error);
 }
 
-bool
-record_fetch(const struct ray_log *log, enum record_kind kind, uint32_t id, uint8_t *bytes,
-             error_report *error)
+static bool
+read_details(struct record_reader *reader, size_t count)
 {
-    return read_records(&log->buffers[kind], kind, id, 1, bytes, error);
+    const struct buffer *buffer = &reader->segment->log->buffers[reader->kind];
+    uint32_t slot = reader->id - buffer->base, stride = log_kinds[reader->kind].detail_stride;
+    size_t size =
+        min_size(count, buffer->detail_slots - min_size(slot, buffer->detail_slots)) * stride;
+
+    reader->next_detail = reader->details;
+    reader->detail_end = reader->details + size;
+    return !size || os_read(buffer->file, buffer->detail_offset + (uint64_t)slot * stride,
+                            reader->details, size, reader->error);
 }
 
 /* A block stays within one segment, and so within one file. */
@@ -46,13 +54,13 @@ reader_refill(struct record_reader *reader)
     reader->segment =
         &capture->segments.items[capture_segment_index(capture, kind, reader->id + 1)];
 
-    const struct buffer *buffer = &reader->segment->log->buffers[kind];
     size_t last = min_size(reader->end, reader->segment->end[kind]);
     size_t count = min_size(last - reader->id, READER_BLOCK_RECORDS);
 
     reader->block_end = reader->id + (uint32_t)count;
     reader->next = reader->block;
-    reader->failed =
-        !read_records(buffer, kind, reader->id + 1, count, reader->block, reader->error);
+    reader->failed = !records_fetch(reader->segment->log, kind, reader->id + 1, count,
+                                    reader->block, reader->error) ||
+                     !read_details(reader, count);
     return !reader->failed;
 }

@@ -3,6 +3,7 @@
 #define PIXLOG_INPUT_RECORD_READER_H
 
 #include "decode/input/capture.h"
+#include "decode/trace/columns.h"
 #include "instr/format/bytes.h"
 
 struct record {
@@ -10,12 +11,14 @@ struct record {
     enum record_kind kind;
     uint32_t id;
     const struct segment *segment;
+    const uint8_t *detail; /* NULL if it has none */
 };
 
 static inline uint32_t
 record_field(const struct record *record, enum field_id id)
 {
-    return load_le32(record->bytes + (size_t)4 * field_word(id, record->kind)) >>
+    return load_le32((field_is_detail(id) ? record->detail : record->bytes) +
+                     (size_t)4 * field_word(id, record->kind)) >>
                record_fields[id].shift &
            field_max(id);
 }
@@ -47,6 +50,15 @@ record_names_owner(const struct record *record)
            record_field(record, FIELD_VERSION) == CANDIDATE_VERSION_OWNED;
 }
 
+static inline enum outcome
+query_outcome(const struct record *query)
+{
+    bool is_read = record_field(query, FIELD_REASON) <= REASON_ABORTED ||
+                   (query->detail && record_field(query, FIELD_RESULT_READ));
+
+    return is_read ? record_field(query, FIELD_STATUS) : OUTCOME_UNKNOWN;
+}
+
 static inline bool
 record_is_valid(const struct record *record)
 {
@@ -61,9 +73,9 @@ record_is_valid(const struct record *record)
            !record_field(record, FIELD_KIND_UNUSED);
 }
 
-/* Reads the one record of a log that has this ID. */
-bool record_fetch(const struct ray_log *log, enum record_kind kind, uint32_t id, uint8_t *bytes,
-                  error_report *error);
+/* Reads records of one log, without their detail, from the one that has this ID. */
+bool records_fetch(const struct ray_log *log, enum record_kind kind, uint32_t first_id,
+                   size_t count, uint8_t *bytes, error_report *error);
 
 enum { READER_BLOCK_RECORDS = 2048 };
 
@@ -72,10 +84,11 @@ struct record_reader {
     enum record_kind kind;
     uint32_t id, block_end, end; /* the last read, the last in the block, the last wanted */
     const struct segment *segment;
-    const uint8_t *next;
+    const uint8_t *next, *next_detail, *detail_end;
     bool failed;
     error_report *error;
     uint8_t block[READER_BLOCK_RECORDS * QUERY_BYTES];
+    uint8_t details[READER_BLOCK_RECORDS * QUERY_DETAIL_BYTES];
 };
 
 /* Will read the `chunk`th run of `size` records. */
@@ -92,7 +105,13 @@ reader_next(struct record_reader *reader, struct record *record)
 {
     if (reader->id == reader->block_end && !reader_refill(reader))
         return false;
-    *record = (struct record){reader->next, reader->kind, ++reader->id, reader->segment};
+    *record = (struct record){reader->next, reader->kind, ++reader->id, reader->segment, NULL};
+    if (reader->next_detail < reader->detail_end) {
+        /* Another shader in the same log leaves its slots as they were. */
+        if (reader->capture->tables.sites[record_field(record, FIELD_SITE)].has_detail)
+            record->detail = reader->next_detail;
+        reader->next_detail += log_kinds[reader->kind].detail_stride;
+    }
     reader->next += record_size(reader->kind);
     return true;
 }

@@ -40,7 +40,7 @@ settle_buffer(struct capture *capture, struct ray_log *log, enum record_kind kin
     struct buffer *buffer = &log->buffers[kind];
 
     buffer->length = (uint32_t)min_size(buffer->stored, buffer->slots);
-    if (!scan_tail(buffer, kind, error))
+    if (kind != USER_VALUES && !scan_tail(buffer, kind, error))
         return false;
     if (!buffer->counted)
         buffer->length = buffer->used;
@@ -80,8 +80,17 @@ static bool
 add_segment(struct capture *capture, const struct ray_log *log, const struct mark *start,
             const struct mark *mark, error_report *error)
 {
-    struct segment segment = {.log = log, .label = mark->label};
+    const struct buffer *values = &log->buffers[USER_VALUES];
+    struct segment segment = {
+        .log = log, .label = mark->label, .places_values = mark->has_launch || !log->marks.count};
+    uint32_t values_end = mark->has_launch ? mark->end[USER_VALUES] : values->length;
 
+    memcpy(segment.launch, mark->launch, sizeof segment.launch);
+    segment.end[USER_VALUES] = values->base + (uint32_t)min_size(values_end, values->length);
+    if (capture->segments.count) /* so that they never go back */
+        segment.end[USER_VALUES] = (uint32_t)max_size(
+            segment.end[USER_VALUES],
+            capture->segments.items[capture->segments.count - 1].end[USER_VALUES]);
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
         const struct buffer *buffer = &log->buffers[kind];
         uint32_t end = mark->end[kind];
@@ -115,7 +124,8 @@ add_segments(struct capture *capture, const struct ray_log *log, error_report *e
     }
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
         rest.end[kind] = (uint32_t)max_size(start.end[kind], records_written(&log->buffers[kind]));
-    if (log->marks.count && memcmp(rest.end, start.end, sizeof rest.end) == 0)
+    if (log->marks.count && memcmp(rest.end, start.end, RECORD_KINDS * sizeof rest.end[0]) == 0 &&
+        (!start.has_launch || start.end[USER_VALUES] >= log->buffers[USER_VALUES].length))
         return true;
     return add_segment(capture, log, &start, &rest, error);
 }
@@ -153,18 +163,20 @@ warn_of_buffer(const struct observer *observer, const struct ray_log *log, enum 
 static void
 warn_of_overflow(const struct observer *observer, const struct ray_log *log)
 {
-    const struct buffer *queries = &log->buffers[QUERIES], *candidates = &log->buffers[CANDIDATES];
-    uint32_t needed = (uint32_t)max_size(queries->wanted, candidates->wanted);
+    uint32_t needed = 0;
+    bool overflowed = false;
 
-    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+    for (enum record_kind kind = 0; kind < LOG_KINDS; kind++) {
         const struct buffer *buffer = &log->buffers[kind];
 
+        needed = (uint32_t)max_size(needed, buffer->wanted);
+        overflowed |= buffer->wanted > buffer->stored;
         if (buffer->wanted > buffer->stored)
             observer_warn(observer, "%s: the %s log overflowed: %u of %s%u records were dropped",
                           log->name, record_noun(kind), buffer->wanted - buffer->stored,
                           buffer->wanted == UINT32_MAX ? "at least " : "", buffer->wanted);
     }
-    if (queries->wanted == queries->stored && candidates->wanted == candidates->stored)
+    if (!overflowed)
         return;
     if (needed <= LOG_MAX_CAPACITY)
         observer_warn(observer, "%s: a capacity of %u would have been enough", log->name, needed);
@@ -180,7 +192,8 @@ capture_settle(struct capture *capture, error_report *error)
 {
     array_for (struct ray_log, log, &capture->logs) {
         if (!settle_buffer(capture, log, QUERIES, error) ||
-            !settle_buffer(capture, log, CANDIDATES, error) || !add_segments(capture, log, error))
+            !settle_buffer(capture, log, CANDIDATES, error) ||
+            !settle_buffer(capture, log, USER_VALUES, error) || !add_segments(capture, log, error))
             return false;
         warn_of_buffer(&capture->observer, log, QUERIES);
         warn_of_buffer(&capture->observer, log, CANDIDATES);

@@ -51,6 +51,51 @@ merge_site(const struct parser *parser, struct site *known, const struct site *s
         known->options = (struct text){0};
     known->without_candidates |= site->without_candidates;
     known->writes_at_trace |= site->writes_at_trace;
+    known->samples_rays |= site->samples_rays;
+    known->has_detail &= site->has_detail;
+    return true;
+}
+
+static bool
+samples_rays(struct text options, struct text fields)
+{
+    struct text by = fields_get(fields, "sampleBy").start ? fields_get(fields, "sampleBy")
+                                                          : fields_get(options, "sampleBy");
+    uint64_t rate;
+
+    return text_to_number(fields_get(options, "sampleRate"), UINT32_MAX, &rate) && rate > 1 &&
+           !text_is(by, "thread");
+}
+
+static bool
+read_value(struct parser *parser, const struct table *table, struct text fields)
+{
+    struct text type = fields_get(fields, "type");
+    struct site value = {
+        .fields = fields,
+        .options = table->options,
+        .origin = parser->origin,
+        .line = parser->line,
+        .stage = stage_find(fields_get(fields, "stage")),
+        .value_type = text_is(type, "float") ? VALUE_FLOAT
+                      : text_is(type, "int") ? VALUE_INT
+                                             : VALUE_UNSIGNED,
+    };
+    uint64_t components;
+    uint16_t id;
+
+    if (!read_site_id(parser, fields, "id", &id))
+        return false;
+    if (!text_to_number(fields_get(fields, "components"), 4, &components) || !components ||
+        (value.value_type == VALUE_UNSIGNED && !text_is(type, "uint") && !text_is(type, "bool")))
+        return fail(parser->error, MALFORMED,
+                    "%s: side table line %zu: a value needs components= from 1 to 4, and type= "
+                    "float, int, uint or bool",
+                    parser->origin, parser->line);
+    value.components = (uint8_t)components;
+    if (parser->tables->sites[id].fields.start)
+        return merge_site(parser, &parser->tables->sites[id], &value, id);
+    parser->tables->sites[id] = value;
     return true;
 }
 
@@ -65,6 +110,8 @@ read_site(struct parser *parser, struct table *table, struct text fields)
         .stage = stage_find(fields_get(fields, "stage")),
         .without_candidates = text_is(fields_get(table->options, "candidates"), "0"),
         .writes_at_trace = text_is(fields_get(table->options, "written"), "trace"),
+        .has_detail = text_is(fields_get(table->options, "detail"), "1"),
+        .samples_rays = samples_rays(table->options, fields),
     };
     uint16_t id;
 
@@ -113,6 +160,8 @@ read_line(struct parser *parser, struct table *table, struct text fields)
         return true;
     if (text_is(kind, "site"))
         return read_site(parser, table, fields);
+    if (text_is(kind, "value"))
+        return read_value(parser, table, fields);
     if (text_is(kind, "annotation"))
         return read_annotation(parser, fields);
     if (text_is(kind, "options"))

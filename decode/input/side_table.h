@@ -9,6 +9,9 @@
 #include "instr/format/records.h"
 #include "instr/format/side_table.h"
 
+enum value_type { VALUE_FLOAT, VALUE_INT, VALUE_UNSIGNED };
+
+/* A trace call, or a call that logs one of the user's values. */
 struct site {
     struct text fields;  /* the rest of its line; no text if no table has the site */
     struct text options; /* its table's; none if that did not say, or two tables disagree */
@@ -19,6 +22,10 @@ struct site {
     uint16_t shader;           /* the same for sites that share an invocation counter */
     bool without_candidates;   /* it is known to log none */
     bool writes_at_trace;      /* not, as Microsoft's pass does, when the query ends */
+    bool has_detail, samples_rays;
+
+    uint8_t components; /* of a value; 0 for a trace call */
+    enum value_type value_type;
 };
 
 struct emit_point {

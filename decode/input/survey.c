@@ -77,7 +77,7 @@ has_counters_shape(const struct os_file *file, struct text head)
 
     if (os_size(file) < COUNTER_BYTES || os_size(file) > head.length)
         return false;
-    for (size_t i = COUNTER_BYTES; i < head.length; i++) {
+    for (size_t i = counters_size((const uint8_t *)head.start, head.length); i < head.length; i++) {
         if (head.start[i])
             return false;
     }

@@ -24,11 +24,11 @@ join_create(const struct capture *capture, error_report *error)
     if (join) {
         join->capture = capture;
         join->candidate_counts = calloc(queries, sizeof *join->candidate_counts);
-        join->ordinals = calloc(queries, sizeof *join->ordinals);
+        join->lineages = calloc(queries, sizeof *join->lineages);
         join->owners = calloc(candidates, sizeof *join->owners);
         join->evidence = calloc(candidates, sizeof *join->evidence);
         join->leaky_segments = calloc(capture->segments.count + 1, sizeof(bool));
-        if (join->candidate_counts && join->ordinals && join->owners && join->evidence &&
+        if (join->candidate_counts && join->lineages && join->owners && join->evidence &&
             join->leaky_segments)
             return join;
     }
@@ -43,7 +43,7 @@ join_free(struct join *join)
     if (!join)
         return;
     free(join->candidate_counts);
-    free(join->ordinals);
+    free(join->lineages);
     free(join->owners);
     free(join->evidence);
     free(join->leaky_segments);
@@ -60,7 +60,7 @@ join_worker_release(struct join_worker *worker)
     free(worker->doubted_until.items);
     free(worker->queries.items);
     free(worker->candidates.items);
-    ordinal_worker_release(&worker->ordinals);
+    path_worker_release(&worker->paths);
 }
 
 static const struct entry *
@@ -309,48 +309,18 @@ join_thread(struct join *join, struct join_worker *worker, const struct entry *e
     return true;
 }
 
-static bool
-order_thread(struct join *join, struct ordinal_worker *worker, const struct entry *entries,
-             size_t count)
-{
-    const struct capture *capture = join->capture;
-    uint32_t segment_end = 0;
-
-    if (count == 1 || !entry_is_known(entries))
-        return true;
-    for (const struct entry *query = entries; query < entries + count && query->kind == ENTRY_QUERY;
-         query++) {
-        const struct site *site = &capture->tables.sites[query->site];
-        const struct traced traced = {query->id, (uint32_t)query->subcall << 16 | site->shader,
-                                      query->site, query->invocation, !site->writes_at_trace};
-
-        if (query->id > segment_end) {
-            if (!ordinals_assign(worker, join->ordinals))
-                return false;
-            segment_end =
-                capture->segments.items[capture_segment_index(capture, QUERIES, query->id)]
-                    .end[QUERIES];
-        }
-        if (!array_push(&worker->queries, traced))
-            return false;
-    }
-    return ordinals_assign(worker, join->ordinals);
-}
-
 bool
 join_threads(struct join *join, struct join_worker *worker, const struct entry *entries,
              size_t count, error_report *error)
 {
     for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && entries[end].major == entries[start].major &&
-               entries[end].minor == entries[start].minor)
+        while (end < count && entry_same_thread(&entries[end], &entries[start]))
             end++;
-        if (!order_thread(join, &worker->ordinals, entries + start, end - start) ||
-            (entries[end - 1].kind != ENTRY_QUERY &&
-             !join_thread(join, worker, entries + start, end - start)))
+        if (entries[end - 1].kind != ENTRY_QUERY &&
+            !join_thread(join, worker, entries + start, end - start))
             return fail_memory(error);
     }
-    return true;
+    return paths_trace(join->capture, &worker->paths, entries, count, join->lineages, error);
 }
 
 /* A leak in a full log is an overflow.  Elsewhere it is one site's trouble, such as a geometry

@@ -3,7 +3,7 @@
 #define PIXLOG_JOIN_JOIN_H
 
 #include "decode/join/order.h"
-#include "decode/join/ordinal.h"
+#include "decode/join/paths.h"
 #include "decode/join/threads.h"
 #include "decode/trace/columns.h"
 
@@ -32,7 +32,8 @@ struct ownership {
 /* The arrays are indexed by record ID. */
 struct join {
     const struct capture *capture;
-    uint32_t *candidate_counts, *ordinals;
+    uint32_t *candidate_counts;
+    struct lineage *lineages;
     struct ownership *owners;
     uint8_t *evidence;
 
@@ -56,7 +57,7 @@ struct join_worker {
     ARRAY(uint32_t) by_key, doubted_until;
     ARRAY(struct order_query) queries;
     ARRAY(struct order_candidate) candidates;
-    struct ordinal_worker ordinals;
+    struct path_worker paths;
     uint32_t site_marks[SITE_ID_COUNT];
 };
 

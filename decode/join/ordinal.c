@@ -80,19 +80,21 @@ sort_as_traced(const struct traced *queries, struct sort_item *items, size_t cou
 }
 
 bool
-ordinals_assign(struct ordinal_worker *worker, uint32_t *ordinals)
+ordinals_sort(struct ordinal_worker *worker)
 {
-    const struct traced *queries = worker->queries.items;
     size_t count = worker->queries.count;
-    bool in_order = is_in_order(queries, count);
 
-    worker->queries.count = 0;
-    if (!in_order && !array_reserve(&worker->items, 2 * count))
+    if (is_in_order(worker->queries.items, count))
+        return true;
+    if (!array_reserve(&worker->items, 2 * count) || !array_reserve(&worker->queries, 2 * count))
         return false;
-    if (!in_order)
-        sort_as_traced(queries, worker->items.items, count);
-    for (uint32_t i = 0; i < count; i++)
-        ordinals[queries[in_order ? i : worker->items.items[i].index].id] = i;
+
+    struct traced *sorted = worker->queries.items,
+                  *logged = memcpy(sorted + count, sorted, count * sizeof *sorted);
+
+    sort_as_traced(logged, worker->items.items, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = logged[worker->items.items[i].index];
     return true;
 }
 

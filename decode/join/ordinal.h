@@ -6,7 +6,7 @@
 #include "decode/base/sort.h"
 
 struct traced {
-    uint32_t id;
+    uint32_t id;            /* the caller's */
     uint32_t counter_owner; /* the same for queries that share an invocation counter */
     uint16_t site;
     uint8_t counter;
@@ -19,8 +19,8 @@ struct ordinal_worker {
     ARRAY(struct sort_item) items;
 };
 
-/* Sets ordinals[id] for each query, and empties the list.  False if memory runs out. */
-bool ordinals_assign(struct ordinal_worker *worker, uint32_t *ordinals);
+/* Puts the queries in the order traced.  False if memory runs out. */
+bool ordinals_sort(struct ordinal_worker *worker);
 
 void ordinal_worker_release(struct ordinal_worker *worker);
 

@@ -43,7 +43,8 @@ make_entry(const struct capture *capture, const struct record *record)
         .kind = (record->kind == QUERIES ? ENTRY_QUERY : candidate) & 3,
         .invocation = (uint8_t)record_field(record, FIELD_INVOCATION),
         .id = record->id,
-        .owner_slot = record_field(record, FIELD_OWNER),
+        .owner_slot =
+            record->kind == QUERIES ? query_outcome(record) : record_field(record, FIELD_OWNER),
         .site = (uint16_t)record_field(record, FIELD_SITE),
         .subcall = (uint16_t)record_field(record, FIELD_SUBCALL),
     };

@@ -18,7 +18,10 @@ struct entry {
     unsigned minor : 22, kind : 2, invocation : 8;
 
     uint32_t id;
-    uint32_t owner_slot; /* of an owned candidate */
+    union {
+        uint32_t owner_slot; /* of an owned candidate */
+        uint32_t outcome;    /* of a query */
+    };
     uint16_t site, subcall;
 };
 
@@ -31,6 +34,12 @@ static inline bool
 entry_is_known(const struct entry *entry)
 {
     return entry->major & ENTRY_KNOWN;
+}
+
+static inline bool
+entry_same_thread(const struct entry *a, const struct entry *b)
+{
+    return a->major == b->major && a->minor == b->minor;
 }
 
 /* All but the packing. */

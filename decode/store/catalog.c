@@ -48,7 +48,7 @@ insert_sites(struct insert *insert, const struct side_tables *tables)
     for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
         const struct site *site = &tables->sites[id];
 
-        if (!site->fields.start)
+        if (!site->fields.start || site->components)
             continue;
         insert_integer(insert, id);
         insert_text(insert,
@@ -59,8 +59,27 @@ insert_sites(struct insert *insert, const struct side_tables *tables)
     }
     insert_into(insert, "site_property");
     for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
+        if (tables->sites[id].components)
+            continue;
         insert_properties(insert, id, "", tables->sites[id].fields);
         insert_properties(insert, id, "options.", tables->sites[id].options);
+    }
+}
+
+static void
+insert_value_sites(struct insert *insert, const struct side_tables *tables)
+{
+    insert_into(insert, "pixlog_value_site");
+    for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
+        const struct site *site = &tables->sites[id];
+
+        for (uint32_t component = 0; component < site->components; component++) {
+            insert_integer(insert, id);
+            insert_integer(insert, component);
+            insert_text(insert, fields_get(site->fields, "name"));
+            insert_integer(insert, site->value_type == VALUE_FLOAT);
+            insert_location(insert, site->fields);
+        }
     }
 }
 
@@ -109,6 +128,8 @@ insert_segments(struct insert *insert, const struct capture *capture)
                                        !segment->cut[kind] && !segment->maybe_cut[kind] &&
                                        !segment->malformed[kind]);
         insert_integer(insert, segment->cut[QUERIES] || segment->malformed[QUERIES]);
+        for (size_t word = 0; word < COUNT_OF(segment->launch); word++)
+            insert_integer_if(insert, segment->launch[word], segment->launch[word]);
     }
 }
 
@@ -139,12 +160,34 @@ insert_group(struct insert *insert, const struct tally *tally, const char *const
     insert_integer(insert, tally->records);
 }
 
-static double
-as_shown(enum tally_measure measure, double value)
+static void
+insert_extent(struct insert *insert, const struct extent *extent)
 {
-    if (measure == MEASURE_T_HIT)
-        return decimal_of_float((float)value);
-    return measure == MEASURE_LENGTH ? sqrt(value) : value;
+    bool has_length = extent->least_length <= extent->greatest_length;
+
+    insert_real_if(insert, has_length, has_length ? sqrt(extent->least_length) : 0);
+    insert_real_if(insert, has_length, has_length ? sqrt(extent->greatest_length) : 0);
+    for (enum tally_measure i = 0; i < MEASURE_COUNT; i++) {
+        float least = extent->least[i], greatest = extent->greatest[i];
+
+        insert_real_if(insert, least <= greatest,
+                       i <= MEASURE_T_MAX ? decimal_of_float(least) : least);
+        insert_real_if(insert, least <= greatest,
+                       i <= MEASURE_T_MAX ? decimal_of_float(greatest) : greatest);
+    }
+}
+
+static void
+insert_aims(struct insert *insert, const struct store *store)
+{
+    insert_into(insert, "pixlog_aim");
+    array_for (const struct aim, aim, &store->aims) {
+        insert_integer(insert, aim->segment);
+        insert_integer(insert, aim->site);
+        for (size_t axis = 0; axis < 3; axis++)
+            insert_real_if(insert, true, aim->at[axis]);
+        insert_real_if(insert, true, aim->radius);
+    }
 }
 
 static void
@@ -155,18 +198,13 @@ insert_totals(struct insert *insert, const struct totals *totals)
         insert_group(insert, tally, reason_words);
         for (size_t i = 0; i < SUM_COUNT; i++)
             insert_integer(insert, tally->sums[i]);
-        for (enum tally_measure i = 0; i < MEASURE_COUNT; i++) {
-            bool known = tally->least[i] <= tally->greatest[i];
-
-            insert_real_if(insert, known, as_shown(i, tally->least[i]));
-            insert_real_if(insert, known, as_shown(i, tally->greatest[i]));
-        }
+        insert_extent(insert, &tally->extent);
     }
     insert_into(insert, "candidate_totals");
     keyed_for (const struct tally, tally, &totals->records[CANDIDATES]) {
         insert_group(insert, tally, link_words);
-        for (size_t i = 0; i < SUM_COUNT; i++)
-            insert_integer(insert, tally->sums[i] > 0);
+        for (size_t i = 0; i < CANDIDATE_SUM_COUNT; i++)
+            insert_integer(insert, i < SUM_DETAILED ? tally->sums[i] > 0 : tally->sums[i]);
     }
     insert_into(insert, "instance_totals");
     keyed_for (const struct tally, tally, &totals->instances) {
@@ -219,7 +257,7 @@ insert_statistics(struct insert *insert, const struct store *store)
     const struct capture *capture = store->capture;
     bool counted = capture->logs.count > 0;
     size_t needed = 0;
-    int64_t broken = 0;
+    int64_t broken = 0, values_lost = store->malformed_values;
 
     insert_into(insert, "statistic");
     insert_losses(insert, capture, QUERIES);
@@ -229,9 +267,13 @@ insert_statistics(struct insert *insert, const struct store *store)
             counted &= log->buffers[kind].counted || !log->buffers[kind].file;
             needed = max_size(needed, log->buffers[kind].wanted);
         }
+        needed = max_size(needed, log->buffers[USER_VALUES].wanted);
+        values_lost += log->buffers[USER_VALUES].wanted - log->buffers[USER_VALUES].length;
     }
     insert_statistic(insert, "capacity", "needed", counted, (int64_t)needed,
                      "The smallest capacity at which nothing is dropped");
+    insert_statistic(insert, "values", "lost", true, values_lost,
+                     "Of the user's own: dropped, truncated or malformed");
     insert_statistic(insert, "dumps", "truncated", true, (int64_t)capture->truncated_dumps,
                      "Files that end before their last part");
     for (uint32_t id = 1; id <= capture->length[CANDIDATES]; id++)
@@ -246,6 +288,8 @@ store_catalog(const struct store *store, sqlite3 *db)
     struct insert insert = {.db = db};
 
     insert_sites(&insert, &store->capture->tables);
+    insert_value_sites(&insert, &store->capture->tables);
+    insert_aims(&insert, store);
     insert_emit_points(&insert, &store->capture->tables);
     insert_segments(&insert, store->capture);
     insert_names(&insert, store->capture);

@@ -37,20 +37,37 @@ count_record(struct log_worker *worker, const struct record *record, const struc
     return tallies_count(&worker->totals.records[record->kind], key);
 }
 
+static inline float
+float_if_known(const struct record *record, enum field_id id)
+{
+    return field_has_meaning(record, id) ? float_from_bits(field_value(record, id)) : NAN;
+}
+
 static inline void
 measure_query(struct log_worker *worker, const struct record *query, const struct log_row *row,
-              struct tally *tally)
+              float depth, struct tally *tally)
 {
     const float ray[SAMPLE_FLOATS] = {
         record_float(query, FIELD_ORIGIN_X), record_float(query, FIELD_ORIGIN_Y),
         record_float(query, FIELD_ORIGIN_Z), record_float(query, FIELD_DIR_X),
         record_float(query, FIELD_DIR_Y),    record_float(query, FIELD_DIR_Z)};
-    const double measures[MEASURE_COUNT] = {
-        field_has_meaning(query, FIELD_T_HIT) ? record_float(query, FIELD_T_HIT) : NAN,
-        (double)ray[3] * ray[3] + (double)ray[4] * ray[4] + (double)ray[5] * ray[5], ray[0], ray[1],
-        ray[2]};
+    const float measures[MEASURE_ROOM] = {float_if_known(query, FIELD_T_HIT),
+                                          record_float(query, FIELD_T_MIN),
+                                          float_if_known(query, FIELD_T_MAX),
+                                          depth,
+                                          ray[0],
+                                          ray[1],
+                                          ray[2],
+                                          (float)row->thread.x,
+                                          (float)row->thread.y};
+    double length = (double)ray[3] * ray[3] + (double)ray[4] * ray[4] + (double)ray[5] * ray[5];
 
-    tally_widen(tally, measures, measures);
+    extent_widen(&tally->extent, measures, measures, length, length);
+    if (field_has_meaning(query, FIELD_WAVE)) {
+        tally->sums[SUM_IN_WAVES]++;
+        tally->sums[SUM_LANES] +=
+            field_value(query, FIELD_WAVE) == query->id ? field_value(query, FIELD_WAVE_SIZE) : 0;
+    }
     worker->rays[worker->ray_count++] =
         (struct sampled_ray){tally->key.segment, tally->key.site, query->id,
                              sample_hash(row->thread.x, row->thread.y, ray)};
@@ -61,16 +78,22 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
           error_report *error)
 {
     const struct capture *capture = store->capture;
+    const struct site *site = &capture->tables.sites[record_field(query, FIELD_SITE)];
+    const struct lineage lineage = store->join->lineages[query->id];
     uint32_t count = store->join->candidate_counts[query->id];
     bool counted = buffer_is_given(&query->segment->log->buffers[CANDIDATES]) &&
-                   !(count & COUNT_DOUBTFUL) &&
-                   !capture->tables.sites[record_field(query, FIELD_SITE)].without_candidates;
-    struct log_row row = log_row_begin(&worker->rows, capture, query, 3);
+                   !(count & COUNT_DOUBTFUL) && !site->without_candidates;
+    struct log_row row = log_row_begin(&worker->rows, capture, query, 6);
+    bool placed = row.thread.packing != PACKING_UNKNOWN;
+    bool has_depth = placed && lineage.depth != DEPTH_UNKNOWN && !site->samples_rays;
 
-    btree_integer_if(&row.cells, row.thread.packing != PACKING_UNKNOWN,
-                     store->join->ordinals[query->id]);
+    btree_integer_if(&row.cells, placed, lineage.ordinal);
     btree_integer(&row.cells, query_outcome(query));
     btree_integer_if(&row.cells, counted, count);
+    /* As a distance, it is short. */
+    btree_integer_if(&row.cells, lineage.parent, (int64_t)query->id - lineage.parent);
+    btree_integer_if(&row.cells, has_depth, lineage.depth);
+    btree_integer(&row.cells, lineage.hits_parent);
     log_row_end(&worker->rows, &row, query, &worker->decimals);
 
     struct tally *tally =
@@ -80,7 +103,9 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
         return fail_memory(error);
     tally->sums[SUM_COUNTED] += counted;
     tally->sums[SUM_CANDIDATES] += counted ? count : 0;
-    measure_query(worker, query, &row, tally);
+    tally->sums[SUM_CONTINUING] += lineage.parent && tally->key.segment > 1 &&
+                                   lineage.parent <= query->segment[-1].end[QUERIES];
+    measure_query(worker, query, &row, has_depth ? (float)lineage.depth : NAN, tally);
     return true;
 }
 
@@ -92,7 +117,7 @@ compare_with_owner(const struct record *candidate, uint32_t owner, struct tally 
     uint8_t bytes[QUERY_BYTES];
     const struct record query = {.bytes = bytes, .kind = QUERIES};
 
-    if (!record_fetch(candidate->segment->log, QUERIES, owner, bytes, error))
+    if (!records_fetch(candidate->segment->log, QUERIES, owner, 1, bytes, error))
         return false;
 
     bool hit = field_has_meaning(&query, FIELD_T_HIT), same = hit;
@@ -130,8 +155,10 @@ add_candidate(const struct store *store, struct log_worker *worker, const struct
 
     if (!tally || !tallies_count(&worker->totals.instances, instance))
         return fail_memory(error);
+    tally->sums[SUM_DETAILED] += candidate->detail != NULL;
+    tally->sums[SUM_COMMITTED] += candidate->detail && record_field(candidate, FIELD_COMMITTED);
     /* One hit settles its group, so a sound renderer costs few of these reads. */
-    return !linked || tally->sums[SUM_IS_HIT] ||
+    return !linked || candidate->detail || tally->sums[SUM_IS_HIT] ||
            compare_with_owner(candidate, owner->query, tally, error);
 }
 
@@ -216,7 +243,7 @@ store_logs(struct store *store, struct parallel_plan plan, error_report *error)
 {
     const uint32_t *length = store->capture->length;
     double share = length[QUERIES] / (1.0 + length[QUERIES] + length[CANDIDATES]);
-    struct sampler *sampler = sampler_create(store->trees[TREE_SAMPLE]);
+    struct sampler *sampler = sampler_create(store);
     bool ok = (sampler || fail_memory(error)) &&
               store_log((struct log_job){store, QUERIES, sampler}, parallel_part(plan, 0, share),
                         error) &&

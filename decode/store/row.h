@@ -32,28 +32,37 @@ struct log_row {
     uint32_t nans;
 };
 
-static inline enum outcome
-query_outcome(const struct record *query)
-{
-    return record_field(query, FIELD_REASON) <= REASON_ABORTED ? record_field(query, FIELD_STATUS)
-                                                               : OUTCOME_UNKNOWN;
-}
-
 static inline bool
 field_has_meaning(const struct record *record, enum field_id id)
 {
-    if (field_is_detail(id))
+    enum outcome what =
+        record->kind == QUERIES ? query_outcome(record) : record_field(record, FIELD_KIND);
+
+    if (field_is_detail(id) && !record->detail)
         return false;
     switch (record_fields[id].when) {
-    case IF_PRIMITIVE:
-        return record->kind == CANDIDATES || query_outcome(record) == OUTCOME_TRIANGLE ||
-               query_outcome(record) == OUTCOME_PROCEDURAL;
-    case IF_NO_HIT: return record_field(record, FIELD_STATUS) == STATUS_NOTHING;
-    case IF_TRIANGLE: return record_field(record, FIELD_KIND) == STATUS_TRIANGLE;
+    case IF_PRIMITIVE: return what == OUTCOME_TRIANGLE || what == OUTCOME_PROCEDURAL;
+    case IF_NO_HIT: return record->detail || record_field(record, FIELD_STATUS) == STATUS_NOTHING;
+    case IF_TRIANGLE: return what == OUTCOME_TRIANGLE;
+    case IF_COMMITTED_BOX:
+        return what == OUTCOME_PROCEDURAL && record_field(record, FIELD_COMMITTED);
+    case IF_IN_WAVE: return record_field(record, FIELD_WAVE_SIZE);
     case IF_INDEXED:
         return record_field(record, id) != STRUCTURE_UNKNOWN && !record_names_owner(record);
     default: return true;
     }
+}
+
+/* Of a field that has a meaning, as a trace has it. */
+static inline uint32_t
+field_value(const struct record *record, enum field_id id)
+{
+    uint32_t value = id == FIELD_T_MAX && record->detail ? record_field(record, FIELD_GIVEN_T_MAX)
+                                                         : record_field(record, id);
+
+    if (record_fields[id].type == AS_SLOT)
+        return record->segment->log->buffers[QUERIES].base + value + 1;
+    return record_fields[id].type == AS_POWER ? 1U << value : value;
 }
 
 /* Up to `packing`.  The caller adds `own_columns` more, and then calls log_row_end(). */
@@ -94,8 +103,8 @@ log_row_end(struct btree_rows *rows, struct log_row *row, const struct record *r
         if (!field_is_stored(id, record->kind))
             continue;
 
-        uint32_t value = record_field(record, id);
         bool known = field_has_meaning(record, id);
+        uint32_t value = known ? field_value(record, id) : 0;
 
         if (!known)
             btree_null(cells);

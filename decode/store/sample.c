@@ -13,7 +13,7 @@ struct site_sample {
 };
 
 struct sampler {
-    struct btree *tree;
+    struct store *store;
     struct btree_rows rows;
     uint32_t segment;
     size_t site_count;
@@ -22,12 +22,12 @@ struct sampler {
 };
 
 struct sampler *
-sampler_create(struct btree *tree)
+sampler_create(struct store *store)
 {
     struct sampler *sampler = calloc(1, sizeof *sampler);
 
     if (sampler)
-        sampler->tree = tree;
+        sampler->store = store;
     return sampler;
 }
 
@@ -50,12 +50,49 @@ keep_least(struct sampler *sampler, struct site_sample *site)
     site->limit = site->rays.items[site->rays.count - 1].key;
 }
 
+/* Small groups get fewer reads, so that many of them do not slow decoding. */
+static bool
+add_aims(const struct sampler *sampler, uint32_t id, error_report *error)
+{
+    const struct site_sample *site = &sampler->sites[id];
+    const struct capture *capture = sampler->store->capture;
+    size_t count = min_size(site->rays.count,
+                            min_size(2 * AIM_LEAST_LINES + site->rays.count / 32, AIM_MOST_LINES));
+    uint8_t bytes[QUERY_BYTES];
+    const struct record query = {
+        .bytes = bytes, .kind = QUERIES, .segment = &capture->segments.items[sampler->segment - 1]};
+    struct aim_line lines[AIM_MOST_LINES];
+    struct aim aims[AIM_MOST_POINTS];
+
+    for (size_t i = 0; count >= AIM_LEAST_LINES && i < count; i++) {
+        if (!records_fetch(query.segment->log, QUERIES, site->rays.items[i].index, 1, bytes, error))
+            return false;
+
+        struct thread thread = record_thread(capture, &query);
+
+        lines[i] = (struct aim_line){.x = thread.x, .y = thread.y};
+        for (unsigned axis = 0; axis < 3; axis++) {
+            lines[i].origin[axis] = record_float(&query, FIELD_ORIGIN_X + axis);
+            lines[i].direction[axis] = record_float(&query, FIELD_DIR_X + axis);
+        }
+    }
+    for (size_t i = count >= AIM_LEAST_LINES ? aims_find(lines, count, aims) : 0; i-- > 0;) {
+        aims[i].segment = sampler->segment;
+        aims[i].site = id;
+        if (!array_push(&sampler->store->aims, aims[i]))
+            return fail_memory(error);
+    }
+    return true;
+}
+
 static bool
 write_site(struct sampler *sampler, uint32_t id, error_report *error)
 {
     struct site_sample *site = &sampler->sites[id];
 
     keep_least(sampler, site);
+    if (!add_aims(sampler, id, error))
+        return false;
     if (!btree_rows_reset(&sampler->rows, site->rays.count, SAMPLE_COLUMNS))
         return fail_memory(error);
     for (size_t rank = 0; rank < site->rays.count; rank++) {
@@ -69,7 +106,7 @@ write_site(struct sampler *sampler, uint32_t id, error_report *error)
     }
     free(site->rays.items);
     *site = (struct site_sample){0};
-    return btree_append(sampler->tree, &sampler->rows, error);
+    return btree_append(sampler->store->trees[TREE_SAMPLE], &sampler->rows, error);
 }
 
 bool

@@ -1,8 +1,9 @@
-/* Fills pixlog_sample: for each site of each segment, the rays with the least sample_hash(). */
+/* Fills pixlog_sample: for each site of each segment, the rays with the least sample_hash().
+ * It also finds what the first few of them aim at. */
 #ifndef PIXLOG_STORE_SAMPLE_H
 #define PIXLOG_STORE_SAMPLE_H
 
-#include "decode/store/btree.h"
+#include "decode/store/store.h"
 
 struct sampled_ray {
     uint32_t segment, site, id, hash;
@@ -11,7 +12,7 @@ struct sampled_ray {
 struct sampler;
 
 /* NULL if memory runs out. */
-struct sampler *sampler_create(struct btree *tree);
+struct sampler *sampler_create(struct store *store);
 void sampler_free(struct sampler *sampler);
 
 /* IDs must ascend. */

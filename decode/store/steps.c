@@ -114,8 +114,26 @@ insert_listing(struct insert *insert, int64_t shader, struct text rest, const ch
 }
 
 static void
+insert_thread(struct insert *insert, int64_t shader, struct text rest)
+{
+    struct text line = {0}, item;
+    struct text thread =
+        next_line(&rest, "options ", &line) ? fields_get(line, "thread") : (struct text){0};
+
+    insert_into(insert, "pixlog_step_thread");
+    insert_integer(insert, shader);
+    for (size_t axis = 0; axis < 3; axis++) {
+        uint64_t number = 0;
+        bool known = text_take_item(&thread, &item) && text_to_number(item, UINT32_MAX, &number);
+
+        insert_integer_if(insert, known, (int64_t)number);
+    }
+}
+
+static void
 insert_table(struct insert *insert, int64_t shader, struct text text)
 {
+    insert_thread(insert, shader, text);
     insert_lines(insert, shader, text);
     insert_memory(insert, shader, text);
     insert_into(insert, "step_source");

@@ -1,5 +1,7 @@
 #include "decode/store/store.h"
 
+#include <stdlib.h>
+
 #include "decode/base/sql.h"
 #include "decode/trace/views.h"
 #include "schema/schema.h"
@@ -15,6 +17,9 @@ static const char *const tree_names[TREE_COUNT] = {
     [TREE_UNLINKED_BY_THREAD] = "candidate_log_unlinked",
     [TREE_CANDIDATES_BY_QUERY] = "candidate_log_by_query",
     [TREE_SAMPLE] = "pixlog_sample",
+    [TREE_VALUES] = "pixlog_value_log",
+    [TREE_VALUES_BY_QUERY] = "pixlog_values_by_query",
+    [TREE_VALUES_BY_THREAD] = "pixlog_values_by_thread",
 };
 
 /* Nobody else can see the file yet, and it is flushed once, when it is published. */
@@ -73,7 +78,8 @@ write_big_trees(struct store *store, const int64_t roots[TREE_COUNT], unsigned t
         ok = store->trees[i];
     }
     ok = ok && store_thread_indexes(store, parallel_part(plan, 0, 0.35), error) &&
-         store_logs(store, parallel_part(plan, 0.35, 0.95), error) &&
+         store_logs(store, parallel_part(plan, 0.35, 0.9), error) &&
+         store_values(store, parallel_part(plan, 0.9, 0.95), error) &&
          store_owner_index(store, error) && btree_file_finish(file, error);
     btree_file_free(file);
     return ok;
@@ -140,6 +146,11 @@ store_write(struct capture *capture, struct os_file *file, unsigned threads, err
         warn_of_records(&store, QUERIES);
         warn_of_records(&store, CANDIDATES);
     }
+    if (ok && store.malformed_values)
+        observer_warn(&capture->observer,
+                      "skipped %u values that are malformed or in no side table",
+                      store.malformed_values);
+    free(store.aims.items);
     totals_release(&store.totals);
     join_free(store.join);
     return ok;

@@ -7,6 +7,7 @@
 
 #include "decode/base/insert.h"
 #include "decode/join/join.h"
+#include "decode/store/aims.h"
 #include "decode/store/btree.h"
 #include "decode/store/tally.h"
 
@@ -18,6 +19,9 @@ enum big_tree {
     TREE_UNLINKED_BY_THREAD,
     TREE_CANDIDATES_BY_QUERY,
     TREE_SAMPLE,
+    TREE_VALUES,
+    TREE_VALUES_BY_QUERY,
+    TREE_VALUES_BY_THREAD,
     TREE_COUNT,
 };
 
@@ -31,6 +35,8 @@ struct store {
     struct join *join;
     struct btree *trees[TREE_COUNT];
     struct totals totals;
+    ARRAY(struct aim) aims;
+    uint32_t malformed_values;
 };
 
 bool store_write(struct capture *capture, struct os_file *file, unsigned threads,
@@ -42,6 +48,8 @@ bool store_write(struct capture *capture, struct os_file *file, unsigned threads
 bool store_thread_indexes(struct store *store, struct parallel_plan plan, error_report *error);
 
 bool store_logs(struct store *store, struct parallel_plan plan, error_report *error);
+
+bool store_values(struct store *store, struct parallel_plan plan, error_report *error);
 
 /* Uses up the join's candidate counts. */
 bool store_owner_index(struct store *store, error_report *error);

@@ -12,9 +12,9 @@ tallies_count(struct keyed *tallies, struct tally_key key)
 
     if (!tally)
         return NULL;
-    for (size_t i = 0; is_new && i < MEASURE_COUNT; i++) {
-        tally->least[i] = INFINITY;
-        tally->greatest[i] = -INFINITY;
+    for (size_t i = 0; is_new && i < MEASURE_ROOM; i++) {
+        tally->extent.least_length = tally->extent.least[i] = INFINITY;
+        tally->extent.greatest_length = tally->extent.greatest[i] = -INFINITY;
     }
     tally->records++;
     return tally;
@@ -31,7 +31,8 @@ tallies_merge(struct keyed *tallies, struct keyed *later)
         whole->records += part->records - 1;
         for (size_t i = 0; i < SUM_COUNT; i++)
             whole->sums[i] += part->sums[i];
-        tally_widen(whole, part->least, part->greatest);
+        extent_widen(&whole->extent, part->extent.least, part->extent.greatest,
+                     part->extent.least_length, part->extent.greatest_length);
     }
     keyed_clear(later);
     return true;

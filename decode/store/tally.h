@@ -12,36 +12,60 @@ struct tally_key {
 };
 
 enum tally_sum {
-    SUM_COUNTED, /* of queries */
+    /* Of queries */
+    SUM_COUNTED,
     SUM_CANDIDATES,
-    SUM_IS_HIT = 0, /* of candidates; these only tell none from some */
-    SUM_PASSED_OVER,
+    SUM_IN_WAVES,
+    SUM_LANES,      /* of those waves */
+    SUM_CONTINUING, /* a ray of an earlier segment */
     SUM_COUNT,
+
+    /* Of candidates; the first two only tell none from some */
+    SUM_IS_HIT = 0,
+    SUM_PASSED_OVER,
+    SUM_DETAILED,
+    SUM_COMMITTED,
+    CANDIDATE_SUM_COUNT,
 };
 
 enum tally_measure {
     MEASURE_T_HIT,
-    MEASURE_LENGTH, /* kept squared */
+    MEASURE_T_MIN,
+    MEASURE_T_MAX,
+    MEASURE_DEPTH,
     MEASURE_ORIGIN,
-    MEASURE_COUNT = MEASURE_ORIGIN + 3,
+    MEASURE_THREAD = MEASURE_ORIGIN + 3,
+    MEASURE_COUNT = MEASURE_THREAD + 2,
+    MEASURE_ROOM = 12, /* whole vectors */
+};
+
+/* Where least > greatest, there is no value yet. */
+struct extent {
+    float least[MEASURE_ROOM], greatest[MEASURE_ROOM];
+    double least_length, greatest_length; /* squared */
 };
 
 struct tally {
     struct tally_key key;
     uint32_t records, sums[SUM_COUNT];
-    double least[MEASURE_COUNT], greatest[MEASURE_COUNT]; /* least > greatest: no value yet */
+    struct extent extent;
 };
 
 /* Counts a record into its group.  NULL if memory runs out. */
 struct tally *tallies_count(struct keyed *tallies, struct tally_key key);
 
 static inline void
-tally_widen(struct tally *tally, const double *least, const double *greatest)
+extent_widen(struct extent *restrict extent, const float *restrict least,
+             const float *restrict greatest, double least_length, double greatest_length)
 {
-    for (size_t i = 0; i < MEASURE_COUNT; i++) {
-        tally->least[i] = least[i] < tally->least[i] ? least[i] : tally->least[i];
-        tally->greatest[i] = greatest[i] > tally->greatest[i] ? greatest[i] : tally->greatest[i];
+    for (size_t i = 0; i < MEASURE_ROOM; i++) {
+        extent->least[i] = least[i] < extent->least[i] ? least[i] : extent->least[i];
+        extent->greatest[i] = greatest[i] > extent->greatest[i] ? greatest[i] : extent->greatest[i];
     }
+    extent->least_length =
+        least_length < extent->least_length ? least_length : extent->least_length;
+    extent->greatest_length =
+        greatest_length > extent->greatest_length ? greatest_length : extent->greatest_length;
 }
 
 /* Moves the totals of `later` into `tallies`, and leaves it empty. */

@@ -155,6 +155,21 @@ write_identity(struct expansion *e, struct text arguments)
     return true;
 }
 
+/* @hexadecimal(KEY): a site's property, written as 0x and up to four digits. */
+static bool
+write_hexadecimal(struct expansion *e, struct text key)
+{
+    sqlite3_str_appendall(e->out, "(SELECT 0");
+    for (int digit = 0; digit < 4; digit++)
+        sqlite3_str_appendf(
+            e->out,
+            " + (instr('123456789abcdef', substr('000' || lower(substr(value, 3)), -%d, 1)) << %d)",
+            digit + 1, 4 * digit);
+    sqlite3_str_appendf(e->out, " FROM site_property WHERE site_id = id AND key = '%.*q')",
+                        TEXT_ARGUMENTS(key));
+    return true;
+}
+
 /* @sample_size() */
 static bool
 write_sample_size(struct expansion *e, struct text arguments)
@@ -233,7 +248,7 @@ static const struct macro {
     {"@identity(", write_identity}, {"@nan_fields(", write_nan_fields},
     {"@include(", write_part},      {"@sample_size(", write_sample_size},
     {"@rules(", write_rules},       {"@judge(", write_judge},
-    {"@breaches(", write_breaches},
+    {"@breaches(", write_breaches}, {"@hexadecimal(", write_hexadecimal},
 };
 
 static bool

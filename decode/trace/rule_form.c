@@ -154,13 +154,12 @@ add_terms(struct rule_statement *statement, struct text rest)
 static bool
 take_view(struct rule_statement *statement, struct text *rest)
 {
-    static const char *const views[RECORD_KINDS][2] = {{"queries", "checked_queries"},
-                                                       {"candidates", "checked_candidates"}};
+    static const char *const plain[LOG_KINDS] = {"queries", "candidates", "ray_values"};
     struct text name = rest->length ? take_token(rest) : *rest;
 
-    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
-        if (text_is(name, views[kind][0]) || text_is(name, views[kind][1])) {
-            statement->view = views[kind][1];
+    for (enum record_kind kind = 0; kind < LOG_KINDS; kind++) {
+        if (text_is(name, plain[kind]) || text_is(name, rule_views[kind])) {
+            statement->view = rule_views[kind];
             statement->kind = kind;
         }
     }
@@ -197,7 +196,7 @@ read_form(struct rule_statement *statement)
     simple = simple && take_head(statement, &rest, &kind) &&
              (statement->with.start ? take_phrase(&rest, "suspects WHERE ")
                                     : take_view(statement, &rest)) &&
-             kind == statement->kind;
+             (kind == QUERIES) == (statement->kind == QUERIES);
     if (!simple)
         statement->view = NULL;
     return !simple || ((!statement->with.start || add_terms(statement, suspects)) &&

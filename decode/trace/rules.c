@@ -127,7 +127,7 @@ has_column(const struct rule_statement *statement, sqlite3_stmt *prepared, const
         return sql_column(prepared, name) >= 0;
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (strcmp(name, places[i]) == 0)
-            return statement->kind == CANDIDATES;
+            return statement->kind != QUERIES;
     }
     return strcmp(name, "query_id") == 0 ||
            (strcmp(name, "detail") == 0 && statement->detail.start);
@@ -167,7 +167,7 @@ rule_write_select(sqlite3_str *sql, sqlite3 *db, const struct rule *rule,
         bool own = has_column(statement, prepared, places[i]);
 
         sqlite3_str_appendf(sql,
-                            has_query ? (own ? ", coalesce(q.%s, r.%s)" : ", q.%s")
+                            has_query ? (own ? ", coalesce(r.%s, q.%s)" : ", q.%s")
                             : own     ? ", r.%s"
                                       : ", NULL",
                             places[i], places[i]);

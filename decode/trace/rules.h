@@ -14,7 +14,8 @@
  *   SELECT id AS query_id [, column AS detail] FROM view-or-suspects
  *   WHERE term AND ... [AND (segment_id, site_id) IN (verdict)]
  *
- * The view is queries or checked_queries.  With SELECT *, it is candidates or checked_candidates.
+ * The view is queries or checked_queries.  With SELECT *, it is candidates, checked_candidates or
+ * ray_values.
  */
 struct rule_statement {
     struct text sql;
@@ -24,6 +25,9 @@ struct rule_statement {
     struct text with, detail, verdict;
     ARRAY(struct text) terms;
 };
+
+static const char *const rule_views[LOG_KINDS] = {"checked_queries", "checked_candidates",
+                                                  "ray_values"};
 
 struct rule {
     const char *origin; /* the file, for messages */

@@ -101,6 +101,17 @@ start_ordinals(struct upgrade *upgrade, sqlite3 *db, error_report *error)
 }
 
 static bool
+number_queries(struct upgrade *upgrade)
+{
+    if (!ordinals_sort(&upgrade->worker))
+        return false;
+    for (uint32_t i = 0; i < upgrade->worker.queries.count; i++)
+        upgrade->ordinals[upgrade->worker.queries.items[i].id] = i;
+    upgrade->worker.queries.count = 0;
+    return true;
+}
+
+static bool
 order_block(struct upgrade *upgrade, sqlite3 *db, int64_t first_x, error_report *error)
 {
     enum { X, Y, Z, SEGMENT, ID, SITE, SUBCALL, INVOCATION };
@@ -125,14 +136,12 @@ order_block(struct upgrade *upgrade, sqlite3 *db, int64_t first_x, error_report 
         query.counter_owner |= (uint32_t)row[SUBCALL] << 16;
         query.site = (uint16_t)row[SITE];
         query.counter = (uint8_t)row[INVOCATION];
-        ok = (memcmp(before, row, sizeof before) == 0 ||
-              ordinals_assign(&upgrade->worker, upgrade->ordinals)) &&
+        ok = (memcmp(before, row, sizeof before) == 0 || number_queries(upgrade)) &&
              array_push(&upgrade->worker.queries, query);
         memcpy(before, row, sizeof before);
         upgrade->has_ordinal[query.id] = true;
     }
-    ok = sql_finish(rows, error) &&
-         ((ok && ordinals_assign(&upgrade->worker, upgrade->ordinals)) || fail_memory(error));
+    ok = sql_finish(rows, error) && ((ok && number_queries(upgrade)) || fail_memory(error));
     upgrade->id_count = ok ? upgrade->id_count : 0;
     return ok;
 }

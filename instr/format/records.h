@@ -24,6 +24,7 @@ enum field_type {
     AS_MASK,
     AS_FLAGS,
     AS_POWER,  /* recorded as its logarithm to base 2 */
+    AS_SLOT,   /* of a query; a trace has its ID */
     AS_KIND,   /* enum hit_status */
     AS_REASON, /* enum end_reason */
 

@@ -32,6 +32,9 @@ SELECT 'candidates_lost', 'lost', count, format('%,d candidates were lost', coun
        iif(candidates_dropped = 0, copy_again, more_room)
 FROM (SELECT sum(candidates_lost) AS count FROM chosen_segments), remedy WHERE count
 UNION ALL
+SELECT 'values_lost', 'lost', value, format('%,d of your own values were lost', value), more_room
+FROM stats, remedy WHERE name = 'values_lost' AND value
+UNION ALL
 SELECT 'dumps_truncated', 'doubtful', dumps_truncated,
        'A dump ends early, so whole runs may be missing', copy_again
 FROM remedy WHERE dumps_truncated
@@ -55,7 +58,7 @@ FROM chosen_sites WHERE roi IS NOT NULL GROUP BY roi
 UNION ALL
 SELECT name, 'note', value, meaning, NULL FROM stats
 WHERE value > 0 AND name NOT IN ('queries', 'candidates', 'capacity_needed', 'links_exact', 'steps',
-                                 'step_invocations', 'step_bytes_needed', 'dumps_truncated')
+                                 'step_invocations', 'step_bytes_needed', 'dumps_truncated', 'values_lost')
    OR name = 'capacity_needed' AND (SELECT queries_dropped > 0 OR candidates_dropped > 0 FROM stat)
 UNION ALL
 SELECT 'queries_dropped', 'note', NULL, 'Unknown: the counters were not given', NULL

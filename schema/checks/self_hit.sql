@@ -1,18 +1,31 @@
 -- severity: warning
--- advice: The ray hits the surface that it starts on. Move the origin along the normal, or raise
---   TMin.
+-- advice: The ray hits the surface that it starts on. Move the origin along the normal, to the side that
+--   the ray leaves, by more than the rounding of its coordinates.
 --
--- The hit is within 1e-5 of the origin's magnitude, about a hundred steps of a float.  Far from the
--- world's origin that is an ordinary distance, so the hit must also be within 1e-3 of the scene's
--- size, or within two steps.  Both sides of each comparison are squared.
+-- Squares are compared, so that no root is needed.
 WITH suspects AS NOT MATERIALIZED (
   SELECT * FROM checked_queries
-  WHERE t_hit >= t_min
-    AND t_hit * t_hit * length2 <=
-        1e-10 * (origin_x * origin_x + origin_y * origin_y + origin_z * origin_z)
-    AND t_hit * t_hit * length2 <=
-        max(1e-6 * scene_size * scene_size,
-            2e-14 * (origin_x * origin_x + origin_y * origin_y + origin_z * origin_z))
+  WHERE t_hit >= t_min AND hits_parent IS NOT 0
+    AND CASE WHEN hits_parent AND outcome = 'triangle' THEN
+      -- It hit its parent's triangle.  So does a sound ray to a light behind that, but on the same side,
+      -- and from an origin that was moved off it.  Without facing, the side that it was moved to tells.
+      (SELECT gap_x * gap_x + gap_y * gap_y + gap_z * gap_z <= 1e-13 * reach2 OR
+              coalesce(other_face, gap_x * in_x + gap_y * in_y + gap_z * in_z > 0)
+       FROM (SELECT checked_queries.origin_x - p.origin_x - p.t_hit * p.dir_x AS gap_x, p.dir_x AS in_x,
+                    checked_queries.origin_y - p.origin_y - p.t_hit * p.dir_y AS gap_y, p.dir_y AS in_y,
+                    checked_queries.origin_z - p.origin_z - p.t_hit * p.dir_z AS gap_z, p.dir_z AS in_z,
+                    p.origin_x * p.origin_x + p.origin_y * p.origin_y + p.origin_z * p.origin_z +
+                    p.t_hit * p.t_hit * (p.dir_x * p.dir_x + p.dir_y * p.dir_y + p.dir_z * p.dir_z) AS reach2,
+                    p.front_face <> checked_queries.front_face AS other_face
+             FROM queries AS p WHERE p.id = checked_queries.parent_id))
+    ELSE
+      -- The hit is within 1e-5 of the origin's magnitude.  Far from the world's origin that is an
+      -- ordinary distance, so it must also be within 2e-4 of the scene's size, or two steps of a float.
+      t_hit * t_hit * length2 <= 1e-10 * (origin_x * origin_x + origin_y * origin_y + origin_z * origin_z)
+      AND t_hit * t_hit * length2 <=
+          max(4e-8 * scene_size * scene_size,
+              2e-14 * (origin_x * origin_x + origin_y * origin_y + origin_z * origin_z))
+    END
     AND sound)
 SELECT id AS query_id FROM suspects
 -- A sound renderer has a few of these where surfaces meet, so it takes one ray in a thousand.
@@ -21,4 +34,4 @@ WHERE (segment_id, site_id) IN (
   WHERE (WITH sample AS NOT MATERIALIZED (
            SELECT * FROM query_samples WHERE segment_id = here.segment_id AND site_id = here.site_id)
          SELECT 1000 * count(*) > (SELECT max(rank) FROM sample)
-         FROM (SELECT 1 FROM sample CROSS JOIN suspects ON id = query_id LIMIT 100)));
+         FROM (SELECT 1 FROM sample CROSS JOIN suspects ON id = query_id LIMIT 5)));

@@ -1,4 +1,7 @@
 -- severity: warning
 -- judges: numbers
--- advice: The direction is 0. Skip the ray where its two ends are one point.
-SELECT id AS query_id FROM queries WHERE dir_x = 0 AND dir_y = 0 AND dir_z = 0;
+-- advice: The direction is 0. Skip the ray where its two ends are one point, or refract() fails.
+--
+-- An idle lane may trace a zeroed RayDesc, whose range is empty.
+SELECT id AS query_id FROM queries
+WHERE dir_x = 0 AND dir_y = 0 AND dir_z = 0 AND t_min IS NOT t_max;

@@ -6,6 +6,7 @@ CREATE TEMP VIEW query_log AS SELECT
   id, segment_id, x, y, z, bits >> 24 & 3 AS packing,
   iif(x IS NULL, NULL, pixlog_ordinal(id, x)) AS ordinal,
   iif(bits & 8, 3, bits & 3) AS outcome, candidate_count,
+  NULL AS since_parent, NULL AS depth, NULL AS hits_parent,
   site_id, bits >> 8 & 255 AS mask, flags, bits >> 16 & 255 AS invocation,
   origin_x, origin_y, origin_z, pixlog_decimal(t_min / 0x2000000000) AS t_min, dir_x, dir_y, dir_z,
   iif(bits & 3 = 0, pixlog_decimal(t / 0x1000000), NULL) AS t_max,
@@ -34,7 +35,10 @@ CREATE TEMP VIEW query_totals AS SELECT
                   ELSE 'exited' END AS reason,
   has_nan, records, counted, candidates,
   iif(state & 11 IN (1, 2), pixlog_decimal(min_t), NULL) AS min_t_hit,
-  iif(state & 11 IN (1, 2), pixlog_decimal(max_t), NULL) AS max_t_hit, min_length, max_length
+  iif(state & 11 IN (1, 2), pixlog_decimal(max_t), NULL) AS max_t_hit, min_length, max_length,
+  NULL AS min_t_min, NULL AS max_t_min, NULL AS min_depth, NULL AS max_depth, 0 AS in_waves, 0 AS lanes,
+  iif(state & 3, NULL, pixlog_decimal(min_t)) AS min_t_max,
+  iif(state & 3, NULL, pixlog_decimal(max_t)) AS max_t_max
 FROM main.query_totals;
 
 CREATE TEMP VIEW candidate_totals AS SELECT
@@ -46,7 +50,8 @@ FROM main.candidate_totals;
 
 CREATE TEMP VIEW segment AS SELECT
   *, coalesce(queries_lost > 0, NOT has_all_queries AND id IN (
-       SELECT segment_id FROM main.candidate_totals WHERE state >> 2 = 3)) AS lacks_queries
+       SELECT segment_id FROM main.candidate_totals WHERE state >> 2 = 3)) AS lacks_queries,
+  NULL AS frame, NULL AS width, NULL AS height, NULL AS depth
 FROM main.segment;
 
 CREATE TEMP VIEW step AS SELECT
@@ -54,36 +59,49 @@ CREATE TEMP VIEW step AS SELECT
   iif(type = 'f', pixlog_decimal(number), number) AS number
 FROM main.step;
 
--- The last two tables take a scan of the logs, so each is filled when it is first read:
+CREATE TEMP TABLE pixlog_aim (segment_id, site_id, x, y, z, radius);
+CREATE TEMP TABLE pixlog_value_log (id, segment_id, x, y, z, query_id, site_id, v0, v1, v2, v3, nans);
+CREATE TEMP TABLE pixlog_value_site (site_id, component, name, is_float, file, line, col);
+CREATE TEMP TABLE pixlog_step_query (step_id, query_id);
+
+-- The last three tables take a scan of the logs, so each is filled when it is first read:
 -- pixlog_fill('T') copies the view T_source into T, once.
 
 CREATE TEMP TABLE pixlog_groups (
-  segment_id, site_id, rays, hits, unknown, size, candidates, unlinked, orphans, any_is_hit,
-  any_passed_over, PRIMARY KEY (segment_id, site_id)
+  segment_id, site_id, rays, hits, unknown, masked, size, width, height, continuing,
+  PRIMARY KEY (segment_id, site_id)
 ) WITHOUT ROWID;
 
 CREATE TEMP VIEW pixlog_groups_source AS
-SELECT segment_id, site_id, sum(rays), sum(hits), sum(unknown), max(size),
-       sum(offered), sum(unlinked), sum(orphans), max(is_hit), max(passed_over)
-FROM (SELECT segment_id, site_id, records AS rays,
-             records * (outcome IN ('triangle', 'procedural')) AS hits,
-             records * (outcome = 'unknown') AS unknown, coalesce(max_t_hit * max_length, 0) AS size,
-             0 AS offered, 0 AS unlinked, 0 AS orphans, 0 AS is_hit, 0 AS passed_over
-      FROM temp.query_totals
-      UNION ALL
-      SELECT segment_id, site_id, 0, 0, 0,
+SELECT segment_id, site_id, rays, hits, unknown, masked, max(spread, farthest), width, height, NULL
+FROM (SELECT segment_id, site_id, sum(records) AS rays,
+             sum(records * (outcome IN ('triangle', 'procedural'))) AS hits,
+             sum(records * (outcome = 'unknown')) AS unknown, sum(records * (mask = 0)) AS masked,
+             coalesce(max(max_t_hit * max_length), 0) AS farthest
+      FROM temp.query_totals GROUP BY segment_id, site_id)
+JOIN (SELECT segment_id, site_id, coalesce(max(x), 0) + 1 AS width, coalesce(max(y), 0) + 1 AS height,
              max(coalesce(max(origin_x) - min(origin_x), 0), coalesce(max(origin_y) - min(origin_y), 0),
-                 coalesce(max(origin_z) - min(origin_z), 0)) / 0x2000000, 0, 0, 0, 0, 0
-      FROM main.query_log GROUP BY segment_id, site_id
-      UNION ALL
-      SELECT c.segment_id, c.site_id, 0, 0, 0, 0, 1, c.query_id IS NULL, c.bits & 12 = 12,
-             (c.instance, c.geometry, c.primitive) IS (q.instance, q.geometry, q.primitive),
-             (q.bits & 11 = 0 OR q.instance IS NOT NULL AND c.t < q.t) IS TRUE
-      FROM main.candidate_log AS c LEFT JOIN main.query_log AS q ON q.id = c.query_id)
-GROUP BY segment_id, site_id;
+                 coalesce(max(origin_z) - min(origin_z), 0)) / 0x2000000 AS spread
+      FROM main.query_log GROUP BY segment_id, site_id) USING (segment_id, site_id);
 
 CREATE TEMP VIEW pixlog_site_segment AS
 SELECT pixlog_groups.* FROM (SELECT 1 WHERE pixlog_fill('pixlog_groups') LIMIT 1) CROSS JOIN pixlog_groups;
+
+CREATE TEMP TABLE pixlog_kinds (
+  segment_id, site_id, kind, candidates, unlinked, orphans, detailed, any_taken, any_passed_over,
+  PRIMARY KEY (segment_id, site_id, kind)
+) WITHOUT ROWID;
+
+CREATE TEMP VIEW pixlog_kinds_source AS
+SELECT c.segment_id, c.site_id, iif(c.bits & 1, 'triangle', 'procedural'), count(*),
+       sum(c.query_id IS NULL), sum(c.bits & 12 = 12), 0,
+       max((c.instance, c.geometry, c.primitive) IS (q.instance, q.geometry, q.primitive)),
+       max((q.bits & 11 = 0 OR q.instance IS NOT NULL AND c.t < q.t) IS TRUE)
+FROM main.candidate_log AS c LEFT JOIN main.query_log AS q ON q.id = c.query_id
+GROUP BY 1, 2, 3;
+
+CREATE TEMP VIEW pixlog_site_kind AS
+SELECT pixlog_kinds.* FROM (SELECT 1 WHERE pixlog_fill('pixlog_kinds') LIMIT 1) CROSS JOIN pixlog_kinds;
 
 CREATE TEMP TABLE pixlog_ranks (
   segment_id, site_id, rank, query_id, PRIMARY KEY (segment_id, site_id, rank)

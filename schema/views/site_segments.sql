@@ -1,28 +1,57 @@
 CREATE VIEW site_segments (
-  -- One row for each site in each segment where it has records.  Rules judge each on its own.
+  -- One row for each site in each segment where it has rays.  Rules judge each on its own.
   segment_id,          -- Joins to segments.id.
   site_id,             -- Joins to sites.id.
   rays,                -- Rows in queries.
   hits,                -- Of those, the ones that hit.
   unknown,             -- And the ones whose result was not read.
+  masked,              -- And the ones with mask 0.
   size,                -- Of what the rays span: how far their origins spread, or their hits lie.
-  candidates,          -- Rows in candidates.
-  unlinked,            -- Of those, the ambiguous ones and the orphans.
+  width,               -- The greatest x of their threads, plus 1.
+  height,              -- Likewise, y.
+  continuing,          -- Rays whose parent is in an earlier segment.
   has_all_rays,        -- 1 if none can have been lost, sampled out or outside a region.
-  has_all_candidates,  -- 1 if all were logged and kept, and so were their queries.
-  commits              -- 1 if a candidate became a hit; 0 if none did, and one could have; else NULL.
+  has_all_candidates   -- 1 if all were logged and kept, and so were their queries.
 ) AS
-SELECT segment_id, site_id, rays, hits, unknown, size, candidates, unlinked,
+SELECT segment_id, site_id, rays, hits, unknown, masked, size, s.width, s.height, continuing,
   has_all_queries AND NOT EXISTS (
     SELECT 1 FROM sites WHERE sites.id = site_id AND (sample_rate > 1 OR roi IS NOT NULL)),
   -- An empty candidate log proves nothing, unless a side table says that the shader writes to it.
-  has_all_candidates AND NOT orphans AND
+  has_all_candidates AND
     coalesce((SELECT logs_candidates FROM sites WHERE sites.id = site_id),
-             (SELECT value > 0 FROM statistic WHERE name = 'candidates')),
-  CASE WHEN any_is_hit THEN 1
-       WHEN candidates AND NOT hits AND NOT unknown THEN 0
-       WHEN any_passed_over AND has_all_candidates AND NOT unlinked THEN 0 END
-FROM pixlog_site_segment CROSS JOIN segment ON segment.id = segment_id;
+             (SELECT value > 0 FROM statistic WHERE name = 'candidates')) AND
+    NOT EXISTS (SELECT 1 FROM pixlog_site_kind AS k
+                WHERE k.segment_id = s.segment_id AND k.site_id = s.site_id AND orphans)
+FROM pixlog_site_segment AS s CROSS JOIN segment ON segment.id = segment_id;
+
+CREATE VIEW site_candidates (
+  -- One row for each kind of candidate that a site met in a segment.
+  segment_id,  -- Joins to segments.id.
+  site_id,     -- Joins to sites.id.
+  kind,        -- triangle or procedural.
+  candidates,  -- Linked or not.
+  commits,     -- 1 if one was committed; 0 if none was, though one could have been; else NULL.
+  only_reads   -- 1 if the code uses this kind, and has no commit for it; NULL if that is not told.
+) AS
+SELECT segment_id, site_id, kind, candidates,
+  CASE WHEN any_taken THEN 1
+       WHEN NOT iif(kind = 'triangle', commits_triangles, commits_boxes) THEN 0
+       WHEN NOT hits AND NOT unknown THEN 0
+       WHEN has_all_candidates AND (detailed = candidates OR any_passed_over AND NOT unlinked) THEN 0 END,
+  reads_candidates AND NOT iif(kind = 'triangle', commits_triangles, commits_boxes)
+FROM pixlog_site_kind CROSS JOIN site_segments USING (segment_id, site_id)
+LEFT JOIN sites ON sites.id = site_id;
+
+CREATE VIEW aim_points (
+  -- The points that a site's rays pass through in a segment, such as lamps, as a sample shows them.
+  segment_id,  -- Joins to segments.id.
+  site_id,     -- Joins to sites.id.
+  aim_x,       -- In the space of the rays.
+  aim_y,       -- Likewise.
+  aim_z,       -- Likewise.
+  radius       -- 0 for a point; else how far from it they pass, as with an area light.
+) AS
+SELECT segment_id, site_id, x, y, z, radius FROM pixlog_aim;
 
 CREATE VIEW query_samples (
   -- Up to @sample_size() rays of each site in each segment, picked by a hash of the thread and the ray.

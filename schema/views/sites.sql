@@ -15,7 +15,13 @@ CREATE VIEW sites (
   roi,              -- The region that was logged, as X0,Y0,Z0,X1,Y1,Z1; NULL if all was.
   logs_candidates,  -- 1 or 0.
   sample_by,        -- What sampling chose by: thread or ray.  NULL if all were logged.
-  callers           -- The functions that hold the calls of inlined_at; NULL if the table does not say.
+  callers,          -- The functions that hold the calls of inlined_at.  From here on, NULL if not told.
+  template_flags,   -- The ray flags in the RayQuery's type.
+  query_flags,      -- Its RAYQUERY_FLAGs, such as 1 to allow opacity micromaps.
+  loops,            -- 1 if Proceed can run again after it returned true.
+  commits_triangles,  -- 1 if the code can commit a triangle.
+  commits_boxes,      -- Likewise, a procedural primitive.
+  reads_candidates    -- 1 if it uses its candidates for more than deciding on a commit.
 ) AS
 SELECT id, stage, entry, function, file, line, col,
   (SELECT value FROM site_property WHERE site_id = id AND key = 'inlined'),
@@ -28,7 +34,12 @@ SELECT id, stage, entry, function, file, line, col,
      (SELECT lower(value) FROM site_property WHERE site_id = id AND key = 'sampleBy'),
      (SELECT lower(value) FROM site_property WHERE site_id = id AND key = 'options.sampleBy'), 'ray')
    FROM site_property WHERE site_id = id AND key = 'options.sampleRate' AND CAST(value AS INTEGER) > 1),
-  (SELECT value FROM site_property WHERE site_id = id AND key = 'callers')
+  (SELECT value FROM site_property WHERE site_id = id AND key = 'callers'),
+  @hexadecimal(templateFlags), @hexadecimal(queryFlags),
+  (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'loops'),
+  (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'commitsTriangles'),
+  (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'commitsBoxes'),
+  (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'readsCandidates')
 FROM site;
 
 CREATE VIEW site_names (
@@ -40,7 +51,10 @@ CREATE VIEW site_names (
 WITH place AS (
   SELECT id, stage, entry, inlined_at, file || coalesce(':' || line, '') AS location,
          substr(inlined_at, 1, instr(inlined_at || ' < ', ' < ') - 1) AS caller
-  FROM sites)
+  FROM sites
+  UNION ALL
+  SELECT site_id, NULL, NULL, NULL, file || coalesce(':' || line, ''), NULL
+  FROM pixlog_value_site WHERE component = 0)
 SELECT id, location, nullif(ltrim(
   coalesce(location, '') ||
   coalesce(' from ' || CASE WHEN count(*) OVER same_chain = count(*) OVER same_line THEN NULL

@@ -16,7 +16,8 @@ CREATE VIEW steps (
   depth,        -- The number of those calls.
   source,       -- The line's text.
   text,         -- The instruction, before it was instrumented.  NULL for Microsoft's pass.
-  certain       -- 1 if the source ran it too; 0 if the optimizer may have taken it from a branch that was not.
+  certain,      -- 1 if the source ran it too; 0 if the optimizer may have taken it from a branch that was not.
+  query_id      -- For a TraceRayInline, joins to queries.id; NULL unless both passes ran and leave no doubt.
 ) AS
 -- The pass marks what is certain with "! ".  Tables of 0.1.0 have no marks, and are certain throughout only
 -- if they come from -Od.
@@ -40,7 +41,8 @@ SELECT id, invocation, instruction, step.register,
   file, line, coalesce(type IN ('f', 'd') AND number IS NULL, 0), bits,
   coalesce(declared, CASE type WHEN 'f' THEN 'float32' WHEN 'd' THEN 'float64'
                                WHEN '3' THEN 'uint32' WHEN '6' THEN 'uint64' END),
-  function, inlined_at, depth, source, text, certain
+  function, inlined_at, depth, source, text, certain,
+  (SELECT query_id FROM pixlog_step_query WHERE step_id = step.id)
 FROM judged AS step
 LEFT JOIN step_line USING (shader, line_id)
 LEFT JOIN step_source USING (shader, line_id)

@@ -11,12 +11,16 @@ CREATE VIEW segments (
   candidates_lost,     -- Likewise; NULL too if candidates were not logged.
   may_lack_queries,    -- 1 if some were lost, or the log is full and has no counters.
   may_lack_candidates, -- Likewise.
-  lacks_queries        -- 1 if some are known to be lost, even where they cannot be counted.
+  lacks_queries,       -- 1 if some are known to be lost, even where they cannot be counted.
+  frame,               -- From 1; NULL if the capture does not say.
+  launch_width,        -- In threads, if the application gave it; else NULL.
+  launch_height,       -- Likewise.
+  launch_depth         -- Likewise.
 ) AS
 SELECT id, label, source, first_query_id, last_query_id, first_candidate_id, last_candidate_id,
        queries_lost, candidates_lost, coalesce(queries_lost > 0, NOT has_all_queries),
        coalesce(candidates_lost > 0, NOT has_all_candidates AND first_candidate_id IS NOT NULL),
-       lacks_queries
+       lacks_queries, frame, width, height, depth
 FROM segment;
 
 CREATE VIEW stats (
@@ -77,11 +81,20 @@ CREATE VIEW ray_totals (
   mask,            -- Likewise.
   outcome,         -- Likewise.
   reason,          -- Likewise.
-  has_nan          -- Likewise.
+  has_nan,         -- Likewise.
+  min_t_min,       -- NULL if none is known.
+  max_t_min,       -- Likewise.
+  min_t_max,       -- Likewise.
+  max_t_max,       -- Likewise.
+  min_depth,       -- Likewise.
+  max_depth,       -- Likewise.
+  in_waves,        -- Rays whose wave is known.
+  lanes            -- The sum of the sizes of the waves whose first ray is in the group.
 ) AS
 SELECT segment_id, site_id, records, records * (outcome IN ('triangle', 'procedural')),
        records * (outcome = 'unknown'), counted, candidates, min_t_hit, max_t_hit,
-       min_length, max_length, flags, mask, outcome, reason, has_nan
+       min_length, max_length, flags, mask, outcome, reason, has_nan,
+       min_t_min, max_t_min, min_t_max, max_t_max, min_depth, max_depth, in_waves, lanes
 FROM query_totals;
 
 CREATE VIEW candidate_groups (
