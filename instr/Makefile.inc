@@ -72,6 +72,7 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/ray_point.c instr/passes/ray_point.h \
 	instr/passes/ray_table.c \
 	instr/passes/ray_thread.c \
+	instr/passes/ray_values.c \
 	instr/passes/rayquery.c \
 	instr/passes/record_builder.c instr/passes/record_builder.h \
 	instr/passes/shadow.c instr/passes/shadow.h \
@@ -80,6 +81,7 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/step_records.c instr/passes/step_records.h \
 	instr/passes/step_table.c \
 	instr/passes/table.h \
+	instr/passes/value_markers.c instr/passes/value_markers.h \
 	instr/util/blob.c \
 	instr/util/context.c instr/util/context.h \
 	instr/util/map.c instr/util/map.h
@@ -90,7 +92,9 @@ instr_libpixlog_instr_la_SOURCES =
 instr_libpixlog_instr_la_LIBADD = instr/libinternal.la
 instr_libpixlog_instr_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 
-include_HEADERS += instr/include/pixlog_instr.h
+include_HEADERS += instr/include/pixlog.hlsli instr/include/pixlog_instr.h
 pkgconfig_DATA += instr/pixlog-instr.pc
 
 cli_tests += tests/cli/detail.sh tests/cli/execute.sh tests/cli/pipelines.sh tests/cli/shaders.sh
+cli_tests += tests/cli/values.sh
+EXTRA_DIST += tests/cli/raw_logs.sh

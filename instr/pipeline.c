@@ -50,12 +50,6 @@ read_options(struct context *cx, const struct pixlog_options *given)
     return options;
 }
 
-static bool
-is_switched_off(const struct pixlog_options *options)
-{
-    return (options->passes | options->other_passes) == PIXLOG_PASS_RAYQUERY && !options->capacity;
-}
-
 static void
 instrument(struct context *cx, void *data)
 {
@@ -72,7 +66,7 @@ instrument(struct context *cx, void *data)
     passes_run(&pass);
 
     bool has_new_code = shader->modified || !(options.passes | options.other_passes);
-    bool has_new_roots = buffers.count && !is_switched_off(&options) &&
+    bool has_new_roots = buffers.count && !passes_are_switched_off(&options) &&
                          dxil_extend_root_signatures(shader, &buffers);
 
     if (has_new_code || shader->modified)

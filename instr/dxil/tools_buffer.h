@@ -19,7 +19,12 @@ struct ir_value *tools_atomic(struct dxil_shader *shader, struct ir_builder *b,
                               const struct dxil_resource *buffer, enum tools_atomic op,
                               uint32_t offset, struct ir_value *operand);
 
-/* From shader model 6.2. */
+static inline bool
+tools_can_load(const struct dxil_shader *shader)
+{
+    return shader->model >= 2;
+}
+
 struct ir_value *tools_load(struct dxil_shader *shader, struct ir_builder *b,
                             const struct dxil_resource *buffer, uint32_t offset);
 

@@ -11,6 +11,12 @@ static const struct {
 #undef PASS_ROW
 };
 
+bool
+passes_are_switched_off(const struct pixlog_options *options)
+{
+    return (options->passes | options->other_passes) == PIXLOG_PASS_RAYQUERY && !options->capacity;
+}
+
 void
 passes_run(struct pass *pass)
 {
@@ -21,10 +27,13 @@ passes_run(struct pass *pass)
         notes |= chosen & passes[i].bit && passes[i].kind->reads_variables;
     if (chosen)
         dxil_load_debug(pass->shader, notes);
+    if (chosen && !passes_are_switched_off(pass->options))
+        pass->markers = value_markers_lower(pass->shader);
     for (size_t i = COUNT_OF(passes); i-- > 0;) {
         if (chosen & passes[i].bit)
             passes[i].kind->run(pass);
     }
+    value_markers_remove(pass->shader, &pass->markers);
 }
 
 struct root_uavs

@@ -3,12 +3,14 @@
 #define PIXLOG_PASSES_PASSES_H
 
 #include "instr/container/root_signature.h"
-#include "instr/dxil/shader.h"
+#include "instr/passes/value_markers.h"
 
 /* What the passes on one shader share. */
 struct pass {
     struct dxil_shader *shader;
     const struct pixlog_options *options;
+    struct value_markers markers;
+    struct map step_numbers; /* of each TraceRayInline, if the debug pass has run */
     blob table;
     blob survivors; /* a line for each helper that could not be inlined */
     uint32_t site_count;
@@ -32,6 +34,9 @@ PIXLOG_PASSES(DECLARE_PASS)
 #define ADD_PASS(constant, value, name, summary) | (constant)
 enum { ALL_PASSES = 0 PIXLOG_PASSES(ADD_PASS) };
 #undef ADD_PASS
+
+/* Whether the options ask for no change at all. */
+bool passes_are_switched_off(const struct pixlog_options *options);
 
 void passes_run(struct pass *pass);
 

@@ -20,13 +20,10 @@ query_of(struct ir_value *operation)
 }
 
 static bool
-locals_will_do(const struct dxil_shader *shader, const ir_values *operations)
+locals_will_do(const ir_values *operations)
 {
     vec_for (struct ir_value *, operation, operations) {
-        bool counts = dxop_of(*operation) == DXOP_TRACE_INLINE;
-
-        if (!query_is_allocation(query_of(*operation)) ||
-            (counts && !dxil_entry_of(shader, (*operation)->block->function)))
+        if (!query_is_allocation(query_of(*operation)))
             return false;
     }
     return true;
@@ -67,19 +64,21 @@ refuse_crossings(const struct dxil_shader *shader)
 }
 
 struct query_state *
-query_state_create(struct dxil_shader *shader, const ir_values *operations, bool has_detail)
+query_state_create(struct dxil_shader *shader, const ir_values *operations,
+                   struct state_needs needs)
 {
     struct query_state *state = cx_new(shader->cx, struct query_state);
-    uint32_t words = has_detail ? STATE_WORDS : STATE_PLAIN_WORDS;
+    uint32_t words = needs.detail ? STATE_WORDS : STATE_PLAIN_WORDS;
 
     state->module = shader->module;
     refuse_crossings(shader);
-    if (locals_will_do(shader, operations))
+    if (!needs.sharing && locals_will_do(operations))
         return state;
 
     state->shadows = shadows_create(shader);
     shadows_reserve(state->shadows, words); /* at 0, the shadow of a query never allocated */
-    state->invocation_place = shadows_reserve(state->shadows, INVOCATION_WORDS);
+    state->invocation_place =
+        shadows_reserve(state->shadows, needs.detail ? INVOCATION_WORDS : INVOCATION_PLAIN_WORDS);
     vec_for (struct ir_value *, operation, operations) {
         if (query_is_allocation(*operation))
             shadows_set_source(state->shadows, *operation, shadows_reserve(state->shadows, words));

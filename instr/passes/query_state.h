@@ -41,6 +41,10 @@ enum invocation_word {
     INVOCATION_HAS_IDENTITY,
     INVOCATION_IDENTITY_LOW,
     INVOCATION_IDENTITY_HIGH,
+    INVOCATION_PLAIN_WORDS,
+
+    /* Only with values: 1 more than the slot of its latest query, or 0 if that has no record. */
+    INVOCATION_LATEST = INVOCATION_PLAIN_WORDS,
     INVOCATION_WORDS,
 };
 
@@ -58,10 +62,15 @@ query_is_commit(const struct ir_value *value)
     return dxop_of(value) == DXOP_COMMIT_TRIANGLE || dxop_of(value) == DXOP_COMMIT_BOX;
 }
 
+struct state_needs {
+    bool detail;
+    bool sharing; /* a function that is no entry point uses the invocation's words */
+};
+
 /* `operations` are the allocations, and the calls whose first argument is a query.  Fails for a
  * query that comes from outside the module.  Adds instructions, but no blocks. */
 struct query_state *query_state_create(struct dxil_shader *shader, const ir_values *operations,
-                                       bool has_detail);
+                                       struct state_needs needs);
 
 /* These give the address of a word, at the cursor. */
 struct ir_value *query_word(struct query_state *state, struct ir_builder *b,

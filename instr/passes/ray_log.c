@@ -91,6 +91,16 @@ describe_ray(const struct trace_site *site, struct record *query)
         record_set(query, arguments[i], site->call->operands[TRACE_RAY + i]);
 }
 
+static void
+tell_values(struct point *at, struct ir_value *slot)
+{
+    if (at->log->values.count) {
+        struct ir_value *latest = ir_binary_imm(&at->b, IR_SUB, slot, OWNER_NONE);
+
+        ir_store(&at->b, invocation_word(at->log->state, &at->b, INVOCATION_LATEST), latest);
+    }
+}
+
 /*   mark_retraced();
  *   traces++;                             // wanted or not
  *   slot = CLOSED;
@@ -112,6 +122,7 @@ log_trace(struct point *at, const struct trace_site *site)
     if (!is_fresh(site->call))
         mark_retraced(at);
     detail_forget(at);
+    tell_values(at, u32(at, OWNER_NONE));
 
     struct ray_thread thread = ray_thread_read(at->log, site, &shared);
 
@@ -132,6 +143,7 @@ log_trace(struct point *at, const struct trace_site *site)
     struct reservation own = point_reserve(at, QUERIES);
 
     point_write(at, &query, own.slot);
+    tell_values(at, own.slot);
     detail_log_trace(at, site, &own);
     ir_endif(b, &own.full);
     point_remember(at, STATE_SLOT, own.slot);

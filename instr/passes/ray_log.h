@@ -15,24 +15,32 @@ struct gpu_log {
 struct ray_log {
     struct dxil_shader *shader;
     const struct pixlog_options *options;
-    trace_sites sites;
+    trace_sites sites, values;
+    const struct map *step_numbers;
     ir_values operations; /* in order: allocations, traces, Proceeds, Aborts; commits for detail */
     struct last_commits last_commits;
     bool has_detail, may_log_in_helper_lanes;
     struct query_state *state;
     bool recalled[STATE_WORDS]; /* a trace need not remember the others */
-    struct gpu_log logs[RECORD_KINDS];
+    struct gpu_log logs[LOG_KINDS];
 };
 
 static inline uint32_t
 ray_site_id(const struct ray_log *log, const struct trace_site *site)
 {
-    return log->options->site_base + (uint32_t)(site - log->sites.items);
+    size_t place = site->value ? log->sites.count + (size_t)(site - log->values.items)
+                               : (size_t)(site - log->sites.items);
+
+    return log->options->site_base + (uint32_t)place;
 }
 
 /* ray_log.c */
 
 void ray_log_operations(struct ray_log *log);
+
+/* ray_values.c */
+
+void ray_log_values(struct ray_log *log);
 
 /* ray_thread.c */
 
@@ -52,9 +60,9 @@ void ray_thread_publish(struct ray_log *log, struct ir_function *function);
 /* Otherwise it samples rays, as Microsoft's pass does. */
 bool ray_samples_threads(const struct ray_log *log);
 
-/* Whether region, sampling and helper lanes let this query's record through. */
+/* Whether region, sampling and helper lanes let this query's or value's record through. */
 struct ir_value *ray_is_wanted(struct ray_log *log, const struct trace_site *site,
-                               const struct ray_thread *thread, const struct record *query);
+                               const struct ray_thread *thread, const struct record *record);
 
 /* ray_table.c */
 

@@ -88,13 +88,19 @@ update_counter(struct point *at, enum record_kind kind, enum counter_word word,
                         word * (uint32_t)sizeof(uint32_t), operand);
 }
 
+struct ir_value *
+point_read_latest(struct point *at, enum record_kind kind, enum counter_word word)
+{
+    return update_counter(at, kind, word, ATOMIC_ADD, u32(at, 0));
+}
+
 /* A helper lane's atomics give it any number, so it may take room for offered and ask for a word
  * that is not there.  An atomic of its own then does nothing, where a load might fault. */
 struct ir_value *
 point_read_counter(struct point *at, enum record_kind kind, enum counter_word word)
 {
-    if (at->log->may_log_in_helper_lanes)
-        return update_counter(at, kind, word, ATOMIC_ADD, u32(at, 0));
+    if (at->log->may_log_in_helper_lanes || !tools_can_load(at->log->shader))
+        return point_read_latest(at, kind, word);
     return tools_load(at->log->shader, &at->b, at->log->logs[kind].counters,
                       word * (uint32_t)sizeof(uint32_t));
 }
@@ -109,14 +115,18 @@ point_read_counter(struct point *at, enum record_kind kind, enum counter_word wo
 struct reservation
 point_reserve(struct point *at, enum record_kind kind)
 {
-    struct ir_value *capacity = u32(at, at->log->options->capacity);
+    bool of_values = kind == USER_VALUES;
+    enum counter_word wanted = of_values ? COUNTER_VALUES_WANTED : COUNTER_WANTED,
+                      stored = of_values ? COUNTER_VALUES_STORED : COUNTER_STORED;
+    struct ir_value *capacity = of_values ? point_read_counter(at, kind, COUNTER_VALUES_CAPACITY)
+                                          : u32(at, at->log->options->capacity);
     struct reservation got;
 
-    got.wanted_before = update_counter(at, kind, COUNTER_WANTED, ATOMIC_ADD, u32(at, 1));
-    got.slot = update_counter(at, kind, COUNTER_STORED, ATOMIC_ADD, u32(at, 1));
+    got.wanted_before = update_counter(at, kind, wanted, ATOMIC_ADD, u32(at, 1));
+    got.slot = update_counter(at, kind, stored, ATOMIC_ADD, u32(at, 1));
     got.full = ir_if(&at->b, ir_compare(&at->b, IR_UGE, got.slot, capacity));
-    update_counter(at, kind, COUNTER_STORED, ATOMIC_UMIN, capacity);
-    update_counter(at, kind, COUNTER_WANTED, ATOMIC_UMAX, got.wanted_before);
+    update_counter(at, kind, stored, ATOMIC_UMIN, capacity);
+    update_counter(at, kind, wanted, ATOMIC_UMAX, got.wanted_before);
     ir_else(&at->b, &got.full);
     return got;
 }

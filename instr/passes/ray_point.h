@@ -49,8 +49,11 @@ struct reservation {
 struct reservation point_reserve(struct point *at, enum record_kind kind);
 
 struct ir_value *point_fits(struct point *at, struct ir_value *slot);
+
+/* The first may give a number from a cache. */
 struct ir_value *point_read_counter(struct point *at, enum record_kind kind,
                                     enum counter_word word);
+struct ir_value *point_read_latest(struct point *at, enum record_kind kind, enum counter_word word);
 
 struct record point_new_record(struct point *at, enum record_kind kind, uint32_t version);
 

@@ -60,6 +60,7 @@ write_site(const struct ray_log *log, const struct trace_site *site, const char 
 {
     struct context *cx = log->shader->cx;
     const struct ir_location *location = site->call->location;
+    const struct map_entry *step = cx_map_find(log->step_numbers, KEY_OF(site->call));
     const char *binding = site_binding(log->shader, site),
                *chain = debug_call_chain(log->shader, location);
 
@@ -75,6 +76,18 @@ write_site(const struct ray_log *log, const struct trace_site *site, const char 
         blob_print(cx, out, " inlined=%s inlinedAt=\"%s\" callers=\"%s\"",
                    table_word(cx, debug_function(log->shader, location)), chain,
                    debug_callers(log->shader, location));
+    if (step)
+        blob_print(cx, out, " instruction=%u", (unsigned)step->number);
+    write_place(log, site, site->call, out);
+}
+
+static void
+write_value(const struct ray_log *log, const struct trace_site *site, blob *out)
+{
+    struct context *cx = log->shader->cx;
+
+    blob_print(cx, out, "value id=%u name=\"%s\" type=%s components=%u", ray_site_id(log, site),
+               table_word(cx, site->value->name), site->value->type, site->value->components);
     write_place(log, site, site->call, out);
 }
 
@@ -138,6 +151,8 @@ ray_table_write(const struct ray_log *log, blob *out)
         vec_push(cx, &group->sites, site);
         write_site(log, site, shader_id, out);
     }
+    vec_for (const struct trace_site, site, &log->values)
+        write_value(log, site, out);
     vec_for (const struct trace_site, site, &log->sites)
         write_annotation(log, site, site->call, "emit=trace record=query reason=EXITED", out);
     vec_for (struct ir_value *, call, &log->operations) {

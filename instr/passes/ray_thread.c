@@ -153,7 +153,9 @@ ray_thread_read(struct ray_log *log, const struct trace_site *site, struct recor
     thread.is_unknown = ir_compare_imm(b, IR_EQ, known, 0);
     record_set(record, FIELD_IDENTITY_LOW, thread.identity[0]);
     record_set(record, FIELD_IDENTITY_HIGH, thread.identity[1]);
-    record_set_number(record, FIELD_HELPER_UNKNOWN, stage == STAGE_PIXEL && log->shader->model < 6);
+    if (field_is_in(FIELD_HELPER_UNKNOWN, record->kind))
+        record_set_number(record, FIELD_HELPER_UNKNOWN,
+                          stage == STAGE_PIXEL && log->shader->model < 6);
     record_set(record, FIELD_IDENTITY_INVALID, thread.is_unknown);
     record_set(record, FIELD_IDENTITY_OVERFLOWED, overflows(b, packing_of(stage), thread.axes));
     return thread;
@@ -191,6 +193,16 @@ ray_samples_threads(const struct ray_log *log)
     return is_extended(log);
 }
 
+/* Where single rays are sampled, a value is kept with the ray before it. */
+static struct ir_value *
+hash_of_owner(const struct record *value)
+{
+    struct ir_value *is_lone =
+        ir_compare_imm(value->b, IR_EQ, record_word(value, FIELD_OWNER), OWNER_NONE);
+
+    return ir_cast(value->b, IR_ZEXT, is_lone, value->b->module->i32);
+}
+
 /*   hash = mix(identity);        // a pixel's without its sample
  *   if (by ray || no identity)   // or else all threads would be kept, or none
  *       hash = mix(hash, ray);
@@ -198,9 +210,9 @@ ray_samples_threads(const struct ray_log *log)
  */
 static struct ir_value *
 is_sampled(const struct ray_log *log, const struct trace_site *site,
-           const struct ray_thread *thread, const struct record *query)
+           const struct ray_thread *thread, const struct record *record)
 {
-    struct ir_builder *b = query->b;
+    struct ir_builder *b = record->b;
     struct ir_module *module = b->module;
     struct ir_value *by_ray =
         ray_samples_threads(log) ? thread->is_unknown : ir_number(module, module->i1, true);
@@ -208,16 +220,17 @@ is_sampled(const struct ray_log *log, const struct trace_site *site,
 
     hash = mix(b, hash, site_stage(site) == STAGE_PIXEL ? ir_u32(module, 0) : thread->identity[1]);
     if (by_ray->op != IR_NUMBER || by_ray->bits)
-        hash = ir_select(b, by_ray, mix_ray(hash, query), hash);
+        hash =
+            ir_select(b, by_ray, site->value ? hash_of_owner(record) : mix_ray(hash, record), hash);
     return ir_compare_imm(b, IR_EQ, ir_binary_imm(b, IR_UREM, hash, log->options->sample_rate), 0);
 }
 
 struct ir_value *
 ray_is_wanted(struct ray_log *log, const struct trace_site *site, const struct ray_thread *thread,
-              const struct record *query)
+              const struct record *record)
 {
     const struct pixlog_options *options = log->options;
-    struct ir_builder *b = query->b;
+    struct ir_builder *b = record->b;
     struct ir_module *module = b->module;
     struct ir_value *wanted = ir_number(module, module->i1, true);
 
@@ -232,7 +245,7 @@ ray_is_wanted(struct ray_log *log, const struct trace_site *site, const struct r
         }
     }
     if (options->sample_rate > 1)
-        wanted = ir_binary(b, IR_AND, wanted, is_sampled(log, site, thread, query));
+        wanted = ir_binary(b, IR_AND, wanted, is_sampled(log, site, thread, record));
     if (site_stage(site) == STAGE_PIXEL && log->shader->model >= 6) {
         struct ir_value *helper = dxop_call(b, DXOP_IS_HELPER_LANE, module->i1, NULL, 0);
 

@@ -16,15 +16,31 @@ find_operations(struct ray_log *log)
     }
 }
 
+/* Whether any is in a function that is no entry point.  With `reached`, only those count that an
+ * entry point of this module calls. */
+static bool
+any_in_helper(const struct ray_log *log, const trace_sites *sites, bool reached)
+{
+    vec_for (const struct trace_site, site, sites) {
+        if ((site->entry || !reached) && !dxil_entry_of(log->shader, site->call->block->function))
+            return true;
+    }
+    return false;
+}
+
+static bool
+logs_in_helper(const struct ray_log *log, bool reached)
+{
+    return any_in_helper(log, &log->sites, reached) || any_in_helper(log, &log->values, reached);
+}
+
 static void
 publish_identities(struct ray_log *log)
 {
-    bool needed = false;
-
-    vec_for (const struct trace_site, site, &log->sites)
-        needed |= site->entry && !dxil_entry_of(log->shader, site->call->block->function);
+    if (!logs_in_helper(log, true))
+        return;
     ir_for_functions (function, log->shader->module) {
-        if (needed && function->entry)
+        if (function->entry)
             ray_thread_publish(log, function);
     }
 }
@@ -65,6 +81,7 @@ run(struct pass *pass)
         .shader = shader,
         .options = options,
         .sites = sites_find(shader),
+        .step_numbers = &pass->step_numbers,
         .has_detail = !options->no_detail && options->record_version == CANDIDATE_VERSION_OWNED,
         .may_log_in_helper_lanes =
             shader->stage == STAGE_LIBRARY || (shader->stage == STAGE_PIXEL && shader->model < 6),
@@ -72,14 +89,19 @@ run(struct pass *pass)
 
     if (tools_buffer_find(shader, log_kinds[QUERIES].record_register))
         cx_fail(shader->cx, CONFLICT, "is instrumented already; start from the original shader");
-    if (!log.sites.count || !options->capacity) {
-        pass->why_unchanged = log.sites.count ? "the capacity is 0" : "has no ray queries";
+    if (log.has_detail)
+        log.values = sites_find_values(shader, &pass->markers);
+
+    size_t ids = log.sites.count + log.values.count;
+
+    if (!ids || !options->capacity) {
+        pass->why_unchanged = options->capacity ? "has no ray queries" : "the capacity is 0";
         return;
     }
-    if (log.sites.count > SITE_ID_COUNT - options->site_base)
+    if (ids > SITE_ID_COUNT - options->site_base)
         cx_fail(shader->cx, BAD_OPTION,
                 "its %u sites do not fit between the site base, %u, and the last ID, %u",
-                (unsigned)log.sites.count, options->site_base, field_max(FIELD_SITE));
+                (unsigned)ids, options->site_base, field_max(FIELD_SITE));
 
     find_operations(&log);
     log.last_commits = last_commits_find(shader, &log.operations);
@@ -88,10 +110,13 @@ run(struct pass *pass)
         if (is_logged(options, kind))
             add_log(&log, kind);
     }
-    log.state = query_state_create(shader, &log.operations, log.has_detail);
+    log.logs[USER_VALUES] = log.logs[QUERIES];
+    log.state = query_state_create(
+        shader, &log.operations, (struct state_needs){log.has_detail, logs_in_helper(&log, false)});
     ray_log_operations(&log);
+    ray_log_values(&log);
     publish_identities(&log);
-    pass->site_count = (uint32_t)log.sites.count;
+    pass->site_count = (uint32_t)ids;
 }
 
 const struct pass_kind pass_rayquery = {.run = run, .list_buffers = list_buffers};

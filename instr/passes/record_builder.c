@@ -87,8 +87,9 @@ record_patch(const struct record *record, struct dxil_shader *shader,
              const struct dxil_resource *buffer, struct ir_value *place)
 {
     struct ir_value *start =
-        record->is_detail ? place
-                          : ir_binary_imm(record->b, IR_MUL, place, record_size(record->kind));
+        record->is_detail || record->kind == USER_VALUES
+            ? place
+            : ir_binary_imm(record->b, IR_MUL, place, record_size(record->kind));
 
     for (unsigned first = 0, end; first < record_word_count(record); first = end + 1) {
         for (end = first; end < record_word_count(record) && record->words[end];)

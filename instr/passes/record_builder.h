@@ -61,7 +61,7 @@ struct ir_value *record_word_has(struct ir_builder *b, struct ir_value *word, en
                                  uint32_t number);
 
 /* The first stores every word, with 0 for what was not set.  The second leaves alone the words in
- * which nothing was set.  `place` is a record's slot, or a detail's address. */
+ * which nothing was set.  `place` is a slot, or the address of a detail or a value. */
 void record_write(const struct record *record, struct dxil_shader *shader,
                   const struct dxil_resource *buffer, struct ir_value *place);
 void record_patch(const struct record *record, struct dxil_shader *shader,

@@ -46,6 +46,17 @@ find_reach(struct dxil_shader *shader)
     return reach;
 }
 
+static struct trace_site
+site_at(const struct reach *all, struct ir_value *call)
+{
+    struct reach reach = all[call->block->function->index];
+
+    return (struct trace_site){.call = call,
+                               .entry = reach.mixed ? NULL : reach.entry,
+                               .entry_is_unique = reach.entry && !reach.several,
+                               .has_identity = reach.identified && !reach.mixed};
+}
+
 trace_sites
 sites_find(struct dxil_shader *shader)
 {
@@ -53,15 +64,34 @@ sites_find(struct dxil_shader *shader)
     trace_sites sites = {0};
 
     ir_for_functions (function, shader->module) {
-        struct reach reach = all[function->index];
-
         ir_for_instrs (instr, function) {
-            if (dxop_of(instr) == DXOP_TRACE_INLINE)
-                vec_push(shader->cx, &sites,
-                         (struct trace_site){
-                             instr, dxil_trace_handle(shader, instr->operands[TRACE_STRUCTURE]),
-                             reach.mixed ? NULL : reach.entry, reach.entry && !reach.several,
-                             reach.identified && !reach.mixed});
+            if (dxop_of(instr) != DXOP_TRACE_INLINE)
+                continue;
+
+            struct trace_site site = site_at(all, instr);
+
+            site.structure = dxil_trace_handle(shader, instr->operands[TRACE_STRUCTURE]);
+            vec_push(shader->cx, &sites, site);
+        }
+    }
+    return sites;
+}
+
+trace_sites
+sites_find_values(struct dxil_shader *shader, const struct value_markers *markers)
+{
+    const struct reach *all = find_reach(shader);
+    trace_sites sites = {0};
+
+    ir_for_functions (function, shader->module) {
+        ir_for_instrs (instr, function) {
+            if (!value_marked_by(markers, instr))
+                continue;
+
+            struct trace_site site = site_at(all, instr);
+
+            site.value = value_marked_by(markers, instr);
+            vec_push(shader->cx, &sites, site);
         }
     }
     return sites;

@@ -1,8 +1,8 @@
-/* A shader's TraceRayInline calls, in the order that numbers them. */
+/* A shader's TraceRayInline calls, and those that log a value, in the order that numbers them. */
 #ifndef PIXLOG_PASSES_SITES_H
 #define PIXLOG_PASSES_SITES_H
 
-#include "instr/dxil/shader.h"
+#include "instr/passes/value_markers.h"
 
 enum trace_argument {
     TRACE_QUERY = 1,
@@ -15,7 +15,8 @@ enum trace_argument {
 
 struct trace_site {
     struct ir_value *call;
-    struct dxil_handle structure;
+    struct dxil_handle structure;   /* of a trace */
+    const struct user_value *value; /* NULL for a trace */
 
     /* The one entry point that runs it, or else one of several of its stage, or else NULL. */
     const struct dxil_entry *entry;
@@ -26,6 +27,7 @@ struct trace_site {
 typedef VEC(struct trace_site) trace_sites;
 
 trace_sites sites_find(struct dxil_shader *shader);
+trace_sites sites_find_values(struct dxil_shader *shader, const struct value_markers *markers);
 
 enum dxil_stage site_stage(const struct trace_site *site);
 bool site_has_dynamic_index(const struct trace_site *site);

@@ -183,6 +183,16 @@ write_table(const struct step_log *log, struct pass *pass, const blob *code, con
                blob_string(code), blob_string(registers));
 }
 
+static void
+number_traces(struct pass *pass, const ir_values *instrs)
+{
+    for (size_t i = 0; i < instrs->count; i++) {
+        if (dxop_of(instrs->items[i]) == DXOP_TRACE_INLINE)
+            cx_map_entry(pass->shader->cx, &pass->step_numbers, KEY_OF(instrs->items[i]))->number =
+                i;
+    }
+}
+
 static bool
 is_eligible(const struct dxil_shader *shader, const struct ir_function *function)
 {
@@ -212,6 +222,7 @@ pass_log_steps(struct pass *pass)
 
     struct annotation *annotation = annotate(shader);
 
+    number_traces(pass, &annotation->instrs);
     annotation_write(annotation, &lines);
     log.shader_id = identify(shader, &lines, options->step_bytes);
     log.buffer = tools_buffer_add(shader, PIXLOG_U_STEPS, options->space);

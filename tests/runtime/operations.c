@@ -160,7 +160,9 @@ output_operation(uint32_t opcode, const union slot *in)
         machine.effects = machine.effects * 31 + in[4].word;
         return true; /* StoreVertexOutput */
     case 158: machine.effects = machine.effects * 31 + in[1].word; return true; /* ReportHit */
-    case 97:                                                                    /* EmitStream */
+    case 80:                                                                    /* Barrier */
+    case 244:              /* BarrierByMemoryType */
+    case 97:               /* EmitStream */
     case 157:              /* TraceRay; hit and miss shaders are run as entries of their own */
     case 168:              /* SetMeshOutputCounts */
     case 169:              /* EmitIndices */

@@ -48,6 +48,7 @@ wave_operation(uint32_t opcode, union slot *slots)
     switch (opcode) {
     case 111: slots->word = lane(); break;
     case 112: slots->word = WAVE_LANES; break;
+    case 117: slots->word = 0; break; /* only markers read a lane, and to no end */
     case 118: slots->word = read_first_lane(call, slots[2].word); break;
     default: return false;
     }
