@@ -57,4 +57,4 @@ EXTRA_DIST += src/pixlog.bash
 CLEANFILES += pixlog.1 src/completion/pixlog
 
 cli_tests += tests/cli/analysis.sh tests/cli/output.sh tests/cli/pictures.sh
-cli_tests += tests/cli/faults.sh tests/cli/released.sh tests/cli/rules.sh
+cli_tests += tests/cli/diff.sh tests/cli/faults.sh tests/cli/released.sh tests/cli/rules.sh

@@ -3,14 +3,6 @@
 # shellcheck source=tests/cli/lib.sh
 . "$PIXLOG_SOURCE/tests/cli/lib.sh"
 
-decode_faults() {
-    local name
-    needs jq
-    for name; do
-        exits 0 pixlog decode "$data/faults/$name.bin" -o "$name.db"
-    done
-}
-
 LOSS='512 of 768 rays were lost (67%). Capture again with --capacity 768'
 
 test_each_segment_is_judged_on_its_own() {
@@ -56,18 +48,8 @@ test_loss_comes_first_in_every_output() {
     same 'loss">512 Findings' "$(grep -oE 'loss">512|Findings' a.html | xargs -d'\n')"
 }
 
-test_diff_cannot_tell_after_loss() {
-    decode_faults lost-passes base empty sampled
-    exits 1 pixlog diff lost-passes.db lost-passes.db --segment shadows
-    has out 'Cannot tell (rays_lost)'
-    exits 1 pixlog diff lost-passes.db lost-passes.db --json
-    same 'losses_a 512 unknown 0 256' "$(json 'keys_unsorted[0], .losses_a[0].value, .verdict, .different, .same')"
-    exits 0 pixlog diff lost-passes.db lost-passes.db --segment camera
-    exits 0 pixlog diff lost-passes.db lost-passes.db --allow rays_lost
-    exits 1 pixlog diff empty.db empty.db
-    has out 'no ray was compared'
-    exits 0 pixlog diff base.db sampled.db
-    has out 'logged one ray in 4'
+test_sampling_is_stated_and_does_not_fail() {
+    decode_faults sampled
     exits 0 pixlog check sampled.db --strict
     has out 'logged one ray in 4'
 }
@@ -110,28 +92,8 @@ test_scale_and_place_are_no_fault() {
     exits 0 pixlog check tiny.db --strict
 }
 
-# differs A B: prints the number of changed rays and each changed input.
-differs() {
-    decode_faults "$@"
-    exits 1 pixlog diff "$1.db" "$2.db" --json
-    json '.different, (.inputs[] | .input, .rays, .before, .after)'
-}
-
-test_a_tolerance_forgives_no_edit() {
-    same '256 as_index 256 3 9' "$(differs one-structure other-structure)"
-    same '256 t_min 256 0 1e-05' "$(differs t-min-0 t-min-1e-5 | sed 's/0.00001/1e-05/')"
-    same '256 origin 256 (999999.94, 999999.5, 1000001.5) (1000007.94, 1000007.5, 1000009.5)' "$(differs far far-moved)"
-    same '256 direction 256 (0.6639146, 0.74702644, 0.03418866) (NaN, 0, 0)' "$(differs sampled sampled-nan)"
-    exits 1 pixlog diff t-min-0.db t-min-1e-5.db
-    has out 't_min: 0 to 1e-5, 256'
-    exits 0 pixlog diff t-min-0.db t-min-1e-5.db --tolerance 1e-4
-    exits 0 pixlog diff t-min-0.db t-min-1e-5.db --allow ray:a.hlsl:10
-    exits 1 pixlog diff t-min-0.db t-min-1e-5.db --allow result
-}
-
 test_the_order_of_the_log_is_not_the_order_traced() {
-    decode_faults mesh mesh-swapped long-thread
-    exits 0 pixlog diff mesh.db mesh-swapped.db
+    decode_faults long-thread
     exits 0 pixlog rays long-thread.db --thread 0,0 --site 1 --json
     same "$(seq 2 3 300 | xargs)" "$(json '.queries[].id')"
 }

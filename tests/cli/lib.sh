@@ -110,3 +110,12 @@ with_raw_files() {
 decode_capture() {
     exits 0 with_raw_files "$data/captures/$1" decode -o "$1.db" "${@:2}"
 }
+
+# decode_faults NAME...: makes NAME.db from each dump of data/faults.
+decode_faults() {
+    local name
+    needs jq
+    for name; do
+        exits 0 pixlog decode "$data/faults/$name.bin" -o "$name.db"
+    done
+}
