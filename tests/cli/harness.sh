@@ -6,6 +6,7 @@
 # shellcheck shell=bash disable=SC2034
 
 BROKEN_PIPE=141
+STRAGGLER_SECONDS=10 # a failed test may leave a process that never ends
 
 # By default a sanitizer exits with 1, which `pixlog check` and `pixlog diff` also do.
 export ASAN_OPTIONS=exitcode=99:${ASAN_OPTIONS-} UBSAN_OPTIONS=exitcode=99:${UBSAN_OPTIONS-}
@@ -55,14 +56,28 @@ in_own_folder() {
     "$1"
 }
 
+# status_of NAME: runs a test, and prints its status once its subshells have given their verdicts.
+# Nothing else waits for a process substitution, and one that fails closes its output before its
+# EXIT trap runs.  So every process of the test holds a pipe, which ends when the last of them does.
+status_of() {
+    {
+        exec {held_open}>&1
+        strictly in_own_folder "$1" >"$verdicts/log" 2>&1 </dev/null
+        echo $?
+    } | {
+        read -r status
+        read -rt "$STRAGGLER_SECONDS"
+        echo "${status:-1}"
+    }
+}
+
 # run_test NUMBER NAME
 run_test() {
     local status
 
     verdicts=$(mktemp -d) # global, because an EXIT trap may see no locals
     mkdir "$verdicts/work"
-    strictly in_own_folder "$2" >"$verdicts/log" 2>&1 </dev/null
-    status=$?
+    status=$(status_of "$2")
     if ((status != 0)); then
         [[ ! -e $verdicts/stopped ]] || tail -n 1 "$verdicts/stopped" >>"$verdicts/log"
         : >>"$verdicts/failed"

@@ -57,6 +57,10 @@ test_a_failure_in_a_substitution() {
         'same "" "$(echo "$(false)")"' 'while read -r x; do :; done < <(false)' 'exits 0 same "" "$(false)"'
 }
 
+test_a_subshell_that_fails_after_the_test_has_ended() {
+    fails ': < <(sleep 0.5; false)'
+}
+
 test_no_caller_can_ignore_an_assertion() {
     fails 'same 1 2 && true' 'same 1 2 || true' '! same 1 2' '(same 1 2) || true' 'exits 1 same 1 2' \
         'exits 0 two_steps'
