@@ -1,4 +1,4 @@
-dist_pkgdata_DATA = data/dump.bin data/names.csv
+dist_pkgdata_DATA = data/dump.bin data/firefly.bin data/names.csv
 EXTRA_DIST += data/README.md data/captures data/dxil data/faults data/released data/shaders
 
 if DIRECTX

@@ -5,6 +5,7 @@ dist_doc_DATA = \
 	doc/changelog.md \
 	doc/ci.md \
 	doc/development.md \
+	doc/firefly.md \
 	doc/formats.md \
 	doc/instrument.md \
 	doc/join.md \
@@ -15,6 +16,12 @@ dist_doc_DATA = \
 	doc/stepping.md
 
 exampledir = $(docdir)/example
-dist_example_DATA = doc/example/example.c doc/example/fence.hlsl doc/example/renderer.h
+dist_example_DATA = \
+	doc/example/example.c \
+	doc/example/occlusion.hlsl \
+	doc/example/paths.hlsl \
+	doc/example/renderer.h \
+	doc/example/shadows.hlsl \
+	doc/example/trace.hlsli
 
 EXTRA_DIST += doc/pictures doc/quickstart.sh doc/setup.sh

@@ -1,8 +1,7 @@
-/* Renders a fence and its shadow for two frames, and saves every ray.  The manual's capture.md
- * walks through it.
+/* Renders two frames of a fence in three passes, and saves every ray.  The manual's capture.md
+ * walks through it and says how to build it.
  *
- *     dxc -T cs_6_5 -E main fence.hlsl -Zi -Qembed_debug -Fo fence.dxil
- *     example fence.dxil dump.bin
+ *     example paths.dxil shadows.dxil occlusion.dxil dump.bin
  */
 #include "renderer.h"
 
@@ -10,7 +9,14 @@
 #include <pixlog_d3d12.h>
 #include <pixlog_instr.h>
 
-enum { WIDTH = 320, HEIGHT = 180 };
+enum { WIDTH = 64, HEIGHT = 36, FRAMES = 2, PASSES = 3 };
+
+struct pass {
+    const char *name;
+    UINT width, height;
+    ID3D12PipelineState *pipeline;
+    const pixlog_d3d12_shader *logged;
+};
 
 static void
 check_pixlog(enum pixlog_status status, const struct pixlog_result *result)
@@ -26,54 +32,85 @@ check_log(HRESULT result, const pixlog_d3d12 *log)
         give_up(pixlog_d3d12_error(log));
 }
 
+/* The log's buffers follow the renderer's own root parameters. */
+static void
+set_root_signature(struct renderer *renderer, const struct pixlog_options *options)
+{
+    struct bytes plain = renderer_root_signature();
+    struct pixlog_result result;
+
+    check_pixlog(pixlog_extend_root_signature(plain.data, plain.size, options, &result), &result);
+    renderer_set_root_signature(renderer, result.bytes, result.size);
+    pixlog_result_free(&result);
+}
+
+/* Instruments a shader.  Its side table tells the log what it will write. */
+static void
+load_pass(struct pass *pass, const char *path, const struct renderer *renderer,
+          struct pixlog_options *options, pixlog_d3d12 *log)
+{
+    struct bytes plain = read_file(path);
+    struct pixlog_result result;
+
+    check_pixlog(pixlog_instrument(plain.data, plain.size, options, &result), &result);
+    check_log(pixlog_d3d12_add_shader(log, result.text, &pass->logged), log);
+    pass->pipeline = renderer_make_pipeline(renderer, result.bytes, result.size);
+    options->site_base += result.site_count;
+    pixlog_result_free(&result);
+    free(plain.data);
+}
+
+static void
+run_pass(const struct pass *pass, UINT frame, const struct renderer *renderer, pixlog_d3d12 *log)
+{
+    ID3D12GraphicsCommandList *list = renderer->list;
+
+    check_log(pixlog_d3d12_bind_compute(pass->logged, list, RENDERER_PARAMETERS), log);
+    renderer_launch(renderer, pass->pipeline, pass->width, pass->height, frame);
+    check_log(pixlog_d3d12_mark_launch(log, list, pass->name, pass->width, pass->height, 1), log);
+}
+
 int
 main(int argc, char **argv)
 {
-    if (argc != 3)
-        give_up("usage: example fence.dxil dump.bin");
+    if (argc != 2 + PASSES)
+        give_up("usage: example paths.dxil shadows.dxil occlusion.dxil dump.bin");
 
     struct renderer renderer = renderer_create(WIDTH, HEIGHT);
-    struct bytes shader = read_file(argv[1]), signature = renderer_root_signature();
+    struct pass passes[PASSES] = {{"paths", WIDTH, HEIGHT, NULL, NULL},
+                                  {"shadows", WIDTH, HEIGHT, NULL, NULL},
+                                  {"occlusion", WIDTH / 2, HEIGHT / 2, NULL, NULL}};
 
-    /* 1. Instrument the shader, and give its root signature the log's buffers. */
+    /* 1. Create the log, and pipelines that write to it.  The two defaults match. */
     struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
-    struct pixlog_result logged, extended;
-
-    check_pixlog(pixlog_instrument(shader.data, shader.size, &options, &logged), &logged);
-    check_pixlog(pixlog_extend_root_signature(signature.data, signature.size, &options, &extended),
-                 &extended);
-    renderer_set_pipeline(&renderer, logged.bytes, logged.size, extended.bytes, extended.size);
-
-    /* 2. Create the log.  The side table tells it what the shader will write. */
     pixlog_d3d12_desc desc = PIXLOG_D3D12_DEFAULT_DESC;
-    const pixlog_d3d12_shader *fence;
     pixlog_d3d12 *log;
 
     if (FAILED(pixlog_d3d12_create(renderer.device, &desc, &log)))
         give_up("cannot create the log's buffers");
-    check_log(pixlog_d3d12_add_shader(log, logged.text, &fence), log);
+    set_root_signature(&renderer, &options);
+    for (int i = 0; i < PASSES; i++)
+        load_pass(&passes[i], argv[1 + i], &renderer, &options, log);
 
-    /* 3. Render, with a mark after each launch. */
+    /* 2. Render.  The begin starts frame 1. */
     check_log(pixlog_d3d12_begin(log, renderer.list), log);
-    check_log(pixlog_d3d12_bind_compute(fence, renderer.list, RENDERER_PARAMETERS), log);
-    for (UINT frame = 0; frame < 2; frame++) {
-        renderer_draw(&renderer, frame);
-        check_log(pixlog_d3d12_mark(log, renderer.list, frame ? "frame 1" : "frame 0"), log);
+    for (UINT frame = 1; frame <= FRAMES; frame++) {
+        if (frame > 1)
+            check_log(pixlog_d3d12_next_frame(log, renderer.list), log);
+        for (int i = 0; i < PASSES; i++)
+            run_pass(&passes[i], frame, &renderer, log);
     }
     check_log(pixlog_d3d12_end(log, renderer.list), log);
 
-    /* 4. Once the GPU is done, save. */
+    /* 3. Once the GPU is done, save. */
+    const char *dump = argv[1 + PASSES];
     pixlog_d3d12_counts counts;
 
     renderer_submit_and_wait(&renderer);
-    check_log(pixlog_d3d12_write(log, argv[2], 0), log);
+    check_log(pixlog_d3d12_write(log, dump, 0), log);
     check_log(pixlog_d3d12_count(log, &counts), log);
-    printf("%s: %u rays; a capacity of %u is enough\n", argv[2], counts.queries,
-           counts.capacity_needed);
-
+    printf("%s: %u rays and %u values; a capacity of %u is enough\n", dump, counts.queries,
+           counts.values, counts.capacity_needed);
     pixlog_d3d12_destroy(log);
-    pixlog_result_free(&logged);
-    pixlog_result_free(&extended);
-    free(shader.data);
     return 0;
 }

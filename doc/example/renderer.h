@@ -28,7 +28,8 @@
     type name;                                                                                     \
     memset(&(name), 0, sizeof(name))
 
-enum { ROOT_OUTPUT, ROOT_SCENE, ROOT_CONSTANTS, RENDERER_PARAMETERS };
+enum { ROOT_PIXELS, ROOT_SCENE, ROOT_CONSTANTS, RENDERER_PARAMETERS };
+enum { PIXEL_BYTES = 11 * sizeof(float) }; /* struct Pixel, in trace.hlsli */
 
 typedef D3D12_GPU_VIRTUAL_ADDRESS address;
 
@@ -42,7 +43,8 @@ struct renderer {
     ID3D12Device5 *ray_device;
     ID3D12GraphicsCommandList *list;
     ID3D12GraphicsCommandList4 *ray_list;
-    address output, scene;
+    ID3D12RootSignature *root;
+    address pixels, scene;
     UINT width, height;
 };
 
@@ -188,7 +190,8 @@ renderer_create(UINT width, UINT height)
     r.list = (ID3D12GraphicsCommandList *)r.ray_list;
     r.width = width;
     r.height = height;
-    r.output = make_buffer(&r, sizeof(float) * width * height, NULL, D3D12_RESOURCE_STATE_COMMON);
+    r.pixels =
+        make_buffer(&r, (size_t)PIXEL_BYTES * width * height, NULL, D3D12_RESOURCE_STATE_COMMON);
     r.scene = build_scene(&r);
     return r;
 }
@@ -202,7 +205,7 @@ renderer_root_signature(void)
     ID3DBlob *blob;
 
     memset(parameters, 0, sizeof parameters);
-    parameters[ROOT_OUTPUT].ParameterType = D3D12_ROOT_PARAMETER_TYPE_UAV;
+    parameters[ROOT_PIXELS].ParameterType = D3D12_ROOT_PARAMETER_TYPE_UAV;
     parameters[ROOT_SCENE].ParameterType = D3D12_ROOT_PARAMETER_TYPE_SRV;
     parameters[ROOT_CONSTANTS].ParameterType = D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS;
     parameters[ROOT_CONSTANTS].Constants.Num32BitValues = 3;
@@ -214,33 +217,40 @@ renderer_root_signature(void)
 }
 
 static void
-renderer_set_pipeline(const struct renderer *r, const void *shader, size_t shader_size,
-                      const void *signature, size_t signature_size)
+renderer_set_root_signature(struct renderer *r, const void *signature, size_t size)
+{
+    CHECK(ID3D12Device_CreateRootSignature(r->device, 0, signature, size,
+                                           IID_OF(ID3D12RootSignature), (void **)&r->root));
+    ID3D12GraphicsCommandList_SetComputeRootSignature(r->list, r->root);
+    ID3D12GraphicsCommandList_SetComputeRootUnorderedAccessView(r->list, ROOT_PIXELS, r->pixels);
+    ID3D12GraphicsCommandList_SetComputeRootShaderResourceView(r->list, ROOT_SCENE, r->scene);
+}
+
+static ID3D12PipelineState *
+renderer_make_pipeline(const struct renderer *r, const void *shader, size_t size)
 {
     ID3D12PipelineState *pipeline;
     ZEROED(D3D12_COMPUTE_PIPELINE_STATE_DESC, desc);
 
-    CHECK(ID3D12Device_CreateRootSignature(r->device, 0, signature, signature_size,
-                                           IID_OF(ID3D12RootSignature),
-                                           (void **)&desc.pRootSignature));
+    desc.pRootSignature = r->root;
     desc.CS.pShaderBytecode = shader;
-    desc.CS.BytecodeLength = shader_size;
+    desc.CS.BytecodeLength = size;
     CHECK(ID3D12Device_CreateComputePipelineState(r->device, &desc, IID_OF(ID3D12PipelineState),
                                                   (void **)&pipeline));
-    ID3D12GraphicsCommandList_SetPipelineState(r->list, pipeline);
-    ID3D12GraphicsCommandList_SetComputeRootSignature(r->list, desc.pRootSignature);
-    ID3D12GraphicsCommandList_SetComputeRootUnorderedAccessView(r->list, ROOT_OUTPUT, r->output);
-    ID3D12GraphicsCommandList_SetComputeRootShaderResourceView(r->list, ROOT_SCENE, r->scene);
+    return pipeline;
 }
 
+/* The size is in threads. */
 static void
-renderer_draw(const struct renderer *r, UINT frame)
+renderer_launch(const struct renderer *r, ID3D12PipelineState *pipeline, UINT width, UINT height,
+                UINT frame)
 {
     const UINT constants[] = {r->width, r->height, frame};
 
+    ID3D12GraphicsCommandList_SetPipelineState(r->list, pipeline);
     ID3D12GraphicsCommandList_SetComputeRoot32BitConstants(r->list, ROOT_CONSTANTS, 3, constants,
                                                            0);
-    ID3D12GraphicsCommandList_Dispatch(r->list, (r->width + 7) / 8, (r->height + 7) / 8, 1);
+    ID3D12GraphicsCommandList_Dispatch(r->list, (width + 7) / 8, (height + 7) / 8, 1);
     finish_writes(r);
 }
 

@@ -42,7 +42,8 @@ instr_libinternal_la_SOURCES += \
 	instr/passes/rewriting.c instr/passes/rewriting.h \
 	instr/passes/speculation.c instr/passes/speculation.h
 
-cli_tests += tests/cli/device.sh tests/cli/steps.sh
+cli_tests += tests/cli/device.sh tests/cli/example.sh tests/cli/steps.sh
+EXTRA_DIST += tests/cli/directx.sh
 
 check_PROGRAMS += tests/device/further_log
 tests_device_further_log_LDADD = instr/capture/libcore.la

@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# pixlog_d3d12.h on a device, and the example that uses it.
+# pixlog_d3d12.h on a device.
 # shellcheck source=tests/cli/lib.sh
 . "$PIXLOG_SOURCE/tests/cli/lib.sh"
 # shellcheck source=tests/cli/run_shader.sh
 . "$PIXLOG_SOURCE/tests/cli/run_shader.sh"
+# shellcheck source=tests/cli/directx.sh
+. "$PIXLOG_SOURCE/tests/cli/directx.sh"
 
 # replay ACTION...: see tests/device/replay.c.  Leaves what it printed in the file said.
 replay() {
@@ -279,14 +281,6 @@ test_a_further_log() {
         'TEST\x03\0\0\0\x05\0\0\0\x02\0\0\0abcdef' 'END \0\0\0\0\0\0\0\0\0\0\0\0' | cmp - dump.bin
 }
 
-# with_d3d12 COMPILER ARGUMENT...
-with_d3d12() {
-    local flags
-    pkg-config --exists DirectX-Headers || skip "no DirectX-Headers"
-    read -ra flags <<<"$(pkg-config --cflags-only-I DirectX-Headers | sed 's/-I/-isystem /g')"
-    "$@" -fshort-wchar "${flags[@]}"
-}
-
 # names_in FILE.c: its macros, and what its debug information has at file scope.
 names_in() {
     with_d3d12 cc -std=c11 -E -dM "$1" | awk '{ sub(/\(.*/, "", $2); print $2 }'
@@ -320,34 +314,6 @@ test_the_header_compiles_as_c_and_cpp() {
     exits 0 with_d3d12 cc -std=c11 "${strict[@]}"
     exits 0 with_d3d12 c++ -std=c++11 -xc++ "${strict[@]}"
     exits 0 with_d3d12 c++ -std=c++20 -xc++ -DCINTERFACE "${strict[@]}"
-}
-
-# The example and the headers, as `make install` leaves them.
-install_example() {
-    MAKEFLAGS='' make -s -C "$PIXLOG_BUILD" install-dist_exampleDATA install-includeHEADERS \
-        install-nodist_includeHEADERS exampledir="$PWD" includedir="$PWD/include" DESTDIR=
-}
-
-test_the_installed_example_compiles() {
-    install_example
-    exits 0 with_d3d12 cc -std=c11 -Wall -Wextra -Werror -Iinclude -c example.c
-    holds -s fence.hlsl
-}
-
-test_the_installed_example_runs() {
-    needs dxc
-    [[ ${D3D12_LIBRARY-} ]] || skip 'no D3D12_LIBRARY'
-    install_example
-    dxc -T cs_6_5 -E main fence.hlsl -Zi -Qembed_debug -Fo fence.dxil
-    with_d3d12 cc -Iinclude example.c "$PIXLOG_BUILD/instr/.libs/libpixlog-instr.a" "$D3D12_LIBRARY" \
-        -Wl,-rpath,"${D3D12_LIBRARY%/*}" -o example
-    ./example fence.dxil dump.bin
-    exits 0 pixlog decode dump.bin -o run.db
-    rows 'frame 0 57600; frame 1 57600' 'SELECT label, count(*) FROM queries
-        JOIN segments ON segments.id = segment_id WHERE site_id = 0 GROUP BY 1'
-    rows '0 NULL; 0 0; 0 1; 1 NULL; 1 1' 'SELECT DISTINCT site_id, instance FROM queries ORDER BY 1, 2'
-    rows 'exact 1' 'SELECT DISTINCT link, instance FROM candidates'
-    exits 0 pixlog check run.db --strict
 }
 
 run_tests

@@ -13,6 +13,7 @@ cd "$scratch"
 "$prefix/bin/pixlog" decode "$prefix/share/pixlog/dump.bin" --names "$prefix/share/pixlog/names.csv" -o named.db
 "$prefix/bin/pixlog" export dump.db queries -o rays.csv
 [[ $(wc -l <rays.csv) == 33261 ]]
+"$prefix/bin/pixlog" decode "$prefix/share/pixlog/firefly.bin" -o firefly.db
 grep -q 'pixlog decode' "$prefix/share/man/man1/pixlog.1"
 
 cat >user.c <<'END'
@@ -39,7 +40,8 @@ cmp a.db dump.db
 
 # Linking the example would take a Direct3D 12 library.
 cp -r "$prefix/share/doc/pixlog/example" .
-test -s example/fence.hlsl
+test -s example/trace.hlsli
+test -s "$(pkg-config --variable=includedir pixlog-instr)/pixlog.hlsli"
 if pkg-config --exists DirectX-Headers; then
     # shellcheck disable=SC2046
     cc -fshort-wchar -Werror=implicit-function-declaration \
