@@ -31,6 +31,7 @@ trace_filter(const struct arguments *arguments, struct pixlog_filter *filter, er
         .size = sizeof *filter,
         .sites = option_list(arguments, "site"),
         .segments = option_list(arguments, "segment"),
+        .frames = option_list(arguments, "frame"),
         .where = option_text(arguments, "where"),
     };
     return option_thread(arguments, filter->thread, &filter->thread_axes, error);

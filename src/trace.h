@@ -11,6 +11,7 @@
 #define FILTER_OPTIONS                                                                             \
     {"site", "N[,N]...", "only these sites", 0, true},                                             \
     {"segment", "N|LABEL[,...]", "only these segments", 0, true},                                  \
+    {"frame", "N[,N]...", "only the segments of these frames", 0, true},                           \
     {"thread", "X,Y[,Z]", "only this thread or pixel", 0, false},                                  \
     {"where", "SQL", "only rays that meet this condition on the columns of `queries`", 0, false}
 /* clang-format on */

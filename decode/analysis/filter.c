@@ -68,6 +68,29 @@ add_segments(const struct pixlog_analysis *analysis, sqlite3_str *list, const ch
     return true;
 }
 
+static bool
+add_frames(const struct pixlog_analysis *analysis, sqlite3_str *list, const char *text,
+           error_report *error)
+{
+    for (struct text rest = text_of(text), item; text_take_item(&rest, &item);) {
+        uint64_t frame;
+        bool found;
+
+        if (!text_to_number(item, UINT32_MAX, &frame))
+            return fail(error, BAD_OPTION, "--frame takes numbers of frames, not \"%s\"", text);
+        if (!add_ids(list,
+                     sql_prepare(analysis->db, error, "SELECT id FROM segments WHERE frame = %u",
+                                 (unsigned)frame),
+                     &found, error))
+            return false;
+        if (!found)
+            return fail(error, BAD_OPTION,
+                        "%s: has no frame %u; `pixlog summary` lists the frames of its segments",
+                        analysis->path, (unsigned)frame);
+    }
+    return true;
+}
+
 typedef bool id_finder(const struct pixlog_analysis *, sqlite3_str *, const char *, error_report *);
 
 static char *
@@ -91,6 +114,28 @@ make_list(const struct pixlog_analysis *analysis, const char *column, id_finder 
     if (!condition)
         (void)fail_memory(error);
     return condition;
+}
+
+static char *
+choose_segments(const struct pixlog_analysis *analysis, const struct pixlog_filter *filter,
+                error_report *error)
+{
+    char *named = make_list(analysis, "segment_id", add_segments, filter->segments, error);
+
+    if (!named || !filter->frames.count)
+        return named;
+
+    char *in_frames = make_list(analysis, "segment_id", add_frames, filter->frames, error);
+    char *both = in_frames
+                     ? sqlite3_mprintf("%s%s%s", in_frames, is_condition(named) ? " AND " : "",
+                                       is_condition(named) ? named : "")
+                     : NULL;
+
+    if (in_frames && !both)
+        (void)fail_memory(error);
+    sqlite3_free(named);
+    sqlite3_free(in_frames);
+    return both;
 }
 
 /* Each of `forms` has a %s for one of the four conditions. */
@@ -132,8 +177,7 @@ make_conditions(const struct pixlog_analysis *analysis, const struct pixlog_filt
     made->where = sqlite3_mprintf(filter->where ? "(%s\n)" : "1", filter->where);
     return ((made->thread && made->where) || fail_memory(error)) &&
            (made->sites = make_list(analysis, "site_id", add_sites, filter->sites, error)) &&
-           (made->segments =
-                make_list(analysis, "segment_id", add_segments, filter->segments, error)) &&
+           (made->segments = choose_segments(analysis, filter, error)) &&
            (made->rays = conjoin(made, of_rays, error)) &&
            (made->owners = conjoin(made, of_owners, error)) &&
            (made->values = conjoin(made, of_values, error)) &&

@@ -53,6 +53,7 @@ struct pixlog_filter {
     size_t size;
     struct pixlog_paths sites;    /* each is an ID, or several with commas between */
     struct pixlog_paths segments; /* likewise, or labels */
+    struct pixlog_paths frames;   /* likewise, numbers */
     uint32_t thread[3];
     size_t thread_axes; /* 0: any thread.  Below 3: any z. */
     const char *where;  /* SQL on the columns of `queries` */
