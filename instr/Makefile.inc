@@ -61,6 +61,7 @@ instr_libinternal_la_SOURCES = \
 	instr/ir/verify.c \
 	instr/passes/annotate.c instr/passes/annotate.h \
 	instr/passes/debug.c \
+	instr/passes/gathering.c \
 	instr/passes/identity.c instr/passes/identity.h \
 	instr/passes/inline.c \
 	instr/passes/last_commits.c instr/passes/last_commits.h \
@@ -76,11 +77,13 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/rayquery.c \
 	instr/passes/record_builder.c instr/passes/record_builder.h \
 	instr/passes/shadow.c instr/passes/shadow.h \
+	instr/passes/site_facts.c instr/passes/site_facts.h \
 	instr/passes/sites.c instr/passes/sites.h \
 	instr/passes/step_log.c \
 	instr/passes/step_records.c instr/passes/step_records.h \
 	instr/passes/step_table.c \
 	instr/passes/table.h \
+	instr/passes/traversal.c instr/passes/traversal.h \
 	instr/passes/value_markers.c instr/passes/value_markers.h \
 	instr/util/blob.c \
 	instr/util/context.c instr/util/context.h \

@@ -4,6 +4,7 @@
 #include "instr/dxil/debug_info.h"
 #include "instr/dxil/requirements.h"
 #include "instr/format/demangle.h"
+#include "instr/passes/site_facts.h"
 #include "instr/passes/sites.h"
 
 struct inspection {
@@ -180,10 +181,21 @@ report_functions(const struct inspection *inspection)
     }
 }
 
+static struct pixlog_field
+fact_field(struct context *cx, const char *name, int64_t value, bool is_flags)
+{
+    return is_flags && value != FACT_UNKNOWN ? text(name, cx_format(cx, "0x%x", (unsigned)value))
+                                             : number(name, value);
+}
+
+#define FACT_FIELD(name, key, column, is_flags)                                                    \
+    , fact_field(shader->cx, column, site_fact(facts, site->call, FACT_##name), is_flags)
+
 static void
 report_sites(const struct inspection *inspection)
 {
     struct dxil_shader *shader = inspection->shader;
+    const struct site_facts *facts = site_facts_find(shader);
     trace_sites sites = sites_find(shader);
 
     vec_for (const struct trace_site, site, &sites)
@@ -192,7 +204,8 @@ report_sites(const struct inspection *inspection)
             text("function", readable(shader->cx, site->call->block->function->value.name)),
             text("structure", site_binding(shader, site)),
             text("location", debug_place(shader, site->call->location)),
-            text("inlined_at", debug_call_chain(shader, site->call->location)));
+            text("inlined_at", debug_call_chain(shader, site->call->location))
+                SITE_FACTS(FACT_FIELD));
 }
 
 static void

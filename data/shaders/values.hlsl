@@ -15,6 +15,10 @@ void Helper(uint x) {
   PIXLOG_VALUE(in_helper, x + 100);
 }
 
+struct Path {
+  void Log() { PIXLOG_VALUE(constant, 2.0); }
+};
+
 void Run(uint2 thread) {
   PIXLOG_VALUE(before, thread);
   uint count = 0;
@@ -29,12 +33,17 @@ void Run(uint2 thread) {
   if (thread.x == 5)
     PIXLOG_VALUE(flags, bool4(true, thread.y > 3, false, count == 3));
   PIXLOG_VALUE(narrow, min16float2(thread.x, 0.25));
-  PIXLOG_VALUE(constant, 2.0);
+  Path path;
+  path.Log();
   Helper(thread.x);
   Store(thread, count);
 }
 
-#ifdef LIBRARY
+#ifdef RAYLESS_LIBRARY
+[shader("compute")]
+[numthreads(8, 8, 1)]
+void rayless(uint2 thread : SV_DispatchThreadID) { Helper(thread.x); }
+#elif defined(LIBRARY)
 [shader("raygeneration")]
 void Raygen() { Run(DispatchRaysIndex().xy); }
 #else

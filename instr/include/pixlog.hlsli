@@ -5,7 +5,7 @@
 //     PIXLOG_VALUE(throughput, path.throughput);
 //
 // The name is an identifier, without quotes.  The value is a float, int, uint or bool, or a vector
-// of them; one of 16 bits is logged with 32.
+// of them; one of 16 bits is logged with 32.  Give a plain whole number its type: 1u, or int(1).
 //
 // Unless PIXLOG_VALUES is defined the call is nothing, and its value is not evaluated.  With it, the
 // call leaves a marker that binds no resource, and `pixlog instrument` puts the logging in its place.
@@ -23,21 +23,25 @@ struct PixlogValue {
   uint4 words;
 };
 
-#define PIXLOG_PACK(type, code, components, bits, words)                   \
+#define PIXLOG_PACK(type, components, code, bits, words)                   \
   PixlogValue PixlogPack(type v) {                                         \
     PixlogValue packed = {code, components, bits(words)};                  \
     return packed;                                                         \
   }
-#define PIXLOG_PACK_ALL(type, code, bits)                                  \
-  PIXLOG_PACK(type, code, 1, bits, type##4(v, (type##3)0))                 \
-  PIXLOG_PACK(type##2, code, 2, bits, type##4(v, (type##2)0))              \
-  PIXLOG_PACK(type##3, code, 3, bits, type##4(v, (type)0))                 \
-  PIXLOG_PACK(type##4, code, 4, bits, v)
+#define PIXLOG_PACK_ALL(type, wide, code, bits)                            \
+  PIXLOG_PACK(type, 1, code, bits, wide##4(v, (wide##3)0))                 \
+  PIXLOG_PACK(type##2, 2, code, bits, wide##4(v, (wide##2)0))              \
+  PIXLOG_PACK(type##3, 3, code, bits, wide##4(v, (wide)0))                 \
+  PIXLOG_PACK(type##4, 4, code, bits, wide##4(v))
 
-PIXLOG_PACK_ALL(float, 0, asuint)
-PIXLOG_PACK_ALL(int, 1, asuint)
-PIXLOG_PACK_ALL(uint, 2, asuint)
-PIXLOG_PACK_ALL(bool, 3, uint4)
+PIXLOG_PACK_ALL(float, float, 0, asuint)
+PIXLOG_PACK_ALL(int, int, 1, asuint)
+PIXLOG_PACK_ALL(uint, uint, 2, asuint)
+PIXLOG_PACK_ALL(bool, bool, 3, uint4)
+#ifdef __HLSL_ENABLE_16_BIT
+PIXLOG_PACK_ALL(int16_t, int, 1, asuint)
+PIXLOG_PACK_ALL(uint16_t, uint, 2, asuint)
+#endif
 
 #undef PIXLOG_PACK_ALL
 #undef PIXLOG_PACK
@@ -57,7 +61,7 @@ uint PixlogChain(PixlogValue value, uint tag) {
 // HLSL has no strings, but an array keeps its name.  Its contents keep it apart from the others.
 #define PIXLOG_VALUE(name, value)                                          \
   do {                                                                     \
-    static const uint pixlog_value_##name[3] = {0, 0x9C51, __COUNTER__};   \
+    const uint pixlog_value_##name[3] = {0, 0x9C51, __COUNTER__};          \
     PixlogValue pixlog_packed = PixlogPack(value);                         \
     uint pixlog_tag = pixlog_value_##name[WaveReadLaneFirst(0u)];          \
     WaveReadLaneAt(PixlogChain(pixlog_packed, pixlog_tag), pixlog_tag);    \

@@ -255,6 +255,12 @@ ir_is_gep(const struct ir_value *value)
     return value->op == IR_GEP || value->op == IR_CONSTANT_GEP;
 }
 
+static inline bool
+ir_is_intrinsic(const struct ir_function *function)
+{
+    return strncmp(function->value.name, "llvm.", 5) == 0;
+}
+
 #define VALUES(...)                                                                                \
     (struct ir_value *[]){__VA_ARGS__}, COUNT_OF(((struct ir_value *[]){__VA_ARGS__}))
 

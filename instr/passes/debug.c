@@ -5,6 +5,8 @@ static void
 run(struct pass *pass)
 {
     pass_inline_helpers(pass);
+    if (pass->options->passes & PIXLOG_PASS_RAYQUERY)
+        pass->facts = site_facts_find(pass->shader);
     pass_log_steps(pass);
 }
 

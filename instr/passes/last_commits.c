@@ -23,7 +23,7 @@ may_leave(const struct ir_value *instr, const struct ir_value *handle)
     default:
         return instr == handle || (ir_is_terminator(instr) && !instr->target_count) ||
                (instr->op == IR_CALL && !dxop_is_function(instr->function) &&
-                strncmp(instr->function->value.name, "llvm.", 5) != 0);
+                !ir_is_intrinsic(instr->function) && !value_marker_is_callee(instr->function));
     }
 }
 

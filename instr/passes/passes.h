@@ -3,6 +3,7 @@
 #define PIXLOG_PASSES_PASSES_H
 
 #include "instr/container/root_signature.h"
+#include "instr/passes/site_facts.h"
 #include "instr/passes/value_markers.h"
 
 /* What the passes on one shader share. */
@@ -10,7 +11,8 @@ struct pass {
     struct dxil_shader *shader;
     const struct pixlog_options *options;
     struct value_markers markers;
-    struct map step_numbers; /* of each TraceRayInline, if the debug pass has run */
+    const struct site_facts *facts; /* found before any pass adds code */
+    struct map step_numbers;        /* of each TraceRayInline, if the debug pass has run */
     blob table;
     blob survivors; /* a line for each helper that could not be inlined */
     uint32_t site_count;

@@ -56,6 +56,16 @@ query_is_allocation(const struct ir_value *value)
     return dxop_of(value) == DXOP_ALLOCATE_QUERY || dxop_of(value) == DXOP_ALLOCATE_QUERY_2;
 }
 
+/* Whether it is an operation whose first argument is a query. */
+static inline bool
+query_is_used_by(const struct ir_value *value)
+{
+    enum dxop op = dxop_of(value);
+
+    return op >= DXOP_TRACE_INLINE && op <= DXOP_COMMITTED_CONTRIBUTION &&
+           op != DXOP_GEOMETRY_INDEX && value->operand_count > 1;
+}
+
 static inline bool
 query_is_commit(const struct ir_value *value)
 {

@@ -16,7 +16,7 @@ may_log_early(const struct point *at)
 static bool
 details_candidates(const struct point *at)
 {
-    return at->log->has_detail && at->log->options->candidates;
+    return at->log->has_detail && at->log->logs[CANDIDATES].records;
 }
 
 static struct ir_if

@@ -16,6 +16,7 @@ struct ray_log {
     struct dxil_shader *shader;
     const struct pixlog_options *options;
     trace_sites sites, values;
+    const struct site_facts *facts;
     const struct map *step_numbers;
     ir_values operations; /* in order: allocations, traces, Proceeds, Aborts; commits for detail */
     struct last_commits last_commits;

@@ -53,6 +53,27 @@ write_place(const struct ray_log *log, const struct trace_site *site, const stru
                debug_place(log->shader, call->location));
 }
 
+static void
+write_facts(const struct ray_log *log, const struct trace_site *site, blob *out)
+{
+    static const struct {
+        const char *key;
+        bool is_flags;
+    } keys[FACT_COUNT] = {
+#define FACT(name, key, column, is_flags) {key, is_flags},
+        SITE_FACTS(FACT)
+#undef FACT
+    };
+
+    for (enum site_fact fact = 0; fact < FACT_COUNT; fact++) {
+        int64_t value = site_fact(log->facts, site->call, fact);
+
+        if (value != FACT_UNKNOWN)
+            blob_print(log->shader->cx, out, keys[fact].is_flags ? " %s=0x%x" : " %s=%u",
+                       keys[fact].key, (unsigned)value);
+    }
+}
+
 /* Added keys go before `debug`, so that a reader who takes it to the line's end is still right. */
 static void
 write_site(const struct ray_log *log, const struct trace_site *site, const char *shader_id,
@@ -76,6 +97,7 @@ write_site(const struct ray_log *log, const struct trace_site *site, const char 
         blob_print(cx, out, " inlined=%s inlinedAt=\"%s\" callers=\"%s\"",
                    table_word(cx, debug_function(log->shader, location)), chain,
                    debug_callers(log->shader, location));
+    write_facts(log, site, out);
     if (step)
         blob_print(cx, out, " instruction=%u", (unsigned)step->number);
     write_place(log, site, site->call, out);

@@ -72,6 +72,27 @@ add_log(struct ray_log *log, enum record_kind kind)
     log->logs[kind].records = tools_buffer_add(log->shader, log_kinds[kind].record_register, space);
 }
 
+static bool
+proceeds(const struct ray_log *log)
+{
+    vec_for (struct ir_value *, call, &log->operations) {
+        if (dxop_of(*call) == DXOP_PROCEED)
+            return true;
+    }
+    return false;
+}
+
+/* A library may not declare a buffer that it never uses. */
+static void
+add_logs(struct ray_log *log)
+{
+    add_log(log, QUERIES);
+    if (is_logged(log->options, CANDIDATES) &&
+        (log->shader->stage != STAGE_LIBRARY || proceeds(log)))
+        add_log(log, CANDIDATES);
+    log->logs[USER_VALUES] = log->logs[QUERIES];
+}
+
 static void
 run(struct pass *pass)
 {
@@ -103,14 +124,11 @@ run(struct pass *pass)
                 "its %u sites do not fit between the site base, %u, and the last ID, %u",
                 (unsigned)ids, options->site_base, field_max(FIELD_SITE));
 
+    log.facts = pass->facts ? pass->facts : site_facts_find(shader);
     find_operations(&log);
     log.last_commits = last_commits_find(shader, &log.operations);
     ray_table_write(&log, &pass->table);
-    for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
-        if (is_logged(options, kind))
-            add_log(&log, kind);
-    }
-    log.logs[USER_VALUES] = log.logs[QUERIES];
+    add_logs(&log);
     log.state = query_state_create(
         shader, &log.operations, (struct state_needs){log.has_detail, logs_in_helper(&log, false)});
     ray_log_operations(&log);

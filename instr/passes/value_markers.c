@@ -8,6 +8,7 @@
 #include "instr/passes/value_markers.h"
 
 #define NAME_PREFIX "\1?pixlog_value_"
+#define CALLEE_PREFIX "pixlog.value."
 
 enum { READ_VALUE = 1, READ_LANE };
 enum { LINK_TYPE, LINK_COMPONENTS, LINK_WORDS, LINKS = LINK_WORDS + VALUE_WORDS };
@@ -19,10 +20,11 @@ struct lowering {
     ir_values indices;  /* of the tags; markers may share one */
 };
 
+/* Linking puts a library's name before the prefix. */
 static bool
 is_name(const struct ir_value *global)
 {
-    return global && global->name && strncmp(global->name, NAME_PREFIX, strlen(NAME_PREFIX)) == 0;
+    return global && global->name && strstr(global->name, NAME_PREFIX);
 }
 
 /* The array that it reads, or NULL. */
@@ -67,7 +69,7 @@ describe(const struct dxil_shader *shader, const char *symbol, struct ir_value *
     static const char *const types[] = {"float", "int", "uint", "bool"};
     const struct ir_value *type = links[LINK_TYPE]->operands[READ_VALUE],
                           *components = links[LINK_COMPONENTS]->operands[READ_VALUE];
-    const char *name = symbol + strlen(NAME_PREFIX);
+    const char *name = strstr(symbol, NAME_PREFIX) + strlen(NAME_PREFIX);
 
     require_whole(shader, type->op == IR_NUMBER && type->bits < COUNT_OF(types) &&
                               components->op == IR_NUMBER && components->bits - 1 < VALUE_WORDS);
@@ -88,7 +90,7 @@ declare(struct lowering *lowering, struct user_value value)
     struct map *known = &lowering->markers.value_of_callee;
 
     ir_name_symbol(module, &callee->value,
-                   cx_format(module->cx, "pixlog.value.%u", (unsigned)known->count));
+                   cx_format(module->cx, CALLEE_PREFIX "%u", (unsigned)known->count));
     cx_map_entry(module->cx, known, KEY_OF(callee))->pointer =
         cx_copy(module->cx, &value, 1, sizeof value);
     return callee;
@@ -213,6 +215,12 @@ value_markers_lower(struct dxil_shader *shader)
     remove_unused_indices(&lowering);
     remove_notes(&lowering);
     return lowering.markers;
+}
+
+bool
+value_marker_is_callee(const struct ir_function *function)
+{
+    return strncmp(function->value.name, CALLEE_PREFIX, strlen(CALLEE_PREFIX)) == 0;
 }
 
 const struct user_value *

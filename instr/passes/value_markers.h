@@ -21,6 +21,8 @@ struct value_markers {
 
 struct value_markers value_markers_lower(struct dxil_shader *shader);
 
+bool value_marker_is_callee(const struct ir_function *function);
+
 /* NULL for any instruction but such a call. */
 const struct user_value *value_marked_by(const struct value_markers *markers,
                                          const struct ir_value *instr);

@@ -225,6 +225,52 @@ test_a_site_names_its_callers() {
     lacks run/sites-courtyard-release.txt callers=
 }
 
+# uses_in TABLE: the line of each site, and its four answers.
+uses_in() {
+    sed -n 's/^site .* loops=\(.\) commitsTriangles=\(.\) commitsBoxes=\(.\) readsCandidates=\(.\) .*debug="uses.hlsl:\([0-9]*\):.*/\5 \1 \2 \3 \4/p' "$1" |
+        sort -n
+}
+
+test_a_site_says_how_its_query_is_used() {
+    grep -n 'TRACE; //' "$data/shaders/uses.hlsl" | sed 's|:.*//||' >expected
+    has expected '1 0 0 1'
+    for shader in uses uses-unoptimized; do
+        for passes in rayquery 'rayquery,debug --thread 0,0'; do
+            # shellcheck disable=SC2086
+            instrument $shader --pass $passes
+            uses_in run/sites-$shader.txt | diff expected -
+        done
+    done
+}
+
+test_a_site_has_the_flags_of_its_template() {
+    needs jq
+    instrument courtyard
+    same '0x0 0x0 0x4 0x201' "$(sed -n 's/^site .* templateFlags=\([^ ]*\) queryFlags=0x0 .*/\1/p' run/sites-courtyard.txt | paste -sd' ')"
+    instrument bindings-micromaps
+    has run/sites-bindings-micromaps.txt ' templateFlags=0x400 queryFlags=0x1 '
+    same '0x400 0x1' "$(fact "$data/dxil/bindings-micromaps.dxil" '.sites[] | .template_flags, .query_flags')"
+    same '1 1 1 0' "$(fact "$data/dxil/courtyard.dxil" '.sites[0] | .loops, .commits_triangles, .commits_boxes, .reads_candidates')"
+}
+
+test_mixed_handles_leave_facts_unknown() {
+    needs jq
+    for shader in handles-selected handles-indexed across; do
+        instrument $shader
+        lacks run/sites-$shader.txt loops=
+        same '[null]' "$(fact "$data/dxil/$shader.dxil" '[.sites[].loops] | unique | tojson')"
+    done
+}
+
+test_a_site_names_its_step() {
+    instrument courtyard
+    lacks run/sites-courtyard.txt ' instruction='
+    instrument courtyard --pass rayquery,debug --thread 0,0
+    sed -n 's/^instruction \([0-9]*\) .*rayQuery_TraceRayInline.*/\1/p' run/sites-courtyard.txt >expected
+    same 4 "$(wc -l <expected)"
+    sed -n 's/^site .* instruction=\([0-9]*\) .*/\1/p' run/sites-courtyard.txt | diff expected -
+}
+
 test_strangers_are_named() {
     head -c 2000 "$data/dxil/wrap.dxil" >cut.dxil
     printf '\x03\x02\x23\x07\0\0\1\0' >a.spv

@@ -70,7 +70,7 @@ test_the_table_describes_each_value() {
     exits 0 pixlog instrument "$data"/dxil/{values,values-rayless,wrap}.dxil -o logged --site-base 10
     same "$(seq 10 20)" "$(sed -n 's/^\(site\|value\) id=\([0-9]*\) .*/\2/p' logged/sites.txt)"
     has logged/sites.txt \
-        ' name="throughput" type=float components=3 entry=main stage=cs function=main debug="values.hlsl:23:5"'
+        ' name="throughput" type=float components=3 entry=main stage=cs function=main debug="values.hlsl:27:5"'
     same 'alone uint 1; before uint 2; constant float 1; even int 1; flags bool 4; in_helper uint 1; narrow float 2; odd int 1; throughput float 3' \
         "$(sed -n 's/^value .* name="\(.*\)" type=\(.*\) components=\(.\) .*/\1 \2 \3/p' logged/sites.txt |
             sort | sed -z 's/\n$//; s/\n/; /g')"
@@ -151,6 +151,13 @@ test_the_include_makes_what_the_pass_reads() {
         exits 0 pixlog instrument a.dxil -o b.dxil --force
         same 8 "$(grep -c '^value ' out)"
     done
+}
+
+test_values_survive_linking() {
+    needs dxc
+    dxc -link "$data/dxil/values-rayless-library.dxil" -T cs_6_5 -E rayless -Fo a.dxil
+    exits 0 pixlog instrument a.dxil -o b.dxil
+    has out 'value id=0 name="in_helper" type=uint'
 }
 
 run_tests
