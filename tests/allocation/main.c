@@ -1,10 +1,10 @@
 /* Fails the first allocation of each scenario, then the second, and so on: once alone, and once
  * with all that follow it.  Each trial has its own process, so a crash is one more report.
  *
- * SQLite allocates tens of thousands of times, mostly to parse the schema.  Unless $EXHAUSTIVE is
- * set, only a sample of those fails: the 1st, 4th, 16th and so on under each of our call
- * stacks.
- * $ONLY names one scenario. */
+ * A scenario allocates up to 250,000 times, mostly for SQLite to parse the schema, and each trial
+ * starts it again.  So unless $EXHAUSTIVE is set, only a sample fails.  Of our own allocations,
+ * that is the 1st, 16th, 256th and so on under each call stack.  Of SQLite's, it is the first under
+ * every twelfth of our call stacks. $ONLY names one scenario. */
 #include <dirent.h>
 #include <execinfo.h>
 #include <fcntl.h>
@@ -19,7 +19,7 @@
 #include "tests/allocation/faults.h"
 #include "tests/allocation/scenario.h"
 
-enum { MOST_ALLOCATIONS = 1 << 22, MOST_REPORTS = 8, TRIAL_SECONDS = 120 };
+enum { MOST_ALLOCATIONS = 1 << 22, MOST_REPORTS = 8, TRIAL_SECONDS = 120, SQLITE_STRIDE = 12 };
 
 /* What a run leaves behind, as hashes. */
 struct aftermath {
@@ -131,19 +131,23 @@ hash_our_stack(void)
 }
 
 static uint32_t times_seen[1 << 20]; /* by the hash of a stack */
+static size_t sqlite_stacks;
 
 static void
 choose(size_t number, bool is_sqlites)
 {
     insist(number < MOST_ALLOCATIONS, "the scenario is too large");
-    if (!is_sqlites || getenv("EXHAUSTIVE")) {
+    if (getenv("EXHAUSTIVE")) {
         is_chosen[number] = true;
         return;
     }
 
     uint32_t times = ++times_seen[(hash_our_stack() >> 20) % (sizeof times_seen / sizeof times)];
 
-    is_chosen[number] = (times & (times - 1)) == 0 && (times & 0x55555555);
+    if (is_sqlites)
+        is_chosen[number] = times == 1 && sqlite_stacks++ % SQLITE_STRIDE == 0;
+    else
+        is_chosen[number] = (times & (times - 1)) == 0 && (times & 0x11111111);
 }
 
 /* Returns what is wrong, or NULL. */
@@ -213,6 +217,7 @@ scenario_passes(const struct scenario *scenario)
     uint64_t folder_before = each_file(hash_file);
 
     memset(times_seen, 0, sizeof times_seen);
+    sqlite_stacks = 0;
     faults_begin((struct fault_plan){.observe = choose});
     insist(scenario->run(&error), error.message);
 
