@@ -13,10 +13,10 @@ test_each_file_is_a_rule_that_runs_alone() {
     decode_capture faults
     exits 1 pixlog check faults.db --json
     mv out builtin
-    pixlog help check >help
+    pixlog help check >rules.txt
     for file in "$checks"/*.sql; do
         name=$(basename "$file" .sql)
-        has help "  $name "
+        has rules.txt "  $name "
         has "$PIXLOG_SOURCE/doc/rules.md" "\`$name\`"
         same "$(jq "[.[] | select(.rule == \"$name\").count] | add // 0" builtin)" \
             "$(sqlite3 -bail faults.db <"$file" | wc -l)"

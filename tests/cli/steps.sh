@@ -118,7 +118,7 @@ test_members_loads_and_getters() {
         ends_as 'grid[1][2]' -5
         ends_as loaded -8.0
         ends_as distance 2.0
-        done
+    done
     ends_as branch.last 9
     ends_as wide $(((5 << 32) + 4))
     ends_as precise_half 2.5
