@@ -16,10 +16,15 @@ decode_libinternal_la_SOURCES = \
 	decode/analysis/diff/changes.c decode/analysis/diff/changes.h \
 	decode/analysis/diff/compare.c decode/analysis/diff/compare.h \
 	decode/analysis/diff/diff.c \
+	decode/analysis/diff/gather.c decode/analysis/diff/gather.h \
+	decode/analysis/diff/kinds.def \
 	decode/analysis/diff/match.c decode/analysis/diff/match.h \
 	decode/analysis/diff/pairing.c decode/analysis/diff/pairing.h \
 	decode/analysis/diff/partners.c decode/analysis/diff/partners.h \
+	decode/analysis/diff/proportions.c decode/analysis/diff/proportions.h \
+	decode/analysis/diff/rates.c decode/analysis/diff/rates.h \
 	decode/analysis/diff/walk.c decode/analysis/diff/walk.h \
+	decode/analysis/diff/words.c decode/analysis/diff/words.h \
 	decode/base/array.c decode/base/array.h \
 	decode/base/bytes.h \
 	decode/base/error.c decode/base/error.h \

@@ -5,6 +5,7 @@ dist_doc_DATA = \
 	doc/changelog.md \
 	doc/ci.md \
 	doc/development.md \
+	doc/diff.md \
 	doc/firefly.md \
 	doc/formats.md \
 	doc/instrument.md \

@@ -209,11 +209,14 @@ struct pixlog_diff_options {
     bool ignores_candidates;
     struct pixlog_paths allow; /* as for pixlog_check(), or a kind of change for the rule */
     struct pixlog_grid *grid;  /* gets each thread's greatest change, for pixlog_diff_subject() */
+    bool is_statistical; /* compares hit rates and matches no rays; it takes no tolerance or grid */
 };
 
 /* Compares the chosen rays of two analyses, which may be two of one trace.  The sites that `a` has
  * chosen count for both.  The answers are in `a`, and as in schema/analysis/diff.sql:
- * answer_verdict, answer_doubts, answer_changes, answer_inputs and answer_results. */
+ * answer_verdict, answer_doubts, answer_changes, answer_inputs, answer_results,
+ * answer_lone_segments, answer_rates and answer_both_losses.  Each analysis gets its answer_losses.
+ */
 PIXLOG_DECODE_API bool pixlog_diff(struct pixlog_analysis *a, struct pixlog_analysis *b,
                                    const struct pixlog_diff_options *options,
                                    struct pixlog_decode_error *error);

@@ -19,7 +19,7 @@ struct ray_reader {
     sqlite3 *db;
     sqlite3_stmt *lookup;
     struct source sources[SLOT_COUNT];
-    size_t source_count, nans_column;
+    size_t source_count, nans_column, parent_column;
     struct table_cursor cursor; /* its root is 0 if the pages cannot be used */
 };
 
@@ -55,6 +55,7 @@ find_sources(struct ray_reader *reader)
                                        field_is_float(id) ? field_nan_bit(id, QUERIES) : 0});
     }
     reader->nans_column = (size_t)sql_column(reader->lookup, "nans");
+    reader->parent_column = (size_t)sql_column(reader->lookup, "since_parent");
 }
 
 /* Not in an older trace, whose table is behind a view, nor if some pages are in a write-ahead log.
@@ -143,7 +144,9 @@ ray_read(struct ray_reader *reader, uint32_t id, struct stored_ray *ray, error_r
 
     uint32_t nans = reader->nans_column < row.count ? word_of(row.values[reader->nans_column]) : 0;
 
-    *ray = (struct stored_ray){0};
+    *ray = (struct stored_ray){.word[SLOT_ID] = id};
+    if (reader->parent_column < row.count && !(row.nulls >> reader->parent_column & 1))
+        ray->word[SLOT_PARENT] = word_of(id - row.values[reader->parent_column]);
     for (const struct source *source = reader->sources;
          source < reader->sources + reader->source_count; source++) {
         bool present = source->column < row.count,

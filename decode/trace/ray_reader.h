@@ -14,6 +14,8 @@ enum ray_slot {
     SLOT_ORDINAL,
     SLOT_OUTCOME,
     SLOT_CANDIDATES,
+    SLOT_ID,
+    SLOT_PARENT, /* an ID, or 0 */
 /* Other fields step the count back, so that they take no room. */
 #define FIELD(id, column, records, word, shift, width, type, when, role, meaning)                  \
     SLOT_##id, SLOT_BEFORE_NEXT_##id = SLOT_##id - !((records)&IN_QUERY && (role) >= ROLE_NOTE),

@@ -1,28 +1,57 @@
+#include <stdio.h>
+
 #include "src/output/rows.h"
 #include "src/picture/picture.h"
 
 /* clang-format off */
+static const char site_columns_sql[] =
+    "SELECT group_concat(iif(name = 'location', 'site_name AS location', name)) "
+    "FROM pragma_table_info('answer_changes') WHERE name <> 'site_name'";
+
+/* Each site, and the few of its objects whose rates differ the most. */
+static const char rates_sql[] =
+    "SELECT site_a, site_b, site_name AS location, coalesce(object, 'any hit') AS object, rays_a, rays_b, "
+    "  iif(rays_a, format('%.2f%%', 100 * rate_a), NULL) AS rate_a, iif(rays_b, format('%.2f%%', 100 * rate_b), NULL) AS rate_b, "
+    "  iif(detectable < 1, format('%.2f', 100 * detectable), NULL) AS detectable, verdict "
+    "FROM (SELECT *, rowid AS place, row_number() OVER (PARTITION BY site_a ORDER BY rowid) AS rank "
+    "      FROM answer_rates WHERE object IS NULL OR verdict = 'different') WHERE rank <= 9 ORDER BY place";
+
 /* The inputs of each site, and its commonest results. */
 static const char details_sql[] =
-    "SELECT 'Site ' || site_a || coalesce(', ' || site_name, ''), what, before, after, tail, site_a FROM ("
-    "  SELECT site_a, 0 AS part, rowid AS rank, input || ': ' AS what, "
-    "    iif(input = 'mask' OR input = 'flags', format('0x%02X', before), before) AS before, "
-    "    iif(input = 'mask' OR input = 'flags', format('0x%02X', after), after) AS after, "
-    "    iif(all_alike, ', ' || rays, ' in thread ' || example_thread || '; ' || rays || ' rays in all') AS tail "
-    "  FROM answer_inputs UNION ALL "
-    "  SELECT site_a, 1, rank, 'result: ', before, after, "
-    "    coalesce(' with another ' || differs_in, '') || ', ' || rays || "
-    "    iif(rank = 8 AND kinds > 8, '; --json has ' || (kinds - 8) || ' more', '') "
-    "  FROM (SELECT *, row_number() OVER (of_site ORDER BY rowid) AS rank, count(*) OVER of_site AS kinds "
-    "        FROM answer_results WINDOW of_site AS (PARTITION BY site_a)) WHERE rank <= 8) "
+    "SELECT 'Site ' || site_a || coalesce(', ' || site_name, ''), what, "
+    "  iif(is_bits, format('0x%02X', before), before), iif(is_bits, format('0x%02X', after), after), "
+    "  iif(all_alike, ', ' || rays, ' in thread ' || example_thread || '; ' || rays || ' rays in all') || "
+    "    iif(more > 0, '; --json has ' || more || ' more', ''), site_a "
+    "FROM (SELECT site_a, 0 AS part, rowid AS rank, input AS what, before, after, is_bits, all_alike, rays, "
+    "        example_thread, 0 AS more FROM answer_inputs UNION ALL "
+    "      SELECT site_a, 1, rank, coalesce(differs_in || ' on ' || before, 'result'), "
+    "        coalesce(value_before, before), coalesce(value_after, after), is_bits, all_alike, rays, "
+    "        example_thread, iif(rank = 8, kinds - 8, 0) "
+    "      FROM (SELECT *, row_number() OVER (of_site ORDER BY rowid) AS rank, count(*) OVER of_site AS kinds "
+    "            FROM answer_results WINDOW of_site AS (PARTITION BY site_a)) WHERE rank <= 8) "
     "JOIN answer_changes USING (site_a) ORDER BY site_a, part, rank";
 
 static const char verdict_sql[] =
-    "SELECT format('%d rays differ and %d are the same', different + allowed, same) || "
-    "       iif(allowed, '; ' || allowed || ' of the differences are allowed', '') FROM answer_verdict "
-    "UNION ALL SELECT unknown || ' are unknown: the other trace may have lost or skipped them' "
+    "SELECT format('Segment %d%s, with %d rays, is only in %s', segment_id, ' (' || label || ')', rays, trace) || "
+    "       iif(answer_lone_segments.rowid = 8 AND total > 8, '; --json has ' || (total - 8) || ' more', '') "
+    "FROM answer_lone_segments, (SELECT count(*) AS total FROM answer_lone_segments) WHERE answer_lone_segments.rowid <= 8 "
+    "UNION ALL SELECT format('%d rays differ', different + allowed) || iif(?1, '', ' and ' || same || ' are the same') || "
+    "       iif(rounded, ', ' || rounded || ' of them only within ' || iif(?2, 'the tolerance', 'rounding'), '') || "
+    "       iif(allowed, '; ' || allowed || ' of the differences are allowed', '') "
+    "FROM answer_verdict WHERE NOT ?1 OR different + allowed "
+    "UNION ALL SELECT format('%d of %d hit rates differ', rates_different + rates_allowed, rates_compared) || "
+    "       iif(rates_allowed, '; ' || rates_allowed || ' of the differences are allowed', '') || "
+    "       '.  Changes of fewer percentage points than `detectable` may be missed.' FROM answer_verdict WHERE rates_compared "
+    "UNION ALL SELECT unknown || ' rays are unknown: the other trace may have lost or skipped them' || "
+    "       iif('sites_ambiguous' IN (SELECT rule FROM answer_doubts), ', or their site has no sure partner', '') "
     "FROM answer_verdict WHERE unknown "
     "UNION ALL SELECT iif(allowed, 'Allowed', 'Cannot tell') || ' (' || rule || '): ' || meaning FROM answer_doubts";
+
+/* For the picture's legend, which states one trace's. */
+static const char both_losses_sql[] =
+    "DELETE FROM answer_losses;"
+    "INSERT INTO answer_losses (name, kind, value, meaning, remedy) "
+    "SELECT name, kind, value, trace || ': ' || meaning, remedy FROM answer_both_losses";
 /* clang-format on */
 
 enum { HEADING, WHAT, BEFORE, AFTER, TAIL, SITE };
@@ -52,7 +81,9 @@ print_details(sqlite3 *db, struct sink *out, error_report *error)
             sink_string(out, "\n");
         }
         site = sqlite3_column_int64(rows, SITE);
-        sink_format(out, "  %s", sql_text(rows, WHAT));
+        sink_string(out, "  ");
+        print_value(out, rows, WHAT);
+        sink_string(out, ": ");
         print_value(out, rows, BEFORE);
         sink_string(out, " to ");
         print_value(out, rows, AFTER);
@@ -61,27 +92,50 @@ print_details(sqlite3 *db, struct sink *out, error_report *error)
     return sql_finish(rows, error);
 }
 
+/* Frees the statement. */
 static bool
-print_text(struct pixlog_analysis *a, struct pixlog_analysis *b, struct sink *out,
-           error_report *error)
+print_table(sqlite3_stmt *rows, struct sink *out, bool *any, error_report *error)
+{
+    *any = rows && rows_report((struct rows){.statement = rows}, out);
+    return sql_finish(rows, error);
+}
+
+static bool
+print_sites(sqlite3 *db, struct sink *out, error_report *error)
+{
+    sqlite3_stmt *columns = sql_prepare(db, error, "%s", site_columns_sql);
+    bool any = false;
+    bool ok =
+        !sql_next(columns) ||
+        print_table(sql_prepare(db, error, "SELECT %s FROM answer_changes", sql_text(columns, 0)),
+                    out, &any, error);
+
+    if (!sql_finish(columns, error) || !ok || !print_details(db, out, error))
+        return false;
+    sink_string(out, any ? "\n" : "");
+    ok = print_table(sql_prepare(db, error, "%s", rates_sql), out, &any, error);
+    sink_string(out, any ? "\n" : "");
+    return ok;
+}
+
+static bool
+print_text(struct pixlog_analysis *a, struct pixlog_analysis *b,
+           const struct pixlog_diff_options *options, struct sink *out, error_report *error)
 {
     sqlite3 *db = pixlog_analysis_db(a);
 
     if (!losses_print(a, pixlog_analysis_path(a), out, error) ||
-        !losses_print(b, pixlog_analysis_path(b), out, error))
+        !losses_print(b, pixlog_analysis_path(b), out, error) || !print_sites(db, out, error))
         return false;
 
-    sqlite3_stmt *rows = sql_prepare(
-        db, error,
-        "SELECT site_a, site_b, site_name AS location, same, ray, result, candidates, only_a, "
-        "only_b, unknown, example_threads FROM answer_changes");
-    bool any = rows && rows_report((struct rows){.statement = rows}, out);
+    sqlite3_stmt *rows = sql_prepare(db, error, "%s", verdict_sql);
 
-    if (!sql_finish(rows, error) || !print_details(db, out, error))
-        return false;
-    sink_string(out, any ? "\n" : "");
-    for (rows = sql_prepare(db, error, "%s", verdict_sql); sql_next(rows);)
-        sink_format(out, "%s\n", sql_text(rows, 0));
+    sqlite3_bind_int(rows, 1, options->is_statistical);
+    sqlite3_bind_int(rows, 2, options->tolerance != NULL);
+    while (sql_next(rows)) {
+        print_value(out, rows, 0);
+        sink_string(out, "\n");
+    }
     return sql_finish(rows, error);
 }
 
@@ -100,30 +154,67 @@ print_json(struct pixlog_analysis *a, struct pixlog_analysis *b, struct sink *ou
         sink_format(out, i ? ", \"%s\": %s" : ",\"%s\": \"%s\"", sqlite3_column_name(verdict, i),
                     sql_text(verdict, i));
 
-    bool ok = sql_finish(verdict, error) &&
-              answer_json(a, ",\n\"doubts\": ", "SELECT * FROM answer_doubts", out, error) &&
-              answer_json(a, ",\"sites\": ", "SELECT * FROM answer_changes", out, error) &&
-              answer_json(a, ",\"inputs\": ", "SELECT * FROM answer_inputs", out, error) &&
-              answer_json(a, ",\"results\": ", "SELECT * FROM answer_results", out, error);
+    bool ok =
+        sql_finish(verdict, error) &&
+        answer_json(a, ",\n\"doubts\": ", "SELECT * FROM answer_doubts", out, error) &&
+        answer_json(a, ",\"sites\": ", "SELECT * FROM answer_changes", out, error) &&
+        answer_json(a, ",\"inputs\": ", "SELECT * FROM answer_inputs", out, error) &&
+        answer_json(a, ",\"results\": ", "SELECT * FROM answer_results", out, error) &&
+        answer_json(a, ",\"lone_segments\": ", "SELECT * FROM answer_lone_segments", out, error) &&
+        answer_json(a, ",\"rates\": ", "SELECT * FROM answer_rates", out, error);
 
     sink_string(out, ok ? "}\n" : "");
     return ok;
 }
 
-static struct pixlog_analysis *
-open_second(const struct arguments *arguments, error_report *error)
-{
-    struct pixlog_analysis *trace = trace_open_whole(arguments->operands.items[1], false, error);
-    struct pixlog_filter filter;
-    bool ok = trace && trace_filter(arguments, &filter, error);
+enum { FRAME_TEXT_SIZE = 12 };
 
-    filter.sites = (struct pixlog_paths){0};
+/* Whether the list has exactly two frames, as text. */
+static bool
+split_frames(struct pixlog_paths given, char frames[2][FRAME_TEXT_SIZE])
+{
+    size_t count = 0;
+    uint64_t frame;
+
+    for (size_t i = 0; i < given.count; i++) {
+        for (struct text rest = text_of(given.items[i]), item; text_take_item(&rest, &item);) {
+            if (count == 2 || !text_to_number(item, UINT32_MAX, &frame))
+                return false;
+            snprintf(frames[count++], FRAME_TEXT_SIZE, "%u", (unsigned)frame);
+        }
+    }
+    return count == 2;
+}
+
+static bool
+open_both(const struct arguments *arguments, struct pixlog_analysis **a, struct pixlog_analysis **b,
+          error_report *error)
+{
+    const struct pixlog_paths paths = arguments->operands;
+    char frames[2][FRAME_TEXT_SIZE];
+    const char *const frame_texts[] = {frames[0], frames[1]};
+    struct pixlog_filter in_a, in_b;
+
+    if (!trace_filter(arguments, &in_a, error))
+        return false;
+    in_b = in_a;
+    in_b.sites = (struct pixlog_paths){0};
     if (option_given(arguments, "segment-b"))
-        filter.segments = option_list(arguments, "segment-b");
-    if (ok && pixlog_choose(trace, &filter, error))
-        return trace;
-    pixlog_analysis_close(trace);
-    return NULL;
+        in_b.segments = option_list(arguments, "segment-b");
+    if (option_given(arguments, "frame-b")) {
+        in_b.frames = option_list(arguments, "frame-b");
+    } else if (paths.count == 1 && split_frames(in_a.frames, frames)) {
+        in_a.frames = (struct pixlog_paths){&frame_texts[0], 1};
+        in_b.frames = (struct pixlog_paths){&frame_texts[1], 1};
+    } else if (paths.count == 1 && !option_given(arguments, "segment-b") &&
+               !option_given(arguments, "map")) {
+        return fail(error, BAD_OPTION,
+                    "diff needs a second trace, or two frames of this one, as in --frame 3,4");
+    }
+    return (*a = trace_open_whole(paths.items[0], false, error)) &&
+           pixlog_choose(*a, &in_a, error) &&
+           (*b = trace_open_whole(paths.items[paths.count - 1], false, error)) &&
+           pixlog_choose(*b, &in_b, error);
 }
 
 static bool
@@ -142,6 +233,7 @@ read_options(const struct arguments *arguments, struct pixlog_diff_options *opti
         .tolerance = option_given(arguments, "tolerance") ? tolerance : NULL,
         .ignores_candidates = option_given(arguments, "ignore-candidates"),
         .allow = option_list(arguments, "allow"),
+        .is_statistical = option_given(arguments, "statistical"),
     };
     return (!(by_line && by_id) ||
             fail(error, BAD_OPTION, "give --by-line or --by-id, not both")) &&
@@ -162,20 +254,20 @@ run(const struct arguments *arguments, error_report *error)
               (!path || !output_is_stdout(path) ||
                fail(error, BAD_OPTION,
                     "diff prints its result on standard output; give -o a file for the picture")) &&
-              (a = trace_open_chosen(arguments, false, error)) &&
-              (b = open_second(arguments, error)) &&
+              open_both(arguments, &a, &b, error) &&
               (!path || picture_create_file(&png, path, arguments, arguments->operands, error));
 
     options.grid = path ? &grid : NULL;
     ok = ok && pixlog_diff(a, b, &options, error) &&
          (!path ||
-          (pixlog_losses(a, error) &&
+          (sql_script(pixlog_analysis_db(a), both_losses_sql, error) &&
            picture_write(
                &(struct picture){.subject = pixlog_diff_subject(), .grid = &grid, .trace = a}, &png,
                error))) &&
          sql_integer(pixlog_analysis_db(a), &same, error,
                      "SELECT verdict = 'same' FROM answer_verdict") &&
-         (option_given(arguments, "json") ? print_json : print_text)(a, b, &out, error);
+         (option_given(arguments, "json") ? print_json(a, b, &out, error)
+                                          : print_text(a, b, &options, &out, error));
     pixlog_grid_release(&grid);
     pixlog_analysis_close(a);
     pixlog_analysis_close(b);
@@ -186,20 +278,24 @@ run(const struct arguments *arguments, error_report *error)
 
 const struct command command_diff = {
     .name = "diff",
-    .operands = "A.db B.db",
-    .summary = "compare two traces, ray by ray, and say what changed",
+    .operands = "A.db [B.db]",
+    .summary = "compare two traces or frames, and say what changed",
     .description =
         "Rays are matched by segment, site, thread and order, and sites by their callers.\n"
         "Exits with 1 if any ray differs, or if loss keeps it from telling.\n",
     .examples = "pixlog diff before.db after.db -o changes.png\n"
-                "pixlog diff dump.db dump.db --segment 1 --segment-b 2\n"
-                "pixlog diff dump.db dump.db --site 0 --map 0=16\n",
-    .min_operands = 2,
+                "pixlog diff dump.db --frame 3,4\n"
+                "pixlog diff dump.db --frame 3,4 --statistical\n"
+                "pixlog diff dump.db --segment 1 --segment-b 2\n"
+                "pixlog diff dump.db --site 0 --map 0=16\n",
+    .min_operands = 1,
     .max_operands = 2,
     .options =
         {OPTION_JSON,
          OPTION_OUTPUT("FILE.png", "draw each thread's change"),
          OPTION_FORCE,
+         {"statistical", NULL, "compare hit rates, for frames with different random seeds", 0,
+          false},
          {"tolerance", "T", "forgive T, or T of a float's size above 1, not only rounding", 0,
           false},
          {"ignore-candidates", NULL, "for two GPUs, which may offer different ones", 0, false},
@@ -208,7 +304,7 @@ const struct command command_diff = {
          {"by-line", NULL, "pair sites only by their source lines, never by ID", 0, false},
          {"by-id", NULL, "pair sites only by ID", 0, false},
          FILTER_OPTIONS,
-         {"segment-b", "N|LABEL[,...]", "the second trace's segments, if they are others", 0,
-          true}},
+         {"segment-b", "N|LABEL[,...]", "the second trace's segments, if they are others", 0, true},
+         {"frame-b", "N[,N]...", "the second trace's frames, likewise", 0, true}},
     .run = run,
 };

@@ -146,4 +146,150 @@ test_mesh_rays_pair_in_any_order() {
     exits 0 pixlog diff mesh.db mesh-swapped.db
 }
 
+test_rounding_is_counted() {
+    needs jq
+    decode_capture courtyard
+    cp courtyard.db b.db
+    sqlite3 b.db 'UPDATE query_log SET dir_x = dir_x * 1.000001 WHERE site_id = 1'
+    exits 0 pixlog diff courtyard.db b.db
+    has out '33260 are the same, 266 of them only within rounding'
+    exits 0 pixlog diff courtyard.db b.db --json
+    same '266 0 266 0 0' "$(json '.rounded, .sites[].rounded')"
+}
+
+test_possible_loss_is_a_doubt() {
+    decode_faults base
+    head -c -16 "$data/faults/base.bin" >cut.bin
+    exits 0 pixlog decode cut.bin
+    exits 1 pixlog diff base.db cut.db
+    has out 'Cannot tell (dumps_truncated)'
+    exits 0 pixlog diff cut.db base.db --allow dumps_truncated
+
+    local run=$data/captures/overflow
+    exits 0 pixlog decode "$run/queries.bin" --sites "$run/sites.txt" -o full.db
+    exits 1 pixlog diff full.db full.db
+    has out 'Cannot tell (log_full)'
+    exits 0 pixlog diff full.db full.db --allow log_full
+}
+
+test_a_filter_that_leaves_nothing_is_a_doubt() {
+    decode_faults base
+    for filter in --thread=999,999 '--where=x < 0'; do
+        exits 1 pixlog diff base.db base.db "$filter"
+        has out 'no ray was compared'
+    done
+    logged courtyard '--roi 0,0,0,3,8,0' entry=main size=16x9
+    mv run.db left.db
+    logged courtyard '--roi 9,0,0,15,8,0' entry=main size=16x9
+    exits 1 pixlog diff left.db run.db --site 0
+    has out 'no ray was compared'
+    exits 1 pixlog diff left.db run.db --site 0 --statistical
+    has out 'no ray was compared'
+}
+
+test_results_have_their_values() {
+    decode_faults base
+    sqlite3 base.db 'UPDATE query_log SET t_hit = 1, instance = 4'
+    cp base.db b.db
+    sqlite3 b.db 'UPDATE query_log SET t_hit = 9, mask = 3, flags = 16'
+    exits 1 pixlog diff base.db b.db
+    has out $'  flags: 0x00 to 0x10, 256\n  mask: 0xFF to 0x03, 256\n  t_hit on instance 4: 1 to 9, 256'
+    sqlite3 b.db 'UPDATE query_log SET reason = 1'
+    exits 1 pixlog diff base.db b.db --json
+    same 'reason completed aborted' "$(json '.results[] | .differs_in, .value_before, .value_after')"
+}
+
+test_a_missing_segment_is_named() {
+    decode_faults base bad-segment
+    exits 1 pixlog diff bad-segment.db base.db
+    has out 'Segment 2 (bad), with 256 rays, is only in A'
+    exits 1 pixlog diff base.db bad-segment.db --json --statistical
+    same 'B bad 256' "$(json '(.lone_segments[] | .trace, .label), .different')"
+}
+
+test_the_legend_states_the_loss_of_either_trace() {
+    needs pngtopnm
+    decode_faults base
+    cp base.db cut.db
+    sqlite3 cut.db "INSERT OR REPLACE INTO statistic VALUES ('dumps_truncated', 1, '')"
+    exits 0 pixlog diff base.db base.db -o whole.png
+    exits 1 pixlog diff base.db cut.db -o cut.png
+    holds "$(pngtopnm cut.png | wc -c)" -gt "$(pngtopnm whole.png | wc -c)"
+}
+
+test_frames() {
+    needs jq
+    decode_capture repeat --segment 32,48,a --segment 64,96,b --segment 96,144,a --segment 128,192,b
+    sqlite3 repeat.db 'UPDATE segment SET frame = iif(id < 3, 3, 4)'
+    exits 1 pixlog diff repeat.db repeat.db --segment 1,2 --segment-b 3,4 --json
+    mv out expected
+    for frames in '--frame 3,4' '--frame 3 --frame 4' '--frame 3 --frame-b 4' 'repeat.db --frame 3 --frame-b 4'; do
+        # shellcheck disable=SC2086
+        exits 1 pixlog diff repeat.db $frames --json
+        diff expected out
+    done
+    exits 1 pixlog diff repeat.db --frame 4,3 --segment a --json
+    same '32 32' "$(json '.sites[0] | .same + .ray + .result + (.only_a, .only_b)')"
+    exits 0 pixlog diff repeat.db repeat.db --frame 3,4
+    refuses 'no frame 9' diff repeat.db --frame 3,9
+    for frames in --json --frame=3 --frame=3,4,5; do
+        refuses 'two frames' diff repeat.db $frames
+    done
+}
+
+test_detail_is_compared_where_both_have_it() {
+    decode_faults base
+    cp base.db plain.db
+    sqlite3 base.db 'UPDATE query_log SET t_max = 50, instance_id = 7, front_face = 1, u = 1 << 29, v = 1 << 29,
+        wave = 1, lane = 1, wave_size = 32'
+    exits 0 pixlog diff base.db plain.db
+    lacks out 'within rounding'
+    edited() {
+        cp base.db b.db
+        sqlite3 b.db "UPDATE query_log SET $2"
+        exits "$1" pixlog diff base.db b.db
+    }
+    edited 0 'wave = 2, lane = 3, wave_size = 64'
+    edited 0 'u = u + (1 << 10)'
+    has out 'within rounding'
+    edited 1 't_max = 40'
+    has out 't_max: 50 to 40, 256'
+    for edit in 'instance_id = 8/7 to 8' 'front_face = 0/1 to 0' 'u = 1 << 30/0.25 to 0.5' 'v = 0/0.25 to 0'; do
+        edited 1 "${edit%/*}"
+        has out "  ${edit%% *} on instance"
+        has out ": ${edit#*/}, "
+    done
+}
+
+test_statistical() {
+    needs jq
+    decode_capture courtyard --names "$data/names.csv"
+    cp courtyard.db b.db
+    sqlite3 b.db 'UPDATE query_log SET dir_x = -dir_x'
+    exits 0 pixlog diff courtyard.db b.db --statistical
+    has out '0 of '
+
+    local name hits
+    name=$(sql courtyard.db 'SELECT name FROM names WHERE instance = 2 AND geometry IS NULL')
+    hits=$(sql courtyard.db 'SELECT count(*) FROM queries WHERE site_id = 2 AND instance = 2')
+    sqlite3 b.db 'UPDATE query_log SET outcome = 0, instance = NULL WHERE site_id = 2 AND instance = 2'
+    exits 1 pixlog diff courtyard.db b.db --statistical --json
+    same "1 2 $name 7110 $hits 0" \
+        "$(json '.rates_different, (.rates[] | select(.verdict == "different" and .object) | .site_a, .object, .rays_a, .hits_a, .hits_b)')"
+    exits 1 pixlog diff courtyard.db b.db --statistical
+    has out "$name"
+    exits 0 pixlog diff courtyard.db b.db --statistical --allow hit_rate:2
+    exits 1 pixlog diff courtyard.db b.db --statistical --allow hit_rate:3
+    exits 0 pixlog diff courtyard.db b.db --statistical --site 0,3
+    exits 1 pixlog diff courtyard.db b.db --statistical --site 0 --where 'x = 100 AND y < 20'
+    has out 'Cannot tell (too_few_rays): site 0 has 20 rays'
+    exits 0 pixlog diff courtyard.db b.db --statistical --site 0 --where 'x = 100 AND y < 20' --allow too_few_rays:0
+    refuses 'no picture' diff courtyard.db b.db --statistical -o a.png
+    holds ! -e a.png
+
+    decode_faults lost-passes
+    exits 1 pixlog diff lost-passes.db lost-passes.db --statistical
+    has out 'Cannot tell (rays_lost)'
+}
+
 run_tests

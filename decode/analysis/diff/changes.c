@@ -1,42 +1,43 @@
 #include "decode/analysis/diff/changes.h"
 
-#include <stdio.h>
-
-#include "decode/base/insert.h"
-#include "decode/base/number.h"
-
-enum {
-    EXAMPLES = 3,
-    MOST_RESULTS = 1 << 17,
-    INSTANCE_BITS = 24,
-    TEXT_SIZE = 4 * NUMBER_MAX_LENGTH
-};
-
-#define ANY_OBJECT UINT32_MAX
+enum { EXAMPLES = 3, MOST_RESULTS = 1 << 17 };
 
 struct site_changes {
     uint32_t site_key, unused[2];
-    uint32_t counts[CHANGE_KINDS];
+    uint32_t counts[CHANGE_KINDS], rounded;
     uint32_t example_count, examples[EXAMPLES][3];
+};
+
+/* Rays in which one field changed, and the first of them. */
+struct field_change {
+    uint32_t count, thread[3];
+    uint32_t values[SIDES][3];
+    bool is_known[SIDES];
+    bool varies; /* not all went from the first's value to the first's */
 };
 
 struct input_change {
     uint32_t site_key, field, unused;
-    uint32_t count;
-    bool varies; /* not all went from the example's value to the example's */
-    struct stored_ray example[SIDES];
+    struct field_change change;
 };
 
 struct result_change {
     uint32_t site_key : 24, field : 8; /* what differs, if the object does not; else FIELD_COUNT */
-    uint32_t objects[SIDES];           /* the outcome above the instance */
-    uint32_t count, example[3];
+    uint32_t objects[SIDES];
+    struct field_change change;
+};
+
+const char *const change_names[CHANGE_KINDS] = {
+#define CHANGE(id, name, label, colour) name,
+#include "decode/analysis/diff/kinds.def"
+#undef CHANGE
 };
 
 static const struct pixlog_swatch swatches[CHANGE_KINDS + 1] = {
-    {"same", 0x4A6078},       {"not logged", 0x9A9A80}, {"lost", 0xE0E0C8},
-    {"candidates", 0x56B4E9}, {"result", 0xF03C28},     {"ray", 0xFFE066},
-    {"only in A", 0xB070F0},  {"only in B", 0x30D090}};
+#define CHANGE(id, name, label, colour) {label, colour},
+#include "decode/analysis/diff/kinds.def"
+#undef CHANGE
+};
 
 const struct pixlog_subject *
 pixlog_diff_subject(void)
@@ -48,6 +49,23 @@ pixlog_diff_subject(void)
     return &subject;
 }
 
+static void
+count_field(struct field_change *change, const struct match *match, enum field_id id)
+{
+    for (enum side side = 0; id < FIELD_COUNT && side < SIDES; side++) {
+        const uint32_t *words = &match->rays[side]->word[field_slots[id]];
+        size_t size = field_length(id) * sizeof *words;
+
+        if (!change->count) {
+            memcpy(change->values[side], words, size);
+            change->is_known[side] = ray_has(match->rays[side], field_slots[id]);
+        }
+        change->varies |= memcmp(change->values[side], words, size) != 0;
+    }
+    if (!change->count++)
+        memcpy(change->thread, &match->rays[SIDE_A]->word[SLOT_X], sizeof change->thread);
+}
+
 static bool
 count_input(struct changes *changes, const struct match *match, enum field_id id)
 {
@@ -55,31 +73,28 @@ count_input(struct changes *changes, const struct match *match, enum field_id id
     struct input_change *input =
         keyed_get(&changes->inputs, sizeof *input, (uint32_t[]){match->site_key, id, 0}, &is_new);
 
-    if (!input)
-        return false;
-    for (enum side side = 0; side < SIDES; side++) {
-        if (is_new)
-            input->example[side] = *match->rays[side];
-        input->varies |= memcmp(&input->example[side].word[field_slots[id]],
-                                &match->rays[side]->word[field_slots[id]],
-                                field_length(id) * sizeof(uint32_t)) != 0;
-    }
-    input->count++;
-    return true;
+    if (input)
+        count_field(&input->change, match, id);
+    return input;
 }
 
-/* Another ray hits at another distance, which is no news. */
+/* Another primitive is at another distance, and so is the hit of a ray along another line: that is
+ * no news. */
 static enum field_id
 first_notable_result(const struct match *match)
 {
-    enum field_id first = FIELD_COUNT;
+    bool has_moved = match->inputs & (UINT64_C(1) << SLOT_ORIGIN_X | UINT64_C(1) << SLOT_DIR_X);
+    enum field_id first_float = FIELD_COUNT;
 
-    for (enum field_id id = FIELD_COUNT; id-- > 0;) {
-        if (field_has_slot(id) && match->results >> field_slots[id] & 1 &&
-            (!field_is_float(id) || (first == FIELD_COUNT && !match->inputs)))
-            first = id;
+    for (enum field_id id = 0; id < FIELD_COUNT; id++) {
+        if (!field_has_slot(id) || !(match->results >> field_slots[id] & 1))
+            continue;
+        if (!field_is_float(id))
+            return id;
+        if (first_float == FIELD_COUNT && !has_moved)
+            first_float = id;
     }
-    return first;
+    return first_float;
 }
 
 static bool
@@ -90,26 +105,26 @@ count_result(struct changes *changes, const struct match *match)
     bool is_new;
 
     for (enum side side = 0; side < SIDES; side++)
-        key.objects[side] = match->rays[side]->word[SLOT_OUTCOME] << INSTANCE_BITS |
-                            match->rays[side]->word[SLOT_INSTANCE];
+        key.objects[side] = object_of(match->rays[side]);
     if (key.objects[SIDE_A] == key.objects[SIDE_B] &&
         (key.field = (uint8_t)first_notable_result(match)) == FIELD_COUNT)
         return true;
     if (changes->results.count >= MOST_RESULTS &&
         !*keyed_slot(&changes->results, sizeof key, &key)) {
-        key.objects[SIDE_A] = key.objects[SIDE_B] = ANY_OBJECT;
+        key.objects[SIDE_A] = key.objects[SIDE_B] = OTHER_OBJECTS;
         key.field = FIELD_COUNT;
     }
-    if (!(result = keyed_get(&changes->results, sizeof key, &key, &is_new)))
-        return false;
-    if (!result->count++)
-        memcpy(result->example, &match->rays[SIDE_A]->word[SLOT_X], sizeof result->example);
-    return true;
+    if ((result = keyed_get(&changes->results, sizeof key, &key, &is_new)))
+        count_field(&result->change, match, key.field);
+    return result;
 }
 
 bool
 changes_add(struct changes *changes, const struct match *match, error_report *error)
 {
+    if (changes->rates && match->change == CHANGE_NONE)
+        return rates_add(changes->rates, match) || fail_memory(error);
+
     const uint32_t *thread = &match->rays[!match->rays[SIDE_A]]->word[SLOT_X];
     bool is_new;
     struct site_changes *site =
@@ -122,7 +137,8 @@ changes_add(struct changes *changes, const struct match *match, error_report *er
     if (!ok)
         return fail_memory(error);
     site->counts[match->change]++;
-    if (match->change > CHANGE_LOST && site->example_count < EXAMPLES &&
+    site->rounded += match->change == CHANGE_NONE && match->is_rounded;
+    if (is_difference(match->change) && site->example_count < EXAMPLES &&
         (!site->example_count ||
          memcmp(site->examples[site->example_count - 1], thread, sizeof site->examples[0]) != 0))
         memcpy(site->examples[site->example_count++], thread, sizeof site->examples[0]);
@@ -132,99 +148,79 @@ changes_add(struct changes *changes, const struct match *match, error_report *er
                     error);
 }
 
-/* As --thread takes them, with spaces between. */
-static void
-insert_threads(struct insert *insert, const uint32_t *threads, size_t count)
-{
-    char text[TEXT_SIZE] = "";
-
-    for (const uint32_t *at = threads; at < threads + 3 * count; at += 3)
-        sqlite3_snprintf((int)(sizeof text - strlen(text)), text + strlen(text),
-                         at[2] ? "%s%u,%u,%u" : "%s%u,%u", at == threads ? "" : " ", at[0], at[1],
-                         at[2]);
-    insert_string(insert, count ? text : NULL);
-}
+/* The last columns of pixlog_inputs and pixlog_results. */
+#define FIELD_COLUMNS "field, rays, old, new, is_bits, all_alike, example_thread"
 
 static void
-insert_value(struct insert *insert, const struct stored_ray *ray, enum field_id id)
+write_field(struct writer *writer, enum field_id id, const struct field_change *change)
 {
-    const uint32_t *word = &ray->word[field_slots[id]];
-    unsigned length = field_length(id);
-    char text[TEXT_SIZE], *end = text;
+    bool exists = id < FIELD_COUNT;
+    enum field_type type = exists ? record_fields[id].type : AS_NUMBER;
 
-    if (!field_is_float(id) || !ray_has(ray, field_slots[id])) {
-        insert_integer_if(insert, ray_has(ray, field_slots[id]), *word);
-        return;
-    }
-    if (length == 1 && !isnan(float_from_bits(*word))) {
-        insert_real_if(insert, true, decimal_of_float(float_from_bits(*word)));
-        return;
-    }
-    for (unsigned i = 0; i < length; i++) {
-        float value = float_from_bits(word[i]);
-
-        end += snprintf(end, 3, "%s", i ? ", " : length > 1 ? "(" : "");
-        end += isfinite(value) ? (int)number_float(end, value)
-                               : snprintf(end, 5,
-                                          isnan(value) ? "NaN"
-                                          : value < 0  ? "-Inf"
-                                                       : "Inf");
-    }
-    snprintf(end, 2, "%s", length > 1 ? ")" : "");
-    insert_string(insert, text);
+    insert_string(&writer->insert, type == AS_POSITION    ? "origin"
+                                   : type == AS_DIRECTION ? "direction"
+                                   : exists               ? record_fields[id].column
+                                                          : NULL);
+    insert_integer(&writer->insert, change->count);
+    for (enum side side = 0; side < SIDES; side++)
+        write_value(writer, id, change->is_known[side] ? change->values[side] : NULL);
+    insert_integer(&writer->insert, type == AS_MASK || type == AS_FLAGS);
+    insert_integer(&writer->insert, !change->varies);
+    write_threads(writer, change->thread, 1);
 }
 
 static void
-insert_input(struct insert *insert, const struct input_change *input)
+write_changes(struct writer *writer, const struct changes *changes)
 {
-    const struct field *field = &record_fields[input->field];
+    struct insert *insert = &writer->insert;
 
-    insert_integer(insert, input->site_key);
-    insert_string(insert, field->type == AS_POSITION    ? "origin"
-                          : field->type == AS_DIRECTION ? "direction"
-                                                        : field->column);
-    insert_integer(insert, input->count);
-    insert_value(insert, &input->example[SIDE_A], input->field);
-    insert_value(insert, &input->example[SIDE_B], input->field);
-    insert_integer(insert, !input->varies);
-    insert_threads(insert, &input->example[SIDE_A].word[SLOT_X], 1);
-}
-
-/* An instance by its name, if it has one. */
-static bool
-insert_object(struct insert *insert, sqlite3_stmt *names, uint32_t object, error_report *error)
-{
-    uint32_t outcome = object >> INSTANCE_BITS;
-
-    if (outcome != OUTCOME_TRIANGLE && outcome != OUTCOME_PROCEDURAL) {
-        insert_string(insert, outcome <= OUTCOME_UNKNOWN ? outcome_words[outcome] : "others");
-        return true;
+    insert_into(insert, "pixlog_counts");
+    keyed_for (const struct site_changes, site, &changes->sites) {
+        for (enum change change = 0; change < CHANGE_KINDS; change++) {
+            insert_integer(insert, site->site_key);
+            insert_string(insert, change_names[change]);
+            insert_integer(insert, is_difference(change));
+            insert_integer(insert, site->counts[change]);
+            insert_integer(insert, change == CHANGE_NONE ? site->rounded : 0);
+            write_threads(writer, site->examples[0], site->example_count);
+        }
     }
-    sqlite3_bind_int64(names, 1, object % (1 << INSTANCE_BITS));
-    insert_string(insert, sql_next(names) ? sql_text(names, 0) : NULL);
-    return sqlite3_reset(names) == SQLITE_OK || sql_fail(sqlite3_db_handle(names), error);
-}
-
-static bool
-insert_results(struct insert *insert, const struct changes *changes,
-               struct pixlog_analysis *const traces[SIDES], error_report *error)
-{
-    static const char name_sql[] = "SELECT coalesce((SELECT name FROM names WHERE instance = ?1 "
-                                   "AND geometry IS NULL), 'instance ' || ?1)";
-    sqlite3_stmt *names[SIDES] = {sql_prepare(traces[SIDE_A]->db, error, name_sql), NULL};
-    bool ok = names[SIDE_A] && (names[SIDE_B] = sql_prepare(traces[SIDE_B]->db, error, name_sql));
-
+    insert_into(insert, "pixlog_inputs");
+    keyed_for (const struct input_change, input, &changes->inputs) {
+        insert_integer(insert, input->site_key);
+        write_field(writer, input->field, &input->change);
+    }
+    insert_into(insert, "pixlog_results");
     keyed_for (const struct result_change, result, &changes->results) {
         insert_integer(insert, result->site_key);
-        ok = ok && insert_object(insert, names[SIDE_A], result->objects[SIDE_A], error) &&
-             insert_object(insert, names[SIDE_B], result->objects[SIDE_B], error);
-        insert_string(insert,
-                      result->field < FIELD_COUNT ? record_fields[result->field].column : NULL);
-        insert_integer(insert, result->count);
-        insert_threads(insert, result->example, 1);
+        for (enum side side = 0; side < SIDES; side++)
+            write_object(writer, side, result->objects[side]);
+        write_field(writer, result->field, &result->change);
     }
-    sqlite3_finalize(names[SIDE_A]);
-    sqlite3_finalize(names[SIDE_B]);
+}
+
+/* With a column for each name of a change. */
+static bool
+make_site_table(sqlite3 *db, error_report *error)
+{
+    sqlite3_str *list = sqlite3_str_new(NULL);
+
+    for (enum change change = 0; change < CHANGE_KINDS; change++) {
+        if (!change || strcmp(change_names[change], change_names[change - 1]) != 0)
+            sqlite3_str_appendf(list, "sum(rays * (kind = %Q)) AS %s, ", change_names[change],
+                                change_names[change]);
+    }
+
+    char *columns = sql_string_finish(list, error);
+    bool ok =
+        columns &&
+        sql_run(db, error,
+                "CREATE TEMP TABLE answer_changes AS SELECT site_a, site_b, location, %s "
+                "sum(rounded) AS rounded, example_threads, site_name "
+                "FROM pixlog_counts JOIN pixlog_site_keys USING (key) GROUP BY key ORDER BY key",
+                columns);
+
+    sqlite3_free(columns);
     return ok;
 }
 
@@ -232,36 +228,25 @@ bool
 changes_store(const struct changes *changes, struct pixlog_analysis *const traces[SIDES],
               error_report *error)
 {
-    struct insert insert = {.db = traces[SIDE_A]->db};
+    sqlite3 *db = traces[SIDE_A]->db;
+    struct writer writer;
 
-    if (!analysis_forget(traces[SIDE_A], "pixlog_changes pixlog_inputs pixlog_results", error) ||
-        !sql_script(insert.db,
-                    "CREATE TEMP TABLE pixlog_changes (key, same, skipped, lost, candidates, "
-                    "result, ray, only_a, only_b, example_threads);"
-                    "CREATE TEMP TABLE pixlog_inputs (key, input, rays, before, after, all_alike, "
-                    "example_thread);"
-                    "CREATE TEMP TABLE pixlog_results (key, before, after, differs_in, rays, "
-                    "example_thread)",
+    if (!analysis_forget(traces[SIDE_A],
+                         "pixlog_counts pixlog_inputs pixlog_results answer_changes", error) ||
+        !sql_script(db,
+                    "CREATE TEMP TABLE pixlog_counts (key INTEGER, kind, is_difference, rays, "
+                    "rounded, example_threads);"
+                    "CREATE TEMP TABLE pixlog_inputs (key INTEGER, " FIELD_COLUMNS ");"
+                    "CREATE TEMP TABLE pixlog_results (key INTEGER, before, after, " FIELD_COLUMNS
+                    ")",
                     error))
         return false;
-    insert_into(&insert, "pixlog_changes");
-    keyed_for (const struct site_changes, site, &changes->sites) {
-        insert_integer(&insert, site->site_key);
-        for (enum change change = 0; change < CHANGE_KINDS; change++)
-            insert_integer(&insert, site->counts[change]);
-        insert_threads(&insert, site->examples[0], site->example_count);
-    }
-    insert_into(&insert, "pixlog_inputs");
-    keyed_for (const struct input_change, input, &changes->inputs)
-        insert_input(&insert, input);
-    insert_into(&insert, "pixlog_results");
 
-    bool ok = insert_results(&insert, changes, traces, error);
+    bool ok = writer_start(&writer, traces, error);
 
-    return (insert_finish(&insert) == SQLITE_OK ||
-            fail(error, SYSTEM, "%s: cannot keep the changes: %s", traces[SIDE_A]->path,
-                 sqlite3_errstr(insert.result))) &&
-           ok;
+    if (ok)
+        write_changes(&writer, changes);
+    return writer_finish(&writer, ok, error) && make_site_table(db, error);
 }
 
 void

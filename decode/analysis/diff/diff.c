@@ -1,40 +1,122 @@
+#include <stdlib.h>
+
 #include "decode/analysis/allow.h"
+#include "decode/analysis/diff/gather.h"
 #include "decode/analysis/diff/walk.h"
 #include "decode/trace/views.h"
 
+/* Beside the changes: the rules of schema/analysis/diff.sql, and those of `check`, so that one list
+ * serves both commands. */
 #define ALLOWABLE                                                                                  \
-    "SELECT rule FROM rules UNION VALUES ('ray'), ('result'), ('candidates'), ('only_a'), "        \
-    "('only_b'), ('threads_unknown')"
+    "SELECT rule FROM rules UNION VALUES ('threads_unknown'), ('dumps_truncated'), ('log_full'), " \
+    "('sites_ambiguous'), ('too_few_rays'), ('hit_rate')"
+
+/* Rays that are only in B may be of a site that A lacks, so their site is named as B has it. */
+static enum side
+side_named_by(const char *allowance)
+{
+    struct text rule = text_trim((struct text){allowance, strcspn(allowance, ":")});
+
+    return text_is(rule, change_names[CHANGE_ONLY_B]) ? SIDE_B : SIDE_A;
+}
+
+static bool
+gather_allowances(struct pixlog_analysis *const traces[SIDES], enum side side,
+                  struct pixlog_paths given, error_report *error)
+{
+    sqlite3_str *list = sqlite3_str_new(NULL);
+    size_t count = 0;
+
+    sqlite3_str_appendall(list, ALLOWABLE);
+    for (enum change change = 0; change < CHANGE_KINDS; change++) {
+        if (is_difference(change))
+            sqlite3_str_appendf(list, ", (%Q)", change_names[change]);
+    }
+
+    char *known = sql_string_finish(list, error);
+    const char **own = calloc(given.count + 1, sizeof *own);
+
+    for (size_t i = 0; own && i < given.count; i++) {
+        if (side_named_by(given.items[i]) == side)
+            own[count++] = given.items[i];
+    }
+
+    bool ok = known && (own || fail_memory(error)) &&
+              allowances_read(traces[side], (struct pixlog_paths){own, count}, known, error) &&
+              gather_rows(sql_prepare(traces[side]->db, error,
+                                      "SELECT %d, lower(rule), site_id FROM allowances", side),
+                          traces[SIDE_A]->db, "pixlog_allowed", error);
+
+    sqlite3_free(known);
+    free((void *)own);
+    return ok;
+}
 
 /* What keeps one trace from being compared whole. */
 static bool
-add_doubts(struct pixlog_analysis *const traces[SIDES], enum side side, bool ignores_candidates,
-           error_report *error)
+gather_losses(struct pixlog_analysis *const traces[SIDES], enum side side, bool ignores_candidates,
+              error_report *error)
 {
-    const struct pixlog_analysis *trace = traces[side];
-    int64_t threadless, rays, lost_rays, lost_candidates;
+    struct pixlog_analysis *trace = traces[side];
+    sqlite3 *db = traces[SIDE_A]->db;
+    int64_t threadless, rays;
 
     if (!analysis_count_threadless(trace, &threadless, error) ||
         !sql_integer(trace->db, &rays, error, "SELECT sum(rays) FROM ray_totals WHERE %s AND %s",
-                     trace->chosen.sites, trace->chosen.segments) ||
-        !sql_integer(
-            trace->db, &lost_rays, error,
-            "SELECT max(lacks_queries) FROM (SELECT id AS segment_id, * FROM segments) WHERE %s",
-            trace->chosen.segments) ||
-        !sql_integer(trace->db, &lost_candidates, error,
-                     "SELECT 1 FROM (SELECT id AS segment_id, * FROM segments) WHERE "
-                     "candidates_lost AND NOT lacks_queries AND %s",
-                     trace->chosen.segments))
+                     trace->chosen.sites, trace->chosen.segments))
         return false;
     if (threadless && threadless == rays)
         return fail(
             error, BAD_OPTION,
             "%s: no ray's thread is known, so none can be matched; decode with --sites or --stage",
             trace->path);
-    return sql_run(traces[SIDE_A]->db, error,
-                   "INSERT INTO pixlog_sides VALUES (%lld, %lld, %d, %d)", (long long)threadless,
-                   (long long)lost_rays, lost_candidates && !ignores_candidates,
-                   is_condition(trace->chosen.rays));
+    return pixlog_losses(trace, error) &&
+           gather_rows(
+               sql_prepare(trace->db, error,
+                           "SELECT '%c', name, kind, value, meaning, remedy FROM answer_losses",
+                           "AB"[side]),
+               db, "answer_both_losses", error) &&
+           gather_rows(
+               sql_prepare(trace->db, error,
+                           "SELECT %lld, max(lacks_queries), "
+                           "max(candidates_lost AND NOT lacks_queries AND NOT %d), "
+                           "max(NOT lacks_queries AND (may_lack_queries OR "
+                           "    may_lack_candidates AND candidates_lost IS NULL AND NOT %d)) "
+                           "FROM (SELECT id AS segment_id, * FROM segments) WHERE %s",
+                           (long long)threadless, ignores_candidates, ignores_candidates,
+                           trace->chosen.segments),
+               db, "pixlog_sides", error);
+}
+
+static bool
+prepare(struct pixlog_analysis *const traces[SIDES], const struct pixlog_diff_options *options,
+        error_report *error)
+{
+    if (options->tolerance && !(*options->tolerance >= 0))
+        return fail(error, BAD_OPTION, "--tolerance is negative");
+    if (options->is_statistical && (options->tolerance || options->grid))
+        return fail(
+            error, BAD_OPTION,
+            "--statistical matches no rays, so it takes no --tolerance and draws no picture");
+
+    bool ok =
+        analysis_forget(
+            traces[SIDE_A],
+            "pixlog_sides pixlog_allowed pixlog_accepted answer_both_losses answer_verdict "
+            "answer_doubts answer_inputs answer_results answer_lone_segments answer_rates",
+            error) &&
+        sql_script(
+            traces[SIDE_A]->db,
+            "CREATE TEMP TABLE pixlog_sides (threadless, lacks_queries, lacks_candidates, is_full);"
+            "CREATE TEMP TABLE pixlog_allowed (side, rule, site_id);"
+            "CREATE TEMP TABLE answer_both_losses (trace, name, kind, value, meaning, remedy)",
+            error);
+
+    for (enum side side = 0; ok && side < SIDES; side++)
+        ok = gather_allowances(traces, side, options->allow, error) &&
+             gather_losses(traces, side, options->ignores_candidates || options->is_statistical,
+                           error);
+    return ok;
 }
 
 static bool
@@ -44,8 +126,8 @@ warn_of_sampling(struct pixlog_analysis *const traces[SIDES], enum side side, er
 
     if (!sql_integer(traces[side]->db, &silent, error,
                      "SELECT 1 FROM sites WHERE sample_rate IS NULL") ||
-        !sql_integer(traces[SIDE_A]->db, &lacking, error, "SELECT sum(only_%c) FROM answer_changes",
-                     "ba"[side]))
+        !sql_integer(traces[SIDE_A]->db, &lacking, error, "SELECT sum(%s) FROM answer_changes",
+                     change_names[side == SIDE_A ? CHANGE_ONLY_B : CHANGE_ONLY_A]))
         return false;
     if (silent && lacking)
         observer_warn(
@@ -63,8 +145,10 @@ compare(struct pixlog_analysis *const traces[SIDES], const struct pixlog_diff_op
     struct pairing *pairing = pairing_create(traces, options, error);
     const struct matcher matcher = {
         .pairing = pairing,
-        .tolerance = {options->tolerance, options->tolerance ? *options->tolerance : 0, 0},
+        .tolerance = {.is_given = options->tolerance,
+                      .given = options->tolerance ? *options->tolerance : 0},
         .ignores_candidates = options->ignores_candidates,
+        .is_statistical = options->is_statistical,
     };
     bool ok = pairing && walk_traces(traces, &matcher, changes, error);
 
@@ -80,30 +164,23 @@ pixlog_diff(struct pixlog_analysis *a, struct pixlog_analysis *b,
     struct grid grid = {.channels = 1, .combine = {PIXLOG_MAX}};
     struct pixlog_diff_options options;
     struct changes changes = {0};
+    struct rates rates = {0};
 
     if (!options_copy(&options, sizeof options, given, error))
         return false;
     changes.grid = options.grid ? &grid : NULL;
+    changes.rates = options.is_statistical ? &rates : NULL;
 
     bool ok =
-        (!options.tolerance || *options.tolerance >= 0 ||
-         fail(error, BAD_OPTION, "--tolerance is negative")) &&
-        allowances_read(a, options.allow, ALLOWABLE, error) &&
-        analysis_forget(
-            a,
-            "pixlog_sides answer_verdict answer_doubts answer_changes answer_inputs answer_results",
-            error) &&
-        sql_run(a->db, error,
-                "CREATE TEMP TABLE pixlog_sides (threadless, lacks_queries, lacks_candidates, "
-                "is_filtered)") &&
-        add_doubts(traces, SIDE_A, options.ignores_candidates, error) &&
-        add_doubts(traces, SIDE_B, options.ignores_candidates, error) &&
-        compare(traces, &options, &changes, error) && sql_begin(a->db, error) &&
-        sql_end(a->db, changes_store(&changes, traces, error), error) &&
+        prepare(traces, &options, error) && compare(traces, &options, &changes, error) &&
+        sql_begin(a->db, error) &&
+        sql_end(a->db, changes_store(&changes, traces, error) && rates_store(&rates, traces, error),
+                error) &&
         schema_run(a->db, "analysis/diff", error) && warn_of_sampling(traces, SIDE_A, error) &&
         warn_of_sampling(traces, SIDE_B, error);
 
     changes_release(&changes);
+    rates_release(&rates);
     if (options.grid)
         *options.grid = grid_finish(&grid);
     return ok;

@@ -32,11 +32,11 @@ add_pair(struct run *run, size_t in_a, size_t in_b)
 {
     struct matcher *matcher = run->matcher;
     const struct stored_ray *a = ray_at(run, SIDE_A, in_a), *b = ray_at(run, SIDE_B, in_b);
-    struct match match = {{a, b}, 0, 0, run->site_key, CHANGE_NONE};
+    struct match match = {{a, b}, 0, 0, run->site_key, CHANGE_NONE, false};
 
     if (!rays_are_identical(a, b)) {
-        match.inputs = rays_differ(a, b, ROLE_INPUT, &matcher->tolerance);
-        match.results = rays_differ(a, b, ROLE_RESULT, &matcher->tolerance);
+        match.inputs = rays_differ(a, b, ROLE_INPUT, &matcher->tolerance, &match.is_rounded);
+        match.results = rays_differ(a, b, ROLE_RESULT, &matcher->tolerance, &match.is_rounded);
     }
     if (match.inputs || match.results)
         match.change = match.inputs ? CHANGE_RAY : CHANGE_RESULT;
@@ -141,7 +141,7 @@ pair_like_inputs(struct run *run)
              b < min_size(count, middle + NEIGHBOURS); b++) {
             if (of_b[b].index != TAKEN &&
                 !rays_differ(ray_at(run, SIDE_A, a), ray_at(run, SIDE_B, b), ROLE_INPUT,
-                             &run->matcher->tolerance)) {
+                             &run->matcher->tolerance, &(bool){false})) {
                 add_pair(run, a, b);
                 break;
             }
@@ -174,7 +174,7 @@ absence(const struct run *run, enum side side, const struct stored_ray *ray)
 {
     const struct paired_site *own = run->sides[side].site, *other = run->sides[!side].site;
 
-    if (other && !is_in_region(other, ray))
+    if (own->is_ambiguous || (other && !is_in_region(other, ray)))
         return CHANGE_SKIPPED;
     if (own->samples_rays && run->sides[!side].count) /* one of those may be its partner */
         return CHANGE_SKIPPED;
@@ -189,6 +189,23 @@ absence(const struct run *run, enum side side, const struct stored_ray *ray)
         (run->sides[side].segment->may_lack_queries && run->sides[!side].count))
         return CHANGE_LOST;
     return side == SIDE_A ? CHANGE_ONLY_A : CHANGE_ONLY_B;
+}
+
+/* Rates can be compared only over what both traces could log.  Sampling leaves them as they are,
+ * but a full log keeps the threads that ran first. */
+static enum change
+countability(const struct run *run, enum side side, const struct stored_ray *ray)
+{
+    const struct paired_site *other = run->sides[!side].site;
+
+    if (run->sides[side].site->is_ambiguous || (other && !is_in_region(other, ray)))
+        return CHANGE_SKIPPED;
+    if (!other || run->sides[!side].segment->key == NOT_CHOSEN)
+        return side == SIDE_A ? CHANGE_ONLY_A : CHANGE_ONLY_B;
+    return run->sides[SIDE_A].segment->may_lack_queries ||
+                   run->sides[SIDE_B].segment->may_lack_queries
+               ? CHANGE_LOST
+               : CHANGE_NONE;
 }
 
 /* Where several invocations share a thread, or sampling took single rays, the order says nothing.
@@ -223,15 +240,17 @@ match_run(struct run *run)
 {
     struct matcher *matcher = run->matcher;
 
-    if (run->sides[SIDE_A].count && run->sides[SIDE_B].count)
+    if (run->sides[SIDE_A].count && run->sides[SIDE_B].count && !matcher->is_statistical)
         pair_rays(run);
     drop_taken(run);
     for (enum side side = 0; side < SIDES; side++) {
         for (size_t i = 0; i < run->sides[side].count; i++) {
+            const struct stored_ray *ray = ray_at(run, side, i);
             struct match match = {.site_key = run->site_key,
-                                  .change = absence(run, side, ray_at(run, side, i))};
+                                  .change = matcher->is_statistical ? countability(run, side, ray)
+                                                                    : absence(run, side, ray)};
 
-            match.rays[side] = ray_at(run, side, i);
+            match.rays[side] = ray;
             matcher->matches.items[matcher->matches.count++] = match;
         }
     }
@@ -271,20 +290,6 @@ sort_side(struct matcher *matcher, enum side side, struct ray_span span)
     return true;
 }
 
-/* Later origins are computed from the first ray's hit, so they are no finer than its coordinates.
- */
-static double
-thread_reach(struct ray_span span)
-{
-    double reach = 0;
-
-    for (size_t i = 0; span.count > 1 && i < span.count; i++) {
-        if (span.rays[i].word[SLOT_ORDINAL] == 0 && ray_reach(&span.rays[i]) > reach)
-            reach = ray_reach(&span.rays[i]);
-    }
-    return reach;
-}
-
 bool
 match_thread(struct matcher *matcher, const struct ray_span spans[SIDES])
 {
@@ -294,7 +299,7 @@ match_thread(struct matcher *matcher, const struct ray_span spans[SIDES])
         !array_reserve(&matcher->matches,
                        matcher->matches.count + spans[SIDE_A].count + spans[SIDE_B].count))
         return false;
-    matcher->tolerance.reach = thread_reach(spans[SIDE_A]);
+    memcpy(matcher->tolerance.threads, spans, sizeof matcher->tolerance.threads);
     while (next[SIDE_A] < matcher->order[SIDE_A].count ||
            next[SIDE_B] < matcher->order[SIDE_B].count) {
         uint64_t key = UINT64_MAX;

@@ -6,42 +6,40 @@
 #include "decode/analysis/diff/pairing.h"
 #include "decode/base/sort.h"
 
-/* A ray counts once, under the last that applies. */
 enum change {
-    CHANGE_NONE,
-    CHANGE_SKIPPED, /* it has no partner, but the other trace may have chosen not to log that */
-    CHANGE_LOST,    /* or may have lost it */
-    CHANGE_CANDIDATES,
-    CHANGE_RESULT,
-    CHANGE_RAY,
-    CHANGE_ONLY_A,
-    CHANGE_ONLY_B,
-    CHANGE_KINDS,
+#define CHANGE(id, ...) CHANGE_##id,
+#include "decode/analysis/diff/kinds.def"
+#undef CHANGE
+    CHANGE_KINDS
 };
+
+static inline bool
+is_difference(enum change change)
+{
+    return change > CHANGE_LOST;
+}
 
 struct match {
     const struct stored_ray *rays[SIDES]; /* one may be NULL */
     uint64_t inputs, results;             /* the slots that differ */
     uint32_t site_key;
     enum change change;
+    bool is_rounded; /* some value is equal only within the tolerance */
 };
 
-/* Zero all but the first three. */
+/* Zero all but the first four. */
 struct matcher {
     const struct pairing *pairing;
     struct tolerance tolerance;
     bool ignores_candidates;
+    bool is_statistical; /* no ray gets a partner; those that can be counted have CHANGE_NONE */
 
     ARRAY(struct match) matches;
     ARRAY(struct sort_item) order[SIDES];
 };
 
-struct ray_span {
-    const struct stored_ray *rays;
-    size_t count;
-};
-
-/* Adds to `matches`, for rays that all have one x and y.  False if memory runs out. */
+/* Adds to `matches`, for rays that all have one x and y, in the order of z and ID.  False if
+ * memory runs out. */
 bool match_thread(struct matcher *matcher, const struct ray_span spans[SIDES]);
 void matcher_release(struct matcher *matcher);
 

@@ -31,10 +31,10 @@ read_sites(struct pairing *pairing, struct pixlog_analysis *const traces[SIDES],
            error_report *error)
 {
     struct paired_site *sites = pairing->sides[side].sites;
-    sqlite3_stmt *rows =
-        sql_prepare(traces[SIDE_A]->db, error,
-                    "SELECT site_%c, key FROM pixlog_site_keys WHERE site_%c IS NOT NULL",
-                    "ab"[side], "ab"[side]);
+    sqlite3_stmt *rows = sql_prepare(traces[SIDE_A]->db, error,
+                                     "SELECT site_%c, key, ambiguous_in IS NOT NULL FROM "
+                                     "pixlog_site_keys WHERE site_%c IS NOT NULL",
+                                     "ab"[side], "ab"[side]);
 
     for (size_t id = 0; id < SITE_ID_COUNT; id++)
         sites[id].key = NOT_CHOSEN;
@@ -42,6 +42,7 @@ read_sites(struct pairing *pairing, struct pixlog_analysis *const traces[SIDES],
         struct paired_site *site = &sites[(uint16_t)sqlite3_column_int(rows, 0)];
 
         site->key = (uint32_t)sqlite3_column_int(rows, 1) % SITE_KEYS;
+        site->is_ambiguous = sqlite3_column_int(rows, 2);
         pairing->sides[side].site_of_key[site->key] = site;
     }
     if (!sql_finish(rows, error))
@@ -60,14 +61,19 @@ pair_sites(struct pairing *pairing, struct pixlog_analysis *const traces[SIDES],
 {
     const struct pixlog_analysis *a = traces[SIDE_A];
 
-    return partner_sites(traces, options, error) && analysis_forget(a, "pixlog_site_keys", error) &&
+    return partner_sites(traces, options, error) &&
+           analysis_forget(a, "pixlog_site_keys pixlog_ambiguous", error) &&
+           sql_run(a->db, error,
+                   "CREATE TEMP TABLE pixlog_ambiguous AS SELECT side, id, family FROM "
+                   "pixlog_things WHERE is_ambiguous") &&
            sql_run(
                a->db, error,
-               "CREATE TEMP TABLE pixlog_site_keys AS SELECT site_id AS key, site_a, site_b, "
-               "location, site_name FROM "
-               "(SELECT id AS site_id, id AS site_a, in_b AS site_b, location, site_name "
+               "CREATE TEMP TABLE pixlog_site_keys AS SELECT CAST(site_id AS INTEGER) AS key, "
+               "site_a, site_b, "
+               "location, site_name, iif(is_ambiguous, family, NULL) AS ambiguous_in FROM "
+               "(SELECT id AS site_id, id AS site_a, in_b AS site_b, * "
                " FROM pixlog_things LEFT JOIN pixlog_pairs ON in_a = id WHERE side = 0 UNION ALL "
-               " SELECT id + %d, NULL, id, location, site_name FROM pixlog_things "
+               " SELECT id + %d, NULL, id, *, NULL, NULL FROM pixlog_things "
                " WHERE side = 1 AND id NOT IN (SELECT in_b FROM pixlog_pairs)) WHERE %s",
                SITE_ID_COUNT, a->chosen.sites) &&
            read_sites(pairing, traces, SIDE_A, error) && read_sites(pairing, traces, SIDE_B, error);

@@ -14,7 +14,8 @@ enum { SITE_KEYS = SIDES * SITE_ID_COUNT };
 
 struct paired_site {
     uint32_t key;
-    bool sequential; /* a thread's rays have one order */
+    bool sequential;   /* a thread's rays have one order */
+    bool is_ambiguous; /* it has no partner, because several sites could be that */
     bool samples_rays, has_region, region_is_flat;
     uint32_t sample_rate; /* 0 if all was logged */
     uint32_t region[6];
@@ -34,8 +35,8 @@ struct pairing {
     } sides[SIDES];
 };
 
-/* Also fills A's temporary table pixlog_site_keys: key, site_a, site_b, location and site_name.
- * NULL on failure. */
+/* Also fills A's temporary table pixlog_site_keys: key, site_a, site_b, location, site_name, and
+ * ambiguous_in, which is the same for sites that could be partners.  NULL on failure. */
 struct pairing *pairing_create(struct pixlog_analysis *const traces[SIDES],
                                const struct pixlog_diff_options *options, error_report *error);
 void pairing_free(struct pairing *pairing);

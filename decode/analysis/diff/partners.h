@@ -5,10 +5,11 @@
 
 #include "decode/analysis/diff/pairing.h"
 
-/* pixlog_things then has each site's side, id, location and site_name. */
+/* pixlog_things then has each site's side, id, location, site_name, family and is_ambiguous. */
 bool partner_sites(struct pixlog_analysis *const traces[SIDES],
                    const struct pixlog_diff_options *options, error_report *error);
 
+/* pixlog_lone_segments gets the side, id, label and rays of those that are left over. */
 bool partner_segments(struct pixlog_analysis *const traces[SIDES], bool in_order,
                       error_report *error);
 

@@ -86,11 +86,11 @@ load_half(const struct walk *walk, struct worker *worker, enum side side, error_
     struct half *half = &worker->halves[side];
     bool ok = true;
 
-    if (!half->db &&
-        (!(half->db = analysis_connect(walk->traces[side], error)) ||
-         !(half->reader = ray_reader_open(half->db, error)) ||
-         !(half->ids = sql_prepare(half->db, error,
-                                   "SELECT id " AFTER " AND (x, y) <= (?3, ?4) ORDER BY x, y"))))
+    if (!half->db && (!(half->db = analysis_connect(walk->traces[side], error)) ||
+                      !(half->reader = ray_reader_open(half->db, error)) ||
+                      !(half->ids = sql_prepare(half->db, error,
+                                                "SELECT id " AFTER
+                                                " AND (x, y) <= (?3, ?4) ORDER BY x, y, z, id"))))
         return false;
     bind_place(half->ids, 1, worker->after);
     bind_place(half->ids, 3, worker->until);
