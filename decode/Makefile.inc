@@ -87,7 +87,7 @@ decode_libinternal_la_LIBADD = $(SQLITE_LIBS)
 lib_LTLIBRARIES += decode/libpixlog-decode.la
 decode_libpixlog_decode_la_SOURCES =
 decode_libpixlog_decode_la_LIBADD = decode/libinternal.la
-decode_libpixlog_decode_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+decode_libpixlog_decode_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 
 include_HEADERS += decode/include/pixlog_analysis.h decode/include/pixlog_decode.h
 pkgconfig_DATA += decode/pixlog-decode.pc
