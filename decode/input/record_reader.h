@@ -5,6 +5,7 @@
 #include "decode/input/capture.h"
 #include "decode/trace/columns.h"
 #include "instr/format/bytes.h"
+#include "instr/format/compiler.h"
 
 struct record {
     const uint8_t *bytes;
@@ -17,9 +18,10 @@ struct record {
 static inline uint32_t
 record_field(const struct record *record, enum field_id id)
 {
-    return load_le32((field_is_detail(id) ? record->detail : record->bytes) +
-                     (size_t)4 * field_word(id, record->kind)) >>
-               record_fields[id].shift &
+    const uint8_t *words = field_is_detail(id) ? record->detail : record->bytes;
+
+    ASSUME(words);
+    return load_le32(words + (size_t)4 * field_word(id, record->kind)) >> record_fields[id].shift &
            field_max(id);
 }
 

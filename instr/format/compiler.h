@@ -14,10 +14,12 @@
 #define FLATTEN __attribute__((flatten))   /* for a loop that runs once a record */
 #define UNROLLED _Pragma("GCC unroll 128") /* for a loop over a constant table */
 #define RETURNS_NONNULL __attribute__((returns_nonnull))
+#define ASSUME(fact) ((fact) ? (void)0 : __builtin_unreachable()) /* that analyzers cannot see */
 #else
 #define FLATTEN
 #define UNROLLED
 #define RETURNS_NONNULL
+#define ASSUME(fact) ((void)0)
 #endif
 
 #endif
