@@ -1,5 +1,5 @@
-// Each thread of z = 0 traces a camera ray, ends it in one of eight ways, and stores what its getters said.
-// Launch it with a depth of 64: z is the page of the output.
+// Most threads trace a camera ray, end it in one of eight ways, and store what its getters said.
+// Run it with pages=64.
 //   page 0       status, t, InstanceID, facing
 //   page 1       u, v, TMax, how it ended
 //   page 2       lane, lanes, the first lane's pixel, candidates

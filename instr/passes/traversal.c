@@ -14,9 +14,10 @@ struct survey
 survey_function(struct ir_function *function, size_t *effort)
 {
     struct context *cx = function->module->cx;
-    struct survey survey = {.cx = cx, .flow = ir_flow(function), .effort = effort};
+    struct survey survey = {.cx = cx, .flow = ir_flow(function)};
     uint32_t locals = ir_number_locals(function);
 
+    survey.effort = effort;
     survey.users = cx_array(cx, ir_values, locals);
     survey.marks = cx_array(cx, struct block_marks, locals); /* each block has an instruction */
     ir_for_instrs (instr, function) {

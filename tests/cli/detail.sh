@@ -8,7 +8,7 @@
 . "$PIXLOG_SOURCE/tests/cli/raw_logs.sh"
 
 CAPACITY=2048
-LAUNCH=("size=48x24x64" "capacity=$CAPACITY")
+LAUNCH=("size=48x24" "pages=64" "capacity=$CAPACITY")
 FILL=$((0xA5A5A5A5))
 
 # The first site's records and details beside the pages of data/shaders/detail.hlsl.
@@ -119,7 +119,7 @@ test_room_must_be_offered_on_a_device() {
 
 test_a_full_log_keeps_its_detail_in_bounds() {
     instrument detail --capacity 10
-    cpu detail.dxil run size=48x24x64 capacity=10 detail=1 values=0 fill=0xA5
+    cpu detail.dxil run size=48x24 pages=64 capacity=10 detail=1 values=0 fill=0xA5
     load_logs
     words '10 10' "SELECT count(*), sum($FILL NOT IN (w0, w1, w2, w3, w4)) FROM query_detail"
     same $((0x80000000 + 1056 + 144)) "$(counter run/query-counters.bin 0)"

@@ -129,7 +129,8 @@ main(int argc, char **argv)
         const char *name;
         size_t handle, size;
     } files[] = {
-        {"output.bin", HANDLE_OUTPUT, (size_t)size[0] * size[1] * size[2] * 16},
+        {"output.bin", HANDLE_OUTPUT,
+         (size_t)size[0] * size[1] * size[2] * 16 * number("pages", "1")},
         {"query-counters.bin", HANDLE_TOOLS + 2, queries.counter_bytes},
         {"queries.bin", HANDLE_TOOLS + 3, queries.record_bytes},
         {"candidate-counters.bin", HANDLE_TOOLS + 4, candidates.counter_bytes},

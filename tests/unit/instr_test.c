@@ -215,7 +215,9 @@ START_TEST(shorter_options_keep_their_meaning)
 
     options.size = offsetof(struct pixlog_options, previous_stages);
     options.other_passes = UINT32_MAX;
+    options.no_detail = true;
     ck_assert_int_eq(pixlog_instrument(shader.items, shader.count, &options, &result), PIXLOG_OK);
+    ck_assert_ptr_nonnull(strstr(result.text, " detail=1"));
     pixlog_result_free(&result);
     options.memory_limit = 1000;
     ck_assert_int_eq(pixlog_instrument(shader.items, shader.count, &options, &result),
