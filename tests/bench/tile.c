@@ -3,6 +3,7 @@
  *   tile CAPTURE_FOLDER SHAPE COPIES OUT_FOLDER
  *
  *   frame     copies side by side, as one large picture
+ *   detailed  the same, with made-up detail
  *   faulty    the same, with every ray unnormalized and one in eight spoiled in one of five ways
  *   crowded   the same, with each candidate repeated to ten a query
  *   repeated  copies on top of each other, so that every key repeats
@@ -17,13 +18,14 @@
 
 #include "decode/input/record_reader.h"
 
-enum { TILE_WIDTH = 144, TILE_HEIGHT = 81, TILES_ACROSS = 14, CROWD = 61 };
+enum { TILE_WIDTH = 144, TILE_HEIGHT = 81, TILES_ACROSS = 14, CROWD = 61, WAVE_BITS = 5 };
 
 struct log {
     enum record_kind kind;
     uint8_t *records;
     uint32_t count, written;
     FILE *out;
+    FILE *details; /* NULL, or where they wait to follow the records */
 };
 
 static void
@@ -67,21 +69,37 @@ open_log(enum record_kind kind, const char *from, const char *to)
 }
 
 static void
+append_details(struct log *log)
+{
+    uint8_t block[BUFSIZ];
+
+    require(!fseek(log->details, 0, SEEK_SET), "write");
+    for (size_t size = sizeof block; size == sizeof block;) {
+        size = fread(block, 1, sizeof block, log->details);
+        require(!ferror(log->details) && fwrite(block, 1, size, log->out) == size, "write");
+    }
+    fclose(log->details);
+}
+
+static void
 close_log(struct log *log, const char *to)
 {
     FILE *counters = open_in(to, record_noun(log->kind), "-counters.bin", "wb");
-    uint8_t words[COUNTER_BYTES];
+    uint8_t words[COUNTER_WORDS][4] = {{0}};
+    size_t size = log->details ? sizeof words : COUNTER_BYTES;
 
-    store_le32(words, log->written);
-    store_le32(words + 4, log->written);
-    require(fwrite(words, sizeof words, 1, counters) == 1 && !fclose(counters) && !fclose(log->out),
-            to);
+    store_le32(words[COUNTER_WANTED], log->written + (log->details ? DETAIL_OFFERED : 0));
+    store_le32(words[COUNTER_STORED], log->written);
+    store_le32(words[COUNTER_DETAIL_OFFSET], log->written * log_kinds[log->kind].stride);
+    if (log->details)
+        append_details(log);
+    require(fwrite(words, size, 1, counters) == 1 && !fclose(counters) && !fclose(log->out), to);
     free(log->records);
 }
 
 struct copy {
     enum record_kind kind;
-    uint8_t bytes[QUERY_BYTES];
+    uint8_t bytes[QUERY_BYTES], detail[QUERY_DETAIL_BYTES];
 };
 
 static struct copy
@@ -96,13 +114,16 @@ take(const struct log *log, uint32_t index)
 static uint32_t
 get(const struct copy *copy, enum field_id id)
 {
-    return record_field(&(struct record){.bytes = copy->bytes, .kind = copy->kind}, id);
+    const struct record record = {.bytes = copy->bytes, .kind = copy->kind, .detail = copy->detail};
+
+    return record_field(&record, id);
 }
 
 static void
 set(struct copy *copy, enum field_id id, uint32_t value)
 {
-    uint8_t *word = copy->bytes + (size_t)4 * field_word(id, copy->kind);
+    uint8_t *word =
+        (field_is_detail(id) ? copy->detail : copy->bytes) + (size_t)4 * field_word(id, copy->kind);
 
     store_le32(word, load_le32(word) ^ ((get(copy, id) ^ value) & field_max(id))
                                            << record_fields[id].shift);
@@ -114,10 +135,38 @@ scale(struct copy *copy, enum field_id id, float factor)
     set(copy, id, float_to_bits(float_from_bits(get(copy, id)) * factor));
 }
 
+/* Barycentrics use every bit, as real ones do, and waves are full. */
 static void
-put(struct log *log, const struct copy *copy)
+invent_detail(struct copy *copy, uint32_t slot)
+{
+    uint32_t noise = slot * 0x9E3779B9U, lane = slot % (1 << WAVE_BITS);
+    bool missed = get(copy, FIELD_STATUS) == STATUS_NOTHING;
+
+    set(copy, FIELD_INSTANCE_ID, get(copy, FIELD_INSTANCE) + 100);
+    set(copy, FIELD_FRONT_FACE, noise >> 28 != 0);
+    if (copy->kind == CANDIDATES) {
+        set(copy, FIELD_COMMITTED, noise >> 31);
+        set(copy, FIELD_COMMITTED_T, float_to_bits(1 + (float)noise * 0x1p-32F));
+        set(copy, FIELD_CURRENT_T, float_to_bits(1000));
+        return;
+    }
+    set(copy, FIELD_HIT_U, float_to_bits((float)noise * 0x1p-33F));
+    set(copy, FIELD_HIT_V, float_to_bits((float)(noise * noise) * 0x1p-33F));
+    set(copy, FIELD_GIVEN_T_MAX, missed ? get(copy, FIELD_T_MAX) : float_to_bits(1000));
+    set(copy, FIELD_WAVE, slot - lane);
+    set(copy, FIELD_LANE, lane);
+    set(copy, FIELD_WAVE_SIZE, WAVE_BITS);
+}
+
+static void
+put(struct log *log, struct copy *copy)
 {
     require(fwrite(copy->bytes, record_size(log->kind), 1, log->out) == 1, "write");
+    if (log->details) {
+        invent_detail(copy, log->written);
+        require(fwrite(copy->detail, log_kinds[log->kind].detail_stride, 1, log->details) == 1,
+                "write");
+    }
     log->written++;
 }
 
@@ -215,6 +264,11 @@ main(int argc, char **argv)
     struct log queries = open_log(QUERIES, argv[1], argv[4]);
     struct log candidates = open_log(CANDIDATES, argv[1], argv[4]);
 
+    if (strcmp(shape, "detailed") == 0) {
+        queries.details = tmpfile();
+        candidates.details = tmpfile();
+        require(queries.details && candidates.details, "tmpfile");
+    }
     if (strcmp(shape, "thread") == 0) {
         write_thread(&queries, &candidates, copies * queries.count);
     } else if (strcmp(shape, "sites") == 0 || strcmp(shape, "draws") == 0) {
