@@ -1,5 +1,5 @@
-/* Items pass through a ring of slots: fetched, claimed, worked, finished.  A thread takes whichever
- * step is possible, so none waits for another while there is work. */
+/* Items are held in slots while they are fetched, claimed, worked and finished.  A thread takes
+ * whichever step is possible, so none waits for another while there is work. */
 #include "decode/base/parallel.h"
 
 #include <stdlib.h>
@@ -7,11 +7,12 @@
 #include "decode/base/array.h"
 #include "decode/base/os.h"
 
-enum { SPARE_SLOTS = 3 };
+enum { SPARE_SLOTS = 3, MOST_SLOTS = OS_MAX_THREADS + SPARE_SLOTS };
 
 struct slot {
     void *worker;
-    bool worked, ok;
+    const void *user; /* the thread that last worked in it */
+    bool taken, worked, ok;
     error_report error;
 };
 
@@ -19,9 +20,10 @@ struct run {
     const struct parallel_job *job;
     struct parallel_plan plan;
     size_t slot_count;
-    struct slot slots[OS_MAX_THREADS + SPARE_SLOTS];
+    struct slot slots[MOST_SLOTS], *ring[MOST_SLOTS];
 
-    struct os_monitor *monitor; /* guards the rest, and each slot's `worked` */
+    struct os_monitor
+        *monitor; /* guards the rest, the ring, and each slot's `user`, `taken` and `worked` */
     size_t items, fetched, claimed, finished;
     bool fetching, finishing;
     const struct slot *failure;
@@ -30,20 +32,39 @@ struct run {
 static struct slot *
 slot_of(struct run *run, size_t item)
 {
-    return &run->slots[item % run->slot_count];
+    return run->ring[item % run->slot_count];
+}
+
+/* A thread's own slot is still in its core's cache. */
+static struct slot *
+free_slot(struct run *run, const void *thread)
+{
+    struct slot *found = NULL;
+
+    for (struct slot *slot = run->slots; slot < run->slots + run->slot_count; slot++) {
+        if (!slot->taken && slot->user == thread)
+            return slot;
+        if (!slot->taken && (!found || !slot->user))
+            found = slot;
+    }
+    return found;
 }
 
 static void
-fetch_next(struct run *run)
+fetch_next(struct run *run, const void *thread)
 {
     const struct parallel_job *job = run->job;
-    struct slot *slot = slot_of(run, run->fetched);
+    struct slot *slot = run->ring[run->fetched % run->slot_count] = free_slot(run, thread);
+    bool more = true;
 
-    run->fetching = true;
-    os_monitor_leave(run->monitor);
-    bool more = !job->fetch || job->fetch(job->shared, slot->worker);
-    os_monitor_enter(run->monitor);
-    run->fetching = false;
+    slot->taken = true;
+    if (job->fetch) {
+        run->fetching = true;
+        os_monitor_leave(run->monitor);
+        more = job->fetch(job->shared, slot->worker);
+        os_monitor_enter(run->monitor);
+        run->fetching = false;
+    }
     if (more)
         run->fetched++;
     else
@@ -51,11 +72,12 @@ fetch_next(struct run *run)
 }
 
 static void
-work_next(struct run *run)
+work_next(struct run *run, const void *thread)
 {
     size_t item = run->claimed++;
     struct slot *slot = slot_of(run, item);
 
+    slot->user = thread;
     os_monitor_leave(run->monitor);
     slot->ok = run->job->work(run->job->shared, slot->worker, item, &slot->error);
     os_monitor_enter(run->monitor);
@@ -76,7 +98,7 @@ finish_next(struct run *run)
     bool ok = slot->ok && job->finish(job->shared, slot->worker, item, &slot->error) &&
               (!observer || observer_progress(observer, done, &slot->error));
     os_monitor_enter(run->monitor);
-    run->finishing = slot->worked = false;
+    run->finishing = slot->taken = slot->worked = false;
     run->finished++;
     run->failure = ok ? NULL : slot;
 }
@@ -85,15 +107,23 @@ static void
 run_thread(void *shared)
 {
     struct run *run = shared;
+    const void *thread = &run; /* no other thread has this address */
 
     os_monitor_enter(run->monitor);
     while (!run->failure && run->finished < run->items) {
-        if (!run->fetching && run->fetched < min_size(run->items, run->finished + run->slot_count))
-            fetch_next(run);
-        else if (!run->finishing && slot_of(run, run->finished)->worked)
+        bool can_fetch =
+            !run->fetching && run->fetched < min_size(run->items, run->finished + run->slot_count);
+        bool can_finish =
+            !run->finishing && run->finished < run->claimed && slot_of(run, run->finished)->worked;
+        bool can_work = run->claimed < run->fetched;
+
+        /* With nothing to fetch, a thread takes a slot only when it is about to work in it. */
+        if (can_fetch && (run->job->fetch || !(can_finish || can_work)))
+            fetch_next(run, thread);
+        else if (can_finish)
             finish_next(run);
-        else if (run->claimed < run->fetched)
-            work_next(run);
+        else if (can_work)
+            work_next(run, thread);
         else
             os_monitor_wait(run->monitor);
     }
