@@ -68,6 +68,11 @@ bool os_make_folder(const char *path, error_report *error); /* unless it exists 
 bool os_list_folder(const char *path, bool (*visit)(void *user, const char *entry), void *user,
                     error_report *error);
 
+/* Memory */
+
+/* As calloc(), for a large array that is filled in no order: it asks for large pages. */
+void *os_allocate_large(size_t count, size_t item_size);
+
 /* Threads */
 
 struct os_monitor; /* a lock with a condition */

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -499,6 +500,19 @@ os_list_folder(const char *path, bool (*visit)(void *user, const char *entry), v
     }
     free(entries);
     return ok;
+}
+
+void *
+os_allocate_large(size_t count, size_t item_size)
+{
+    char *items = calloc(count, item_size);
+#ifdef MADV_HUGEPAGE
+    const size_t page = 1 << 21, size = count * item_size, before = -(uintptr_t)items % page;
+
+    if (items && size >= before + page)
+        madvise(items + before, (size - before) / page * page, MADV_HUGEPAGE);
+#endif
+    return items;
 }
 
 struct os_monitor {

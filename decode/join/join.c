@@ -23,9 +23,9 @@ join_create(const struct capture *capture, error_report *error)
 
     if (join) {
         join->capture = capture;
-        join->candidate_counts = calloc(queries, sizeof *join->candidate_counts);
-        join->lineages = calloc(queries, sizeof *join->lineages);
-        join->owners = calloc(candidates, sizeof *join->owners);
+        join->candidate_counts = os_allocate_large(queries, sizeof *join->candidate_counts);
+        join->lineages = os_allocate_large(queries, sizeof *join->lineages);
+        join->owners = os_allocate_large(candidates, sizeof *join->owners);
         join->evidence = calloc(candidates, sizeof *join->evidence);
         join->leaky_segments = calloc(capture->segments.count + 1, sizeof(bool));
         if (join->candidate_counts && join->lineages && join->owners && join->evidence &&
@@ -310,9 +310,12 @@ join_thread(struct join *join, struct join_worker *worker, const struct entry *e
 }
 
 bool
-join_threads(struct join *join, struct join_worker *worker, const struct entry *entries,
-             size_t count, error_report *error)
+join_threads(struct join *join, struct join_worker *worker, const struct thread_range *range,
+             error_report *error)
 {
+    const struct entry *entries = range->entries.items;
+    size_t count = range->entries.count;
+
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && entry_same_thread(&entries[end], &entries[start]))
             end++;
@@ -320,7 +323,7 @@ join_threads(struct join *join, struct join_worker *worker, const struct entry *
             !join_thread(join, worker, entries + start, end - start))
             return fail_memory(error);
     }
-    return paths_trace(join->capture, &worker->paths, entries, count, join->lineages, error);
+    return paths_trace(join->capture, &worker->paths, range, join->lineages, error);
 }
 
 /* A leak in a full log is an overflow.  Elsewhere it is one site's trouble, such as a geometry

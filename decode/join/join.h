@@ -63,10 +63,10 @@ struct join_worker {
 
 void join_worker_release(struct join_worker *worker);
 
-/* Joins and orders whole threads, sorted as threads_load() does.  Workers may run this at once on
- * different threads' records; each must then call join_merge(), one at a time. */
-bool join_threads(struct join *join, struct join_worker *worker, const struct entry *entries,
-                  size_t count, error_report *error);
+/* Joins and orders the range's threads.  Workers may run this at once on different ranges; each
+ * must then call join_merge(), one at a time. */
+bool join_threads(struct join *join, struct join_worker *worker, const struct thread_range *range,
+                  error_report *error);
 void join_merge(struct join *join, struct join_worker *worker);
 
 static inline bool

@@ -17,7 +17,7 @@ enum { LATEST_HITS = 256, WORTH_SKIPPING = 48 /* records, rather than reading th
 struct path_ray {
     float origin[3], direction[3], t_min, t_hit;
     uint32_t object[3];
-    uint32_t id;
+    uint32_t id, depth;
 
     /* Of a hit */
     float end[3], length;
@@ -71,8 +71,6 @@ read_wanted(const struct capture *capture, struct path_worker *worker, error_rep
 {
     const struct sort_item *item = worker->wanted.items, *end = item + worker->wanted.count;
 
-    sort_by_key(worker->wanted.items, worker->wanted.items + worker->wanted.count,
-                worker->wanted.count);
     while (item < end) {
         uint32_t first = (uint32_t)item->key;
         const struct segment *segment =
@@ -93,22 +91,29 @@ read_wanted(const struct capture *capture, struct path_worker *worker, error_rep
 }
 
 static bool
-load_rays(const struct capture *capture, struct path_worker *worker, const struct entry *entries,
-          size_t count, error_report *error)
+load_rays(const struct capture *capture, struct path_worker *worker,
+          const struct thread_range *range, error_report *error)
 {
-    if (!array_reserve(&worker->rays, count) || !array_reserve(&worker->wanted, 2 * count) ||
-        !array_reserve(&worker->hits, count))
+    const struct entry *entries = range->entries.items;
+    size_t count = range->entries.count, wanted = 0;
+
+    if (!array_reserve(&worker->rays, count) || !array_reserve(&worker->is_wanted, count) ||
+        !array_reserve(&worker->wanted, count) || !array_reserve(&worker->hits, count))
         return fail_memory(error);
-    worker->wanted.count = 0;
+
+    bool *is_wanted = memset(worker->is_wanted.items, false, count * sizeof *is_wanted);
+
     for (size_t start = 0, size; start < count; start += size) {
         size_t queries = count_queries(entries + start, count - start, &size);
 
-        if (queries < 2 || !has_hit(entries + start, queries))
-            continue;
-        for (size_t i = start; i < start + queries; i++)
-            worker->wanted.items[worker->wanted.count++] =
-                (struct sort_item){entries[i].id, (uint32_t)i};
+        if (queries > 1 && has_hit(entries + start, queries))
+            memset(is_wanted + start, true, queries * sizeof *is_wanted);
     }
+    array_for (const uint32_t, place, &range->in_log_order) {
+        if (is_wanted[*place])
+            worker->wanted.items[wanted++] = (struct sort_item){entries[*place].id, *place};
+    }
+    worker->wanted.count = wanted;
     return read_wanted(capture, worker, error);
 }
 
@@ -177,7 +182,6 @@ find_parent(const struct path_worker *worker, const struct path_ray *ray, bool *
 
 struct walk {
     struct path_worker *worker;
-    struct lineage *lineages;
     bool has_rays, has_unknown;
 
     const struct path_ray *previous, *parent;
@@ -196,8 +200,7 @@ follow(struct walk *walk, const struct entry *query, struct path_ray *ray, struc
         walk->parent = find_parent(walk->worker, ray, &walk->is_ambiguous);
     if (walk->parent) {
         lineage->parent = walk->parent->id & 0x3FFFFFFF;
-        lineage->depth =
-            min_size(walk->lineages[walk->parent->id].depth + 1U, DEPTH_UNKNOWN) & DEPTH_UNKNOWN;
+        lineage->depth = min_size(walk->parent->depth + 1, DEPTH_UNKNOWN) & DEPTH_UNKNOWN;
         lineage->hits_parent =
             is_hit(query) && memcmp(ray->object, walk->parent->object, sizeof ray->object) == 0;
     } else if (walk->is_ambiguous || walk->has_unknown) {
@@ -207,6 +210,7 @@ follow(struct walk *walk, const struct entry *query, struct path_ray *ray, struc
         add_hit(walk->worker, ray);
     walk->has_unknown |= query->outcome == OUTCOME_UNKNOWN;
     walk->previous = ray;
+    ray->depth = lineage->depth;
 }
 
 /* Puts the queries of one segment in the order traced, and returns how many there are; 0 if memory
@@ -234,8 +238,7 @@ static bool
 trace_thread(const struct capture *capture, struct path_worker *worker, const struct entry *queries,
              struct path_ray *rays, size_t count, struct lineage *lineages)
 {
-    const struct walk start = {
-        .worker = worker, .lineages = lineages, .has_rays = has_hit(queries, count)};
+    const struct walk start = {.worker = worker, .has_rays = has_hit(queries, count)};
     const struct segment *before = NULL;
     struct walk walk = start;
 
@@ -265,10 +268,13 @@ trace_thread(const struct capture *capture, struct path_worker *worker, const st
 }
 
 FLATTEN bool
-paths_trace(const struct capture *capture, struct path_worker *worker, const struct entry *entries,
-            size_t count, struct lineage *lineages, error_report *error)
+paths_trace(const struct capture *capture, struct path_worker *worker,
+            const struct thread_range *range, struct lineage *lineages, error_report *error)
 {
-    if (!load_rays(capture, worker, entries, count, error))
+    const struct entry *entries = range->entries.items;
+    size_t count = range->entries.count;
+
+    if (!load_rays(capture, worker, range, error))
         return false;
     for (size_t start = 0, size; start < count; start += size) {
         size_t queries = count_queries(entries + start, count - start, &size);
@@ -284,6 +290,7 @@ void
 path_worker_release(struct path_worker *worker)
 {
     ordinal_worker_release(&worker->order);
+    free(worker->is_wanted.items);
     free(worker->wanted.items);
     free(worker->rays.items);
     free(worker->hits.items);

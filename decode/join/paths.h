@@ -18,16 +18,16 @@ struct path_ray;
 /* It starts zeroed. */
 struct path_worker {
     struct ordinal_worker order;
+    ARRAY(bool) is_wanted;
     ARRAY(struct sort_item) wanted;
     ARRAY(struct path_ray) rays;
     ARRAY(const struct path_ray *) hits;
     uint8_t block[READER_BLOCK_RECORDS * QUERY_BYTES];
 };
 
-/* Fills lineages[id] for the queries of whole threads, sorted as threads_load() does. */
+/* Fills lineages[id] for the range's queries. */
 bool paths_trace(const struct capture *capture, struct path_worker *worker,
-                 const struct entry *entries, size_t count, struct lineage *lineages,
-                 error_report *error);
+                 const struct thread_range *range, struct lineage *lineages, error_report *error);
 
 void path_worker_release(struct path_worker *worker);
 

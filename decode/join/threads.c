@@ -105,20 +105,16 @@ scratch_offset(size_t chunk, size_t entry)
     return ((uint64_t)chunk * CHUNK_RECORDS + entry) * sizeof(struct entry);
 }
 
-FLATTEN static bool
-partition_chunk(void *shared, void *own, size_t chunk, error_report *error)
+/* Makes the entries, and counts those of each range in `sizes`.  Returns how many there are. */
+static inline size_t
+read_entries(const struct threads *threads, struct partition_worker *worker, enum record_kind kind,
+             uint32_t *sizes)
 {
-    const struct threads *threads = shared;
     const struct capture *capture = threads->capture;
-    struct partition_worker *worker = own;
-    enum record_kind kind = chunk < threads->query_chunks ? QUERIES : CANDIDATES;
-    uint32_t *starts = chunk_starts(threads, chunk), next[MAX_RANGES] = {0};
     size_t count = 0, range = 0;
 
-    worker->malformed_count = 0;
-    reader_start(&worker->reader, capture, kind,
-                 kind == QUERIES ? chunk : chunk - threads->query_chunks, CHUNK_RECORDS, error);
     for (struct record record; reader_next(&worker->reader, &record);) {
+        record.kind = kind; /* as a constant */
         if (!record_is_valid(&record)) {
             worker->malformed_segments[worker->malformed_count++] =
                 (uint32_t)(record.segment - capture->segments.items);
@@ -127,9 +123,27 @@ partition_chunk(void *shared, void *own, size_t chunk, error_report *error)
         worker->entries[count] = make_entry(capture, &record);
         range = find_range(threads, worker->entries[count].major, range);
         worker->ranges[count++] = (uint16_t)range;
-        starts[range + 1]++;
+        sizes[range]++;
     }
-    for (range = 0; range < threads->ranges; range++) {
+    return count;
+}
+
+FLATTEN static bool
+partition_chunk(void *shared, void *own, size_t chunk, error_report *error)
+{
+    const struct threads *threads = shared;
+    struct partition_worker *worker = own;
+    enum record_kind kind = chunk < threads->query_chunks ? QUERIES : CANDIDATES;
+    uint32_t *starts = chunk_starts(threads, chunk), next[MAX_RANGES] = {0};
+
+    worker->malformed_count = 0;
+    reader_start(&worker->reader, threads->capture, kind,
+                 kind == QUERIES ? chunk : chunk - threads->query_chunks, CHUNK_RECORDS, error);
+
+    size_t count = kind == QUERIES ? read_entries(threads, worker, QUERIES, starts + 1)
+                                   : read_entries(threads, worker, CANDIDATES, starts + 1);
+
+    for (size_t range = 0; range < threads->ranges; range++) {
         next[range] = starts[range];
         starts[range + 1] += starts[range];
     }
@@ -224,9 +238,11 @@ sort_range(struct thread_range *range, size_t count)
     for (size_t i = 0; i < count; i++)
         order[i].key = unsorted[order[i].index].major;
     sort_by_key(order, order + count, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         range->entries.items[i] = unsorted[order[i].index];
-    range->entries.count = count;
+        range->in_log_order.items[order[i].index] = (uint32_t)i;
+    }
+    range->entries.count = range->in_log_order.count = count;
 }
 
 bool
@@ -246,7 +262,8 @@ threads_load(const struct threads *threads, size_t index, struct thread_range *r
             return false;
         count += share;
     }
-    if (!array_reserve(&range->entries, count) || !array_reserve(&range->order, 2 * count))
+    if (!array_reserve(&range->entries, count) || !array_reserve(&range->in_log_order, count) ||
+        !array_reserve(&range->order, 2 * count))
         return fail_memory(error);
     sort_range(range, count);
     return true;
@@ -256,6 +273,7 @@ void
 thread_range_release(struct thread_range *range)
 {
     free(range->entries.items);
+    free(range->in_log_order.items);
     free(range->unsorted.items);
     free(range->order.items);
 }

@@ -67,6 +67,9 @@ struct thread_range {
     /* By thread; within one, its queries and then its candidates, each in log order. */
     ARRAY(struct entry) entries;
 
+    /* Places in `entries`: those of the queries by ID, and then those of the candidates. */
+    ARRAY(uint32_t) in_log_order;
+
     ARRAY(struct entry) unsorted;
     ARRAY(struct sort_item) order;
 };

@@ -54,7 +54,7 @@ join_range(void *shared, void *own, size_t index, error_report *error)
     struct thread_range *range = &worker->range;
 
     if (!threads_load(job->threads, index, range, error) ||
-        !join_threads(join, &worker->join, range->entries.items, range->entries.count, error))
+        !join_threads(join, &worker->join, range, error))
         return false;
     for (size_t i = 0; i < THREAD_TREES; i++) {
         if (!btree_rows_reset(&worker->rows[i], range->entries.count, THREAD_COLUMNS))
