@@ -5,4 +5,17 @@
 #include "instr/format/bytes.h"
 #include "instr/format/compiler.h"
 
+/* As SQLite's files have it.  GCC makes slow code of the loop when some bytes are known. */
+static inline void
+store_be64(uint8_t *p, uint64_t value)
+{
+#if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    value = __builtin_bswap64(value);
+    memcpy(p, &value, sizeof value);
+#else
+    for (unsigned i = 0; i < sizeof value; i++)
+        p[i] = (uint8_t)(value >> (56 - 8 * i));
+#endif
+}
+
 #endif

@@ -31,12 +31,17 @@ keyed_slot(const struct keyed *table, size_t item_size, const void *key)
 
     memcpy(words, key, KEY_BYTES);
 
-    uint64_t hash = ((uint64_t)words[1] << 32 | words[0] >> 3) * golden;
+    uint64_t hash = ((words[0] >> 3) * golden + words[1]) * golden;
 
     for (hash = ((hash ^ hash >> 32 ^ words[2]) * golden >> 32 << 3) + (words[0] & 7);; hash += 9) {
         uint32_t *slot = &table->slots[hash & (table->slot_count - 1)];
+        uint32_t held[3];
 
-        if (!*slot || !memcmp((char *)table->items + (*slot - 1) * item_size, key, KEY_BYTES))
+        if (!*slot)
+            return slot;
+        /* By words: a wider read of a key that was just written would stall. */
+        memcpy(held, (char *)table->items + (*slot - 1) * item_size, KEY_BYTES);
+        if (held[0] == words[0] && held[1] == words[1] && held[2] == words[2])
             return slot;
     }
 }

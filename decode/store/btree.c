@@ -86,6 +86,10 @@ btree_rows_reset(struct btree_rows *rows, size_t count, unsigned columns)
 {
     size_t largest = BTREE_MAX_CELL - 9 * (BTREE_MAX_COLUMNS - (size_t)columns);
 
+    /* Another core may have read these last.  Taking them back from its cache in one sweep is much
+     * quicker than a row at a time. */
+    if (rows->bytes.count)
+        memset(rows->bytes.items, 0, rows->bytes.count);
     rows->bytes.count = rows->sizes.count = 0;
     return array_reserve(&rows->bytes, count * largest) && array_reserve(&rows->sizes, count);
 }

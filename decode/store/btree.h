@@ -8,9 +8,11 @@
 #ifndef PIXLOG_STORE_BTREE_H
 #define PIXLOG_STORE_BTREE_H
 
+#include <math.h>
 #include <string.h>
 
 #include "decode/base/array.h"
+#include "decode/base/bytes.h"
 #include "decode/base/os.h"
 
 /* Rows.  Any thread can encode them: they do not depend on where they will go. */
@@ -34,6 +36,7 @@ struct btree_row {
 static inline uint8_t *
 btree_put_varint(uint8_t *at, uint32_t value)
 {
+    UNROLLED
     for (unsigned shift = 28; shift > 0; shift -= 7) {
         if (value >> shift)
             *at++ = (uint8_t)(value >> shift | 0x80);
@@ -49,7 +52,8 @@ btree_begin_payload(uint8_t *cell, uint8_t *payload, unsigned columns)
     return (struct btree_row){cell, payload, payload + 1, payload + 1 + columns};
 }
 
-/* Give it `columns` values, with NULL for an INTEGER PRIMARY KEY.  IDs must ascend. */
+/* Give it `columns` values, with NULL for an INTEGER PRIMARY KEY.  The table's later columns read
+ * as their defaults.  IDs must ascend. */
 static inline struct btree_row
 btree_table_row(struct btree_rows *rows, uint32_t id, unsigned columns)
 {
@@ -71,12 +75,8 @@ btree_index_row(struct btree_rows *rows, unsigned columns)
 static inline void
 btree_put_value(struct btree_row *row, unsigned type, uint64_t bits, unsigned size)
 {
-    const uint8_t bytes[8] = {(uint8_t)(bits >> 56), (uint8_t)(bits >> 48), (uint8_t)(bits >> 40),
-                              (uint8_t)(bits >> 32), (uint8_t)(bits >> 24), (uint8_t)(bits >> 16),
-                              (uint8_t)(bits >> 8),  (uint8_t)bits};
-
     *row->type++ = (uint8_t)type;
-    memcpy(row->value, bytes, sizeof bytes);
+    store_be64(row->value, bits);
     row->value += size;
 }
 
@@ -121,33 +121,18 @@ btree_integer_if(struct btree_row *row, bool known, int64_t value)
 static inline void
 btree_real(struct btree_row *row, double value)
 {
-    const double six_bytes = 0x1p47;
-    int64_t whole = value > -six_bytes && value < six_bytes ? (int64_t)value : 0;
-    double rounded = (double)whole;
-    uint64_t bits, rounded_bits;
+    int64_t whole = fabs(value) < 0x1p47 ? (int64_t)value : 0;
+    uint64_t bits;
 
     memcpy(&bits, &value, sizeof bits);
-    memcpy(&rounded_bits, &rounded, sizeof bits);
-    if (bits == rounded_bits && whole == (int32_t)whole && whole != 0)
+    if (whole != 0 && whole == (int32_t)whole && (double)whole == value)
         btree_put_value(row, 4, (uint64_t)whole << 32, 4);
-    else if (bits == rounded_bits)
+    else if (whole != 0 ? (double)whole == value : bits == 0)
         btree_integer(row, whole);
     else if (value == value)
         btree_put_value(row, 7, bits, 8);
     else
         btree_null(row);
-}
-
-/* Leaves out a table's columns from `type` on, which must take no bytes: NULL, 0 or 1.  They read
- * as their defaults. */
-static inline void
-btree_trim_row(struct btree_row *row, uint8_t *type)
-{
-    size_t dropped = (size_t)(row->type - type);
-
-    memmove(type, row->type, (size_t)(row->value - row->type));
-    row->payload[0] = (uint8_t)(row->payload[0] - dropped);
-    row->value -= dropped;
 }
 
 static inline void

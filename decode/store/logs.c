@@ -3,7 +3,7 @@
 #include "decode/store/sample.h"
 #include "decode/store/store.h"
 
-enum { CHUNK_RECORDS = 1 << 13 };
+enum { CHUNK_RECORDS = 1 << 11 };
 
 struct log_job {
     struct store *store;
@@ -51,15 +51,15 @@ measure_query(struct log_worker *worker, const struct record *query, const struc
         record_float(query, FIELD_ORIGIN_X), record_float(query, FIELD_ORIGIN_Y),
         record_float(query, FIELD_ORIGIN_Z), record_float(query, FIELD_DIR_X),
         record_float(query, FIELD_DIR_Y),    record_float(query, FIELD_DIR_Z)};
-    const float measures[MEASURE_ROOM] = {float_if_known(query, FIELD_T_HIT),
-                                          record_float(query, FIELD_T_MIN),
-                                          float_if_known(query, FIELD_T_MAX),
-                                          depth,
-                                          ray[0],
-                                          ray[1],
-                                          ray[2],
-                                          (float)row->thread.x,
-                                          (float)row->thread.y};
+    const float measures[MEASURE_COUNT] = {float_if_known(query, FIELD_T_HIT),
+                                           record_float(query, FIELD_T_MIN),
+                                           float_if_known(query, FIELD_T_MAX),
+                                           depth,
+                                           ray[0],
+                                           ray[1],
+                                           ray[2],
+                                           (float)row->thread.x,
+                                           (float)row->thread.y};
     double length = (double)ray[3] * ray[3] + (double)ray[4] * ray[4] + (double)ray[5] * ray[5];
 
     extent_widen(&tally->extent, measures, measures, length, length);

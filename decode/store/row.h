@@ -30,6 +30,7 @@ struct log_row {
     struct btree_row cells;
     struct thread thread;
     uint32_t nans;
+    enum field_id end; /* the fields from here on are left out */
 };
 
 static inline bool
@@ -65,22 +66,64 @@ field_value(const struct record *record, enum field_id id)
     return record_fields[id].type == AS_POWER ? 1U << value : value;
 }
 
+static inline uint32_t
+nan_bits(const struct record *record)
+{
+    uint32_t nans = 0, bit = 1;
+
+    UNROLLED
+    for (enum field_id id = 0; id < FIELD_COUNT; id++) {
+        if (!field_is_stored(id, record->kind) || !field_is_float(id))
+            continue;
+        if (field_has_meaning(record, id) && isnan(float_from_bits(field_value(record, id))))
+            nans |= bit;
+        bit <<= 1;
+    }
+    return nans;
+}
+
+static inline bool
+holds_default(const struct record *record, enum field_id id)
+{
+    return !field_has_meaning(record, id) ||
+           (field_defaults_to_zero(id) && !field_value(record, id));
+}
+
+/* A row leaves out the columns at its end that hold their defaults.  Sets `end`, and returns how
+ * many columns remain from the first field on. */
+static inline unsigned
+trim_row(struct log_row *row, const struct record *record)
+{
+    unsigned after_fields = row->thread.packing == PACKING_UNKNOWN ? 2 : row->nans != 0;
+    unsigned fields = 0, kept = 0;
+
+    UNROLLED
+    for (enum field_id id = 0; id < FIELD_COUNT; id++) {
+        if (!field_is_stored(id, record->kind))
+            continue;
+        fields++;
+        if (!holds_default(record, id)) {
+            row->end = id + 1;
+            kept = fields;
+        }
+    }
+    if (!after_fields)
+        return kept;
+    row->end = FIELD_COUNT;
+    return fields + after_fields;
+}
+
 /* Up to `packing`.  The caller adds `own_columns` more, and then calls log_row_end(). */
 static inline struct log_row
 log_row_begin(struct btree_rows *rows, const struct capture *capture, const struct record *record,
               unsigned own_columns)
 {
-    enum { FIRST_COLUMNS = 6, LAST_COLUMNS = 2 };
-    unsigned columns = FIRST_COLUMNS + own_columns + LAST_COLUMNS;
-
-    UNROLLED
-    for (enum field_id id = 0; id < FIELD_COUNT; id++)
-        columns += field_is_stored(id, record->kind);
-
-    struct log_row row = {btree_table_row(rows, record->id, columns),
-                          record_thread(capture, record), 0};
+    enum { FIRST_COLUMNS = 6 };
+    struct log_row row = {.thread = record_thread(capture, record), .nans = nan_bits(record)};
     bool placed = row.thread.packing != PACKING_UNKNOWN;
+    unsigned columns = FIRST_COLUMNS + own_columns + trim_row(&row, record);
 
+    row.cells = btree_table_row(rows, record->id, columns);
     btree_null(&row.cells);
     btree_integer(&row.cells, segment_id(capture, record->segment));
     btree_integer_if(&row.cells, placed, row.thread.x);
@@ -95,36 +138,27 @@ log_row_end(struct btree_rows *rows, struct log_row *row, const struct record *r
             struct decimal_cache *decimals)
 {
     struct btree_row *cells = &row->cells;
-    uint8_t *needed = cells->type; /* the columns from here on hold their defaults */
-    uint32_t nan_bit = 1;
+    bool placed = row->thread.packing != PACKING_UNKNOWN;
 
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
         if (!field_is_stored(id, record->kind))
             continue;
-
-        bool known = field_has_meaning(record, id);
-        uint32_t value = known ? field_value(record, id) : 0;
-
-        if (!known)
+        if (id >= row->end)
+            break;
+        if (!field_has_meaning(record, id))
             btree_null(cells);
         else if (!field_is_float(id))
-            btree_integer(cells, value);
+            btree_integer(cells, field_value(record, id));
         else if (record_fields[id].type == AS_DISTANCE)
-            btree_real(cells, cached_decimal(decimals, value));
+            btree_real(cells, cached_decimal(decimals, field_value(record, id)));
         else
-            btree_real(cells, float_from_bits(value) * field_scale(id));
-        if (known && (value || !field_defaults_to_zero(id)))
-            needed = cells->type;
-        if (field_is_float(id) && known && isnan(float_from_bits(value)))
-            row->nans |= nan_bit;
-        nan_bit <<= field_is_float(id);
+            btree_real(cells, float_from_bits(field_value(record, id)) * field_scale(id));
     }
-    btree_integer(cells, row->nans);
-    needed = row->nans ? cells->type : needed;
-    btree_integer_if(cells, row->thread.packing == PACKING_UNKNOWN, (int64_t)row->thread.raw);
-    if (row->thread.packing != PACKING_UNKNOWN)
-        btree_trim_row(cells, needed);
+    if (row->nans || !placed)
+        btree_integer(cells, row->nans);
+    if (!placed)
+        btree_integer(cells, (int64_t)row->thread.raw);
     btree_end_row(rows, *cells);
 }
 

@@ -4,20 +4,13 @@
 
 _Static_assert(sizeof(struct tally_key) == KEY_BYTES, "a tally starts with its key");
 
-struct tally *
-tallies_count(struct keyed *tallies, struct tally_key key)
+void
+extent_clear(struct extent *extent)
 {
-    bool is_new;
-    struct tally *tally = keyed_get(tallies, sizeof *tally, &key, &is_new);
-
-    if (!tally)
-        return NULL;
-    for (size_t i = 0; is_new && i < MEASURE_ROOM; i++) {
-        tally->extent.least_length = tally->extent.least[i] = INFINITY;
-        tally->extent.greatest_length = tally->extent.greatest[i] = -INFINITY;
+    for (size_t i = 0; i < MEASURE_COUNT; i++) {
+        extent->least_length = extent->least[i] = INFINITY;
+        extent->greatest_length = extent->greatest[i] = -INFINITY;
     }
-    tally->records++;
-    return tally;
 }
 
 bool

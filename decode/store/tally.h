@@ -3,12 +3,13 @@
 #define PIXLOG_STORE_TALLY_H
 
 #include "decode/base/keyed.h"
+#include "instr/format/compiler.h"
 
 struct tally_key {
     uint32_t segment; /* or the instance, in the totals of instances */
-    uint16_t site, flags;
-    uint8_t mask, has_nan;
-    uint8_t what, how; /* a query's outcome and reason; a candidate's kind and link */
+    uint32_t site : 16, flags : 16;
+    uint32_t mask : 8, has_nan : 8;
+    uint32_t what : 8, how : 8; /* a query's outcome and reason; a candidate's kind and link */
 };
 
 enum tally_sum {
@@ -36,12 +37,11 @@ enum tally_measure {
     MEASURE_ORIGIN,
     MEASURE_THREAD = MEASURE_ORIGIN + 3,
     MEASURE_COUNT = MEASURE_THREAD + 2,
-    MEASURE_ROOM = 12, /* whole vectors */
 };
 
 /* Where least > greatest, there is no value yet. */
 struct extent {
-    float least[MEASURE_ROOM], greatest[MEASURE_ROOM];
+    float least[MEASURE_COUNT], greatest[MEASURE_COUNT];
     double least_length, greatest_length; /* squared */
 };
 
@@ -51,21 +51,39 @@ struct tally {
     struct extent extent;
 };
 
-/* Counts a record into its group.  NULL if memory runs out. */
-struct tally *tallies_count(struct keyed *tallies, struct tally_key key);
+void extent_clear(struct extent *extent);
 
-static inline void
-extent_widen(struct extent *restrict extent, const float *restrict least,
-             const float *restrict greatest, double least_length, double greatest_length)
+/* Counts a record into its group.  NULL if memory runs out. */
+static inline struct tally *
+tallies_count(struct keyed *tallies, struct tally_key key)
 {
-    for (size_t i = 0; i < MEASURE_ROOM; i++) {
-        extent->least[i] = least[i] < extent->least[i] ? least[i] : extent->least[i];
-        extent->greatest[i] = greatest[i] > extent->greatest[i] ? greatest[i] : extent->greatest[i];
+    bool is_new;
+    struct tally *tally = keyed_get(tallies, sizeof *tally, &key, &is_new);
+
+    if (!tally)
+        return NULL;
+    if (is_new)
+        extent_clear(&tally->extent);
+    tally->records++;
+    return tally;
+}
+
+/* It seldom has to, and tests that fail cost less than stores. */
+static inline void
+extent_widen(struct extent *extent, const float *least, const float *greatest, double least_length,
+             double greatest_length)
+{
+    UNROLLED
+    for (size_t i = 0; i < MEASURE_COUNT; i++) {
+        if (least[i] < extent->least[i])
+            extent->least[i] = least[i];
+        if (greatest[i] > extent->greatest[i])
+            extent->greatest[i] = greatest[i];
     }
-    extent->least_length =
-        least_length < extent->least_length ? least_length : extent->least_length;
-    extent->greatest_length =
-        greatest_length > extent->greatest_length ? greatest_length : extent->greatest_length;
+    if (least_length < extent->least_length)
+        extent->least_length = least_length;
+    if (greatest_length > extent->greatest_length)
+        extent->greatest_length = greatest_length;
 }
 
 /* Moves the totals of `later` into `tallies`, and leaves it empty. */

@@ -67,6 +67,7 @@ sample_hash(uint32_t x, uint32_t y, const float origin_and_direction[SAMPLE_FLOA
     const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
     uint64_t hash = (uint64_t)x << 32 | y;
 
+    UNROLLED
     for (size_t i = 0; i < SAMPLE_FLOATS; i++) {
         float value = origin_and_direction[i];
 
