@@ -74,7 +74,7 @@ tests_fuzz_side_table_LDFLAGS = $(fuzzer)
 
 EXTRA_PROGRAMS = tests/bench/tile
 CLEANFILES += $(EXTRA_PROGRAMS)
-EXTRA_DIST += tests/bench/bench.py tests/bench/baselines.py
+EXTRA_DIST += tests/bench/bench.py tests/bench/baselines.py tests/bench/duckdb_diff.py
 
 PYTHON = python3
 .PHONY: bench

@@ -1,29 +1,35 @@
 #!/usr/bin/env python3
 """Runs pixlog beside its baselines and prints the ratios; `make bench` calls this.
 
-    bench.py [SECTION]...      frame export analysis instrument shapes large; all by default
+    bench.py [SECTION]...
 
-Works in a temporary folder under the current one, and needs 12 GB there for `large`.
-The baselines run if this Python has pandas and duckdb.
+The sections are frame, detail, analysis, faults, diff, export, instrument, shapes, earlier and
+large; all run by default. Works in a temporary folder under the current one, and needs 13 GB
+there for `large`. The baselines run if this Python has pandas and duckdb, and `earlier` if
+$EARLIER_PIXLOG is the path of another release.
 """
 import importlib.util
 import os
 import shutil
 import sqlite3
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 COURTYARD = HERE.parents[1] / "data" / "captures" / "courtyard"
+SHADERS = HERE.parents[1] / "data" / "dxil"
 PIXLOG = Path("pixlog").resolve()
+EARLIER = os.environ.get("EARLIER_PIXLOG") and Path(os.environ["EARLIER_PIXLOG"]).resolve()
 TILE = Path("tests/bench/tile").resolve()
 FRAME_TILES = 178  # as many rays as one 1080p frame
+MICROSOFT_BITCODE = 44220  # bytes of the courtyard after Microsoft's pass
 MIB = 1 << 20
 
 Argument = str | Path
@@ -32,117 +38,236 @@ Argument = str | Path
 @dataclass
 class Run:
     seconds: float
+    cpu_seconds: float
     peak: int
 
     def __str__(self) -> str:
-        return f"{self.seconds:7.3f} s {self.peak / MIB:6.0f} MiB"
+        return f"{self.seconds:7.3f} s {self.cpu_seconds:7.2f} s CPU {self.peak / MIB:5.0f} MiB"
+
+    def __truediv__(self, other: "Run") -> float:
+        return self.seconds / other.seconds
 
 
-def measure(*command: Argument, makes: str = "", repeats: int = 3, stdout: str = os.devnull) -> Run:
-    """The median time and the greatest memory, starting each run with a quiet disk."""
-    runs = []
-    for _ in range(repeats):
-        if makes:
-            Path(makes).unlink(missing_ok=True)
+@dataclass
+class Command:
+    words: Sequence[Argument]
+    makes: str = ""
+    stdout: str = os.devnull
+
+    def run(self) -> Run:
+        """Once, starting with a quiet disk."""
+        if self.makes:
+            Path(self.makes).unlink(missing_ok=True)
         os.sync()
-        with open(stdout, "wb") as out, tempfile.TemporaryFile() as errors:
+        with open(self.stdout, "wb") as out, tempfile.TemporaryFile() as errors:
             start = time.perf_counter()
-            child = subprocess.Popen(command, stdout=out, stderr=errors)
+            child = subprocess.Popen(self.words, stdout=out, stderr=errors)
             _, status, usage = os.wait4(child.pid, 0)
-            runs.append(Run(time.perf_counter() - start, usage.ru_maxrss * 1024))
-            if os.waitstatus_to_exitcode(status) not in (0, 1):
+            seconds = time.perf_counter() - start
+            may_find = self.words[1] in ("check", "diff")
+            if os.waitstatus_to_exitcode(status) not in ((0, 1) if may_find else (0,)):
                 errors.seek(0)
-                sys.exit(f"{command[:2]} failed: {errors.read().decode()}")
-    return Run(statistics.median(run.seconds for run in runs), max(run.peak for run in runs))
+                sys.exit(f"{self.words[:2]} failed: {errors.read().decode()}")
+        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 
 
-def show(name: str, run: Run, remark: str = "") -> None:
-    print(f"  {name:<34}{run}   {remark}", flush=True)
+def in_turns(*commands: Command, repeats: int = 3) -> list[Run]:
+    """Median times and the greatest memory. Taking turns shares out the machine's slow spells."""
+    rounds = [[command.run() for command in commands] for _ in range(repeats)]
+    return [Run(statistics.median(run.seconds for run in runs),
+                statistics.median(run.cpu_seconds for run in runs), max(run.peak for run in runs))
+            for runs in zip(*rounds)]
 
 
-def tile(shape: str, copies: int) -> int:
-    subprocess.run([TILE, COURTYARD, shape, str(copies), "."], check=True)
-    return sum(Path(name).stat().st_size for name in ("queries.bin", "candidates.bin"))
+def measure(command: Command, repeats: int = 3) -> Run:
+    return in_turns(command, repeats=repeats)[0]
 
 
-def raw_inputs() -> list[Argument]:
-    return ["queries.bin", "candidates.bin", "--sites", COURTYARD / "sites.txt",
-            "--query-counters", "query-counters.bin",
-            "--candidate-counters", "candidate-counters.bin"]
+def show(name: str, run: Run, *remarks: str) -> None:
+    print(f"  {name:<32}{run}   {'; '.join(remarks)}", flush=True)
 
 
-def decode(*options: str, trace: str = "other.db", repeats: int = 3) -> Run:
-    return measure(PIXLOG, "decode", *raw_inputs(), *options, "-o", trace, makes=trace,
-                   repeats=repeats)
+def at_most(value: float, limit: float, unit: str) -> str:
+    return f"{value:.3g}{unit} (at most {limit}{', MISSED' * (value > limit)})"
 
 
-def lookup(name: str, sql: str) -> None:
-    show(name, measure(PIXLOG, "query", "frame.db", sql, repeats=9))
+def at_least(value: float, limit: float, unit: str) -> str:
+    return f"{value:.3g}{unit} (at least {limit}{', MISSED' * (value < limit)})"
+
+
+def has_baseline(engine: str) -> bool:
+    missing = [name for name in (engine, "pandas") if not importlib.util.find_spec(name)]
+    if missing:
+        print(f"  {missing[0]} is not installed")
+    return not missing
+
+
+def side_table(shape: str, copies: int) -> str:
+    first, *lines = (COURTYARD / "sites.txt").read_text().splitlines()
+    if shape == "detailed":
+        lines.insert(0, "options detail=1")
+    if shape in ("sites", "draws"):
+        lines[:-1] = [f'site id={i} entry=main{i} stage=cs debug="many.hlsl:{i + 1}:1"'
+                      for i in range(copies)]
+    return "\n".join([first, *lines, ""])
+
+
+def tile(shape: str, copies: int, folder: str = "other") -> int:
+    """Returns the size of the records and their detail."""
+    Path(folder).mkdir(exist_ok=True)
+    subprocess.run([TILE, COURTYARD, shape, str(copies), folder], check=True)
+    Path(folder, "sites.txt").write_text(side_table(shape, copies))
+    return input_size(folder)
+
+
+def logs(folder: str) -> list[Path]:
+    return [Path(folder, "queries.bin"), Path(folder, "candidates.bin")]
+
+
+def input_size(folder: str) -> int:
+    return sum(log.stat().st_size for log in logs(folder))
+
+
+def trace_growth(folder: str) -> float:
+    return Path(f"{folder}.db").stat().st_size / input_size(folder)
+
+
+def decode(folder: str, *options: str, trace: str = "", program: Path = PIXLOG) -> Command:
+    trace = trace or f"{folder}.db"
+    return Command([program, "decode", *logs(folder), "--sites", f"{folder}/sites.txt",
+                    "--query-counters", f"{folder}/query-counters.bin",
+                    "--candidate-counters", f"{folder}/candidate-counters.bin",
+                    *options, "-o", trace], trace)
+
+
+def make_trace(shape: str, copies: int) -> Run:
+    tile(shape, copies)
+    return decode("other").run()
+
+
+def analyse(line: str, trace: str, program: Path = PIXLOG) -> Command:
+    name, *options = line.split()
+    makes = {"image": "a.png", "report": "a.html"}.get(name, "")
+    return Command([program, name, trace, *options, *(["-o", makes] if makes else [])], makes)
+
+
+def decode_baseline(engine: str, output: str) -> Command:
+    return Command([sys.executable, HERE / "baselines.py", engine, *logs("frame"), output], output)
 
 
 def frame(ours: Run) -> None:
-    size = tile("frame", FRAME_TILES)
-    copy = measure("sh", "-c", "cat queries.bin candidates.bin > copy && sync copy", makes="copy")
-    plain = measure("cp", "--reflink=never", "frame.db", "copy", makes="copy")
-    show("copy the records, with fsync", copy, f"decode takes {ours.seconds / copy.seconds:.1f}x")
-    show("cp the trace, without fsync", plain, f"decode takes {ours.seconds / plain.seconds:.1f}x")
-    for engine, target in (("duckdb", 4), ("pandas", 20)):
-        if not (importlib.util.find_spec(engine) and importlib.util.find_spec("pandas")):
-            print(f"  {engine} is not installed")
-            continue
-        theirs = measure(sys.executable, HERE / "baselines.py", engine, "queries.bin",
-                         "candidates.bin", "copy", makes="copy", repeats=3 if target == 4 else 1)
-        show(engine, theirs, f"pixlog is {theirs.seconds / ours.seconds:.1f}x (target {target})")
+    copy = measure(Command(["sh", "-c", 'cat "$@" > copy && sync copy', "sh", *logs("frame")],
+                           "copy"))
+    show("copy the records, with fsync", copy, f"decode takes {ours / copy:.1f}x")
+    if has_baseline("duckdb"):
+        theirs, beside = in_turns(decode_baseline("duckdb", "copy"), decode("frame"))
+        show("duckdb", theirs, at_least(theirs / beside, 4, f"x decode's {beside.seconds:.2f} s"))
+    if has_baseline("pandas"):
+        theirs = decode_baseline("pandas", "copy").run()
+        show("pandas", theirs, at_least(theirs / ours, 20, "x decode"))
     Path("copy").unlink()
-    print(f"  the trace is {Path('frame.db').stat().st_size / size:.2f}x its records (at most 2)")
-    lookup("one thread's rays", "SELECT * FROM queries WHERE x = 1000 AND y = 500")
-    lookup("one query's candidates", "SELECT * FROM candidates WHERE query_id = 3000000")
-    lookup("totals for each site", "SELECT * FROM site_totals")
+    print(f"  the trace is {at_most(trace_growth('frame'), 2, 'x its records')}")
+    for name, sql in (
+            ("one thread's rays", "SELECT * FROM queries WHERE x = 1000 AND y = 500"),
+            ("one query's candidates", "SELECT * FROM candidates WHERE query_id = 3000000"),
+            ("totals for each site", "SELECT * FROM site_totals")):
+        show(name, measure(Command([PIXLOG, "query", "frame.db", sql]), repeats=9))
+
+
+def bitcode_size(path: str) -> int:
+    container = Path(path).read_bytes()
+    count, = struct.unpack_from("<I", container, 28)
+    part = next(offset for offset in struct.unpack_from(f"<{count}I", container, 32)
+                if container.startswith(b"DXIL", offset))
+    return int(struct.unpack_from("<I", container, part + 28)[0])
+
+
+def instrumenting(shader: str, options: str = "", program: Path = PIXLOG) -> Command:
+    return Command([program, "instrument", SHADERS / f"{shader}.dxil", *options.split(),
+                    "-o", "a.dxil"], "a.dxil")
+
+
+def detail(_: Run) -> None:
+    size = tile("detailed", FRAME_TILES)
+    plain, detailed = in_turns(decode("frame"), decode("other"), repeats=5)
+    show("decode without detail", plain)
+    show(f"decode with detail, {size / 1e6:.0f} MB", detailed,
+         at_most(detailed / plain * input_size("frame") / size, 1.25, "x for each byte"),
+         f"trace {trace_growth('other'):.2f}x")
+    for options in ("--no-detail", ""):
+        instrumenting("courtyard-release", options).run()
+        bitcode = bitcode_size("a.dxil")
+        print(f"  the courtyard's bitcode, {options or 'with detail'}: {bitcode} bytes, "
+              + at_most(bitcode / MICROSOFT_BITCODE, 0.5, " of what Microsoft's pass makes"))
+
+
+ANALYSES = {"summary": 0.1, "rays --thread 1000,500": 0.1, "check": 2,
+            "image instance --site 0": 2, "image candidates": 2, "image findings": 2}
+
+
+def show_beside_decode(name: str, command: Command, ours: Run, limit: float) -> None:
+    run = measure(command)
+    show(name, run, at_most(run / ours, limit, "x decode"))
+
+
+def analysis(ours: Run) -> None:
+    for line, limit in ANALYSES.items():
+        show_beside_decode(line, analyse(line, "frame.db"), ours, limit)
+    show("report", analyse("report", "frame.db").run())
+
+
+def faults(ours: Run) -> None:
+    make_trace("faulty", FRAME_TILES)
+    show_beside_decode("check, faulty frame", analyse("check", "other.db"), ours, 3)
+    show_beside_decode("rays, faulty frame", analyse("rays --thread 1000,500", "other.db"), ours,
+                       0.1)
+    for draws in (500, 2000):
+        make_trace("draws", draws)
+        show_beside_decode(f"rays, {draws} draws", analyse("rays --thread 5,0", "other.db"), ours,
+                           0.1)
+    half: Run | None = None
+    for sites in (500, 1000, 2000):
+        make_trace("sites", sites)
+        run = measure(analyse("check", "other.db"))
+        show(f"check, {sites} sites", run,
+             at_most(run / half, 2.5, "x for twice the sites") if half else "")
+        half = run
+
+
+def diff(ours: Run) -> None:
+    for name, shape in (("equal frames", "frame"), ("every ray changed", "faulty")):
+        make_trace(shape, FRAME_TILES)
+        show_beside_decode(f"diff, {name}", analyse("diff other.db", "frame.db"), ours, 3)
+    make_trace("frame", FRAME_TILES // 4)
+    show("diff, a quarter of the frame", measure(analyse("diff other.db", "other.db")))
+    if has_baseline("duckdb"):
+        decode_baseline("duckdb", "a.duckdb").run()
+        shutil.copy("a.duckdb", "b.duckdb")
+        show("duckdb's full join",
+             measure(Command([sys.executable, HERE / "duckdb_diff.py", "a.duckdb", "b.duckdb"])))
 
 
 def export(_: Run) -> None:
     select = "SELECT * FROM queries"
-    shell = measure("sqlite3", "-csv", "frame.db", select, stdout="rows.csv", repeats=1)
+    shell = Command(["sqlite3", "-csv", "frame.db", select], stdout="rows.csv").run()
     show("sqlite3 -csv", shell)
     for source in ("queries", select):
-        run = measure(PIXLOG, "export", "frame.db", source, "-o", "rows.csv", makes="rows.csv",
-                      repeats=1)
-        show(f"export {source}", run, f"{shell.seconds / run.seconds:.1f}x (target 3)")
+        run = Command([PIXLOG, "export", "frame.db", source, "-o", "rows.csv"], "rows.csv").run()
+        show(f"export {source}", run, at_least(shell / run, 3, "x as fast"))
     Path("rows.csv").unlink()
-
-
-def analysis(ours: Run) -> None:
-    for target, command in (
-            (0.1, "summary"), (0.1, "rays --thread 1000,500"), (2.0, "check"),
-            (2.0, "image instance --site 0 -o a.png"), (2.0, "image candidates -o a.png"),
-            (2.0, "image findings -o a.png")):
-        name, *options = command.split()
-        run = measure(PIXLOG, name, "frame.db", *options, makes="a.png")
-        show(command.removesuffix(" -o a.png"), run,
-             f"{run.seconds / ours.seconds:.2f}x decode (at most {target})")
-    show("report", measure(PIXLOG, "report", "frame.db", "-o", "a.html", makes="a.html", repeats=1))
-    tile("frame", FRAME_TILES // 4)
-    decode(repeats=1)
-    quarter = measure(PIXLOG, "diff", "other.db", "other.db", repeats=1)
-    whole = measure(PIXLOG, "diff", "frame.db", "frame.db", repeats=1)
-    show("diff, a quarter of the frame", quarter)
-    show("diff", whole, f"4x the input takes {whole.seconds / quarter.seconds:.1f}x")
 
 
 def instrument(_: Run) -> None:
     for shader, options in (("courtyard-release", ""), ("courtyard", ""), ("extras-sites-30", ""),
                             ("extras-sites-300", ""),
                             ("courtyard-unoptimized", "--pass debug --thread 0,0")):
-        path = HERE.parents[1] / "data" / "dxil" / f"{shader}.dxil"
-        run = measure(PIXLOG, "instrument", path, *options.split(), "-o", "a.dxil", makes="a.dxil",
-                      repeats=9)
+        run = measure(instrumenting(shader, options), repeats=9)
         show(" ".join([shader, *options.split()[1:2]]), run,
-             f"{path.stat().st_size} to {Path('a.dxil').stat().st_size} bytes")
+             f"{(SHADERS / f'{shader}.dxil').stat().st_size} to {Path('a.dxil').stat().st_size} bytes")
 
 
 def segment_options(count: int) -> list[str]:
-    queries = Path("queries.bin").stat().st_size // 64
-    candidates = Path("candidates.bin").stat().st_size // 48
+    queries, candidates = (log.stat().st_size // size for log, size in zip(logs("other"), (64, 48)))
     return [f"--segment={queries * i // count},{candidates * i // count}" for i in range(1, count)]
 
 
@@ -153,16 +278,30 @@ def shapes(_: Run) -> None:
             ("10,000 segments", "frame", 30, 10000)):
         runs = []
         for scale in (1, 4):
-            size = tile(shape, copies * scale)
-            runs.append(decode(*segment_options(segments * scale)))
-        show(name, runs[0], f"4x the input takes {runs[1].seconds / runs[0].seconds:.1f}x, "
-             f"trace {Path('other.db').stat().st_size / size:.2f}x")
+            tile(shape, copies * scale)
+            runs.append(measure(decode("other", *segment_options(segments * scale))))
+        show(name, runs[0], f"4x the input takes {runs[1] / runs[0]:.1f}x",
+             f"trace {trace_growth('other'):.2f}x")
+
+
+def earlier(_: Run) -> None:
+    if not EARLIER:
+        print("  EARLIER_PIXLOG is not set")
+        return
+    for name, repeats, now, then in (
+            ("decode", 5, decode("frame"), decode("frame", trace="other.db", program=EARLIER)),
+            *((line, 3, analyse(line, "frame.db"), analyse(line, "other.db", EARLIER))
+              for line in ANALYSES),
+            ("instrument 300 sites", 9, instrumenting("extras-sites-300", "--no-detail"),
+             instrumenting("extras-sites-300", program=EARLIER))):
+        ours, theirs = in_turns(now, then, repeats=repeats)
+        show(name, ours, at_most(ours / theirs, 1, f"x its {theirs.seconds:.3f} s"))
 
 
 def large(ours: Run) -> None:
-    tile("frame", 10 * FRAME_TILES)
-    run = decode(repeats=1)
-    show("ten frames", run, f"{run.seconds / ours.seconds:.1f}x the time (at most 12, and 1 GiB)")
+    run = make_trace("frame", 10 * FRAME_TILES)
+    show("ten frames", run, at_most(run / ours, 12, "x decode"),
+         at_most(run.peak / 2**30, 1, " GiB"))
     verdict = sqlite3.connect("other.db").execute("PRAGMA integrity_check").fetchone()[0]
     print(f"  integrity_check of {Path('other.db').stat().st_size / 2**30:.1f} GiB: {verdict}")
     if verdict != "ok":
@@ -170,8 +309,8 @@ def large(ours: Run) -> None:
 
 
 SECTIONS: dict[str, Callable[[Run], None]] = {
-    "frame": frame, "export": export, "analysis": analysis, "instrument": instrument,
-    "shapes": shapes, "large": large}
+    section.__name__: section for section in
+    (frame, detail, analysis, faults, diff, export, instrument, shapes, earlier, large)}
 
 
 def main(names: list[str]) -> None:
@@ -180,10 +319,10 @@ def main(names: list[str]) -> None:
     folder = Path(tempfile.mkdtemp(prefix="bench-", dir=".")).resolve()
     try:
         os.chdir(folder)
-        size = tile("frame", FRAME_TILES)
-        ours = decode(trace="frame.db", repeats=5)
+        size = tile("frame", FRAME_TILES, "frame")
+        ours = measure(decode("frame"), repeats=5)
         print(f"{size / 1e6:.0f} MB of records, {len(os.sched_getaffinity(0))} cores")
-        show("pixlog decode", ours, "(at most 512 MiB)")
+        show("pixlog decode", ours, at_most(ours.peak / MIB, 512, " MiB"))
         for name in names or SECTIONS:
             print(name)
             SECTIONS[name](ours)
