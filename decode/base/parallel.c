@@ -35,16 +35,16 @@ slot_of(struct run *run, size_t item)
     return run->ring[item % run->slot_count];
 }
 
-/* A thread's own slot is still in its core's cache. */
+/* One must be free.  A thread's own is best, as its core's cache still has it; then a new one. */
 static struct slot *
 free_slot(struct run *run, const void *thread)
 {
-    struct slot *found = NULL;
+    struct slot *found = run->slots;
 
     for (struct slot *slot = run->slots; slot < run->slots + run->slot_count; slot++) {
         if (!slot->taken && slot->user == thread)
             return slot;
-        if (!slot->taken && (!found || !slot->user))
+        if (!slot->taken && (found->taken || !slot->user))
             found = slot;
     }
     return found;
