@@ -9,10 +9,12 @@ decode_libinternal_la_SOURCES = \
 	decode/analysis/check.c \
 	decode/analysis/filter.c \
 	decode/analysis/grid.c decode/analysis/grid.h \
+	decode/analysis/launches.c decode/analysis/launches.h \
 	decode/analysis/scan.c decode/analysis/scan.h \
 	decode/analysis/sieve.c decode/analysis/sieve.h \
 	decode/analysis/subjects.c \
 	decode/analysis/summary.c \
+	decode/analysis/thread.c \
 	decode/analysis/diff/changes.c decode/analysis/diff/changes.h \
 	decode/analysis/diff/compare.c decode/analysis/diff/compare.h \
 	decode/analysis/diff/diff.c \

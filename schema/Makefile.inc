@@ -9,13 +9,16 @@ schema_sql = \
 	schema/views/names.sql \
 	schema/views/totals.sql \
 	schema/views/site_segments.sql \
+	schema/views/launches.sql \
 	schema/views/values.sql \
 	schema/views/steps.sql \
 	schema/views/findings.sql \
 	schema/parts/findings.sql \
+	schema/parts/size.sql \
 	schema/parts/labels.sql \
 	schema/analysis/check.sql \
 	schema/analysis/diff.sql \
+	schema/analysis/launches.sql \
 	schema/analysis/losses.sql \
 	schema/analysis/summary.sql \
 	schema/analysis/thread.sql \

@@ -21,10 +21,13 @@ WHERE rowid NOT IN (
 INSERT INTO pixlog_site_segment
 SELECT segment_id, site_id, sum(records), sum(records * (outcome IN ('triangle', 'procedural'))),
        sum(records * (outcome = 'unknown')), sum(records * (mask = 0)),
-       max(coalesce(max(max_x) - min(min_x), 0), coalesce(max(max_y) - min(min_y), 0),
-           coalesce(max(max_z) - min(min_z), 0), coalesce(max(max_t_hit * max_length), 0)),
+       NULL,
        max(max_thread_x) + 1, max(max_thread_y) + 1, sum(continuing)
 FROM query_totals GROUP BY segment_id, site_id;
+
+UPDATE pixlog_site_segment AS here SET size = (
+@include(size)
+);
 
 INSERT INTO pixlog_site_kind
 SELECT segment_id, site_id, kind, sum(records), sum(records * (link IN ('ambiguous', 'orphan'))),

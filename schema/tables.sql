@@ -1,7 +1,7 @@
 -- The tables under the views.  They are laid out for size and speed and change between schema
 -- versions; query the views instead.
 
--- A name after an at sign is expanded by decode/trace/views.c; the fields are those of
+-- A name after an at sign is expanded by decode/trace/macros.c; the fields are those of
 -- instr/format/fields.def.
 --
 -- Decoding waits on the disk, so rows are short: they leave out the columns at their end that hold

@@ -127,14 +127,29 @@ arguments_release(struct arguments *arguments)
         free(arguments->values[i].items);
 }
 
+static int
+option_place(const struct command *command, const char *name)
+{
+    for (int i = 0; command->options[i].name; i++) {
+        if (strcmp(command->options[i].name, name) == 0)
+            return i;
+    }
+    return -1;
+}
+
 struct pixlog_paths
 option_list(const struct arguments *arguments, const char *name)
 {
-    for (size_t i = 0; arguments->command->options[i].name; i++) {
-        if (strcmp(arguments->command->options[i].name, name) == 0)
-            return (struct pixlog_paths){arguments->values[i].items, arguments->values[i].count};
-    }
-    return (struct pixlog_paths){0};
+    int i = option_place(arguments->command, name);
+
+    return i < 0 ? (struct pixlog_paths){0}
+                 : (struct pixlog_paths){arguments->values[i].items, arguments->values[i].count};
+}
+
+bool
+option_exists(const struct arguments *arguments, const char *name)
+{
+    return option_place(arguments->command, name) >= 0;
 }
 
 const char *

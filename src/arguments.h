@@ -20,6 +20,7 @@ void arguments_release(struct arguments *arguments);
 /* An option that the command does not have counts as not given. */
 struct pixlog_paths option_list(const struct arguments *arguments, const char *name);
 const char *option_text(const struct arguments *arguments, const char *name); /* or NULL */
+bool option_exists(const struct arguments *arguments, const char *name);      /* for this command */
 bool option_given(const struct arguments *arguments, const char *name);
 
 /* Leaves `value` alone if the option was not given. */

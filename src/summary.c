@@ -8,6 +8,7 @@
 #define SHORT(column) "iif(" column " IS NULL, NULL, format('%.4g', " column "))"
 #define RANGE(what)                                                                                \
     SHORT("min_" what) " || coalesce(' to ' || nullif(" SHORT("max_" what) ", " SHORT("min_" what) "), '')"
+#define FIRST_FEW(list) "iif(length(" list ") > 72, substr(" list ", 1, 69) || '...', " list ")"
 
 static const struct section {
     const char *key, *title;
@@ -25,6 +26,14 @@ static const struct section {
      RANGE("t_hit") " AS t_hit, "
      RANGE("dir_length") " AS \"|dir|\"",
      "1", "rays DESC, site", 16, true},
+    {"setups", "Their inputs, paths and waves",
+     "site, " FIRST_FEW("flags") " AS flags, " FIRST_FEW("masks") " AS masks, "
+     RANGE("t_min") " AS t_min, "
+     RANGE("t_max") " AS t_max, "
+     RANGE("depth") " AS depth, "
+     PERCENT("wave_fullness") " AS \"waves full\", "
+     "round(wave_coherence, 2) AS coherence",
+     "1", "(SELECT rays FROM answer_sites WHERE answer_sites.site = answer_setups.site) DESC, site", 16, false},
     {"instances", "Instances that cause most candidates",
      "instance, name, candidates, " PERCENT("share") " AS share", "1", "candidates DESC", 5, false},
     {"segments", "Segments", "*", "1", "queries_lost DESC, segment", 8, false},
@@ -74,6 +83,7 @@ write_json(struct pixlog_analysis *trace, struct sink *sink, error_report *error
         pixlog_losses(trace, error) &&
         answer_json(trace, "{\"losses\": ", "SELECT * FROM answer_losses", sink, error) &&
         answer_json(trace, ",\"sites\": ", "SELECT * FROM answer_sites", sink, error) &&
+        answer_json(trace, ",\"setups\": ", "SELECT * FROM answer_setups", sink, error) &&
         answer_json(trace, ",\"instances\": ", "SELECT * FROM answer_instances", sink, error) &&
         answer_json(trace, ",\"segments\": ", "SELECT * FROM answer_segments", sink, error);
 
@@ -102,8 +112,9 @@ write_totals(struct pixlog_analysis *trace, const char *lead, struct sink *sink,
 {
     sqlite3_stmt *totals = sql_prepare(
         pixlog_analysis_db(trace), error,
-        "SELECT iif(steps, steps || ' steps, ', '') || rays || ' rays and ' || candidates || "
-        "iif(linked_only, ' linked', '') || ' candidates' FROM answer_totals");
+        "SELECT iif(steps, steps || ' steps, ', '') || rays || ' rays' || iif(without_candidates "
+        "AND NOT candidates, ' (candidates were not logged)', ' and ' || candidates || "
+        "iif(linked_only, ' linked', '') || ' candidates') FROM answer_totals");
 
     if (sql_next(totals))
         sink_format(sink, "%s%s%s\n", lead, sql_text(totals, 0),

@@ -32,9 +32,19 @@ trace_filter(const struct arguments *arguments, struct pixlog_filter *filter, er
         .sites = option_list(arguments, "site"),
         .segments = option_list(arguments, "segment"),
         .frames = option_list(arguments, "frame"),
+        .one_launch_size =
+            option_exists(arguments, "mix-sizes") && !option_given(arguments, "mix-sizes"),
         .where = option_text(arguments, "where"),
     };
     return option_thread(arguments, filter->thread, &filter->thread_axes, error);
+}
+
+struct pixlog_check_options
+trace_rule_options(const struct arguments *arguments)
+{
+    return (struct pixlog_check_options){sizeof(struct pixlog_check_options),
+                                         option_list(arguments, "rules"),
+                                         option_list(arguments, "allow")};
 }
 
 struct pixlog_analysis *

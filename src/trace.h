@@ -14,6 +14,13 @@
     {"frame", "N[,N]...", "only the segments of these frames", 0, true},                           \
     {"thread", "X,Y[,Z]", "only this thread or pixel", 0, false},                                  \
     {"where", "SQL", "only rays that meet this condition on the columns of `queries`", 0, false}
+
+/* A command that has this option goes by pixels, and keeps to one launch size without it. */
+#define OPTION_MIX_SIZES {"mix-sizes", NULL, "take launches of other sizes too, such as a half-resolution pass", 0, false}
+
+#define RULE_OPTIONS                                                                               \
+    {"allow", "RULE[:SITE]", "accept this finding; SITE is an ID or FILE:LINE", 0, true},          \
+    {"rules", "FILE", "a rule of your own, written like the built-in ones", 0, true}
 /* clang-format on */
 
 /* Its warnings and progress go to the console.  NULL on failure. */
@@ -21,6 +28,8 @@ struct pixlog_analysis *trace_open_whole(const char *path, bool for_users_sql, e
 
 bool trace_filter(const struct arguments *arguments, struct pixlog_filter *filter,
                   error_report *error);
+
+struct pixlog_check_options trace_rule_options(const struct arguments *arguments);
 
 /* The first operand, with the rays that the options choose. */
 struct pixlog_analysis *trace_open_chosen(const struct arguments *arguments, bool for_users_sql,

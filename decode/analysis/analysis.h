@@ -10,9 +10,11 @@
 /* Each condition is SQL, and "1" if it passes everything. */
 struct conditions {
     char *sites, *segments, *thread, *where;
-    char *rays;   /* all four */
-    char *owners; /* the same, for views with a query_id */
-    char *values; /* and for ray_values, whose rows belong to the site of their ray */
+    char *launches; /* leaves out those of other sizes */
+    char *rays;     /* all five */
+    char *checked;  /* the same, for checked_queries */
+    char *owners;   /* the same, for views with a query_id */
+    char *values;   /* and for ray_values, whose rows belong to the site of their ray */
 };
 
 struct pixlog_analysis {

@@ -16,7 +16,7 @@ struct finder {
 };
 
 struct note {
-    uint32_t sieve, id, segment, site, thread[3];
+    uint32_t sieve, id, segment, site, detail, thread[3];
     bool has_thread;
 };
 
@@ -25,26 +25,38 @@ struct notes {
     uint32_t unsound_id;
 };
 
-/* pixlog_note(part, sieve, id, segment_id, site_id [, x, y, z]), which is always false. */
+static uint32_t
+hash_of(sqlite3_value *value)
+{
+    uint32_t hash = 0;
+
+    for (const unsigned char *c = sqlite3_value_text(value); c && *c; c++)
+        hash = (hash ^ *c) * 16777619;
+    return hash;
+}
+
+/* pixlog_note(part, sieve, detail, id, segment_id, site_id [, x, y, z]), which is always false. */
 static void
 take_note(sqlite3_context *context, int count, sqlite3_value **values)
 {
+    enum { PART, SIEVE, DETAIL, ID, SEGMENT, SITE, X, Y, Z };
     const struct finder *finder = sqlite3_user_data(context);
-    struct notes *notes = count >= 5 ? scan_part(values[0]) : NULL;
-    uint32_t numbers[7] = {0};
+    struct notes *notes = count > SITE ? scan_part(values[PART]) : NULL;
+    uint32_t numbers[Z + 1] = {0};
 
-    for (int i = 1; i < count && i <= 7; i++)
-        numbers[i - 1] = (uint32_t)sqlite3_value_int64(values[i]);
-    if (!notes || numbers[0] >= finder->sieves.count)
+    for (int i = SIEVE; i < count && i <= Z; i++)
+        numbers[i] = i == DETAIL ? hash_of(values[i]) : (uint32_t)sqlite3_value_int64(values[i]);
+    if (!notes || numbers[SIEVE] >= finder->sieves.count)
         return;
 
-    const struct sieve *sieve = &finder->sieves.items[numbers[0]];
-    struct note note = {numbers[0],
-                        numbers[1],
-                        numbers[2],
-                        numbers[3],
-                        {numbers[4], numbers[5], numbers[6]},
-                        count > 5 && sqlite3_value_type(values[5]) != SQLITE_NULL};
+    const struct sieve *sieve = &finder->sieves.items[numbers[SIEVE]];
+    struct note note = {numbers[SIEVE],
+                        numbers[ID],
+                        numbers[SEGMENT],
+                        numbers[SITE],
+                        numbers[DETAIL],
+                        {numbers[X], numbers[Y], numbers[Z]},
+                        count > X && sqlite3_value_type(values[X]) != SQLITE_NULL};
 
     sqlite3_result_int(context, 0);
     if (sieve->judges)
@@ -59,13 +71,14 @@ insert_breach(const struct finder *finder, struct sieve *sieve, uint32_t id, uin
               error_report *error)
 {
     const struct rule_statement *statement = sieve->statement;
-    struct text detail = statement->detail.start ? statement->detail : text_of("NULL");
+    struct text detail = rule_detail(statement);
     sqlite3 *db = finder->analysis->db;
 
     if (!sieve->insert &&
         !(sieve->insert = sql_prepare(
               db, error,
-              "INSERT INTO breaches SELECT %Q, %s, segment_id, site_id, x, y, z, ?2, %.*s, %Q, %Q "
+              "INSERT INTO pixlog_breaches SELECT %Q, %s, segment_id, site_id, x, y, z, ?2, %.*s, "
+              "%Q, %Q "
               "FROM %s WHERE id = ?1 LIMIT 1",
               sieve->rule->name, statement->kind == QUERIES ? "id" : "query_id",
               TEXT_ARGUMENTS(detail), sieve->rule->severity, sieve->rule->advice, statement->view)))
@@ -74,6 +87,23 @@ insert_breach(const struct finder *finder, struct sieve *sieve, uint32_t id, uin
     sqlite3_bind_int64(sieve->insert, 2, count);
     sqlite3_step(sieve->insert);
     return sqlite3_reset(sieve->insert) == SQLITE_OK || sql_fail(db, error);
+}
+
+/* A total also names the other details of its rays, each of which gets a row that counts nothing.
+ */
+static bool
+add_detail(const struct finder *finder, struct suspects *group, const struct note *note,
+           error_report *error)
+{
+    for (uint32_t i = 0; i < group->detail_count; i++) {
+        if (group->details[i] == note->detail)
+            return true;
+    }
+    if (group->detail_count == MOST_DETAILS)
+        return true;
+    group->details[group->detail_count++] = note->detail;
+    return group->detail_count == 1 ||
+           insert_breach(finder, &finder->sieves.items[note->sieve], note->id, 0, error);
 }
 
 static bool
@@ -95,7 +125,8 @@ merge_notes(void *shared, void *part, error_report *error)
         group->first_id = group->count++ ? group->first_id : note->id;
         if (search->visit
                 ? note->has_thread && !search->visit(search->user, sieve->rule, note->thread, error)
-                : !search->totals && !insert_breach(finder, sieve, note->id, 1, error))
+            : search->totals ? !add_detail(finder, group, note, error)
+                             : !insert_breach(finder, sieve, note->id, 1, error))
             return false;
     }
     notes->list.count = 0;
@@ -136,7 +167,7 @@ scan_log(struct finder *finder, enum record_kind kind, error_report *error)
     const struct scan scan = {
         .view = rule_views[kind],
         .columns = "1",
-        .filter = kind == QUERIES      ? chosen->rays
+        .filter = kind == QUERIES      ? chosen->checked
                   : kind == CANDIDATES ? chosen->owners
                                        : chosen->values,
         .scanner = {.shared = finder,
@@ -168,13 +199,15 @@ run_as_written(const struct finder *finder, const struct rule *rule,
          ((!totals && !has_rays) ||
           sql_run(db, error,
                   "WITH found (" BREACH_COLUMNS ") AS (%s) "
-                  "INSERT INTO breaches SELECT rule, %s, segment_id, site_id, x, y, z, %s, detail, "
+                  "INSERT INTO pixlog_breaches SELECT rule, %s, segment_id, site_id, x, y, z, %s, "
+                  "detail, "
                   "severity, advice "
-                  "FROM found WHERE (site_id IS NULL OR %s) AND (segment_id IS NULL OR %s) AND "
+                  "FROM found WHERE count IS NOT 0 AND (site_id IS NULL OR %s) AND (segment_id IS "
+                  "NULL OR %s) AND "
                   "(query_id IS NULL OR %s) %s",
                   select, totals ? "min(query_id)" : "query_id", totals ? "sum(count)" : "count",
                   chosen->sites, chosen->segments, chosen->owners,
-                  totals ? "GROUP BY rule, severity, segment_id, site_id" : ""));
+                  totals ? "GROUP BY rule, severity, segment_id, site_id, detail" : ""));
     sqlite3_free(select);
     return ok;
 }
@@ -225,7 +258,7 @@ add_rule(struct finder *finder, const struct rule *rule, error_report *error)
         ok = ok && add_statement(finder, rule, statement, &cause);
     ok = ok && (rule->is_builtin ||
                 sql_integer(finder->analysis->db, &strange, &cause,
-                            "SELECT 1 FROM breaches WHERE rule IS NULL OR advice IS NULL OR "
+                            "SELECT 1 FROM pixlog_breaches WHERE rule IS NULL OR advice IS NULL OR "
                             "coalesce(severity, '') NOT IN ('error', 'warning')"));
     if (strange)
         return fail(error, MALFORMED,
@@ -263,8 +296,11 @@ breaches_find(const struct pixlog_analysis *analysis, const struct breach_search
 {
     struct finder finder = {.analysis = analysis, .search = search};
 
-    if (!analysis_forget(analysis, "breaches", error) ||
-        !sql_run(analysis->db, error, "CREATE TEMP TABLE breaches (" BREACH_COLUMNS ")") ||
+    if (!analysis_forget(analysis, "pixlog_breaches", error) ||
+        !sql_script(analysis->db,
+                    "CREATE TEMP TABLE pixlog_breaches (" BREACH_COLUMNS ");"
+                    "CREATE INDEX temp.pixlog_breaches_by_query ON pixlog_breaches (query_id)",
+                    error) ||
         !sql_begin(analysis->db, error))
         return false;
 

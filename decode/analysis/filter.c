@@ -1,5 +1,5 @@
 /* From a filter to SQL. */
-#include "decode/analysis/analysis.h"
+#include "decode/analysis/launches.h"
 
 /* Adds the IDs that `ids` gives to the list, and finishes it. */
 static bool
@@ -138,15 +138,19 @@ choose_segments(const struct pixlog_analysis *analysis, const struct pixlog_filt
     return both;
 }
 
-/* Each of `forms` has a %s for one of the four conditions. */
+enum { TERMS = 5 };
+
+#define OF_ITS_RAY "EXISTS (SELECT 1 FROM queries WHERE id = query_id AND %s)"
+
+/* Each of `forms` has a %s for one of the conditions. */
 static char *
-conjoin(const struct conditions *conditions, const char *const forms[4], error_report *error)
+conjoin(const struct conditions *conditions, const char *const forms[TERMS], error_report *error)
 {
     const char *const terms[] = {conditions->sites, conditions->segments, conditions->thread,
-                                 conditions->where};
+                                 conditions->launches, conditions->where};
     sqlite3_str *all = sqlite3_str_new(NULL);
 
-    for (size_t i = 0; i < 4; i++) {
+    for (size_t i = 0; i < TERMS; i++) {
         if (!is_condition(terms[i]))
             continue;
         sqlite3_str_appendall(all, sqlite3_str_length(all) ? " AND " : "");
@@ -160,13 +164,16 @@ static bool
 make_conditions(const struct pixlog_analysis *analysis, const struct pixlog_filter *filter,
                 struct conditions *made, error_report *error)
 {
-    static const char *const of_rays[] = {"%s", "%s", "%s", "%s"};
+    static const char *const of_rays[] = {"%s", "%s", "%s", "%s", "%s"};
+    static const char *const of_checked[] = {
+        "%s", "%s", "%s", "%s",
+        "EXISTS (SELECT 1 FROM queries WHERE id = checked_queries.id AND %s)"};
     static const char *const of_owners[] = {
-        "%s", "%s", "query_id IN (SELECT id FROM queries WHERE %s)",
-        "EXISTS (SELECT 1 FROM queries WHERE id = query_id AND %s)"};
+        "%s", "%s", "query_id IN (SELECT id FROM queries WHERE %s)", "%s", OF_ITS_RAY};
     static const char *const of_values[] = {
-        "(SELECT %s FROM queries WHERE id = query_id)", "%s", "%s",
-        "EXISTS (SELECT 1 FROM queries WHERE id = query_id AND %s)"};
+        OF_ITS_RAY, "%s", "%s",
+        "(SELECT %s FROM (SELECT site_id FROM queries WHERE id = query_id)) IS NOT 0", OF_ITS_RAY};
+    bool names_view = filter->where && text_find(text_of(filter->where), "queries");
 
     made->thread =
         sqlite3_mprintf(!filter->thread_axes      ? "1"
@@ -178,6 +185,8 @@ make_conditions(const struct pixlog_analysis *analysis, const struct pixlog_filt
     return ((made->thread && made->where) || fail_memory(error)) &&
            (made->sites = make_list(analysis, "site_id", add_sites, filter->sites, error)) &&
            (made->segments = choose_segments(analysis, filter, error)) &&
+           (made->launches = launches_keep_apart(analysis, made, filter, error)) &&
+           (made->checked = conjoin(made, names_view ? of_checked : of_rays, error)) &&
            (made->rays = conjoin(made, of_rays, error)) &&
            (made->owners = conjoin(made, of_owners, error)) &&
            (made->values = conjoin(made, of_values, error)) &&
@@ -192,7 +201,9 @@ conditions_release(struct conditions *conditions)
     sqlite3_free(conditions->segments);
     sqlite3_free(conditions->thread);
     sqlite3_free(conditions->where);
+    sqlite3_free(conditions->launches);
     sqlite3_free(conditions->rays);
+    sqlite3_free(conditions->checked);
     sqlite3_free(conditions->owners);
     sqlite3_free(conditions->values);
 }

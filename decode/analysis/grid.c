@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "decode/analysis/breaches.h"
+#include "decode/analysis/scan.h"
 
 enum { MAX_WORDS = 256 };
 
@@ -28,10 +29,20 @@ grid_add(struct grid *grid, const struct pixlog_cell *sample, error_report *erro
 
     if (!cell)
         return fail_memory(error);
-    for (size_t i = 0; i < grid->channels; i++)
-        cell->value[i] =
-            is_new ? sample->value[i]
-                   : combine(grid->combine[i], cell->value[i], sample->value[i], cell->known);
+
+    bool is_earlier = !is_new && sample->order < cell->order;
+
+    for (size_t i = 0; i < grid->channels; i++) {
+        double old = cell->value[i], new = sample->value[i];
+
+        cell->value[i] = is_new                                            ? new
+                         : grid->nan_spreads && (isnan(old) || isnan(new)) ? NAN
+                         : is_earlier && grid->combine[i] <= PIXLOG_LAST
+                             ? combine(grid->combine[i], new, old, 0)
+                             : combine(grid->combine[i], old, new, cell->known);
+    }
+    if (is_new || is_earlier != (grid->combine[0] == PIXLOG_LAST))
+        cell->order = sample->order;
     cell->known += isnan(sample->value[0]) ? 0U : 1U;
     return true;
 }
@@ -60,6 +71,8 @@ read_row(const void *shared, void *part, sqlite3_stmt *row)
     }
     for (int axis = 0; axis < 3; axis++)
         sample.cell.at[axis] = (uint32_t)sqlite3_column_int64(row, axis);
+    if (grid->has_order)
+        sample.cell.order = (uint64_t)sqlite3_column_int64(row, 3 + (int)grid->channels);
     for (int i = 0; i < (int)grid->channels; i++) {
         sqlite3_value *value = sqlite3_column_value(row, 3 + i);
         int type = sqlite3_value_type(value);
@@ -147,12 +160,42 @@ add_rows(struct grid *grid, sqlite3_stmt *rows, error_report *error)
     return sql_finish(rows, error) && ok;
 }
 
+static struct pixlog_scanner
+scanner_of(struct grid *grid)
+{
+    return (struct pixlog_scanner){grid, sizeof(struct batch), read_row, merge_batch,
+                                   release_batch};
+}
+
+/* Only a shader that logs a ray at its end, as Microsoft's pass has it, logs them out of order. */
+static bool
+scan_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *columns,
+          error_report *error)
+{
+    const struct pixlog_scanner scanner = scanner_of(grid);
+    int64_t needs_order = 0;
+
+    if (grid->combine[0] <= PIXLOG_LAST &&
+        !sql_integer(analysis->db, &needs_order, error,
+                     "SELECT 1 FROM ray_totals WHERE site_id NOT IN (SELECT site_id FROM "
+                     "site_properties WHERE key = 'options.written' AND value = 'trace')"))
+        return false;
+    grid->has_order = needs_order;
+
+    char *ordered =
+        sqlite3_mprintf(needs_order ? "%s\n, segment_id << 32 | ordinal" : "%s", columns);
+    bool ok = (ordered || fail_memory(error)) &&
+              pixlog_scan(analysis, "queries", ordered, &scanner, error);
+
+    grid->has_order = false;
+    sqlite3_free(ordered);
+    return ok;
+}
+
 static bool
 add_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *columns,
          error_report *error)
 {
-    const struct pixlog_scanner scanner = {grid, sizeof(struct batch), read_row, merge_batch,
-                                           release_batch};
     sqlite3_stmt *probe =
         sql_prepare(analysis->db, error, "SELECT %s\nFROM queries WHERE 0", columns);
     bool is_aggregate = sql_next(probe); /* which alone gives a row for no rays */
@@ -164,7 +207,7 @@ add_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *column
         return fail(error, BAD_OPTION,
                     "expected one SQL expression for each channel of the picture");
     if (!is_aggregate)
-        return pixlog_scan(analysis, "queries", columns, &scanner, error);
+        return scan_rays(grid, analysis, columns, error);
     return add_rows(grid,
                     sql_prepare(analysis->db, error,
                                 "SELECT %s\nFROM queries WHERE %s GROUP BY 1, 2, 3", columns,
@@ -173,11 +216,54 @@ add_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *column
 }
 
 static bool
+fail_for_value(const struct pixlog_analysis *analysis, const char *name, error_report *error)
+{
+    sqlite3_stmt *known =
+        sql_prepare(analysis->db, error,
+                    "SELECT coalesce('it has' || group_concat(DISTINCT ' ' || name), 'PIXLOG_VALUE "
+                    "of pixlog.hlsli logs one') FROM pixlog_value_site");
+
+    if (sql_next(known))
+        (void)fail(error, BAD_OPTION, "%s: has no value \"%s\"; %s", analysis->path, name,
+                   sql_text(known, 0));
+    (void)sql_finish(known, error);
+    return false;
+}
+
+/* A NaN is what the user is looking for, so it stays whatever else the thread logged. */
+static bool
+add_values(struct grid *grid, const struct pixlog_analysis *analysis, const char *name,
+           error_report *error)
+{
+    char *test = sqlite3_mprintf("%Q IN (name, name || '.' || substr('xyzw', component + 1, 1), "
+                                 "name || '.' || substr('rgba', component + 1, 1))",
+                                 name);
+    int64_t exists = 0;
+
+    grid->nan_spreads = true;
+
+    bool ok = (test || fail_memory(error)) &&
+              sql_integer(analysis->db, &exists, error, "SELECT 1 FROM pixlog_value_site WHERE %s",
+                          test) &&
+              (exists || fail_for_value(analysis, name, error)) &&
+              scan_run(analysis,
+                       &(struct scan){.view = "ray_values",
+                                      .columns = "x, y, z, value",
+                                      .filter = analysis->chosen.values,
+                                      .sieve = test,
+                                      .scanner = scanner_of(grid)},
+                       error);
+
+    sqlite3_free(test);
+    return ok;
+}
+
+static bool
 add_breach(void *grid, const struct rule *rule, const uint32_t at[3], error_report *error)
 {
     return grid_add(grid,
-                    &(struct pixlog_cell){
-                        {at[0], at[1], at[2]}, 0, {1 + (strcmp(rule->severity, "error") == 0)}},
+                    &(struct pixlog_cell){.at = {at[0], at[1], at[2]},
+                                          .value = {1 + (strcmp(rule->severity, "error") == 0)}},
                     error);
 }
 
@@ -191,9 +277,9 @@ add_findings(struct grid *grid, const struct pixlog_analysis *analysis, error_re
                       &(struct breach_search){.rules = &rules, .visit = add_breach, .user = grid},
                       error) &&
         add_rows(grid,
-                 sql_prepare(
-                     analysis->db, error,
-                     "SELECT x, y, z, 1 + (severity = 'error') FROM breaches WHERE x IS NOT NULL"),
+                 sql_prepare(analysis->db, error,
+                             "SELECT x, y, z, 1 + (severity = 'error') FROM pixlog_breaches WHERE "
+                             "x IS NOT NULL"),
                  error);
 
     rules_release(&rules);
@@ -215,11 +301,13 @@ pixlog_grid_gather(struct pixlog_analysis *analysis, const struct pixlog_subject
     }
 
     char *columns = sql_string_finish(sql, error);
-    bool has_findings = count && !subjects->columns;
+    bool has_findings = count && !subjects->columns && !subjects->value;
+    const char *value = count ? subjects->value : NULL;
     bool ok = columns &&
-              (grid.channels <= (has_findings ? 1 : PIXLOG_CHANNELS) ||
+              (grid.channels <= (has_findings || value ? 1 : PIXLOG_CHANNELS) ||
                fail(error, BAD_OPTION, "those subjects do not fit in one grid")) &&
-              add_rays(&grid, analysis, columns, error) &&
+              (value ? add_values(&grid, analysis, value, error)
+                     : add_rays(&grid, analysis, columns, error)) &&
               (!has_findings || add_findings(&grid, analysis, error));
 
     sqlite3_free(columns);

@@ -13,6 +13,8 @@ struct grid {
     struct keyed cells;
     ARRAY(char *) words;
     bool has_numbers;
+    bool has_order; /* in the rows, after the channels */
+    bool nan_spreads;
     uint64_t threadless;
 };
 

@@ -15,7 +15,7 @@ bool
 sieve_prepare(struct sieve *sieve, sqlite3 *db, bool *usable, error_report *error)
 {
     const struct rule_statement *statement = sieve->statement;
-    struct text detail = statement->detail.start ? statement->detail : text_of("NULL");
+    struct text detail = rule_detail(statement);
     sqlite3_str *sql = sqlite3_str_new(db);
     error_report cause;
 
@@ -173,6 +173,7 @@ sieve_write(struct sieve *sieve, const struct pixlog_analysis *analysis, struct 
         if (!is_soundness(sieve, *term))
             sqlite3_str_appendf(sql, "(%.*s) AND ", TEXT_ARGUMENTS(*term));
     }
-    sqlite3_str_appendf(sql, "pixlog_note(?3, %u, %s) OR\n", sieve->number, noted);
+    sqlite3_str_appendf(sql, "pixlog_note(?3, %u, %.*s, %s) OR\n", sieve->number,
+                        TEXT_ARGUMENTS(rule_detail(sieve->statement)), noted);
     return true;
 }

@@ -6,11 +6,14 @@
 #include "decode/base/keyed.h"
 #include "decode/trace/rules.h"
 
+enum { MOST_DETAILS = 8 };
+
 /* The records of one site and segment that meet a sieve's terms. */
 struct suspects {
     uint32_t sieve, segment, site;
     bool guilty;
     uint32_t count, first_id;
+    uint32_t detail_count, details[MOST_DETAILS]; /* hashes */
 };
 
 struct sieve {

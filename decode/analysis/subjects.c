@@ -11,25 +11,26 @@ static const struct pixlog_swatch severities[] = {
     {"no finding", 0x4A6078}, {"warning", 0xFFE066}, {"error", 0xF03C28}, {0}};
 
 static const struct pixlog_subject subjects[] = {
-    {"rays", "the number of its rays", "1", PIXLOG_SCALE_AMOUNT, PIXLOG_SUM, "unknown", NULL},
+    {"rays", "the number of its rays", "1", PIXLOG_SCALE_AMOUNT, PIXLOG_SUM, "unknown", NULL, NULL},
     {"candidates", "the number of its candidates",
      "iif((SELECT may_lack_candidates FROM segments WHERE id = segment_id), NULL, candidate_count)",
-     PIXLOG_SCALE_AMOUNT, PIXLOG_SUM, "unknown", NULL},
+     PIXLOG_SCALE_AMOUNT, PIXLOG_SUM, "unknown", NULL, NULL},
     {"outcome", "whether its first ray hit a triangle, a procedural primitive or nothing",
      "CASE outcome WHEN 'miss' THEN 0 WHEN 'triangle' THEN 1 WHEN 'procedural' THEN 2 ELSE 3 END",
-     PIXLOG_SCALE_SWATCHES, PIXLOG_FIRST, NULL, outcomes},
+     PIXLOG_SCALE_SWATCHES, PIXLOG_FIRST, NULL, outcomes, NULL},
     {"distance", "how far its first ray went to its hit, in world units",
      "t_hit * sqrt(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)", PIXLOG_SCALE_AMOUNT,
-     PIXLOG_FIRST, "miss or unknown", NULL},
+     PIXLOG_FIRST, "miss or unknown", NULL, NULL},
     {"instance", "the instance that its first ray hit", "instance", PIXLOG_SCALE_INSTANCE,
-     PIXLOG_FIRST, "miss or unknown", NULL},
+     PIXLOG_FIRST, "miss or unknown", NULL, NULL},
     {"primitive", "the primitive that its first ray hit", "primitive", PIXLOG_SCALE_INDEX,
-     PIXLOG_FIRST, "miss or unknown", NULL},
+     PIXLOG_FIRST, "miss or unknown", NULL, NULL},
     {"direction", "its first ray's x, y and z as red, green and blue", "dir_x, dir_y, dir_z",
-     PIXLOG_SCALE_DIRECTION, PIXLOG_FIRST, "NaN or zero", NULL},
+     PIXLOG_SCALE_DIRECTION, PIXLOG_FIRST, "NaN or zero", NULL, NULL},
     {"origin", "likewise", "origin_x, origin_y, origin_z", PIXLOG_SCALE_POSITION, PIXLOG_FIRST,
-     "NaN", NULL},
-    {"findings", "its worst finding", NULL, PIXLOG_SCALE_SWATCHES, PIXLOG_MAX, NULL, severities},
+     "NaN", NULL, NULL},
+    {"findings", "its worst finding", NULL, PIXLOG_SCALE_SWATCHES, PIXLOG_MAX, NULL, severities,
+     NULL},
     {0},
 };
 
@@ -46,6 +47,10 @@ pixlog_subject_find(const char *what)
         if (text_is(text_of(what), subject->name))
             return *subject;
     }
-    return (struct pixlog_subject){what,         NULL,   what, PIXLOG_SCALE_AMOUNT,
-                                   PIXLOG_FIRST, "NULL", NULL};
+    if (text_starts_with(text_of(what), "value:"))
+        return (struct pixlog_subject){.name = what,
+                                       .value = strchr(what, ':') + 1,
+                                       .combine = PIXLOG_MAX,
+                                       .null_label = "NaN"};
+    return (struct pixlog_subject){.name = what, .columns = what, .null_label = "NULL"};
 }

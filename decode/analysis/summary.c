@@ -42,8 +42,11 @@ choose_rays(const struct pixlog_analysis *analysis, error_report *error)
                    "count(candidate_count) AS counted, sum(candidate_count) AS candidates, "
                    "min(t_hit) AS min_t_hit, max(t_hit) AS max_t_hit, "
                    "sqrt(min(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)) AS min_dir_length, "
-                   "sqrt(max(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)) AS max_dir_length "
-                   "FROM queries WHERE %s GROUP BY 1, 2",
+                   "sqrt(max(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)) AS max_dir_length, "
+                   "flags, mask, min(t_min) AS min_t_min, max(t_min) AS max_t_min, "
+                   "min(t_max) AS min_t_max, max(t_max) AS max_t_max, min(depth) AS min_depth, "
+                   "max(depth) AS max_depth, count(wave) AS in_waves, NULL AS lanes "
+                   "FROM queries WHERE %s GROUP BY 1, 2, flags, mask",
                    analysis->chosen.rays);
 }
 
@@ -64,14 +67,28 @@ choose_candidates(const struct pixlog_analysis *analysis, error_report *error)
                    picks_rays(chosen), chosen->owners);
 }
 
+/* Some rays of each site that has waves, and fewer from each segment the more there are. */
+static bool
+choose_samples(const struct pixlog_analysis *analysis, error_report *error)
+{
+    return sql_run(analysis->db, error,
+                   "CREATE TEMP VIEW chosen_samples AS SELECT * FROM queries WHERE %s AND id IN ("
+                   "SELECT query_id FROM (SELECT segment_id, site_id, 1 + 512 / count(*) OVER "
+                   "(PARTITION BY site_id) AS share "
+                   "FROM chosen_rays GROUP BY 1, 2 HAVING sum(in_waves)) "
+                   "CROSS JOIN query_samples USING (segment_id, site_id) WHERE rank < share)",
+                   is_condition(analysis->chosen.thread) ? "0" : analysis->chosen.where);
+}
+
 bool
 pixlog_summarize(struct pixlog_analysis *analysis, error_report *error)
 {
-    return analysis_forget(analysis,
-                           "answer_totals answer_sites answer_instances answer_segments "
-                           "chosen_rays chosen_candidates",
-                           error) &&
+    return analysis_forget(
+               analysis,
+               "answer_totals answer_sites answer_setups answer_instances answer_segments "
+               "chosen_rays chosen_candidates chosen_samples",
+               error) &&
            choose_sites_and_segments(analysis, error) && choose_rays(analysis, error) &&
-           choose_candidates(analysis, error) &&
+           choose_candidates(analysis, error) && choose_samples(analysis, error) &&
            schema_run(analysis->db, "analysis/summary", error);
 }

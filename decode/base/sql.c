@@ -186,6 +186,9 @@ sql_read_script(const char *path, error_report *error)
     size_t size;
     char *sql = os_read_all(path, MAX_SQL_BYTES, &size, error);
 
+    /* SQLite ends a comment only at a line feed. */
+    for (char *c = sql && !strchr(sql, '\n') ? sql : NULL; c && (c = strchr(c, '\r'));)
+        *c = '\n';
     if (!sql || strlen(sql) == size)
         return sql;
     (void)fail(error, MALFORMED, "%s: is %s; SQL must be UTF-8", path ? path : "standard input",

@@ -55,8 +55,10 @@ struct pixlog_filter {
     struct pixlog_paths segments; /* likewise, or labels */
     struct pixlog_paths frames;   /* likewise, numbers */
     uint32_t thread[3];
-    size_t thread_axes; /* 0: any thread.  Below 3: any z. */
-    const char *where;  /* SQL on the columns of `queries` */
+    size_t thread_axes;   /* 0: any thread.  Below 3: any z. */
+    const char *where;    /* SQL on the columns of `queries` */
+    bool one_launch_size; /* leaves out launches of other sizes than the largest; see
+                             pixlog_losses() */
 };
 
 /* Later questions are about these rays; at first, about all. */
@@ -74,7 +76,7 @@ PIXLOG_DECODE_API const char *pixlog_chosen(const struct pixlog_analysis *analys
 PIXLOG_DECODE_API bool pixlog_losses(struct pixlog_analysis *analysis,
                                      struct pixlog_decode_error *error);
 
-/* answer_totals, answer_sites, answer_instances and answer_segments, as in
+/* answer_totals, answer_sites, answer_setups, answer_instances and answer_segments, as in
  * schema/analysis/summary.sql. */
 PIXLOG_DECODE_API bool pixlog_summarize(struct pixlog_analysis *analysis,
                                         struct pixlog_decode_error *error);
@@ -91,8 +93,9 @@ PIXLOG_DECODE_API bool pixlog_check(struct pixlog_analysis *analysis,
                                     const struct pixlog_check_options *options,
                                     struct pixlog_decode_error *error);
 
-/* For a filter with a thread: answer_queries in the order traced, and answer_candidates and
- * answer_breaches in that order too, as in schema/analysis/thread.sql; and answer_unlinked. */
+/* For a filter with a thread: answer_queries in the order traced, and answer_tree,
+ * answer_candidates, answer_values and answer_breaches, as in schema/analysis/thread.sql; and
+ * answer_unlinked. */
 PIXLOG_DECODE_API bool pixlog_follow_thread(struct pixlog_analysis *analysis,
                                             struct pixlog_decode_error *error);
 
@@ -159,12 +162,14 @@ struct pixlog_subject {
     enum pixlog_combine combine;
     const char *null_label;
     const struct pixlog_swatch *swatches; /* ends with a NULL label */
+    const char *value; /* instead of `columns`: a name in ray_values, or one like "albedo.x" */
 };
 
 /* The built-in ones.  Ends with a NULL name. */
 PIXLOG_DECODE_API const struct pixlog_subject *pixlog_subjects(void);
 
-/* Any text that names none of them is taken as an SQL expression, which may be an aggregate. */
+/* "value:NAME" is one of the user's own values.  Any other text that names none of them is taken as
+ * an SQL expression, which may be an aggregate. */
 PIXLOG_DECODE_API struct pixlog_subject pixlog_subject_find(const char *what);
 
 enum { PIXLOG_CHANNELS = 4 };
@@ -173,6 +178,7 @@ struct pixlog_cell {
     uint32_t at[3];
     uint32_t known;                /* values of the first channel that were not NULL */
     double value[PIXLOG_CHANNELS]; /* NaN for NULL */
+    uint64_t order; /* of the ray that it has as its first or last, where the log's is another */
 };
 
 /* Memory follows the threads that there are, not their coordinates. */
@@ -185,7 +191,7 @@ struct pixlog_grid {
 };
 
 /* One scan fills the channels of these subjects, one after another.  A mean and text can only be
- * in the first, and findings only alone.  Release the grid even after a failure. */
+ * in the first, and findings or a value only alone.  Release the grid even after a failure. */
 PIXLOG_DECODE_API bool pixlog_grid_gather(struct pixlog_analysis *analysis,
                                           const struct pixlog_subject *subjects, size_t count,
                                           struct pixlog_grid *grid,

@@ -5,8 +5,8 @@
 #include "decode/base/number.h"
 #include "decode/input/fields.h"
 #include "decode/store/store.h"
+#include "decode/trace/views.h"
 #include "instr/format/demangle.h"
-#include "schema/schema.h"
 
 static void
 insert_name(struct insert *insert, struct text mangled)
@@ -298,5 +298,10 @@ store_catalog(const struct store *store, sqlite3 *db)
     store_steps(store->capture, &insert);
     if (insert_finish(&insert) != SQLITE_OK)
         return insert.result;
-    return sqlite3_exec(db, schema_text("derive"), NULL, NULL, NULL);
+
+    error_report cause;
+
+    return schema_run(db, "derive", &cause) ? SQLITE_OK
+           : sqlite3_errcode(db)            ? sqlite3_errcode(db)
+                                            : SQLITE_NOMEM;
 }

@@ -219,3 +219,20 @@ rule_read_statements(struct rule *rule, struct text text)
     }
     return rule->sql;
 }
+
+bool
+rule_names_table(const struct rule *rule, const char *name)
+{
+    bool is_qualified = false;
+
+    for (struct text rest = text_of(rule->sql); rest.length;) {
+        struct text token = take_token(&rest);
+
+        if (token.length > 2 && strchr("\"`[", token.start[0]))
+            token = (struct text){token.start + 1, token.length - 2};
+        if (!is_qualified && text_is(token, name) && !text_starts_with(rest, "."))
+            return true;
+        is_qualified = text_is(token, ".");
+    }
+    return false;
+}

@@ -7,4 +7,7 @@
 /* Fills the rule's `sql` and `statements`.  False if memory runs out. */
 bool rule_read_statements(struct rule *rule, struct text text);
 
+/* Whether it has this word, with no "main." or the like before it. */
+bool rule_names_table(const struct rule *rule, const char *name);
+
 #endif

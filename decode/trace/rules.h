@@ -53,4 +53,10 @@ bool rule_write_select(sqlite3_str *sql, sqlite3 *db, const struct rule *rule,
                        const struct rule_statement *statement, bool with_advice, bool *has_rays,
                        error_report *error);
 
+static inline struct text
+rule_detail(const struct rule_statement *statement)
+{
+    return statement->detail.start ? statement->detail : text_of("NULL");
+}
+
 #endif

@@ -78,7 +78,8 @@ start_ordinals(struct upgrade *upgrade, sqlite3 *db, error_report *error)
 
     sqlite3_stmt *sites = sql_prepare(
         db, error,
-        "SELECT id, min(id) OVER (PARTITION BY stage, entry), NOT EXISTS (SELECT 1 FROM "
+        "SELECT id, min(id) OVER (PARTITION BY stage, entry, id - (SELECT value FROM "
+        "main.site_property WHERE site_id = id AND key = 'local')), NOT EXISTS (SELECT 1 FROM "
         "main.site_property WHERE site_id = id AND key = 'options.written' AND value = 'trace') "
         "FROM main.site");
 

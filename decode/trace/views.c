@@ -12,17 +12,14 @@ struct maker {
     error_report *error;
 };
 
-/* Ours are the views that start with a comment. */
 static bool
 is_taken(struct maker *maker, const char *name, bool *taken)
 {
     int64_t found = 0;
-    bool ok =
-        !maker->yields_to_user ||
-        sql_integer(maker->db, &found, maker->error,
-                    "SELECT 1 FROM main.sqlite_schema WHERE name = '%.*q' COLLATE NOCASE AND "
-                    "(type = 'table' OR type = 'view' AND NOT instr(sql, char(10) || '  -- '))",
-                    (int)strcspn(name, " "), name);
+    bool ok = !maker->yields_to_user || sql_integer(maker->db, &found, maker->error,
+                                                    "SELECT 1 FROM main.sqlite_schema WHERE name = "
+                                                    "'%.*q' COLLATE NOCASE AND " USERS_OWN_OBJECT,
+                                                    (int)strcspn(name, " "), name);
 
     *taken = found;
     return ok;

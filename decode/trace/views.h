@@ -4,6 +4,10 @@
 
 #include "decode/base/sql.h"
 
+/* SQL on sqlite_schema.  Ours are the views that start with a comment. */
+#define VIEW_COMMENT "char(10) || '  -- '"
+#define USERS_OWN_OBJECT "(type = 'table' OR type = 'view' AND NOT instr(sql, " VIEW_COMMENT "))"
+
 /* In an empty database. */
 bool schema_create(sqlite3 *db, error_report *error);
 

@@ -1,8 +1,8 @@
--- `pixlog check`, once `breaches` and `allowances` are filled.
+-- `pixlog check`, once `pixlog_breaches` and `allowances` are filled.
 CREATE TEMP TABLE answer_findings AS
 SELECT *, EXISTS (SELECT 1 FROM allowances AS a
                   WHERE a.rule = f.rule AND coalesce(a.site_id, f.site_id) IS f.site_id) AS allowed
 FROM (
 @include(findings)
 ) AS f
-ORDER BY rule NOT IN ('rays_lost', 'candidates_lost'), severity, site_id, rule;
+ORDER BY rule NOT IN ('rays_lost', 'dump_truncated', 'candidates_lost', 'log_full'), severity, site_id, rule;

@@ -56,6 +56,12 @@ SELECT 'sites_in_region', 'chosen', count(*),
        format('%d site%s logged only the threads in %s', count(*), iif(count(*) > 1, 's', ''), roi), NULL
 FROM chosen_sites WHERE roi IS NOT NULL GROUP BY roi
 UNION ALL
+SELECT 'other_launch_size', 'chosen', sum(rays),
+       format('Left out: a launch %s %dx%d, not %dx%d, whose threads are other pixels',
+              iif(is_given, 'of', 'that seems to be'), width, height, main_width, main_height),
+       format('Choose it with --segment %d --site %d, or add --mix-sizes.', min(segment_id), site_id)
+FROM pixlog_apart GROUP BY width, height, is_given
+UNION ALL
 SELECT name, 'note', value, meaning, NULL FROM stats
 WHERE value > 0 AND name NOT IN ('queries', 'candidates', 'capacity_needed', 'links_exact', 'steps',
                                  'step_invocations', 'step_bytes_needed', 'dumps_truncated', 'values_lost')

@@ -1,5 +1,5 @@
 -- `pixlog summary`.  The chosen_ views hold what passes the filter: rows of segments and sites, and
--- rows like those of ray_totals and instance_candidates.
+-- rows like those of ray_totals and instance_candidates, and a sample of queries.
 
 -- The hit rate is of the rays that finished.
 CREATE TEMP TABLE answer_sites AS
@@ -25,6 +25,37 @@ LEFT JOIN offered USING (site_id)
 LEFT JOIN site_names USING (site_id)
 ORDER BY site_id;
 
+-- Flags and masks come commonest first.  wave_fullness is the share of its waves' lanes that traced,
+-- which skipped or lost rays would falsify.  wave_coherence is the mean cosine between a ray and the first
+-- of its wave.
+CREATE TEMP TABLE answer_setups AS
+WITH
+flag_lists AS (
+  SELECT site_id, group_concat(names, ', ') AS flags
+  FROM (SELECT site_id, names FROM chosen_rays JOIN flag_set USING (flags)
+        GROUP BY site_id, flags ORDER BY site_id, sum(rays) DESC, flags) GROUP BY site_id),
+mask_lists AS (
+  SELECT site_id, group_concat(format('0x%02X', mask), ', ') AS masks
+  FROM (SELECT site_id, mask FROM chosen_rays GROUP BY site_id, mask ORDER BY site_id, sum(rays) DESC, mask)
+  GROUP BY site_id),
+coherence AS (
+  SELECT a.site_id,
+         avg((a.dir_x * b.dir_x + a.dir_y * b.dir_y + a.dir_z * b.dir_z) /
+             sqrt((a.dir_x * a.dir_x + a.dir_y * a.dir_y + a.dir_z * a.dir_z) *
+                  (b.dir_x * b.dir_x + b.dir_y * b.dir_y + b.dir_z * b.dir_z))) AS cosine
+  FROM chosen_samples AS a CROSS JOIN queries AS b ON b.id = a.wave WHERE a.wave <> a.id GROUP BY 1)
+SELECT site_id AS site, flag_lists.flags, masks,
+       min(min_t_min) AS min_t_min, max(max_t_min) AS max_t_min,
+       min(min_t_max) AS min_t_max, max(max_t_max) AS max_t_max,
+       min(min_depth) AS min_depth, max(max_depth) AS max_depth,
+       iif(max(may_lack_queries) OR sample_rate > 1 OR roi IS NOT NULL, NULL, 1.0 * sum(in_waves) / sum(lanes))
+         AS wave_fullness,
+       round(cosine, 4) AS wave_coherence
+FROM chosen_rays JOIN flag_lists USING (site_id) JOIN mask_lists USING (site_id)
+LEFT JOIN coherence USING (site_id) JOIN segments ON segments.id = segment_id
+LEFT JOIN (SELECT id AS site_id, sample_rate, roi FROM sites) USING (site_id)
+GROUP BY site_id ORDER BY site_id;
+
 CREATE TEMP TABLE answer_instances AS
 SELECT instance,
        (SELECT name FROM names WHERE names.instance = c.instance AND geometry IS NULL) AS name,
@@ -34,7 +65,8 @@ GROUP BY instance ORDER BY candidates DESC, instance LIMIT 5;
 
 -- Lost rays may have been any, so a segment that has some stays whatever the filter.
 CREATE TEMP TABLE answer_segments AS
-SELECT id AS segment, label, coalesce(rays, 0) AS rays, queries_lost, candidates_lost
+SELECT id AS segment, label, coalesce(rays, 0) AS rays, queries_lost, candidates_lost, frame,
+       launch_width || 'x' || launch_height || iif(launch_depth > 1, 'x' || launch_depth, '') AS launch
 FROM chosen_segments
 LEFT JOIN (SELECT segment_id, sum(rays) AS rays FROM chosen_rays GROUP BY 1) USING (segment_id)
 WHERE rays OR may_lack_queries OR may_lack_candidates OR first_query_id IS NULL
@@ -43,5 +75,7 @@ ORDER BY id;
 CREATE TEMP TABLE answer_totals AS
 SELECT (SELECT coalesce(sum(rays), 0) FROM answer_sites) AS rays,
        (SELECT coalesce(sum(candidates), 0) FROM chosen_candidates) AS candidates,
+       NOT EXISTS (SELECT 1 FROM chosen_sites WHERE logs_candidates IS NOT 0)
+         AND EXISTS (SELECT 1 FROM chosen_sites) AS without_candidates,
        (SELECT max(linked_only) FROM chosen_candidates) AS linked_only,
        (SELECT value FROM stats WHERE name = 'steps') AS steps;

@@ -73,15 +73,14 @@ CREATE TEMP TABLE pixlog_groups (
 ) WITHOUT ROWID;
 
 CREATE TEMP VIEW pixlog_groups_source AS
-SELECT segment_id, site_id, rays, hits, unknown, masked, max(spread, farthest), width, height, NULL
+SELECT segment_id, site_id, rays, hits, unknown, masked, (
+@include(size)
+), width, height, NULL
 FROM (SELECT segment_id, site_id, sum(records) AS rays,
              sum(records * (outcome IN ('triangle', 'procedural'))) AS hits,
-             sum(records * (outcome = 'unknown')) AS unknown, sum(records * (mask = 0)) AS masked,
-             coalesce(max(max_t_hit * max_length), 0) AS farthest
-      FROM temp.query_totals GROUP BY segment_id, site_id)
-JOIN (SELECT segment_id, site_id, coalesce(max(x), 0) + 1 AS width, coalesce(max(y), 0) + 1 AS height,
-             max(coalesce(max(origin_x) - min(origin_x), 0), coalesce(max(origin_y) - min(origin_y), 0),
-                 coalesce(max(origin_z) - min(origin_z), 0)) / 0x2000000 AS spread
+             sum(records * (outcome = 'unknown')) AS unknown, sum(records * (mask = 0)) AS masked
+      FROM temp.query_totals GROUP BY segment_id, site_id) AS here
+JOIN (SELECT segment_id, site_id, coalesce(max(x), 0) + 1 AS width, coalesce(max(y), 0) + 1 AS height
       FROM main.query_log GROUP BY segment_id, site_id) USING (segment_id, site_id);
 
 CREATE TEMP VIEW pixlog_site_segment AS

@@ -7,4 +7,6 @@ iif(instance IS NULL, NULL,
   (SELECT label FROM segment WHERE segment.id = log.segment_id)
     AS segment_label,  -- As in segments.
   (SELECT file || coalesce(':' || line, '') FROM site WHERE site.id = log.site_id)
-    AS site_location   -- file:line; NULL without debug information.
+    AS site_location,  -- file:line; NULL without debug information.
+  (SELECT value FROM site_property AS p WHERE p.site_id = log.site_id AND key = 'inlinedAt')
+    AS site_inlined_at -- Where that line was called from, as in sites.

@@ -57,9 +57,9 @@ CREATE VIEW findings (
   segment_id,        -- The example's segment.
   segment_label,     -- Its label.
   segments,          -- The number of segments that break the rule.
-  detail,            -- The example's, as in query_findings.
+  detail,            -- Those of query_findings, with "; " between; the first few, if there are many.
   site_name,         -- As in site_names.
   may_be_stale       -- 1 if the example's log has no counters, so that it may be from an earlier run.
 ) AS
-WITH breaches AS (SELECT * FROM query_findings CROSS JOIN rules USING (rule))
+WITH pixlog_breaches AS (SELECT * FROM query_findings CROSS JOIN rules USING (rule))
 @include(findings);

@@ -6,7 +6,7 @@ CREATE VIEW site_segments (
   hits,                -- Of those, the ones that hit.
   unknown,             -- And the ones whose result was not read.
   masked,              -- And the ones with mask 0.
-  size,                -- Of what the rays span: how far their origins spread, or their hits lie.
+  size,                -- Of what the rays span: roughly how far their origins spread, or their hits lie.
   width,               -- The greatest x of their threads, plus 1.
   height,              -- Likewise, y.
   continuing,          -- Rays whose parent is in an earlier segment.

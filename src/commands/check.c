@@ -1,4 +1,3 @@
-#include "src/output/console.h"
 #include "src/output/shell.h"
 #include "src/trace.h"
 
@@ -15,6 +14,9 @@ static const char findings_sql[] =
     "    iif((SELECT max(id) FROM segments) > 1, coalesce(' --segment ' || segment_id, ''), '') "
     "FROM answer_findings";
 /* clang-format on */
+
+#define SILENT_RULES                                                                               \
+    "Rules about all of a site's rays, such as never_hits, are silent where some are missing."
 
 enum { SITE_NAME, SEVERITY, WHAT, ADVICE, EXAMPLE, MAY_BE_STALE, RAYS_OPTIONS };
 
@@ -65,7 +67,10 @@ static bool
 print_text(struct pixlog_analysis *trace, struct counts counts, struct sink *out,
            error_report *error)
 {
-    sqlite3_stmt *rows = losses_print(trace, "", out, error)
+    int64_t is_partial = 0;
+    sqlite3_stmt *rows = losses_print(trace, "", out, error) &&
+                                 sql_integer(pixlog_analysis_db(trace), &is_partial, error,
+                                             "SELECT 1 FROM answer_losses WHERE kind = 'chosen'")
                              ? sql_prepare(pixlog_analysis_db(trace), error, "%s", findings_sql)
                              : NULL;
 
@@ -81,43 +86,35 @@ print_text(struct pixlog_analysis *trace, struct counts counts, struct sink *out
         sink_string(out, "No findings");
     if (counts.allowed)
         sink_format(out, ", %lld allowed", (long long)counts.allowed);
-    sink_string(out, "\n");
+    sink_string(out, is_partial ? "\n" SILENT_RULES "\n" : "\n");
     return true;
 }
 
-/* A clean result must not pass for more than it is. */
+/* Loss that is a finding comes first.  What was left out on purpose is a note, and fails nothing.
+ */
 static bool
-warn_of_no_choice(struct pixlog_analysis *trace, error_report *error)
+print_json(struct pixlog_analysis *trace, struct sink *out, error_report *error)
 {
-    if (!pixlog_chosen(trace))
-        return true;
-
-    sqlite3_stmt *rays = pixlog_select(trace, "queries", "1", error);
-    bool any = sql_next(rays);
-
-    if (!sql_finish(rays, error))
-        return false;
-    if (!any)
-        observer_warn(&console, "%s: no ray passes the filter, so none was checked",
-                      pixlog_analysis_path(trace));
-    return true;
+    return losses_warn(trace, error) &&
+           sql_run(pixlog_analysis_db(trace), error,
+                   "INSERT INTO answer_findings (rule, severity, count, advice, allowed) "
+                   "SELECT name, 'note', value, meaning || '. ' || %Q, 0 FROM answer_losses WHERE "
+                   "kind = 'chosen'",
+                   SILENT_RULES) &&
+           answer_json(trace, "", "SELECT * FROM answer_findings", out, error);
 }
 
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
-    const struct pixlog_check_options options = {sizeof options, option_list(arguments, "rules"),
-                                                 option_list(arguments, "allow")};
+    const struct pixlog_check_options options = trace_rule_options(arguments);
     struct pixlog_analysis *trace = trace_open_chosen(arguments, false, error);
     struct sink out = sink_of_stdout();
     struct counts counts = {0};
     bool ok = trace && pixlog_check(trace, &options, error) &&
               count_findings(pixlog_analysis_db(trace), &counts, error) &&
-              warn_of_no_choice(trace, error) &&
-              (option_given(arguments, "json")
-                   ? losses_warn(trace, error) &&
-                         answer_json(trace, "", "SELECT * FROM answer_findings", &out, error)
-                   : print_text(trace, counts, &out, error));
+              (option_given(arguments, "json") ? print_json(trace, &out, error)
+                                               : print_text(trace, counts, &out, error));
 
     pixlog_analysis_close(trace);
     if (!sink_finish(&out, ok, error))
@@ -158,9 +155,7 @@ const struct command command_check = {
     .max_operands = 1,
     .options = {OPTION_JSON,
                 {"strict", NULL, "exit with 1 on warnings too", 0, false},
-                {"allow", "RULE[:SITE]", "accept this finding; SITE is an ID or FILE:LINE", 0,
-                 true},
-                {"rules", "FILE", "a rule of your own, written like the built-in ones", 0, true},
+                RULE_OPTIONS,
                 FILTER_OPTIONS},
     .terms_title = "Rules",
     .list_terms = list_rules,

@@ -25,7 +25,7 @@ check_expression(struct pixlog_analysis *trace, const struct pixlog_subject *sub
 {
     error_report cause;
 
-    return subject->meaning ||
+    return subject->meaning || subject->value ||
            sql_run(pixlog_analysis_db(trace), &cause, "SELECT (%s\n) FROM queries WHERE 0",
                    subject->columns) ||
            fail(error, BAD_OPTION,
@@ -39,6 +39,7 @@ list_subjects(term_printer *print, error_report *error)
     (void)error;
     for (const struct pixlog_subject *subject = pixlog_subjects(); subject->name; subject++)
         print(subject->name, subject->meaning);
+    print("value:NAME", "the greatest that it logged with PIXLOG_VALUE; NAME.x is one component");
     return true;
 }
 
@@ -84,12 +85,14 @@ const struct command command_image = {
         "WHAT is one of the pictures below, or an SQL expression on the columns of `queries`.\n"
         "Each z is a tile, and a long line of threads wraps into rows.\n",
     .examples = "pixlog image dump.db instance --site 0 -o instances.png\n"
-                "pixlog image dump.db 'max(t_hit)' --where 'y > 40' -o far.png\n",
+                "pixlog image dump.db 'max(t_hit)' --where 'y > 40' -o far.png\n"
+                "pixlog image dump.db value:throughput -o fireflies.png\n",
     .min_operands = 2,
     .max_operands = 2,
     .options = {OPTION_OUTPUT("FILE.png", "the picture to write"),
                 OPTION_FORCE,
                 FILTER_OPTIONS,
+                OPTION_MIX_SIZES,
                 {"combine", "HOW", "a thread's rays: first, last, sum, mean, min or max", 0, false},
                 {"range", "MIN,MAX", "the ends of the colour scale", 0, false},
                 {"scale", "N", "pixels for each thread, across", 0, false},

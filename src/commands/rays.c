@@ -1,84 +1,86 @@
 #include "src/output/rows.h"
 #include "src/trace.h"
 
-/* Each of these starts with the query's ID, and all three come in one order. */
-
 /* clang-format off */
 #define OBJECT                                                                                     \
     "'instance ' || instance || coalesce(' (' || instance_name || ')', '') || "                    \
+    "coalesce(' with ID ' || instance_id, '') || "                                                 \
     "', geometry ' || geometry || coalesce(' (' || geometry_name || ')', '') || "                  \
-    "', primitive ' || primitive"
+    "', primitive ' || primitive || "                                                              \
+    "CASE front_face WHEN 1 THEN ', front face' WHEN 0 THEN ', back face' ELSE '' END"
 
 static const char queries_sql[] =
-    "SELECT q.id, iif((SELECT max(id) FROM segments) > 1, segment_id, 0), segment_label, "
+    "SELECT q.id, tree.segment_id, level, iif((SELECT max(id) FROM segments) > 1, "
+    "  'Segment ' || s.id || coalesce(': ' || label, '') || coalesce(', frame ' || frame, ''), NULL), "
     "  'query ' || q.id || ', site ' || site_id || coalesce(', ' || site_location, '') || "
     "    coalesce(' from ' || (SELECT inlined_at FROM sites WHERE sites.id = site_id), '') || "
-    "    iif(z, ', z = ' || z, ''), "
+    "    iif(z, ', z = ' || z, '') || iif(level, '', coalesce(', from the hit of query ' || parent_id, '')), "
     "  origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_min, t_max, t_hit, "
+    "  t_max IS NOT NULL OR instance IS NULL OR nan_fields GLOB '*t_max*', "
     "  format('mask 0x%02X, flags %s', mask, flag_names), outcome, " OBJECT ", "
     "  CASE reason WHEN 'aborted' THEN ', after Abort()' "
     "              WHEN 'retraced' THEN ': traced again before it finished' "
     "              WHEN 'exited' THEN ': left before it finished' ELSE '' END, "
-    "  candidate_count IS NULL OR (SELECT may_lack_candidates FROM segments WHERE id = segment_id) "
-    "FROM answer_queries AS q";
+    "  candidate_count IS NULL OR may_lack_candidates "
+    "FROM answer_tree AS tree CROSS JOIN segments AS s ON s.id = tree.segment_id "
+    "LEFT JOIN answer_queries AS q ON q.id = +query_id ORDER BY tree.rowid";
+
+/* These take a query's ID. */
 
 static const char candidates_sql[] =
-    "SELECT query_id, 'candidate ' || coalesce(ordinal, '?') || "
+    "SELECT 'candidate ' || coalesce(ordinal, '?') || "
     "    iif(link = 'exact', '', ' (' || link || ')') || ': ' || kind, "
-    "  kind = 'triangle', t, u, v, " OBJECT ", is_hit FROM answer_candidates";
+    "  kind = 'triangle', t, u, v, " OBJECT ", committed, committed_t, is_hit "
+    "FROM answer_candidates WHERE query_id = ?1";
+
+static const char values_sql[] =
+    "SELECT iif(component, NULL, name), value, "
+    "  component = (SELECT max(component) FROM pixlog_value_site WHERE site_id = v.site_id) "
+    "FROM answer_values AS v WHERE query_id IS ?1 AND segment_id = ?2";
 
 static const char breaches_sql[] =
-    "SELECT query_id, severity, rule || coalesce(' (' || detail || ')', '') || '. ' || advice, may_be_stale "
-    "FROM answer_breaches";
+    "SELECT severity, rule || coalesce(' (' || detail || ')', '') || '. ' || advice, may_be_stale "
+    "FROM answer_breaches WHERE query_id = ?1";
 /* clang-format on */
 
 enum {
-    Q_SEGMENT = 1,
-    Q_LABEL,
+    Q_ID,
+    Q_SEGMENT,
+    Q_LEVEL,
+    Q_SEGMENT_HEADING,
     Q_HEADING,
     Q_ORIGIN,
     Q_DIRECTION = Q_ORIGIN + 3,
     Q_T_MIN = Q_DIRECTION + 3,
     Q_T_MAX,
     Q_T_HIT,
+    Q_HAS_T_MAX,
     Q_SETUP,
     Q_OUTCOME,
     Q_OBJECT,
     Q_ENDING,
     Q_IS_UNCOUNTED
 };
-enum { C_HEADING = 1, C_IS_TRIANGLE, C_T, C_OBJECT = C_T + 3, C_IS_HIT };
-enum { B_SEVERITY = 1, B_TEXT, B_MAY_BE_STALE };
+enum { C_HEADING, C_IS_TRIANGLE, C_T, C_OBJECT = C_T + 3, C_COMMITTED, C_COMMITTED_T, C_IS_HIT };
+enum { V_NAME, V_VALUE, V_IS_LAST };
+enum { B_SEVERITY, B_TEXT, B_MAY_BE_STALE };
 
-struct cursor {
-    sqlite3_stmt *rows;
-    bool has_row;
-};
+/* Deeper rays are indented no further, or a long path would print mostly spaces. */
+enum { INDENT = 4, DEEPEST_LEVEL = 12 };
 
 struct story {
-    struct cursor queries, candidates, breaches;
+    sqlite3_stmt *queries, *candidates, *values, *breaches;
     struct sink *out;
 };
 
-static bool
-cursor_open(struct cursor *cursor, sqlite3 *db, const char *sql, error_report *error)
-{
-    cursor->rows = sql_prepare(db, error, "%s", sql);
-    cursor->has_row = sql_next(cursor->rows);
-    return cursor->rows;
-}
-
 static void
-cursor_advance(struct cursor *cursor)
+start_line(const struct story *story, int extra_levels)
 {
-    cursor->has_row = sql_next(cursor->rows);
-}
+    int level = sqlite3_column_int(story->queries, Q_LEVEL);
 
-static bool
-is_of_query(const struct cursor *cursor, const struct story *story)
-{
-    return cursor->has_row &&
-           sqlite3_column_int64(cursor->rows, 0) == sqlite3_column_int64(story->queries.rows, 0);
+    for (int i = 0; i < INDENT * ((level < DEEPEST_LEVEL ? level : DEEPEST_LEVEL) + extra_levels);
+         i++)
+        sink_string(story->out, " ");
 }
 
 /* A recorded float is NULL only if it was NaN. */
@@ -98,75 +100,142 @@ print_floats(struct sink *out, const char *before, sqlite3_stmt *row, int column
 }
 
 static void
-print_candidate(struct sink *out, sqlite3_stmt *row)
+print_candidate(const struct story *story, sqlite3_stmt *row)
 {
-    sink_format(out, "    %s", sql_text(row, C_HEADING));
+    struct sink *out = story->out;
+
+    start_line(story, 1);
+    sink_format(out, "%s", sql_text(row, C_HEADING));
     if (sqlite3_column_int(row, C_IS_TRIANGLE)) {
         print_floats(out, " at t ", row, C_T, 1);
         print_floats(out, ", barycentrics ", row, C_T + 1, 2);
     }
     sink_format(out, ", %s", sql_text(row, C_OBJECT));
+    if (sqlite3_column_int(row, C_COMMITTED) && !sqlite3_column_int(row, C_IS_TRIANGLE))
+        print_floats(out, ", committed at t ", row, C_COMMITTED_T, 1);
+    else if (sql_text(row, C_COMMITTED))
+        sink_string(out, sqlite3_column_int(row, C_COMMITTED) ? ", committed" : ", not committed");
     if (sqlite3_column_int(row, C_IS_HIT))
         sink_styled(out, STYLE_GOOD, "  <- the hit");
     sink_string(out, "\n");
 }
 
 static void
-print_breach(struct sink *out, sqlite3_stmt *row)
+print_component(const struct story *story, sqlite3_stmt *row)
+{
+    const char *name = sql_text(row, V_NAME);
+    bool is_last = sqlite3_column_int(row, V_IS_LAST);
+
+    if (name) {
+        start_line(story, sql_text(story->queries, Q_ID) != NULL);
+        sink_format(story->out, "value %s = ", name);
+    }
+    print_floats(story->out, !name ? ", " : is_last ? "" : "(", row, V_VALUE, 1);
+    sink_string(story->out, !is_last ? "" : name ? "\n" : ")\n");
+}
+
+static void
+print_breach(const struct story *story, sqlite3_stmt *row)
 {
     const char *severity = sql_text(row, B_SEVERITY);
 
-    sink_string(out, "    ");
-    sink_styled(out, *severity == 'e' ? STYLE_ERROR : STYLE_WARNING, severity);
-    sink_format(out, ": %s%s\n", sql_text(row, B_TEXT),
+    start_line(story, 1);
+    sink_styled(story->out, *severity == 'e' ? STYLE_ERROR : STYLE_WARNING, severity);
+    sink_format(story->out, ": %s%s\n", sql_text(row, B_TEXT),
                 sqlite3_column_int(row, B_MAY_BE_STALE) ? " " STALE_WARNING : "");
 }
 
-static void
-print_query(struct story *story)
+/* Each row that `rows` has for the current query. */
+static bool
+print_rows(const struct story *story, sqlite3_stmt *rows,
+           void (*print)(const struct story *, sqlite3_stmt *), error_report *error)
 {
-    sqlite3_stmt *row = story->queries.rows;
-    const char *object = sql_text(row, Q_OBJECT);
-    struct sink *out = story->out;
-
-    sink_styled(out, STYLE_HEADING, sql_text(row, Q_HEADING));
-    print_floats(out, "\n    from (", row, Q_ORIGIN, 3);
-    print_floats(out, ") along (", row, Q_DIRECTION, 3);
-    print_floats(out, ")\n    t from ", row, Q_T_MIN, 1);
-    if (!object)
-        print_floats(out, " to ", row, Q_T_MAX, 1);
-    sink_format(out, ", %s\n", sql_text(row, Q_SETUP));
-    for (; is_of_query(&story->candidates, story); cursor_advance(&story->candidates))
-        print_candidate(out, story->candidates.rows);
-    if (sqlite3_column_int(row, Q_IS_UNCOUNTED))
-        sink_string(out, "    its number of candidates is unknown\n");
-    sink_format(out, "    result: %s", sql_text(row, Q_OUTCOME));
-    if (object) {
-        print_floats(out, " at t ", row, Q_T_HIT, 1);
-        sink_format(out, ", %s", object);
-    }
-    sink_format(out, "%s\n", sql_text(row, Q_ENDING));
-    for (; is_of_query(&story->breaches, story); cursor_advance(&story->breaches))
-        print_breach(out, story->breaches.rows);
+    for (int i = 0; i < sqlite3_bind_parameter_count(rows); i++)
+        sqlite3_bind_value(rows, i + 1, sqlite3_column_value(story->queries, Q_ID + i));
+    while (sql_next(rows))
+        print(story, rows);
+    return sqlite3_reset(rows) == SQLITE_OK || sql_fail(sqlite3_db_handle(rows), error);
 }
 
 static void
-print_queries(struct story *story)
+print_ray(const struct story *story)
 {
-    sqlite3_stmt *row = story->queries.rows;
+    sqlite3_stmt *row = story->queries;
+    struct sink *out = story->out;
 
-    if (!story->queries.has_row)
-        sink_string(story->out, "No ray of this thread is in the trace\n");
-    for (int segment = 0; story->queries.has_row; cursor_advance(&story->queries)) {
-        if (sqlite3_column_int(row, Q_SEGMENT) != segment) {
-            sink_format(story->out, segment ? "\nSegment %s" : "Segment %s",
-                        sql_text(row, Q_SEGMENT));
-            sink_format(story->out, sql_text(row, Q_LABEL) ? ": %s\n" : "\n",
-                        sql_text(row, Q_LABEL));
-        }
-        segment = sqlite3_column_int(row, Q_SEGMENT);
-        print_query(story);
+    start_line(story, 0);
+    sink_styled(out, STYLE_HEADING, sql_text(row, Q_HEADING));
+    sink_string(out, "\n");
+    start_line(story, 1);
+    print_floats(out, "from (", row, Q_ORIGIN, 3);
+    print_floats(out, ") along (", row, Q_DIRECTION, 3);
+    sink_string(out, ")\n");
+    start_line(story, 1);
+    print_floats(out, "t from ", row, Q_T_MIN, 1);
+    if (sqlite3_column_int(row, Q_HAS_T_MAX))
+        print_floats(out, " to ", row, Q_T_MAX, 1);
+    sink_format(out, ", %s\n", sql_text(row, Q_SETUP));
+}
+
+static void
+print_result(const struct story *story)
+{
+    sqlite3_stmt *row = story->queries;
+    struct sink *out = story->out;
+
+    if (sqlite3_column_int(row, Q_IS_UNCOUNTED)) {
+        start_line(story, 1);
+        sink_string(out, "its number of candidates is unknown\n");
     }
+    start_line(story, 1);
+    sink_format(out, "result: %s", sql_text(row, Q_OUTCOME));
+    if (sql_text(row, Q_OBJECT)) {
+        print_floats(out, " at t ", row, Q_T_HIT, 1);
+        sink_format(out, ", %s", sql_text(row, Q_OBJECT));
+    }
+    sink_format(out, "%s\n", sql_text(row, Q_ENDING));
+}
+
+static bool
+print_query(const struct story *story, error_report *error)
+{
+    if (sql_text(story->queries, Q_ID)) {
+        print_ray(story);
+        if (!print_rows(story, story->candidates, print_candidate, error))
+            return false;
+        print_result(story);
+    }
+    return print_rows(story, story->values, print_component, error) &&
+           print_rows(story, story->breaches, print_breach, error);
+}
+
+static bool
+print_tree(const struct story *story, error_report *error)
+{
+    sqlite3_stmt *row = story->queries;
+    int segment = 0;
+
+    for (; sql_next(row); segment = sqlite3_column_int(row, Q_SEGMENT)) {
+        if (sqlite3_column_int(row, Q_SEGMENT) != segment && sql_text(row, Q_SEGMENT_HEADING))
+            sink_format(story->out, segment ? "\n%s\n" : "%s\n", sql_text(row, Q_SEGMENT_HEADING));
+        if (!print_query(story, error))
+            return false;
+    }
+    sink_string(story->out, segment ? "" : "No ray of this thread is in the trace\n");
+    return true;
+}
+
+static bool
+print_unlinked(sqlite3 *db, struct sink *out, error_report *error)
+{
+    sqlite3_stmt *rows = sql_prepare(
+        db, error,
+        "SELECT id AS \"unlinked candidate\", link, site_id AS site, kind, t, instance, "
+        "geometry, primitive FROM answer_unlinked");
+
+    if (rows)
+        rows_report((struct rows){.statement = rows}, out);
+    return sql_finish(rows, error);
 }
 
 static bool
@@ -174,24 +243,17 @@ print_text(struct pixlog_analysis *trace, struct sink *out, error_report *error)
 {
     sqlite3 *db = pixlog_analysis_db(trace);
     struct story story = {.out = out};
-    sqlite3_stmt *unlinked = NULL;
     bool ok = losses_print(trace, "", out, error) &&
-              cursor_open(&story.queries, db, queries_sql, error) &&
-              cursor_open(&story.candidates, db, candidates_sql, error) &&
-              cursor_open(&story.breaches, db, breaches_sql, error) &&
-              (unlinked = sql_prepare(
-                   db, error,
-                   "SELECT id AS \"unlinked candidate\", link, site_id AS site, kind, t, instance, "
-                   "geometry, primitive FROM answer_unlinked"));
+              (story.queries = sql_prepare(db, error, "%s", queries_sql)) &&
+              (story.candidates = sql_prepare(db, error, "%s", candidates_sql)) &&
+              (story.values = sql_prepare(db, error, "%s", values_sql)) &&
+              (story.breaches = sql_prepare(db, error, "%s", breaches_sql)) &&
+              print_tree(&story, error);
 
-    if (ok) {
-        print_queries(&story);
-        rows_report((struct rows){.statement = unlinked}, out);
-    }
-    ok = sql_finish(story.queries.rows, error) && ok;
-    ok = sql_finish(story.candidates.rows, error) && ok;
-    ok = sql_finish(story.breaches.rows, error) && ok;
-    return sql_finish(unlinked, error) && ok;
+    sqlite3_finalize(story.candidates);
+    sqlite3_finalize(story.values);
+    sqlite3_finalize(story.breaches);
+    return sql_finish(story.queries, error) && ok && print_unlinked(db, out, error);
 }
 
 static bool
@@ -204,6 +266,7 @@ print_json(struct pixlog_analysis *trace, struct sink *out, error_report *error)
         answer_json(trace, ",\"candidates\": ", "SELECT * FROM answer_candidates", out, error) &&
         answer_json(trace, ",\"unlinked_candidates\": ", "SELECT * FROM answer_unlinked", out,
                     error) &&
+        answer_json(trace, ",\"values\": ", "SELECT * FROM answer_values", out, error) &&
         answer_json(trace, ",\"findings\": ", "SELECT * FROM answer_breaches", out, error);
 
     sink_string(out, ok ? "}\n" : "");
@@ -225,11 +288,12 @@ run(const struct arguments *arguments, error_report *error)
 const struct command command_rays = {
     .name = "rays",
     .operands = "TRACE.db --thread X,Y[,Z]",
-    .summary = "tell one thread's rays in order, with their candidates",
-    .description = "Without Z, it shows every z, or every sample of a pixel.\n",
+    .summary = "tell one thread's rays as a tree, with their candidates and values",
+    .description = "A ray that starts from the hit of another is indented under it.\n"
+                   "Without Z, it shows every z, or every sample of a pixel.\n",
     .examples = "pixlog rays dump.db --thread 100,45\n",
     .min_operands = 1,
     .max_operands = 1,
-    .options = {OPTION_JSON, FILTER_OPTIONS},
+    .options = {OPTION_JSON, FILTER_OPTIONS, OPTION_MIX_SIZES},
     .run = run,
 };

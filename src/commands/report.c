@@ -192,19 +192,22 @@ write_sites(struct pixlog_analysis *trace, const struct arguments *arguments, st
 }
 
 static bool
-write_findings(struct pixlog_analysis *trace, struct sink *html, error_report *error)
+write_findings(struct pixlog_analysis *trace, const struct arguments *arguments, struct sink *html,
+               error_report *error)
 {
     sqlite3 *db = pixlog_analysis_db(trace);
+    const struct pixlog_check_options options = trace_rule_options(arguments);
     int64_t count;
 
-    if (!pixlog_check(trace, NULL, error) ||
+    if (!pixlog_check(trace, &options, error) ||
         !sql_integer(db, &count, error, "SELECT count(*) FROM answer_findings"))
         return false;
     sink_string(html, count ? "<h2>Findings</h2>\n" : "<h2>Findings</h2>\n<p>None.</p>\n");
 
     sqlite3_stmt *rows = sql_prepare(
         db, error,
-        "SELECT severity, rule || coalesce(' (' || detail || ')', '') AS rule, site_id AS site, "
+        "SELECT iif(allowed, 'allowed', severity) AS severity, rule || coalesce(' (' || detail || "
+        "')', '') AS rule, site_id AS site, "
         "site_name AS location, coalesce(segment_label, segment_id) || "
         "iif(segments > 1, ' and ' || (segments - 1) || ' more', '') AS segment, count, "
         "x || ',' || y || iif(z, ',' || z, '') AS \"example thread\", "
@@ -242,6 +245,18 @@ write_head(struct pixlog_analysis *trace, struct sink *html, error_report *error
     return sink_finish(&command, true, error);
 }
 
+/* Only the pictures keep to one size. */
+static bool
+choose_all_sizes(struct pixlog_analysis *trace, const struct arguments *arguments,
+                 error_report *error)
+{
+    struct pixlog_filter filter;
+    bool ok = trace_filter(arguments, &filter, error);
+
+    filter.one_launch_size = false;
+    return ok && pixlog_choose(trace, &filter, error);
+}
+
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
@@ -252,12 +267,14 @@ run(const struct arguments *arguments, error_report *error)
     console_catch_interrupts();
 
     bool ok = (path || fail(error, BAD_OPTION, "name the report to write, with -o FILE.html")) &&
-              (trace = trace_open_chosen(arguments, false, error)) &&
+              (trace = trace_open_whole(arguments->operands.items[0], false, error)) &&
+              choose_all_sizes(trace, arguments, error) &&
               sink_create_or_stdout(&html, path, option_given(arguments, "force"), OUTPUT_TEXT,
                                     arguments->operands, error) &&
               write_head(trace, &html, error) && losses_warn(trace, error) &&
               summary_write(trace, SUMMARY_HTML, "", &html, error) &&
-              write_findings(trace, &html, error) && write_sites(trace, arguments, &html, error);
+              write_findings(trace, arguments, &html, error) &&
+              write_sites(trace, arguments, &html, error);
 
     sink_string(&html, tail);
     pixlog_analysis_close(trace);
@@ -273,6 +290,7 @@ const struct command command_report = {
     .examples = "pixlog report dump.db -o bug.html\n",
     .min_operands = 1,
     .max_operands = 1,
-    .options = {OPTION_OUTPUT("FILE.html", "the report to write"), OPTION_FORCE, FILTER_OPTIONS},
+    .options = {OPTION_OUTPUT("FILE.html", "the report to write"), OPTION_FORCE, RULE_OPTIONS,
+                FILTER_OPTIONS, OPTION_MIX_SIZES},
     .run = run,
 };

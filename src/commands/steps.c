@@ -18,6 +18,7 @@ enum column {
     FIRST_NAN,
     FIRST_CERTAIN_NAN,
     INLINED_AT,
+    QUERY,
 };
 
 /* A change is judged among all steps, before any are filtered out. */
@@ -28,7 +29,8 @@ static const char select_steps[] =
     "    bits IS NOT lag(bits, 1, 'none') OVER (PARTITION BY invocation, register ORDER BY id), "
     "  instruction, register, text, "
     "  id = min(iif(is_nan, id, NULL)) OVER (PARTITION BY invocation), "
-    "  id = min(iif(is_nan AND certain, id, NULL)) OVER (PARTITION BY invocation), inlined_at, id "
+    "  id = min(iif(is_nan AND certain, id, NULL)) OVER (PARTITION BY invocation), inlined_at, "
+    "query_id, id "
     "FROM steps WHERE %s) WHERE %s ORDER BY id";
 
 struct printer {
@@ -104,6 +106,10 @@ print_step(struct printer *printer, sqlite3_stmt *row)
     /* Code without a line, such as a phi, stays with the line before. */
     if (sql_text(row, PLACE))
         print_place(printer, row);
+    if (sql_text(row, QUERY)) {
+        sink_repeat(out, ' ', printer->indent + 4);
+        sink_format(out, "traces query %s\n", sql_text(row, QUERY));
+    }
     if (!printer->instructions && !remark && !sqlite3_column_int(row, CHANGED))
         return;
     sink_repeat(out, ' ', printer->indent + 4);

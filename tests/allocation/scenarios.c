@@ -127,8 +127,13 @@ say_count(struct pixlog_analysis *analysis, const char *table, error_report *err
 static bool
 check_a_thread(error_report *error)
 {
-    const struct pixlog_filter filter = {sizeof filter, PATHS("1,8"), PATHS("1"), {1, 0}, 2,
-                                         "mask > 0"};
+    const struct pixlog_filter filter = {.size = sizeof filter,
+                                         .sites = PATHS("1,8"),
+                                         .segments = PATHS("1"),
+                                         .thread = {1, 0},
+                                         .thread_axes = 2,
+                                         .where = "mask > 0",
+                                         .one_launch_size = true};
     const struct pixlog_subject findings = pixlog_subject_find("findings");
     struct pixlog_analysis *analysis = pixlog_analysis_open("trace.db", NULL, error);
     struct pixlog_grid grid = {0};

@@ -24,7 +24,7 @@ test_summary() {
     same '144 0' "$(json '.sites[].rays')"
     exits 0 pixlog summary courtyard.db
     lacks out $'\e'
-    (($(wc -l <out) <= 30))
+    holds "$(wc -l <out)" -le 40
 }
 
 test_summary_says_what_it_does_not_know() {

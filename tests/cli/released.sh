@@ -41,22 +41,31 @@ test_every_stored_value_is_kept() {
     done
 }
 
+# Only decoding links rays to their parents.
+without_paths() {
+    LC_ALL=C sed -E 's/"(parent_id|(min_|max_)?depth|hits_parent|continuing)": ?(null|[0-9]+)//g' "$1"
+}
+
 test_every_command_answers_as_for_a_new_trace() {
     local name age command status
     for name in faults lifecycle tessellation overflow repeat wrap; do
         unpack $name
         for age in old new; do
-            for command in 'summary --json' 'check --json' 'rays --thread 1,0 --json' 'rays --thread 1,1' \
-                'export queries -o -' 'export candidates -o -' 'export query_samples -o -' 'export findings -o -' \
-                'export site_segments -o -' 'image findings -o -' 'report -o -' "diff ../new/$name.db"; do
+            for command in 'summary --json' 'check --json' 'rays --thread 1,0 --json' 'rays --thread 1,1 --json' \
+                'export queries -o - --format jsonl' 'export candidates -o -' 'export query_samples -o -' 'export findings -o -' \
+                'export site_segments -o - --format jsonl' 'image findings -o -' "diff ../new/$name.db"; do
                 read -ra words <<<"$command"
                 status=0
                 env -C $age pixlog "${words[0]}" $name.db "${words[@]:1}" >>$age.out 2>err || status=$?
                 holds $status -lt 2
             done
         done
-        cmp old.out new.out
+        cmp <(without_paths old.out) <(without_paths new.out)
     done
+    exits 0 pixlog report old/faults.db -o -
+    has out nan_ray
+    exits 0 pixlog rays old/faults.db --thread 1,0
+    has out nan_ray
     has old.out '"rule": "nan_ray"'
     unpack stepping
     exits 0 pixlog steps old/stepping.db

@@ -42,9 +42,10 @@ static const struct pixlog_swatch swatches[CHANGE_KINDS + 1] = {
 const struct pixlog_subject *
 pixlog_diff_subject(void)
 {
-    static const struct pixlog_subject subject = {
-        "change", "the greatest change of its rays", NULL, PIXLOG_SCALE_SWATCHES, PIXLOG_MAX, NULL,
-        swatches};
+    static const struct pixlog_subject subject = {"change",   "the greatest change of its rays",
+                                                  NULL,       PIXLOG_SCALE_SWATCHES,
+                                                  PIXLOG_MAX, NULL,
+                                                  swatches,   NULL};
 
     return &subject;
 }
@@ -142,10 +143,10 @@ changes_add(struct changes *changes, const struct match *match, error_report *er
         (!site->example_count ||
          memcmp(site->examples[site->example_count - 1], thread, sizeof site->examples[0]) != 0))
         memcpy(site->examples[site->example_count++], thread, sizeof site->examples[0]);
-    return !changes->grid ||
-           grid_add(changes->grid,
-                    &(struct pixlog_cell){{thread[0], thread[1], thread[2]}, 0, {match->change}},
-                    error);
+    return !changes->grid || grid_add(changes->grid,
+                                      &(struct pixlog_cell){.at = {thread[0], thread[1], thread[2]},
+                                                            .value = {match->change}},
+                                      error);
 }
 
 /* The last columns of pixlog_inputs and pixlog_results. */

@@ -1,0 +1,57 @@
+#include "decode/analysis/launches.h"
+
+#include "decode/trace/views.h"
+
+static bool
+reset(const struct pixlog_analysis *analysis, error_report *error)
+{
+    return sql_script(analysis->db,
+                      "CREATE TEMP TABLE IF NOT EXISTS pixlog_apart (segment_id, site_id, rays, "
+                      "width, height, is_given, main_width, main_height);"
+                      "DELETE FROM pixlog_apart",
+                      error);
+}
+
+/* An old trace is scanned for its sizes, which one shader in one segment does not need. */
+static bool
+has_several(const struct pixlog_analysis *analysis, const struct conditions *chosen,
+            int64_t *several, error_report *error)
+{
+    return sql_integer(analysis->db, several, error,
+                       "SELECT min(segment_id) < max(segment_id) OR (SELECT count(*) > 1 FROM "
+                       "site_properties WHERE key = 'local' AND value = '0') FROM ray_totals "
+                       "WHERE %s AND %s",
+                       chosen->sites, chosen->segments);
+}
+
+char *
+launches_keep_apart(const struct pixlog_analysis *analysis, const struct conditions *chosen,
+                    const struct pixlog_filter *filter, error_report *error)
+{
+    sqlite3 *db = analysis->db;
+    int64_t several = 0;
+
+    if (!reset(analysis, error) ||
+        (filter->one_launch_size && !has_several(analysis, chosen, &several, error)))
+        return NULL;
+    if (several &&
+        (!analysis_forget(analysis, "chosen_launches", error) ||
+         !sql_run(db, error,
+                  "CREATE TEMP TABLE chosen_launches AS SELECT * FROM launches "
+                  "WHERE %s AND %s AND width > %u AND height > %u",
+                  chosen->sites, chosen->segments, filter->thread_axes ? filter->thread[0] : 0,
+                  filter->thread_axes ? filter->thread[1] : 0) ||
+         !schema_run(db, "analysis/launches", error)))
+        return NULL;
+
+    sqlite3_stmt *row =
+        sql_prepare(db, error,
+                    "SELECT coalesce('(segment_id << 16 | site_id) NOT IN (' || "
+                    "group_concat(segment_id << 16 | site_id) || ')', '1') FROM pixlog_apart");
+    char *condition = sql_next(row) ? sqlite3_mprintf("%s", sql_text(row, 0)) : NULL;
+
+    if (sql_finish(row, error) && (condition || fail_memory(error)))
+        return condition;
+    sqlite3_free(condition);
+    return NULL;
+}
