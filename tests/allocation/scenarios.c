@@ -161,16 +161,35 @@ check_trace(error_report *error)
 }
 
 static bool
-diff_sites(error_report *error)
+diff_with_itself(const struct pixlog_diff_options *options, error_report *error)
 {
-    const struct pixlog_diff_options options = {.size = sizeof options, .maps = PATHS("0=1")};
     struct pixlog_analysis *a = pixlog_analysis_open("trace.db", NULL, error);
     struct pixlog_analysis *b = a ? pixlog_analysis_open("trace.db", NULL, error) : NULL;
-    bool ok = b && pixlog_diff(a, b, &options, error) && say_count(a, "answer_changes", error);
+    bool ok = b && pixlog_diff(a, b, options, error) && say_count(a, "answer_changes", error) &&
+              say_count(a, "answer_rates", error);
 
     pixlog_analysis_close(a);
     pixlog_analysis_close(b);
     return ok;
+}
+
+static bool
+diff_sites(error_report *error)
+{
+    const struct pixlog_diff_options options = {.size = sizeof options,
+                                                .pairing = PIXLOG_PAIR_BY_LINE,
+                                                .maps = PATHS("0=1"),
+                                                .allow = PATHS("only_b:0")};
+
+    return diff_with_itself(&options, error);
+}
+
+static bool
+diff_rates(error_report *error)
+{
+    const struct pixlog_diff_options options = {.size = sizeof options, .is_statistical = true};
+
+    return diff_with_itself(&options, error);
 }
 
 const struct scenario scenarios[] = {
@@ -182,5 +201,6 @@ const struct scenario scenarios[] = {
     {"check_a_thread", make_trace, check_a_thread},
     {"check_trace", make_trace, check_trace},
     {"diff_sites", make_trace, diff_sites},
+    {"diff_rates", make_trace, diff_rates},
     {0},
 };

@@ -130,9 +130,10 @@ changes_add(struct changes *changes, const struct match *match, error_report *er
     bool is_new;
     struct site_changes *site =
         keyed_get(&changes->sites, sizeof *site, (uint32_t[]){match->site_key, 0, 0}, &is_new);
-    bool ok = site && (!match->results || count_result(changes, match));
+    bool is_pair = match->rays[SIDE_A] && match->rays[SIDE_B];
+    bool ok = site && (!is_pair || !match->results || count_result(changes, match));
 
-    for (enum field_id id = 0; ok && match->inputs && id < FIELD_COUNT; id++)
+    for (enum field_id id = 0; ok && is_pair && match->inputs && id < FIELD_COUNT; id++)
         ok = !field_has_slot(id) || !(match->inputs >> field_slots[id] & 1) ||
              count_input(changes, match, id);
     if (!ok)
