@@ -42,6 +42,7 @@ follow_the_manual() {
         exits 0 bash -e "$step"
         mv out "${step%.sh}.printed"
     done
+    holds -s throughput.png
     cp firefly.db run.db
 }
 
@@ -107,6 +108,9 @@ test_the_manual_works_on_a_fresh_capture() {
     follow_the_manual
     is_of_the_example
     has_the_firefly
+    cat ./?.printed >printed
+    has printed 'value throughput = (30.6'
+    has printed 'exit status 1'
 }
 
 test_the_fix_leaves_nothing_to_find() {
