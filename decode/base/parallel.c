@@ -134,10 +134,11 @@ bool
 parallel_run(const struct parallel_job *job, struct parallel_plan plan, error_report *error)
 {
     size_t threads = min_size(plan.threads ? plan.threads : os_core_count(), OS_MAX_THREADS);
+    size_t spare_slots = threads == 1 ? 0 : job->spares_memory ? 1 : SPARE_SLOTS;
     struct run run = {
         .job = job,
         .plan = plan,
-        .slot_count = min_size(threads > 1 ? threads + SPARE_SLOTS : 1, job->items),
+        .slot_count = min_size(threads + spare_slots, job->items),
         .monitor = os_monitor_create(),
         .items = job->items,
     };

@@ -17,6 +17,7 @@ struct parallel_job {
     /* An item has this much memory through its steps: zeroed, or as an earlier item left it. */
     size_t worker_size;
     void (*release)(void *worker);
+    bool spares_memory; /* by letting work run less far ahead of finishing */
 };
 
 /* How a job runs, and the span of the progress bar that it covers. */

@@ -188,6 +188,7 @@ partition(struct threads *threads, const char *path, struct parallel_plan plan, 
         .work = partition_chunk,
         .finish = count_malformed,
         .worker_size = sizeof(struct partition_worker),
+        .spares_memory = true,
     };
 
     return threads->scratch && choose_ranges(threads, error) && parallel_run(&job, plan, error);

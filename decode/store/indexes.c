@@ -114,6 +114,7 @@ store_thread_indexes(struct store *store, struct parallel_plan plan, error_repor
         .finish = append_range,
         .worker_size = sizeof(struct thread_worker),
         .release = release_thread_worker,
+        .spares_memory = true,
     };
     bool ok = parallel_run(&job, parallel_part(plan, 0.4, 1), error);
 
