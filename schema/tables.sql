@@ -56,6 +56,7 @@ CREATE TABLE query_totals (
   min_x REAL, max_x REAL, min_y REAL, max_y REAL, min_z REAL, max_z REAL,  -- Of the origin.
   min_thread_x INTEGER, max_thread_x INTEGER, min_thread_y INTEGER, max_thread_y INTEGER
 );
+CREATE INDEX pixlog_totals_by_site ON query_totals (segment_id, site_id);
 
 CREATE TABLE candidate_totals (
   segment_id INTEGER, site_id INTEGER, flags INTEGER, mask INTEGER, kind TEXT, link TEXT,

@@ -43,7 +43,7 @@ tests_runtime_run_LDADD = -ldl
 EXTRA_DIST += .ci/layers.py tests/runtime/bridge.awk tests/cli/run_shader.sh
 
 cli_tests += tests/cli/captures.sh tests/cli/files.sh tests/cli/folders.sh
-cli_tests += tests/cli/cases.sh tests/cli/layers.sh tests/cli/self_test.sh
+cli_tests += tests/cli/cases.sh tests/cli/frames.sh tests/cli/layers.sh tests/cli/self_test.sh
 
 TESTS = tests/allocation/run tests/unit/run $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh

@@ -8,7 +8,7 @@ add_sites(const struct pixlog_analysis *analysis, struct text rule, const char *
     if (!sql_run(
             analysis->db, error,
             "WITH given (word) AS (SELECT trim(%Q)) "
-            "INSERT INTO allowances SELECT '%.*q', site_id FROM given, "
+            "INSERT INTO pixlog_allowances SELECT '%.*q', site_id FROM given, "
             "(SELECT site_id FROM site_totals UNION SELECT site_id FROM site_names) "
             "LEFT JOIN sites ON id = site_id LEFT JOIN site_names USING (site_id) "
             "WHERE word IN (CAST(site_id AS TEXT), site_name) OR instr(word, ':') AND instr("
@@ -28,9 +28,10 @@ bool
 allowances_read(const struct pixlog_analysis *analysis, struct pixlog_paths given,
                 const char *known, error_report *error)
 {
-    bool ok = analysis_forget(analysis, "allowances", error) &&
-              sql_run(analysis->db, error,
-                      "CREATE TEMP TABLE allowances (rule TEXT COLLATE NOCASE, site_id INTEGER)");
+    bool ok =
+        analysis_forget(analysis, "pixlog_allowances", error) &&
+        sql_run(analysis->db, error,
+                "CREATE TEMP TABLE pixlog_allowances (rule TEXT COLLATE NOCASE, site_id INTEGER)");
 
     for (size_t i = 0; ok && i < given.count; i++) {
         const char *colon = strchr(given.items[i], ':');
@@ -44,7 +45,8 @@ allowances_read(const struct pixlog_analysis *analysis, struct pixlog_paths give
                              "--allow %s: there is no such rule; `pixlog help check` lists them",
                              given.items[i])) &&
              (colon ? add_sites(analysis, rule, colon + 1, error)
-                    : sql_run(analysis->db, error, "INSERT INTO allowances VALUES ('%.*q', NULL)",
+                    : sql_run(analysis->db, error,
+                              "INSERT INTO pixlog_allowances VALUES ('%.*q', NULL)",
                               TEXT_ARGUMENTS(rule)));
     }
     return ok;

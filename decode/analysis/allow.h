@@ -4,7 +4,7 @@
 
 #include "decode/analysis/analysis.h"
 
-/* Fills the temporary table `allowances`: rule, and site_id, which is NULL for every site.
+/* Fills the temporary table `pixlog_allowances`: rule, and site_id, which is NULL for every site.
  * `known` is a SELECT of the names that may be allowed, or NULL if any may. */
 bool allowances_read(const struct pixlog_analysis *analysis, struct pixlog_paths given,
                      const char *known, error_report *error);

@@ -148,8 +148,13 @@ write_sites(struct sieve *sieve, const struct pixlog_analysis *analysis, struct 
     bool ok = reach_all_verdicts(sieve, analysis, groups, list, error);
     char *sites = sql_string_finish(list, error);
 
+    int64_t has_innocent = 0;
+
     *possible = sites && *sites;
-    if (*possible)
+    ok = ok &&
+         (!*possible || sql_integer(analysis->db, &has_innocent, error,
+                                    "SELECT 1 FROM ray_totals WHERE site_id NOT IN (%s)", sites));
+    if (has_innocent)
         sqlite3_str_appendf(sql, "site_id IN (%s) AND ", sites);
     sqlite3_free(sites);
     return ok && sites;

@@ -258,6 +258,7 @@ insert_statistics(struct insert *insert, const struct store *store)
     bool counted = capture->logs.count > 0;
     size_t needed = 0;
     int64_t broken = 0, values_lost = store->malformed_values;
+    bool values_stopped = false; /* as they do, uncounted, once the query log is full */
 
     insert_into(insert, "statistic");
     insert_losses(insert, capture, QUERIES);
@@ -267,12 +268,14 @@ insert_statistics(struct insert *insert, const struct store *store)
             counted &= log->buffers[kind].counted || !log->buffers[kind].file;
             needed = max_size(needed, log->buffers[kind].wanted);
         }
+        values_stopped |= log->buffers[USER_VALUES].length &&
+                          log->buffers[QUERIES].wanted > log->buffers[QUERIES].length;
         needed = max_size(needed, log->buffers[USER_VALUES].wanted);
         values_lost += log->buffers[USER_VALUES].wanted - log->buffers[USER_VALUES].length;
     }
     insert_statistic(insert, "capacity", "needed", counted, (int64_t)needed,
                      "The smallest capacity at which nothing is dropped");
-    insert_statistic(insert, "values", "lost", true, values_lost,
+    insert_statistic(insert, "values", "lost", !values_stopped, values_lost,
                      "Of the user's own: dropped, truncated or malformed");
     insert_statistic(insert, "dumps", "truncated", true, (int64_t)capture->truncated_dumps,
                      "Files that end before their last part");

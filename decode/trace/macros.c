@@ -210,7 +210,7 @@ write_judge(struct expansion *e, struct text what)
 
         if (!rule->judges || (what.length && !text_is(what, rule->judges)))
             continue;
-        if (rule->statements.count > 1 || !statement->view || statement->verdict.start)
+        if (rule->statements.count > 1 || !statement->view)
             return fail(e->error, MALFORMED, "%s: to judge inputs, it must be one simple SELECT",
                         rule->origin);
         sqlite3_str_appendall(e->out, "\n    WHEN ");

@@ -1,6 +1,6 @@
--- `pixlog check`, once `pixlog_breaches` and `allowances` are filled.
+-- `pixlog check`, once `pixlog_breaches` and `pixlog_allowances` are filled.
 CREATE TEMP TABLE answer_findings AS
-SELECT *, EXISTS (SELECT 1 FROM allowances AS a
+SELECT *, EXISTS (SELECT 1 FROM pixlog_allowances AS a
                   WHERE a.rule = f.rule AND coalesce(a.site_id, f.site_id) IS f.site_id) AS allowed
 FROM (
 @include(findings)

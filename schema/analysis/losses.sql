@@ -32,8 +32,9 @@ SELECT 'candidates_lost', 'lost', count, format('%,d candidates were lost', coun
        iif(candidates_dropped = 0, copy_again, more_room)
 FROM (SELECT sum(candidates_lost) AS count FROM chosen_segments), remedy WHERE count
 UNION ALL
-SELECT 'values_lost', 'lost', value, format('%,d of your own values were lost', value), more_room
-FROM stats, remedy WHERE name = 'values_lost' AND value
+SELECT 'values_lost', 'lost', value, iif(value, format('%,d of your own values were lost', value),
+                                         'Your own values stop where the log became full'), more_room
+FROM stats, remedy WHERE name = 'values_lost' AND value IS NOT 0
 UNION ALL
 SELECT 'dumps_truncated', 'doubtful', dumps_truncated,
        'A dump ends early, so whole runs may be missing', copy_again

@@ -34,7 +34,7 @@ CREATE INDEX temp.answer_candidates_by_query ON answer_candidates (query_id);
 CREATE TEMP TABLE answer_breaches AS
 SELECT query_id, rule, severity, advice, detail,
        (SELECT queries_lost IS NULL FROM segments WHERE id = q.segment_id) AS may_be_stale
-FROM answer_queries AS q CROSS JOIN pixlog_breaches ON query_id = q.id
+FROM answer_queries AS q CROSS JOIN pixlog_breaches ON query_id = +q.id
 GROUP BY q.rowid, severity, rule;
 
 CREATE INDEX temp.answer_breaches_by_query ON answer_breaches (query_id);

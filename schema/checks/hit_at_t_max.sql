@@ -13,7 +13,9 @@ SELECT id AS query_id FROM suspects
 -- A few do so by chance, so it takes one ray in a thousand.
 WHERE (segment_id, site_id) IN (
   SELECT segment_id, site_id FROM site_segments AS here
-  WHERE (WITH sample AS NOT MATERIALIZED (
+  WHERE EXISTS (SELECT 1 FROM ray_totals WHERE segment_id = here.segment_id AND site_id = here.site_id
+                                           AND max_t_hit > 0.999 * min_t_max)
+    AND (WITH sample AS NOT MATERIALIZED (
            SELECT * FROM query_samples WHERE segment_id = here.segment_id AND site_id = here.site_id)
          SELECT 1000 * count(*) > (SELECT max(rank) FROM sample)
          FROM (SELECT 1 FROM sample CROSS JOIN suspects ON id = query_id LIMIT 5)));

@@ -5,8 +5,8 @@
 -- The direction is no unit vector, yet tMax is its length, or the hit lies past its tip.
 WITH suspects AS NOT MATERIALIZED (
   SELECT * FROM checked_queries
-  WHERE length2 NOT BETWEEN 0.8 AND 1.25
-    AND coalesce(t_hit > 1.01, t_max * t_max / length2 BETWEEN 0.9 AND 1.02)
+  WHERE coalesce(t_hit > 1.01, t_max * t_max / length2 BETWEEN 0.9 AND 1.02)
+    AND length2 NOT BETWEEN 0.8 AND 1.25
     AND sound)
 SELECT id AS query_id FROM suspects
 -- That is legal, so the site must show that its rays are meant to end at their tips.
@@ -14,15 +14,14 @@ WHERE (segment_id, site_id) IN (
   SELECT segment_id, site_id FROM site_segments AS here
   WHERE (
     WITH ray AS MATERIALIZED (
-      SELECT x, y, origin_x, origin_y, origin_z, t_hit, t_max, id, here.size AS size,
+      SELECT x, y, origin_x, origin_y, origin_z, t_hit, t_max, length2, here.size AS size,
              origin_x + dir_x AS tip_x, origin_y + dir_y AS tip_y, origin_z + dir_z AS tip_z
       FROM query_samples AS s CROSS JOIN checked_queries ON id = query_id
       WHERE s.segment_id = here.segment_id AND s.site_id = here.site_id
         AND rank < 48 + min(here.rays / 32, 2000) AND length2 NOT BETWEEN 0.8 AND 1.25 AND sound)
     SELECT
-      -- Most misses end at their length.
-      (SELECT avg(EXISTS (SELECT 1 FROM suspects WHERE suspects.id = ray.id)) > 0.5
-       FROM ray WHERE t_max IS NOT NULL)
+      -- Most have their length as tMax.
+      (SELECT avg(t_max * t_max / length2 BETWEEN 0.9 AND 1.02) > 0.5 FROM ray)
       -- Or the rays of many threads all aim at one small area.
       OR (SELECT here.has_all_rays AND max(x) - min(x) + max(y) - min(y) >= 7 AND
                  10 * (max(tip_x) - min(tip_x) + max(tip_y) - min(tip_y) + max(tip_z) - min(tip_z)) <

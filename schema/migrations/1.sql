@@ -37,6 +37,7 @@ CREATE TEMP VIEW query_totals AS SELECT
   iif(state & 11 IN (1, 2), pixlog_decimal(min_t), NULL) AS min_t_hit,
   iif(state & 11 IN (1, 2), pixlog_decimal(max_t), NULL) AS max_t_hit, min_length, max_length,
   NULL AS min_t_min, NULL AS max_t_min, NULL AS min_depth, NULL AS max_depth, 0 AS in_waves, 0 AS lanes,
+  NULL AS min_x, NULL AS max_x, NULL AS min_y, NULL AS max_y, NULL AS min_z, NULL AS max_z,
   iif(state & 3, NULL, pixlog_decimal(min_t)) AS min_t_max,
   iif(state & 3, NULL, pixlog_decimal(max_t)) AS max_t_max
 FROM main.query_totals;

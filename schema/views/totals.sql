@@ -89,12 +89,14 @@ CREATE VIEW ray_totals (
   min_depth,       -- Likewise.
   max_depth,       -- Likewise.
   in_waves,        -- Rays whose wave is known.
-  lanes            -- The sum of the sizes of the waves whose first ray is in the group.
+  lanes,           -- The sum of the sizes of the waves whose first ray is in the group.
+  max_origin       -- The greatest size of a coordinate of an origin; NULL if that is not known.
 ) AS
 SELECT segment_id, site_id, records, records * (outcome IN ('triangle', 'procedural')),
        records * (outcome = 'unknown'), counted, candidates, min_t_hit, max_t_hit,
        min_length, max_length, flags, mask, outcome, reason, has_nan,
-       min_t_min, max_t_min, min_t_max, max_t_max, min_depth, max_depth, in_waves, lanes
+       min_t_min, max_t_min, min_t_max, max_t_max, min_depth, max_depth, in_waves, lanes,
+       max(-min_x, max_x, -min_y, max_y, -min_z, max_z)
 FROM query_totals;
 
 CREATE VIEW candidate_groups (

@@ -110,7 +110,7 @@ test_template_flags_are_shown() {
     local name flags=()
     for name in micromap_flag_lost micromap_flag_lost-fixed; do
         exits 0 pixlog instrument "$data/cases/$name.dxil" -o $name.dxil --sites $name.txt
-        exits 0 pixlog decode "$data/faults/empty.bin" --sites $name.txt -o $name.db
+        exits 0 pixlog decode "$data/captures/wrap/queries.bin" --sites $name.txt -o $name.db
         flags+=("$(sql $name.db 'SELECT template_flags, query_flags FROM sites WHERE id = 1')")
     done
     same '4 0 4 1' "${flags[*]}"

@@ -52,6 +52,47 @@ test_sampling_is_stated_and_does_not_fail() {
     decode_faults sampled
     exits 0 pixlog check sampled.db --strict
     has out 'logged one ray in 4'
+    has out 'such as never_hits, are silent'
+    exits 0 pixlog check sampled.db --strict --json
+    same 'sites_sampled note' "$(json '.[] | .rule, .severity')"
+}
+
+test_a_filter_that_leaves_no_ray_fails() {
+    decode_faults base
+    exits 1 pixlog check base.db --where 'x < 0' --json
+    same 'no_rays error' "$(json '.[] | .rule, .severity')"
+    exits 0 pixlog check base.db --where 'x < 0' --allow no_rays
+}
+
+test_a_dump_that_ends_between_parts_fails() {
+    needs jq
+    head -c -16 "$data/faults/base.bin" >cut.bin
+    exits 0 pixlog decode cut.bin
+    exits 1 pixlog check cut.db --json
+    same 'dump_truncated error' "$(json '.[] | .rule, .severity')"
+}
+
+test_a_stray_ray_does_not_stretch_the_scene() {
+    decode_faults far-stray far-sky
+    exits 0 pixlog check far-stray.db --strict
+    exits 0 pixlog check far-sky.db --strict
+}
+
+test_a_finding_names_each_detail() {
+    decode_faults nan-fields
+    exits 1 pixlog check nan-fields.db --json
+    same 'dir_x; t_min; origin_y t_max' "$(json '.[].detail')"
+    same 'dir_x; t_min; origin_y t_max' "$(sql nan-fields.db 'SELECT detail FROM findings')"
+}
+
+test_where_may_name_its_view() {
+    local where='EXISTS (SELECT 1 FROM candidates AS c WHERE c.query_id = queries.id)'
+    decode_capture faults
+    exits 0 pixlog check faults.db --where "$where"
+    has out 'single_proceed at site 9, 8 times'
+    exits 0 pixlog rays faults.db --thread 9,0 --where "$where"
+    has out single_proceed
+    exits 0 pixlog image faults.db findings --where "$where" -o a.png
 }
 
 test_without_counters() {

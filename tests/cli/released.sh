@@ -41,9 +41,9 @@ test_every_stored_value_is_kept() {
     done
 }
 
-# Only decoding links rays to their parents.
+# Only decoding links rays to their parents, and totals their TMin.
 without_paths() {
-    LC_ALL=C sed -E 's/"(parent_id|(min_|max_)?depth|hits_parent|continuing)": ?(null|[0-9]+)//g' "$1"
+    LC_ALL=C sed -E 's/"(parent_id|(min_|max_)?depth|m.._t_min|hits_parent|continuing)": ?(null|[-+0-9.e]+)//g' "$1"
 }
 
 test_every_command_answers_as_for_a_new_trace() {

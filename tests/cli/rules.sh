@@ -60,6 +60,29 @@ test_bad_rules_are_refused_by_name() {
     refuses 'e.sql: has no SELECT' check faults.db --rules e.sql
 }
 
+test_a_total_of_0_is_no_breach() {
+    decode_capture courtyard
+    printf -- '-- severity: error\r-- advice: None.\rSELECT count(*) AS count FROM queries WHERE has_nan' >nans.sql
+    exits 0 pixlog check courtyard.db --rules nans.sql
+    decode_capture faults
+    exits 0 pixlog report faults.db --rules nans.sql --allow nan_ray -o a.html
+    has a.html '<td>error</td><td>nans</td>'
+    has a.html '<td>allowed</td><td>nan_ray'
+}
+
+test_the_users_tables_are_not_hidden() {
+    decode_capture courtyard
+    sqlite3 courtyard.db 'CREATE TABLE allowances AS SELECT 7 AS id; CREATE TABLE breaches AS SELECT 7 AS id;
+        DROP VIEW launches; CREATE TABLE launches AS SELECT 7 AS id'
+    printf -- '-- severity: error\n-- advice: None.\nSELECT id AS query_id FROM allowances JOIN breaches USING (id)' >mine.sql
+    exits 1 pixlog check courtyard.db --rules mine.sql
+    has out 'mine at site 0, 1 time'
+    echo 'JOIN launches USING (id)' | sed 's/^/ /' >>mine.sql
+    refuses 'write main.launches or temp.launches' check courtyard.db --rules mine.sql
+    sed -i 's/launches/main.launches/' mine.sql
+    exits 1 pixlog check courtyard.db --rules mine.sql
+}
+
 test_allow() {
     needs jq
     logged mistakes '' entry=main

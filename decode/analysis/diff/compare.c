@@ -9,13 +9,10 @@
 #define POSITION_ROUNDING (2 * FLT_EPSILON)
 #define FRACTION_ROUNDING 1e-3
 
-/* A query's barycentrics are part of its result. */
 static inline enum field_role
 role_of(enum field_id id)
 {
-    return !field_has_slot(id)                     ? ROLE_RAW
-           : record_fields[id].type == AS_FRACTION ? ROLE_RESULT
-                                                   : record_fields[id].role;
+    return field_has_slot(id) ? record_fields[id].role : ROLE_RAW;
 }
 
 static inline bool

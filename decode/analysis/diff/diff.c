@@ -41,11 +41,12 @@ gather_allowances(struct pixlog_analysis *const traces[SIDES], enum side side,
             own[count++] = given.items[i];
     }
 
-    bool ok = known && (own || fail_memory(error)) &&
-              allowances_read(traces[side], (struct pixlog_paths){own, count}, known, error) &&
-              gather_rows(sql_prepare(traces[side]->db, error,
-                                      "SELECT %d, lower(rule), site_id FROM allowances", side),
-                          traces[SIDE_A]->db, "pixlog_allowed", error);
+    bool ok =
+        known && (own || fail_memory(error)) &&
+        allowances_read(traces[side], (struct pixlog_paths){own, count}, known, error) &&
+        gather_rows(sql_prepare(traces[side]->db, error,
+                                "SELECT %d, lower(rule), site_id FROM pixlog_allowances", side),
+                    traces[SIDE_A]->db, "pixlog_allowed", error);
 
     sqlite3_free(known);
     free((void *)own);
