@@ -32,6 +32,11 @@ is_condition(const char *sql)
     return sql[0] != '1' || sql[1];
 }
 
+/* A condition on ray_values, with a %Q for a name such as "albedo" or "albedo.x". */
+#define IS_NAMED_VALUE                                                                             \
+    "%Q IN (name, name || '.' || substr('xyzw', component + 1, 1), name || '.' || substr('rgba', " \
+    "component + 1, 1))"
+
 void conditions_release(struct conditions *conditions);
 
 /* Another connection to the trace, for another thread. */

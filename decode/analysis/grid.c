@@ -235,9 +235,7 @@ static bool
 add_values(struct grid *grid, const struct pixlog_analysis *analysis, const char *name,
            error_report *error)
 {
-    char *test = sqlite3_mprintf("%Q IN (name, name || '.' || substr('xyzw', component + 1, 1), "
-                                 "name || '.' || substr('rgba', component + 1, 1))",
-                                 name);
+    char *test = sqlite3_mprintf(IS_NAMED_VALUE, name);
     int64_t exists = 0;
 
     grid->nan_spreads = true;

@@ -38,9 +38,10 @@ launches_keep_apart(const struct pixlog_analysis *analysis, const struct conditi
         (!analysis_forget(analysis, "chosen_launches", error) ||
          !sql_run(db, error,
                   "CREATE TEMP TABLE chosen_launches AS SELECT * FROM launches "
-                  "WHERE %s AND %s AND width > %u AND height > %u",
+                  "WHERE %s AND %s AND width > %u AND height > %u AND (%d OR segment_id IN (SELECT "
+                  "segment_id FROM ray_values WHERE " IS_NAMED_VALUE "))",
                   chosen->sites, chosen->segments, filter->thread_axes ? filter->thread[0] : 0,
-                  filter->thread_axes ? filter->thread[1] : 0) ||
+                  filter->thread_axes ? filter->thread[1] : 0, !filter->value, filter->value) ||
          !schema_run(db, "analysis/launches", error)))
         return NULL;
 

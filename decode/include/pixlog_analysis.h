@@ -55,10 +55,13 @@ struct pixlog_filter {
     struct pixlog_paths segments; /* likewise, or labels */
     struct pixlog_paths frames;   /* likewise, numbers */
     uint32_t thread[3];
-    size_t thread_axes;   /* 0: any thread.  Below 3: any z. */
-    const char *where;    /* SQL on the columns of `queries` */
-    bool one_launch_size; /* leaves out launches of other sizes than the largest; see
-                             pixlog_losses() */
+    size_t thread_axes; /* 0: any thread.  Below 3: any z. */
+    const char *where;  /* SQL on the columns of `queries` */
+
+    /* Leaves out launches of other sizes than the largest, as pixlog_losses() then says.  With a
+     * subject's `value`, only the segments that have it count. */
+    bool one_launch_size;
+    const char *value;
 };
 
 /* Later questions are about these rays; at first, about all. */

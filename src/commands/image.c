@@ -34,6 +34,17 @@ check_expression(struct pixlog_analysis *trace, const struct pixlog_subject *sub
 }
 
 static bool
+choose(struct pixlog_analysis *trace, const struct arguments *arguments,
+       const struct pixlog_subject *subject, error_report *error)
+{
+    struct pixlog_filter filter;
+    bool ok = trace_filter(arguments, &filter, error);
+
+    filter.value = subject->value;
+    return ok && pixlog_choose(trace, &filter, error);
+}
+
+static bool
 list_subjects(term_printer *print, error_report *error)
 {
     (void)error;
@@ -58,8 +69,8 @@ run(const struct arguments *arguments, error_report *error)
         option_number(arguments, "scale", 1, 256, &zoom, error) &&
         option_reals(arguments, "range", range, 2, error) &&
         (range[0] < range[1] || fail(error, BAD_OPTION, "--range must rise, as in 0,10")) &&
-        (trace = trace_open_chosen(arguments, false, error)) &&
-        check_expression(trace, &subject, error) &&
+        (trace = trace_open_whole(input.items[0], false, error)) &&
+        choose(trace, arguments, &subject, error) && check_expression(trace, &subject, error) &&
         picture_create_file(&png, option_text(arguments, "output"), arguments, input, error) &&
         losses_warn(trace, error) && pixlog_grid_gather(trace, &subject, 1, &grid, error);
     const struct picture picture = {

@@ -187,5 +187,8 @@ scale_fit(struct scale *scale, const struct pixlog_subject *subject, const struc
         add_entry(scale, COLOUR_NO_VALUE, subject->null_label);
     if (has_infinity)
         add_entry(scale, COLOUR_INFINITE, "infinite");
-    add_entry(scale, COLOUR_NO_RAY, may_lack_rays ? "no ray in the log" : "no ray");
+    add_entry(scale, COLOUR_NO_RAY,
+              subject->value  ? "no value in the log"
+              : may_lack_rays ? "no ray in the log"
+                              : "no ray");
 }

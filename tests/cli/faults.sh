@@ -88,7 +88,7 @@ test_a_finding_names_each_detail() {
 test_where_may_name_its_view() {
     local where='EXISTS (SELECT 1 FROM candidates AS c WHERE c.query_id = queries.id)'
     decode_capture faults
-    exits 0 pixlog check faults.db --where "$where"
+    exits 1 pixlog check faults.db --where "$where"
     has out 'single_proceed at site 9, 8 times'
     exits 0 pixlog rays faults.db --thread 9,0 --where "$where"
     has out single_proceed

@@ -54,6 +54,7 @@ test_pictures_of_values() {
 test_a_nan_value_is_a_finding_and_shows() {
     decode_example
     exits 0 pixlog image a.db value:pdf -o before.png
+    lacks err 'Left out'
     sqlite3 a.db "UPDATE pixlog_value_log SET v0 = NULL, nans = 1
         WHERE id = (SELECT min(id) FROM ray_values WHERE name = 'pdf' AND x = 8 AND y = 16)"
     exits 1 pixlog check a.db --strict

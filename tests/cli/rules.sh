@@ -66,8 +66,8 @@ test_a_total_of_0_is_no_breach() {
     exits 0 pixlog check courtyard.db --rules nans.sql
     decode_capture faults
     exits 0 pixlog report faults.db --rules nans.sql --allow nan_ray -o a.html
-    has a.html '<td>error</td><td>nans</td>'
-    has a.html '<td>allowed</td><td>nan_ray'
+    has a.html '<td>error<td>nans<'
+    has a.html '<td>allowed<td>nan_ray'
 }
 
 test_the_users_tables_are_not_hidden() {
