@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "decode/trace/rules.h"
 #include "tests/fuzz/fuzz.h"

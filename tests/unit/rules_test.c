@@ -20,7 +20,10 @@ spoil(uint64_t *seed, struct ray *ray)
 
     switch (random_below(seed, 6)) {
     case 0: ray->mask = 0; break;
-    case 1: ray->flags = 1U << random_below(seed, 12) | 1U << random_below(seed, 12); break;
+    case 1:
+        ray->flags = 1U << random_below(seed, 12);
+        ray->flags |= 1U << random_below(seed, 12);
+        break;
     case 2: ray->reason = 1 + random_below(seed, 3); break;
     case 3: ray->floats[4] = ray->floats[5] = ray->floats[6] = 0; break;
     default: ray->floats[random_below(seed, 8)] = odd[random_below(seed, COUNT_OF(odd))];
