@@ -12,6 +12,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/names_test.c \
 	tests/unit/number_test.c \
 	tests/unit/ordinal_test.c \
+	tests/unit/paths_test.c \
 	tests/unit/output_test.c \
 	tests/unit/rules_test.c \
 	tests/unit/shader_support.c tests/unit/shader_support.h \

@@ -107,6 +107,26 @@ describe_stranger(const struct sample *sample)
     return NULL;
 }
 
+/* Every fourth candidate ends where a query would, so a half of the votes decides. */
+static bool
+is_log(const struct sample *sample, enum record_kind kind)
+{
+    struct votes votes = vote(sample, kind);
+
+    return votes.valid && votes.valid * 2 >= votes.used;
+}
+
+/* What follows a few records can outvote them: detail, values, or memory that was never cleared. */
+static bool
+starts_as_log(const struct sample *sample, enum record_kind kind)
+{
+    const struct record first = {.bytes = sample->bytes, .kind = kind},
+                        second = {.bytes = sample->bytes + record_size(kind), .kind = kind};
+
+    return sample->size >= 2 * record_size(kind) && record_is_valid(&first) &&
+           (record_is_valid(&second) || is_zero(second.bytes, record_size(kind)));
+}
+
 bool
 probe_file(const struct os_file *file, enum content *content, error_report *error)
 {
@@ -119,12 +139,11 @@ probe_file(const struct os_file *file, enum content *content, error_report *erro
         return true;
 
     const char *stranger = describe_stranger(&sample);
-    struct votes queries = vote(&sample, QUERIES), candidates = vote(&sample, CANDIDATES);
 
-    /* Every fourth candidate ends where a query would, so a half of the votes decides. */
-    if (queries.valid && queries.valid * 2 >= queries.used)
+    if (is_log(&sample, QUERIES) ||
+        (!is_log(&sample, CANDIDATES) && starts_as_log(&sample, QUERIES)))
         *content = CONTENT_QUERIES;
-    else if (candidates.valid && candidates.valid * 2 >= candidates.used)
+    else if (is_log(&sample, CANDIDATES) || starts_as_log(&sample, CANDIDATES))
         *content = CONTENT_CANDIDATES;
     else if (is_zero(sample.bytes, sample.size) && sample.size != COUNTER_BYTES)
         *content = CONTENT_ZEROS;

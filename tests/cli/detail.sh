@@ -26,7 +26,7 @@ load_getters() {
         FROM query_record AS r JOIN query_detail AS d USING (n) JOIN page AS a ON a.n = pixel
         JOIN page AS b ON b.n = pixel + 1152 JOIN page AS w ON w.n = pixel + 2 * 1152
         WHERE r.w13 & 0xFFFF = 0;
-        CREATE VIEW c AS SELECT d.w0 AS word, d.w1 AS t, d.w2 AS current_t, a.w1 AS front, a.w2 AS committed,
+        CREATE VIEW c AS SELECT d.n AS slot, d.w0 AS word, d.w1 AS t, d.w2 AS current_t, a.w1 AS front, a.w2 AS committed,
             a.w3 AS box, a.w0 + (a.w1 << 24) + (a.w2 << 25) AS own_word, b.w0 AS own_t, b.w1 AS own_current_t
         FROM (SELECT n, w4 + 48 * w5 + 1152 * (1 + 2 * row_number() OVER (PARTITION BY w10 ORDER BY n)) AS at
               FROM candidate_record)
@@ -35,6 +35,7 @@ load_getters() {
 
 # agrees_with_getters RUNNER SHADER
 agrees_with_getters() {
+    rm -rf run
     instrument "$2" --capacity $CAPACITY
     "$1" "$data/dxil/$2.dxil" plain "${LAUNCH[@]}"
     "$1" "$2.dxil" run "${LAUNCH[@]}" detail=1 fill=0xA5
@@ -59,6 +60,33 @@ agrees_with_getters() {
     words '0 1 1' "SELECT sum((t, current_t) <> (own_t, own_current_t)), max(t = $((0x3E800000))),
         max(t = $((0x447A0000))) FROM c WHERE box AND committed"
     words 0 "SELECT count(*) FROM c WHERE $FILL IN (word, t, current_t)"
+    columns_agree_with_getters
+}
+
+# near COLUMN WORD: SQL for whether it holds that positive float.
+near() {
+    echo "abs($1 - ieee754($2 & 0x7FFFFF | 0x800000, ($2 >> 23) - 150)) <= 1e-30 + 1e-7 * $1"
+}
+
+# The same through the decoder, from the raw buffers and from a dump of them.
+columns_agree_with_getters() {
+    local attach="ATTACH 'run.db' AS trace;" view
+    exits 0 with_raw_files run decode -o run.db --force
+    words '1056 1056' "$attach SELECT count(*), sum($(near t.t_max own_t_max) AND t.wave = q.wave + 1 AND
+        (t.lane, wave_size) = (own_lane, own_lanes) AND CASE
+        WHEN ending = 3 THEN outcome = 'unknown' AND instance_id IS NULL
+        WHEN own_status = 0 THEN outcome = 'miss' AND coalesce(instance_id, front_face, t.u) IS NULL
+        WHEN own_status = 2 THEN instance_id = own_id AND $(near t_hit own_t) AND coalesce(front_face, t.u) IS NULL
+        ELSE (instance_id, front_face) = (own_id, own_front) AND $(near t.u own_u) AND $(near t.v own_v) END)
+        FROM q JOIN queries AS t ON t.id = slot + 1"
+    words 1 "$attach SELECT min(coalesce(instance_id + (coalesce(front_face, 0) << 24) + (t.committed << 25) = own_word AND
+        iif(box AND c.committed, $(near committed_t own_t), committed_t IS NULL), 0))
+        FROM c JOIN candidates AS t ON t.id = slot + 1"
+    exits 0 with_raw_files run pack -o run.bin --force
+    exits 0 pixlog decode run.bin -o packed.db --force
+    for view in queries candidates; do
+        cmp <(pixlog export run.db $view -o -) <(pixlog export packed.db $view -o -)
+    done
 }
 
 test_detail_is_what_the_getters_return() {

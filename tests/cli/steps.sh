@@ -344,4 +344,16 @@ test_on_a_device() {
     invocations 2
 }
 
+test_steps_name_the_queries_that_they_traced() {
+    needs llc llvm-dis
+    instrument courtyard --pass rayquery,debug --thread 100,45 --capacity 65536
+    on_cpu courtyard.dxil entry=main size=144x81 out=run steps=1048576
+    decode_run
+    holds "$(sql run.db 'SELECT count(*) FROM queries WHERE x = 100 AND y = 45')" -ge 3
+    rows "$(sql run.db 'SELECT id, site_location FROM queries WHERE x = 100 AND y = 45 ORDER BY ordinal')" \
+        "SELECT query_id, file || ':' || line FROM steps WHERE query_id ORDER BY id"
+    exits 0 pixlog steps run.db
+    has out "traces query $(sql run.db 'SELECT min(query_id) FROM steps')"
+}
+
 run_tests

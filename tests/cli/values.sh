@@ -44,6 +44,12 @@ logs_its_values() {
     every narrow 64 'b = 0x3E800000 AND (x <> 3 OR a = 0x40400000)'
     every constant 64 'a = 0x40000000'
     every in_helper 64 'a = x + 100 AND ray = x % 3 - 1'
+    exits 0 pixlog decode run/queries.bin --query-counters run/query-counters.bin --sites "run/sites-$2.txt" -o run.db --force
+    rows '128 128' "SELECT count(*), sum(value = iif(component, y, x) AND query_id IS NULL) FROM ray_values WHERE name = 'before'"
+    rows '32 32' "SELECT count(*), sum(value = -v.x AND coalesce(ordinal, -1) = v.x % 3 - 1)
+        FROM ray_values AS v LEFT JOIN queries AS q ON q.id = query_id WHERE name = 'odd'"
+    exits 0 pixlog rays run.db --thread 2,1
+    same 'value before = (2, 1)' "$(head -n 1 out)"
 }
 
 test_values_are_logged() {
@@ -102,6 +108,16 @@ test_a_shader_without_rays() {
     on_cpu values-rayless.dxil entry=rayless out=run "${ROOM[@]}"
     load_values values-rayless
     every alone 64 'a = x + 8 * y AND ray = -1'
+    on_cpu values-rayless.dxil entry=rayless out=run "capacity=$CAPACITY" detail=1
+    exits 0 with_raw_files run decode -o run.db
+    rows '64 64' 'SELECT count(*), sum(value = x + 8 * y) FROM ray_values'
+}
+
+test_a_small_raw_buffer_is_known_by_its_records() {
+    instrument values --capacity 64
+    cpu values.dxil run size=6x1 capacity=64 detail=1
+    exits 0 with_raw_files run decode -o run.db
+    rows '6 6' "SELECT count(*), (SELECT count(*) FROM ray_values WHERE name = 'constant') FROM queries"
 }
 
 test_helper_lanes_log_no_values() {

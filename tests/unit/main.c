@@ -30,11 +30,22 @@ main(void)
         const char *name;
         void (*add)(TCase *tests);
     } groups[] = {
-        {"btree", btree_tests},       {"diff", diff_tests},     {"ordinal", ordinal_tests},
-        {"rules", rules_tests},       {"decode", decode_tests}, {"dump", dump_tests},
-        {"instr", instr_tests},       {"ir", ir_tests},         {"join", join_tests},
-        {"number", number_tests},     {"output", output_tests}, {"side_table", side_table_tests},
-        {"findings", findings_tests}, {"names", names_tests},   {"steps", steps_tests},
+        {"btree", btree_tests},
+        {"diff", diff_tests},
+        {"ordinal", ordinal_tests},
+        {"paths", paths_tests},
+        {"rules", rules_tests},
+        {"decode", decode_tests},
+        {"dump", dump_tests},
+        {"instr", instr_tests},
+        {"ir", ir_tests},
+        {"join", join_tests},
+        {"number", number_tests},
+        {"output", output_tests},
+        {"side_table", side_table_tests},
+        {"findings", findings_tests},
+        {"names", names_tests},
+        {"steps", steps_tests},
     };
     const char *temporary = getenv("TMPDIR");
     const char *only = getenv("ONLY");

@@ -1,0 +1,110 @@
+/* Random trees of rays.  Each ray's mask is its true depth and its as_index its parent's ID, which
+ * the decoder does not look at. */
+#include <math.h>
+
+#include "tests/unit/support.h"
+
+enum { MISS, TRIANGLE };
+
+struct world {
+    uint64_t seed;
+    float scale, place;
+    uint32_t thread, counter;
+    bytes queries;
+};
+
+/* Each goes up by 1 to 2, and its siblings elsewhere, so no two hits are near each other. */
+static void
+bounce(struct world *world, const float from[3], uint32_t sibling, uint32_t depth, uint32_t parent)
+{
+    float t = (1 + (float)random_below(&world->seed, 100) / 100) * world->scale;
+    float aside = ldexpf((float)sibling + 1, 1 - (int)depth);
+    struct ray ray = {{from[0], from[1] + 0.001F * world->scale, from[2], 0, depth % 2 ? aside : 0,
+                       1, depth % 2 ? 0 : aside, t},
+                      .low = world->thread,
+                      .counter = world->counter++,
+                      .mask = depth,
+                      .structure = parent,
+                      .primitive = world->counter,
+                      .status = random_below(&world->seed, 4) ? TRIANGLE : MISS};
+    uint32_t id = (uint32_t)(world->queries.count / 64) + 1;
+    float hit[3];
+
+    add_query(&world->queries, ray);
+    for (int i = 0; i < 3; i++)
+        hit[i] = ray.floats[i] + t * ray.floats[4 + i];
+    for (uint32_t i = 0, count = random_below(&world->seed, 3);
+         ray.status && depth < 3 && i < count; i++)
+        bounce(world, hit, i, depth + 1, id);
+}
+
+static sqlite3 *
+decode_queries(bytes *queries)
+{
+    bytes dump = dump_begin();
+
+    dump_add_text(&dump, "STAG", "cs");
+    dump_add_logs(&dump, queries, &(bytes){0}, 1 << 20);
+    return decode_dump(&dump);
+}
+
+START_TEST(parents_at_any_scale_and_place)
+{
+    static const float shapes[][2] = {{1, 0}, {1e-4F, 0}, {1e4F, 0}, {1, 2000}};
+    struct world world = {.seed = 1 + (uint64_t)_i, .scale = shapes[_i][0], .place = shapes[_i][1]};
+
+    for (; world.thread < 500; world.thread++, world.counter = 0)
+        bounce(&world, (float[]){world.place, 0, world.place}, 0, 0, 0);
+
+    sqlite3 *db = decode_queries(&world.queries);
+
+    assert_rows(db,
+                "SELECT max(depth), sum(coalesce(parent_id, 0) <> as_index OR depth IS NOT mask) "
+                "FROM queries",
+                "3 0");
+    sqlite3_close(db);
+}
+END_TEST
+
+#define HIT(x, dx)                                                                                 \
+    {                                                                                              \
+        {x, 0, 0, 0, dx, 1, 0, 4}, .status = TRIANGLE                                              \
+    }
+
+START_TEST(no_parent_is_guessed)
+{
+    static const struct {
+        struct ray rays[3];
+        const char *last; /* its parent and depth */
+    } threads[] = {
+        {{HIT(0, 0), HIT(4, 1), {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}}, "1 1"},
+        {{HIT(0, 0), HIT(4, -1), {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}},
+         "NULL NULL"}, /* two hits there */
+        {{HIT(0, 0), HIT(4, 1), {{2, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}}, "NULL 0"}, /* none */
+        {{HIT(0, 0),
+          {{9, 0, 0, 0, 0, 1, 0, 4}, .reason = 3},
+          {{9, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}},
+         "NULL NULL"}, /* after a result that was not read */
+    };
+    bytes queries = {0};
+
+    for (uint32_t i = 0; i < 3; i++) {
+        struct ray ray = threads[_i].rays[i];
+
+        ray.counter = i;
+        add_query(&queries, ray);
+    }
+
+    sqlite3 *db = decode_queries(&queries);
+
+    assert_rows(db, "SELECT parent_id, depth FROM queries WHERE id = 3", threads[_i].last);
+    sqlite3_close(db);
+}
+END_TEST
+
+void
+paths_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, parents_at_any_scale_and_place, 0, 4);
+    tcase_add_loop_test(tests, no_parent_is_guessed, 0, 4);
+}
