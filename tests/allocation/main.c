@@ -4,7 +4,9 @@
  * A scenario allocates up to 250,000 times, mostly for SQLite to parse the schema, and each trial
  * starts it again.  So unless $EXHAUSTIVE is set, only a sample fails.  Of our own allocations,
  * that is the 1st, 16th, 256th and so on under each call stack.  Of SQLite's, it is the first under
- * every twelfth of our call stacks. $ONLY names one scenario. */
+ * every twelfth of our call stacks.  Each fails alone, and every fifth also with all that follow.
+ *
+ * $ONLY names one scenario. */
 #include <dirent.h>
 #include <execinfo.h>
 #include <fcntl.h>
@@ -19,7 +21,8 @@
 #include "tests/allocation/faults.h"
 #include "tests/allocation/scenario.h"
 
-enum { MOST_ALLOCATIONS = 1 << 22, MOST_REPORTS = 8, TRIAL_SECONDS = 120, SQLITE_STRIDE = 12 };
+enum { MOST_ALLOCATIONS = 1 << 22, MOST_REPORTS = 8, TRIAL_SECONDS = 120 };
+enum { SQLITE_STRIDE = 12, PERSISTING_STRIDE = 5 };
 
 /* What a run leaves behind, as hashes. */
 struct aftermath {
@@ -226,8 +229,13 @@ scenario_passes(const struct scenario *scenario)
 
     said = 0;
     is_chosen[count + 1] = true; /* the run that finishes untouched */
-    for (size_t first = 1; first <= count + 1 && wrong < MOST_REPORTS; first++) {
-        for (int persists = 0; is_chosen[first] && persists < 2; persists++, trials++)
+    for (size_t first = 1, chosen = 0; first <= count + 1 && wrong < MOST_REPORTS; first++) {
+        if (!is_chosen[first])
+            continue;
+
+        bool may_persist = getenv("EXHAUSTIVE") || chosen++ % PERSISTING_STRIDE == 0;
+
+        for (int persists = 0; persists <= may_persist; persists++, trials++)
             wrong += !trial_passes(scenario, (struct fault_plan){first, persists, NULL},
                                    folder_before, right);
     }
