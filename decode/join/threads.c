@@ -82,14 +82,20 @@ choose_ranges(struct threads *threads, error_report *error)
     return ok;
 }
 
-/* Neighbours in a log are mostly neighbours on the screen, so try the last answer first. */
+/* Neighbours in a log are mostly neighbours on the screen, so try near the last answer first. */
 static inline size_t
 find_range(const struct threads *threads, uint64_t major, size_t guess)
 {
     const struct sort_item *last = threads->last_majors;
 
-    if (major <= last[guess].key && (guess == 0 || major > last[guess - 1].key))
+    if (major > last[guess].key) {
+        if (major <= last[guess + 1].key)
+            return guess + 1;
+    } else if (guess == 0 || major > last[guess - 1].key) {
         return guess;
+    } else if (guess == 1 || major > last[guess - 2].key) {
+        return guess - 1;
+    }
     return sort_lower_bound(last, threads->ranges, major);
 }
 
