@@ -35,7 +35,7 @@ static const char candidates_sql[] =
 
 static const char values_sql[] =
     "SELECT iif(component, NULL, name), value, "
-    "  component = (SELECT max(component) FROM pixlog_value_site WHERE site_id = v.site_id) "
+    "  component = (SELECT max(component) FROM ray_values WHERE id = v.id) "
     "FROM answer_values AS v WHERE query_id IS ?1 AND segment_id = ?2";
 
 static const char breaches_sql[] =
