@@ -122,13 +122,31 @@ pixlog_select(struct pixlog_analysis *analysis, const char *source, const char *
                        is_name ? source : "pixlog_selected", analysis->chosen.rays);
 }
 
+/* As in "WITH a (u, v) AS (". */
+static bool
+lists_name(const char *sql, const char *as, struct text name)
+{
+    size_t open = (size_t)(as - sql);
+    struct text item;
+
+    while (open && sql[open - 1] != '(')
+        open--;
+    if (!open || as[2 + strspn(as + 2, " \t\r\n")] != '(')
+        return false;
+    for (struct text rest = {sql + open, strcspn(sql + open, ")")}; text_take_item(&rest, &item);) {
+        if (text_is(text_trim(item), name.start))
+            return true;
+    }
+    return false;
+}
+
 static bool
 gives_name(const char *sql, struct text name)
 {
     for (const char *at = sql; (at = text_find(text_of(at), "AS ")); at++) {
         const char *word = at + 2 + strspn(at + 2, " \"'`[");
 
-        if (text_is((struct text){word, strcspn(word, " \t\r\n\"'`],;)")}, name.start))
+        if (text_is((struct text){word, strcspn(word, " \t\r\n\"'`],;)")}, name.start) || lists_name(sql, at, name))
             return true;
     }
     return false;

@@ -153,6 +153,8 @@ test_numbers_equal_their_digits() {
     exits 0 pixlog query courtyard.db --format csv \
         'SELECT 1000000.125, 1000000.125 AS u, origin_y, origin_y + 0, min(t_min) FROM queries WHERE id = 1'
     same '1000000.125,1000000.125,1.9,1.899999976158142,0' "$(tail -n 1 out)"
+    exits 0 pixlog query courtyard.db --format csv 'WITH a (t, u) AS (VALUES (1, 1000000.125)) SELECT u FROM a'
+    same 1000000.125 "$(tail -n 1 out)"
 }
 
 run_tests
