@@ -146,7 +146,8 @@ gives_name(const char *sql, struct text name)
     for (const char *at = sql; (at = text_find(text_of(at), "AS ")); at++) {
         const char *word = at + 2 + strspn(at + 2, " \"'`[");
 
-        if (text_is((struct text){word, strcspn(word, " \t\r\n\"'`],;)")}, name.start) || lists_name(sql, at, name))
+        if (text_is((struct text){word, strcspn(word, " \t\r\n\"'`],;)")}, name.start) ||
+            lists_name(sql, at, name))
             return true;
     }
     return false;

@@ -172,7 +172,10 @@ make_conditions(const struct pixlog_analysis *analysis, const struct pixlog_filt
         "%s", "%s", "query_id IN (SELECT id FROM queries WHERE %s)", "%s", OF_ITS_RAY};
     static const char *const of_values[] = {
         OF_ITS_RAY, "%s", "%s",
-        "(SELECT %s FROM (SELECT site_id FROM queries WHERE id = query_id)) IS NOT 0", OF_ITS_RAY};
+        "(SELECT %s FROM (SELECT site_id FROM queries WHERE id = query_id UNION ALL "
+        "SELECT site_id FROM ray_totals AS t WHERE t.segment_id = ray_values.segment_id LIMIT 1)) "
+        "IS NOT 0",
+        OF_ITS_RAY};
     bool names_view = filter->where && text_find(text_of(filter->where), "queries");
 
     made->thread =

@@ -10,6 +10,7 @@
  * parent, it may instead be within the second share of the length of the thread's first hit. */
 #define OFFSET_SHARE 0.015F
 #define FIRST_HIT_SHARE 0.005F
+#define DOUBT_SHARE 0.3F
 #define ROUNDING (16 * FLT_EPSILON)
 
 enum { LATEST_HITS = 256, WORTH_SKIPPING = 48 /* records, rather than reading through them */ };
@@ -158,34 +159,73 @@ gap_to(const struct path_ray *hit, const struct path_ray *ray, float first_lengt
     return gap <= reach * reach ? gap : INFINITY;
 }
 
-/* The nearest hit, unless another is less than twice as far.  The ray's own segment comes first. */
-static const struct path_ray *
-find_parent(const struct path_worker *worker, const struct path_ray *ray, bool *is_ambiguous)
+/* The same thread of a launch of another size is another pixel. */
+static inline bool
+sizes_differ(const struct segment *a, const struct segment *b)
+{
+    uint32_t width_a = a->launch[SEGMENT_WIDTH], width_b = b->launch[SEGMENT_WIDTH];
+
+    return width_a && width_b &&
+           fabsf((float)width_a - (float)width_b) > (float)(7 + (width_a + width_b) / 40);
+}
+
+/* Too far to be sure that it starts there, and too near to be sure that it does not. */
+static inline bool
+is_near_miss(const struct path_ray *hit, const struct path_ray *ray)
+{
+    return hit->segment == ray->segment && !are_equal(hit->origin, ray->origin) &&
+           squared_distance(hit->end, ray->origin) <=
+               DOUBT_SHARE * DOUBT_SHARE * hit->length * hit->length;
+}
+
+struct start {
+    const struct path_ray *parent;
+    uint32_t depth;
+};
+
+/* The nearest hit, unless another is less than twice as far.  The ray's own segment comes first.
+ * Whichever it is of several, the depth is known if theirs agree. */
+static struct start
+find_start(const struct path_worker *worker, const struct path_ray *ray, uint32_t root_depth)
 {
     const struct path_ray *const *hits = worker->hits.items, *nearest = NULL;
     float least = INFINITY, second = INFINITY;
+    bool depths_agree = true;
 
     for (size_t i = worker->hits.count;
          i-- > worker->hits.count - min_size(worker->hits.count, LATEST_HITS);) {
         if (nearest && nearest->segment == ray->segment && hits[i]->segment != ray->segment)
             break;
+        if (hits[i]->segment != ray->segment && sizes_differ(hits[i]->segment, ray->segment))
+            continue;
 
         float gap = gap_to(hits[i], ray, hits[0]->length);
 
+        if (gap == INFINITY) {
+            root_depth = !nearest && is_near_miss(hits[i], ray) ? DEPTH_UNKNOWN : root_depth;
+            continue;
+        }
+        depths_agree &= !nearest || nearest->depth == hits[i]->depth;
         second = gap < least ? least : gap < second ? gap : second;
         nearest = gap < least ? hits[i] : nearest;
         least = gap < least ? gap : least;
     }
-    *is_ambiguous = nearest && second <= 4 * least;
-    return *is_ambiguous ? NULL : nearest;
+    if (!nearest)
+        return (struct start){NULL, root_depth};
+
+    uint32_t depth = (uint32_t)min_size(nearest->depth + 1, DEPTH_UNKNOWN);
+
+    if (second <= 4 * least)
+        return (struct start){NULL, depths_agree ? depth : DEPTH_UNKNOWN};
+    return (struct start){nearest, depth};
 }
 
 struct walk {
     struct path_worker *worker;
     bool has_rays, has_unknown;
 
-    const struct path_ray *previous, *parent;
-    bool is_ambiguous;
+    const struct path_ray *previous;
+    struct start start; /* of that */
 };
 
 static inline void
@@ -195,16 +235,16 @@ follow(struct walk *walk, const struct entry *query, struct path_ray *ray, struc
     bool is_sibling = walk->previous && walk->previous->segment == ray->segment && walk->has_rays &&
                       are_equal(walk->previous->origin, ray->origin) &&
                       walk->previous->t_min == ray->t_min;
+    uint32_t root_depth = walk->has_unknown ? DEPTH_UNKNOWN : 0;
 
-    if (walk->has_rays && !is_sibling)
-        walk->parent = find_parent(walk->worker, ray, &walk->is_ambiguous);
-    if (walk->parent) {
-        lineage->parent = walk->parent->id & 0x3FFFFFFF;
-        lineage->depth = min_size(walk->parent->depth + 1, DEPTH_UNKNOWN) & DEPTH_UNKNOWN;
-        lineage->hits_parent =
-            is_hit(query) && memcmp(ray->object, walk->parent->object, sizeof ray->object) == 0;
-    } else if (walk->is_ambiguous || walk->has_unknown) {
-        lineage->depth = DEPTH_UNKNOWN;
+    if (!is_sibling)
+        walk->start = walk->has_rays ? find_start(walk->worker, ray, root_depth)
+                                     : (struct start){NULL, root_depth};
+    lineage->depth = walk->start.depth & DEPTH_UNKNOWN;
+    if (walk->start.parent) {
+        lineage->parent = walk->start.parent->id & 0x3FFFFFFF;
+        lineage->hits_parent = is_hit(query) && memcmp(ray->object, walk->start.parent->object,
+                                                       sizeof ray->object) == 0;
     }
     if (walk->has_rays && is_hit(query))
         add_hit(walk->worker, ray);

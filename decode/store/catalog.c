@@ -251,6 +251,20 @@ insert_losses(struct insert *insert, const struct capture *capture, enum record_
                      "Slots that hold no valid record; their IDs are skipped");
 }
 
+/* Values stop, uncounted, once the query log holds so many.  UINT64_MAX if no shader logs any. */
+static uint64_t
+capacity_of_values(const struct side_tables *tables)
+{
+    uint64_t least = UINT64_MAX, capacity;
+
+    for (const struct site *site = tables->sites; site < tables->sites + SITE_ID_COUNT; site++) {
+        if (site->components &&
+            text_to_number(fields_get(site->options, "capacity"), UINT32_MAX, &capacity))
+            least = capacity < least ? capacity : least;
+    }
+    return least;
+}
+
 static void
 insert_statistics(struct insert *insert, const struct store *store)
 {
@@ -258,7 +272,8 @@ insert_statistics(struct insert *insert, const struct store *store)
     bool counted = capture->logs.count > 0;
     size_t needed = 0;
     int64_t broken = 0, values_lost = store->malformed_values;
-    bool values_stopped = false; /* as they do, uncounted, once the query log is full */
+    uint64_t value_capacity = capacity_of_values(&capture->tables);
+    bool values_stopped = false;
 
     insert_into(insert, "statistic");
     insert_losses(insert, capture, QUERIES);
@@ -268,8 +283,9 @@ insert_statistics(struct insert *insert, const struct store *store)
             counted &= log->buffers[kind].counted || !log->buffers[kind].file;
             needed = max_size(needed, log->buffers[kind].wanted);
         }
-        values_stopped |= log->buffers[USER_VALUES].length &&
-                          log->buffers[QUERIES].wanted > log->buffers[QUERIES].length;
+        values_stopped |= log->buffers[QUERIES].length >= value_capacity;
+        needed =
+            max_size(needed, log->buffers[QUERIES].wanted + (size_t)(value_capacity < UINT64_MAX));
         needed = max_size(needed, log->buffers[USER_VALUES].wanted);
         values_lost += log->buffers[USER_VALUES].wanted - log->buffers[USER_VALUES].length;
     }

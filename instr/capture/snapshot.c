@@ -61,6 +61,12 @@ snapshot_count(const struct snapshot *snapshot)
         if (counters.wanted > counts.capacity_needed)
             counts.capacity_needed = counters.wanted;
     }
+    /* Values stop, uncounted, once the query log is full, so they need a slot to spare there. */
+    if (counts.stored[USER_VALUES] && counts.capacity_needed < UINT32_MAX &&
+        counts.capacity_needed == read_counters(snapshot, QUERIES).wanted) {
+        counts.capacity_needed++;
+        counts.overflowed |= counts.stored[QUERIES] == snapshot->layout->capacity;
+    }
     return counts;
 }
 

@@ -1,12 +1,13 @@
--- Of chosen_launches, those whose threads are not the pixels of the main launch: the largest, with
--- a line of threads coming last.  Rounding up to whole groups, or a border without rays, is no other size.
+-- Of chosen_launches, those whose threads are not the pixels of the main launch: the largest that has the
+-- shape of a screen.  Rounding up to whole groups makes no other size.  Where no size is given, a pass that
+-- only lacks rays near two borders must not be taken for a smaller one.
 WITH main AS (
   SELECT width AS main_width, height AS main_height FROM chosen_launches
-  ORDER BY height > 1 DESC, width * height DESC, is_given DESC LIMIT 1)
+  ORDER BY 1.0 * width / height BETWEEN 0.4 AND 4 DESC, height > 1 DESC, width * height DESC, is_given DESC LIMIT 1)
 INSERT INTO pixlog_apart
 SELECT segment_id, site_id, rays, width, height, is_given, main_width, main_height
-FROM chosen_launches, main
-WHERE CASE WHEN is_given THEN width NOT BETWEEN 0.78 * main_width AND main_width / 0.78
-                           OR height NOT BETWEEN 0.78 * main_height AND main_height / 0.78
-           WHEN is_grid AND NOT continues THEN width <= 0.78 * main_width AND height <= 0.78 * main_height
-                                            OR height = 1 AND width > main_width END;
+FROM (SELECT *, 1.0 * width / main_width AS across, 1.0 * height / main_height AS down FROM chosen_launches, main)
+WHERE CASE WHEN is_given THEN abs(width - main_width) > 7 + main_width / 20 OR abs(height - main_height) > 7 + main_height / 20
+           WHEN is_grid AND NOT continues
+           THEN max(across, down) <= 0.55 OR across <= 0.78 AND abs(across - down) < 0.015
+                OR max(across, down) > 2 END;

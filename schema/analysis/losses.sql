@@ -58,8 +58,9 @@ SELECT 'sites_in_region', 'chosen', count(*),
 FROM chosen_sites WHERE roi IS NOT NULL GROUP BY roi
 UNION ALL
 SELECT 'other_launch_size', 'chosen', sum(rays),
-       format('Left out: a launch %s %dx%d, not %dx%d, whose threads are other pixels',
-              iif(is_given, 'of', 'that seems to be'), width, height, main_width, main_height),
+       format('Left out: a launch %s %dx%d, not %dx%d, whose threads %s other pixels',
+              iif(is_given, 'of', 'that seems to be'), width, height, main_width, main_height,
+              iif(is_given, 'are', 'may be')),
        format('Choose it with --segment %d --site %d, or add --mix-sizes.', min(segment_id), site_id)
 FROM pixlog_apart GROUP BY width, height, is_given
 UNION ALL

@@ -15,6 +15,12 @@ WHERE t_hit IS NOT NULL AND length2 BETWEEN 0.8 AND 1.25 AND sound
       WHERE aim.segment_id = checked_queries.segment_id AND aim.site_id = checked_queries.site_id)
     WHERE t > 0 AND t_hit > 1.01 * t + 2 * radius
       AND distance2 - t * t * length2 <= (1.5 * radius + 0.002 * t) * (1.5 * radius + 0.002 * t))
+  -- Curved glass brings rays to a focus, which they are meant to pass.
+  AND (flags & 4 OR NOT EXISTS (
+    SELECT 1 FROM queries AS p
+    WHERE p.id = checked_queries.parent_id
+      AND (p.outcome = 'procedural' OR p.front_face = 0 OR
+           p.instance = checked_queries.instance AND p.front_face <> checked_queries.front_face)))
   -- In a small region, a lens's rays seem to aim at an area.
   AND (segment_id, site_id) IN (
     SELECT segment_id, site_id FROM aim_points JOIN site_segments USING (segment_id, site_id)

@@ -35,3 +35,15 @@ WHERE (segment_id, site_id) IN (
            SELECT * FROM query_samples WHERE segment_id = here.segment_id AND site_id = here.site_id)
          SELECT 1000 * count(*) > (SELECT max(rank) FROM sample)
          FROM (SELECT 1 FROM sample CROSS JOIN suspects ON id = query_id LIMIT 5)));
+
+-- A ray that should pass through, but was moved to the side that it came from, hits the same face again.
+-- So may a shadow ray, but not nearly all that a site traces.
+SELECT id AS query_id FROM checked_queries
+WHERE hits_parent AND flags & 4 = 0 AND sound
+  AND front_face = (SELECT front_face FROM queries AS p WHERE p.id = checked_queries.parent_id)
+  AND (segment_id, site_id) IN (
+    SELECT segment_id, site_id FROM site_segments AS here
+    WHERE hits >= 8 AND (
+      SELECT sum(hits_parent AND outcome = 'triangle') >= max(8, 0.8 * count(*))
+      FROM query_samples AS s CROSS JOIN queries ON id = query_id
+      WHERE s.segment_id = here.segment_id AND s.site_id = here.site_id AND rank < 256 AND parent_id IS NOT NULL));

@@ -22,7 +22,7 @@ static const char queries_sql[] =
     "              WHEN 'retraced' THEN ': traced again before it finished' "
     "              WHEN 'exited' THEN ': left before it finished' ELSE '' END, "
     "  candidate_count IS NULL OR may_lack_candidates "
-    "FROM answer_tree AS tree CROSS JOIN segments AS s ON s.id = tree.segment_id "
+    "FROM answer_tree AS tree LEFT JOIN segments AS s ON s.id = tree.segment_id "
     "LEFT JOIN answer_queries AS q ON q.id = +query_id ORDER BY tree.rowid";
 
 /* These take a query's ID. */
@@ -36,7 +36,7 @@ static const char candidates_sql[] =
 static const char values_sql[] =
     "SELECT iif(component, NULL, name), value, "
     "  component = (SELECT max(component) FROM ray_values WHERE id = v.id) "
-    "FROM answer_values AS v WHERE query_id IS ?1 AND segment_id = ?2";
+    "FROM answer_values AS v WHERE query_id IS ?1 AND segment_id IS ?2";
 
 static const char breaches_sql[] =
     "SELECT severity, rule || coalesce(' (' || detail || ')', '') || '. ' || advice, may_be_stale "
@@ -213,15 +213,15 @@ static bool
 print_tree(const struct story *story, error_report *error)
 {
     sqlite3_stmt *row = story->queries;
-    int segment = 0;
+    bool any = false;
 
-    for (; sql_next(row); segment = sqlite3_column_int(row, Q_SEGMENT)) {
+    for (int segment = 0; sql_next(row); segment = sqlite3_column_int(row, Q_SEGMENT), any = true) {
         if (sqlite3_column_int(row, Q_SEGMENT) != segment && sql_text(row, Q_SEGMENT_HEADING))
-            sink_format(story->out, segment ? "\n%s\n" : "%s\n", sql_text(row, Q_SEGMENT_HEADING));
+            sink_format(story->out, any ? "\n%s\n" : "%s\n", sql_text(row, Q_SEGMENT_HEADING));
         if (!print_query(story, error))
             return false;
     }
-    sink_string(story->out, segment ? "" : "No ray of this thread is in the trace\n");
+    sink_string(story->out, any ? "" : "No ray of this thread is in the trace\n");
     return true;
 }
 

@@ -142,7 +142,7 @@ test_a_smaller_launch_is_kept_apart() {
     exits 0 pixlog decode half ok_segment -o both.db
     exits 0 pixlog rays both.db --thread 10,10 --json
     same 2 "$(json '[.queries[].segment_id] | unique[]')"
-    same 'Left out: a launch that seems to be 32x20, not 64x40, whose threads are other pixels' "$(json '.losses[].meaning')"
+    same 'Left out: a launch that seems to be 32x20, not 64x40, whose threads may be other pixels' "$(json '.losses[].meaning')"
     exits 0 pixlog rays both.db --thread 10,10 --json --mix-sizes
     same '1 2' "$(json '[.queries[].segment_id] | unique[]')"
     exits 0 pixlog rays both.db --thread 10,10 --json --segment 1

@@ -150,6 +150,22 @@ test_values_keep_to_their_room() {
     cpu values.dxil run capacity=$CAPACITY wanted=0x7FFFFFF0
 }
 
+test_lost_values_are_a_finding() {
+    instrument values --capacity $CAPACITY
+    cpu values.dxil run "capacity=$CAPACITY" detail=1
+    exits 0 with_raw_files run decode -o run.db
+    rows 0 "SELECT value FROM stats WHERE name = 'values_lost'"
+    # Exactly full: no ray is lost, but the values after the last one are.
+    local rays
+    rays=$(sql run.db 'SELECT count(*) FROM queries')
+    instrument values --capacity "$rays"
+    cpu values.dxil run "capacity=$rays" detail=1
+    exits 0 with_raw_files run decode -o run.db --force
+    rows '0 NULL' "SELECT queries_lost, value FROM segments, stats WHERE name = 'values_lost'"
+    exits 1 pixlog check run.db --strict
+    has out 'warning: values_lost'
+}
+
 test_a_call_is_nothing_unless_asked_for() {
     needs dxc
     sed 's/PIXLOG_VALUE(.*);/;/; /pixlog.hlsli/d' "$data/shaders/values.hlsl" >without.hlsl

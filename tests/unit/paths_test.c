@@ -79,7 +79,9 @@ START_TEST(no_parent_is_guessed)
     } threads[] = {
         {{HIT(0, 0), HIT(4, 1), {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}}, "1 1"},
         {{HIT(0, 0), HIT(4, -1), {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}},
-         "NULL NULL"}, /* two hits there */
+         "NULL 1"}, /* two hits there */
+        {{HIT(0, 0), HIT(4, 1), {{0, 4.5F, 0, 0, 1, 0, 0, 9}, .status = MISS}},
+         "NULL NULL"}, /* nearly one */
         {{HIT(0, 0), HIT(4, 1), {{2, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}}, "NULL 0"}, /* none */
         {{HIT(0, 0),
           {{9, 0, 0, 0, 0, 1, 0, 4}, .reason = 3},
@@ -102,9 +104,34 @@ START_TEST(no_parent_is_guessed)
 }
 END_TEST
 
+START_TEST(another_launch_size_is_another_pixel)
+{
+    bytes dump = dump_begin(), queries = {0};
+
+    add_query(&queries, (struct ray)HIT(0, 0));
+    add_query(&queries, (struct ray){{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS});
+    dump_add_text(&dump, "STAG", "cs");
+    for (uint32_t end = 1; end <= 2; end++) {
+        bytes launch = {0};
+
+        bytes_add_words(&launch, (uint32_t[]){1, _i && end == 2 ? 960 : 1920, 1080, 1, 0}, 5);
+        dump_add_pair(&dump, "SEGM", end, 0);
+        dump_add(&dump, "SEGX", launch.items, launch.count);
+        free(launch.items);
+    }
+    dump_add_logs(&dump, &queries, &(bytes){0}, 8);
+
+    sqlite3 *db = decode_dump(&dump);
+
+    assert_rows(db, "SELECT parent_id FROM queries WHERE id = 2", _i ? "NULL" : "1");
+    sqlite3_close(db);
+}
+END_TEST
+
 void
 paths_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, parents_at_any_scale_and_place, 0, 4);
-    tcase_add_loop_test(tests, no_parent_is_guessed, 0, 4);
+    tcase_add_loop_test(tests, no_parent_is_guessed, 0, 5);
+    tcase_add_loop_test(tests, another_launch_size_is_another_pixel, 0, 2);
 }
