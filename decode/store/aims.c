@@ -7,8 +7,8 @@
 /* As shares of the way there: how near a line passes a point, and how near lines pass an area's
  * middle on average.  Their origins must spread several times as wide as the area. */
 #define POINT_SHARE 1e-3
-#define AREA_SHARE 0.06
-#define LEAST_SPREAD 8
+#define AREA_SHARE 0.15
+#define LEAST_SPREAD 6
 
 enum { PARTNERS = 6, LEAST_THREAD_SPAN = 7 };
 

@@ -14,6 +14,8 @@ WHERE t_hit IS NOT NULL AND length2 BETWEEN 0.8 AND 1.25 AND sound
       FROM aim_points AS aim
       WHERE aim.segment_id = checked_queries.segment_id AND aim.site_id = checked_queries.site_id)
     WHERE t > 0 AND t_hit > 1.01 * t + 2 * radius
+      -- A camera's rays pass its pinhole early on.
+      AND (flags & 4 OR parent_id IS NOT NULL OR t_hit < 3 * t)
       AND distance2 - t * t * length2 <= (1.5 * radius + 0.002 * t) * (1.5 * radius + 0.002 * t))
   -- Curved glass brings rays to a focus, which they are meant to pass.
   AND (flags & 4 OR NOT EXISTS (

@@ -37,9 +37,9 @@ WHERE (segment_id, site_id) IN (
          FROM (SELECT 1 FROM sample CROSS JOIN suspects ON id = query_id LIMIT 5)));
 
 -- A ray that should pass through, but was moved to the side that it came from, hits the same face again.
--- So may a shadow ray, but not nearly all that a site traces.
+-- So may a shadow ray, but not nearly all that a site traces; and so does a short probe, but not at its start.
 SELECT id AS query_id FROM checked_queries
-WHERE hits_parent AND flags & 4 = 0 AND sound
+WHERE hits_parent AND flags & 4 = 0 AND t_hit - t_min < 0.02 * (t_max - t_min) AND sound
   AND front_face = (SELECT front_face FROM queries AS p WHERE p.id = checked_queries.parent_id)
   AND (segment_id, site_id) IN (
     SELECT segment_id, site_id FROM site_segments AS here

@@ -8,5 +8,5 @@ WITH span AS MATERIALIZED (
                                     WHERE (t.segment_id, t.site_id, t.rank) = (s.segment_id, s.site_id, s.rank + 1))
   WHERE s.segment_id = here.segment_id AND s.site_id = here.site_id AND s.rank < 9)
 SELECT max(
-  (SELECT 4 * coalesce(max(apart), 0) FROM (SELECT apart FROM span WHERE apart < 9e999 ORDER BY 1 LIMIT 3)),
+  (SELECT 4 * coalesce(max(apart), 0) FROM (SELECT apart FROM span WHERE apart > 0 AND apart < 9e999 ORDER BY 1 LIMIT 3)),
   (SELECT coalesce(max(went), 0) FROM (SELECT went FROM span WHERE went > 0 AND went < 9e999 ORDER BY 1 LIMIT 3)))

@@ -31,14 +31,14 @@ CREATE VIEW site_candidates (
   kind,        -- triangle or procedural.
   candidates,  -- Linked or not.
   commits,     -- 1 if one was committed; 0 if none was, though one could have been; else NULL.
-  only_reads   -- 1 if the code uses this kind, and has no commit for it; NULL if that is not told.
+  gathers      -- As reads_candidates in sites.
 ) AS
 SELECT segment_id, site_id, kind, candidates,
   CASE WHEN any_taken THEN 1
        WHEN NOT iif(kind = 'triangle', commits_triangles, commits_boxes) THEN 0
        WHEN NOT hits AND NOT unknown THEN 0
        WHEN has_all_candidates AND (detailed = candidates OR any_passed_over AND NOT unlinked) THEN 0 END,
-  reads_candidates AND NOT iif(kind = 'triangle', commits_triangles, commits_boxes)
+  reads_candidates
 FROM pixlog_site_kind CROSS JOIN site_segments USING (segment_id, site_id)
 LEFT JOIN sites ON sites.id = site_id;
 

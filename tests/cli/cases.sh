@@ -44,6 +44,7 @@ test_self_hits() {
     mistake acne_no_bias self_hit 100 1200
     mistake acne_tmin_only self_hit 270 300
     mistake bias_wrong_side self_hit 26 30
+    mistake wrong_side_glass self_hit 1400 1700
 }
 
 test_commits() {
@@ -84,6 +85,7 @@ test_correct_queries_are_quiet() {
 
 test_correct_distances_are_quiet() {
     correct ok_segment
+    correct ok_pinhole
     correct ok_infinite_tmax
     correct ok_unnormalized
     correct ok_centimetres scale=100

@@ -212,12 +212,11 @@ test_a_full_disk_leaves_nothing() {
 test_an_interrupt_leaves_nothing() {
     decode_capture faults
     mkdir into
-    set -m # or the shell would have its background job ignore SIGINT
-    pixlog export faults.db 'WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
+    # A job in the background ignores SIGINT, as does all that such a job starts.
+    env --default-signal=INT pixlog export faults.db 'WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
         SELECT i FROM n WHERE i % 1000 = 0' -o into/a.csv &
     while [[ -z $(ls -A into) ]] && kill -0 $!; do sleep 0.01; done
     kill -INT $!
-    set +m
     exits 130 wait $!
     same '' "$(ls -A into)"
 }

@@ -153,6 +153,31 @@ START_TEST(a_rare_near_hit_is_a_corner)
 }
 END_TEST
 
+/* A G-buffer's rays, of which half hit the floor that they start under, or things at any distance.
+ */
+START_TEST(hits_that_pile_up)
+{
+    bytes dump = begin(), queries = {0}, candidates = {0};
+    float scale = _i == 2 ? 1000 : 1;
+
+    for (uint32_t i = 0; i < 400; i++) {
+        float t = _i && i % 2 ? 0.002F : 0.002F + (float)i / 100;
+
+        add_query(&queries, (struct ray){{scale * (float)(i % 20), 0, scale * (float)(i % 19), 0, 0,
+                                          1, 0, scale * t},
+                                         .low = i,
+                                         .mask = 1,
+                                         .status = TRIANGLE});
+    }
+    dump_add_logs(&dump, &queries, &candidates, 400);
+
+    sqlite3 *db = decode_dump(&dump);
+
+    assert_rows(db, FOUND, _i ? "near_hits" : "");
+    sqlite3_close(db);
+}
+END_TEST
+
 /* All hit beyond their tips: one pixel's focus, and then each of two lights. */
 START_TEST(rays_that_meet)
 {
@@ -182,5 +207,6 @@ findings_tests(TCase *tests)
     tcase_add_loop_test(tests, each_rule_fires_alone, 0, COUNT_OF(examples));
     tcase_add_test(tests, lost_evidence_convicts_nothing);
     tcase_add_loop_test(tests, rays_that_meet, 0, 2);
+    tcase_add_loop_test(tests, hits_that_pile_up, 0, 3);
     tcase_add_test(tests, a_rare_near_hit_is_a_corner);
 }
