@@ -33,7 +33,7 @@ static const struct section {
      RANGE("depth") " AS depth, "
      PERCENT("wave_fullness") " AS \"waves full\", "
      "round(wave_coherence, 2) AS coherence",
-     "1", "(SELECT rays FROM answer_sites WHERE answer_sites.site = answer_setups.site) DESC, site", 16, false},
+     "1", "rays DESC, site", 16, false},
     {"instances", "Instances that cause most candidates",
      "instance, name, candidates, " PERCENT("share") " AS share", "1", "candidates DESC", 5, false},
     {"segments", "Segments", "*", "1", "queries_lost DESC, segment", 8, false},

@@ -30,6 +30,12 @@ ORDER BY site_id;
 -- of its wave.
 CREATE TEMP TABLE answer_setups AS
 WITH
+ranges AS (
+  SELECT site_id, sum(rays) AS rays, min(min_t_min) AS min_t_min, max(max_t_min) AS max_t_min,
+         min(min_t_max) AS min_t_max, max(max_t_max) AS max_t_max,
+         min(min_depth) AS min_depth, max(max_depth) AS max_depth,
+         max(may_lack_queries) AS may_lack, 1.0 * sum(in_waves) / sum(lanes) AS fullness
+  FROM chosen_rays CROSS JOIN segments ON segments.id = segment_id GROUP BY site_id),
 flag_lists AS (
   SELECT site_id, group_concat(names, ', ') AS flags
   FROM (SELECT site_id, names FROM chosen_rays JOIN flag_set USING (flags)
@@ -44,17 +50,13 @@ coherence AS (
              sqrt((a.dir_x * a.dir_x + a.dir_y * a.dir_y + a.dir_z * a.dir_z) *
                   (b.dir_x * b.dir_x + b.dir_y * b.dir_y + b.dir_z * b.dir_z))) AS cosine
   FROM chosen_samples AS a CROSS JOIN queries AS b ON b.id = a.wave WHERE a.wave <> a.id GROUP BY 1)
-SELECT site_id AS site, flag_lists.flags, masks,
-       min(min_t_min) AS min_t_min, max(max_t_min) AS max_t_min,
-       min(min_t_max) AS min_t_max, max(max_t_max) AS max_t_max,
-       min(min_depth) AS min_depth, max(max_depth) AS max_depth,
-       iif(max(may_lack_queries) OR sample_rate > 1 OR roi IS NOT NULL, NULL, 1.0 * sum(in_waves) / sum(lanes))
-         AS wave_fullness,
+SELECT site_id AS site, rays, flags, masks, min_t_min, max_t_min, min_t_max, max_t_max, min_depth, max_depth,
+       iif(may_lack OR EXISTS (SELECT 1 FROM sites WHERE id = site_id AND (sample_rate > 1 OR roi IS NOT NULL)),
+           NULL, fullness) AS wave_fullness,
        round(cosine, 4) AS wave_coherence
-FROM chosen_rays JOIN flag_lists USING (site_id) JOIN mask_lists USING (site_id)
-LEFT JOIN coherence USING (site_id) JOIN segments ON segments.id = segment_id
-LEFT JOIN (SELECT id AS site_id, sample_rate, roi FROM sites) USING (site_id)
-GROUP BY site_id ORDER BY site_id;
+FROM ranges LEFT JOIN flag_lists USING (site_id) LEFT JOIN mask_lists USING (site_id)
+LEFT JOIN coherence USING (site_id)
+ORDER BY site_id;
 
 CREATE TEMP TABLE answer_instances AS
 SELECT instance,

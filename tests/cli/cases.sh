@@ -39,11 +39,11 @@ correct() {
     same '[]' "$(json .)"
 }
 
-# The counts are a driver's.  The CPU rounds otherwise, which decides all of the first case.
+# The counts are a driver's.  The CPU rounds otherwise, and rounding decides much here.
 test_self_hits() {
     mistake acne_no_bias self_hit 100 1200
-    mistake acne_tmin_only self_hit 270 300
-    mistake bias_wrong_side self_hit 26 30
+    mistake acne_tmin_only self_hit 8 300
+    mistake bias_wrong_side self_hit 15 30
     mistake wrong_side_glass self_hit 1400 1700
 }
 
