@@ -24,11 +24,12 @@ WHERE (segment_id, site_id) IN (
   WHERE hits >= 8
     AND EXISTS (SELECT 1 FROM ray_totals WHERE segment_id = here.segment_id AND site_id = here.site_id
                 AND (min_t_hit - coalesce(max_t_min, min_t_hit)) * min_dir_length < 0.002 * here.size)
-    AND (SELECT sum(bands < 1) >= max(8, count(*) / 100, 4 * sum(bands BETWEEN 1 AND 4))
+    AND (SELECT sum(bands < 1 AND EXISTS (SELECT 1 FROM suspects WHERE id = ray)) >=
+                max(8, count(*) / 100, 4 * sum(bands BETWEEN 1 AND 4))
                 AND coalesce(avg(iif(bands < 1, front_face, NULL)), 0) < 0.1
                 -- Shadow rays from the dark half of a shape hit it too, so there it takes nearly all.
                 AND (sum(bands < 1 AND parent_id IS NULL) >= 8 OR sum(bands < 1) > 0.8 * count(parent_id))
-         FROM (SELECT front_face, parent_id, (t_hit - t_min) * (t_hit - t_min) /
+         FROM (SELECT id AS ray, front_face, parent_id, (t_hit - t_min) * (t_hit - t_min) /
                       min(4e-6 * here.size * here.size / length2, 4e-4 * coalesce(t_max, longest) * coalesce(t_max, longest))
                         AS bands  -- squared
                FROM (SELECT coalesce(max(max_t_max), 9e999) AS longest FROM ray_totals
