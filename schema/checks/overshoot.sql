@@ -27,7 +27,7 @@ WHERE (segment_id, site_id) IN (
               OR here.has_all_rays AND max(x) - min(x) + max(y) - min(y) >= 7 AND
                  10 * (max(tip_x) - min(tip_x) + max(tip_y) - min(tip_y) + max(tip_z) - min(tip_z)) <
                  max(origin_x) - min(origin_x) + max(origin_y) - min(origin_y) + max(origin_z) - min(origin_z)
-            FROM ray WHERE rank < 12 + min(here.rays / 32, 240)) THEN 1
+            FROM ray WHERE rank < 8 + min(here.rays / 32, 248)) THEN 1
       -- Or those that hit meet at one of several points.
       WHEN here.hits >= 8 THEN EXISTS (
         SELECT 1 FROM ray WHERE rank < 48 + min(here.rays / 32, 2000) AND t_hit > 1.01

@@ -91,7 +91,7 @@ print_floats(struct sink *out, const char *before, sqlite3_stmt *row, int column
         struct value value;
 
         sink_string(out, i ? ", " : before);
-        value_read(&value, row, column + i);
+        value_take(&value, row, column + i, true);
         if (value.type == SQLITE_NULL)
             sink_styled(out, STYLE_ERROR, "NaN");
         else
