@@ -142,6 +142,12 @@ enum { TERMS = 5 };
 
 #define OF_ITS_RAY "EXISTS (SELECT 1 FROM queries WHERE id = query_id AND %s)"
 
+/* A value that follows no ray goes with its segment. */
+#define OF_ITS_LAUNCH                                                                              \
+    "(SELECT %s FROM (SELECT site_id FROM queries WHERE id = query_id UNION ALL "                  \
+    "SELECT site_id FROM ray_totals AS t WHERE t.segment_id = ray_values.segment_id LIMIT 1)) IS " \
+    "NOT 0"
+
 /* Each of `forms` has a %s for one of the conditions. */
 static char *
 conjoin(const struct conditions *conditions, const char *const forms[TERMS], error_report *error)
@@ -170,12 +176,7 @@ make_conditions(const struct pixlog_analysis *analysis, const struct pixlog_filt
         "EXISTS (SELECT 1 FROM queries WHERE id = checked_queries.id AND %s)"};
     static const char *const of_owners[] = {
         "%s", "%s", "query_id IN (SELECT id FROM queries WHERE %s)", "%s", OF_ITS_RAY};
-    static const char *const of_values[] = {
-        OF_ITS_RAY, "%s", "%s",
-        "(SELECT %s FROM (SELECT site_id FROM queries WHERE id = query_id UNION ALL "
-        "SELECT site_id FROM ray_totals AS t WHERE t.segment_id = ray_values.segment_id LIMIT 1)) "
-        "IS NOT 0",
-        OF_ITS_RAY};
+    static const char *const of_values[] = {OF_ITS_RAY, "%s", "%s", OF_ITS_LAUNCH, OF_ITS_RAY};
     bool names_view = filter->where && text_find(text_of(filter->where), "queries");
 
     made->thread =

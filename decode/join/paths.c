@@ -159,14 +159,14 @@ gap_to(const struct path_ray *hit, const struct path_ray *ray, float first_lengt
     return gap <= reach * reach ? gap : INFINITY;
 }
 
-/* The same thread of a launch of another size is another pixel. */
+/* The same thread of a launch of another size is another pixel.  Whole groups may round a size up.
+ */
 static inline bool
 sizes_differ(const struct segment *a, const struct segment *b)
 {
-    uint32_t width_a = a->launch[SEGMENT_WIDTH], width_b = b->launch[SEGMENT_WIDTH];
+    int64_t width_a = a->launch[SEGMENT_WIDTH], width_b = b->launch[SEGMENT_WIDTH];
 
-    return width_a && width_b &&
-           fabsf((float)width_a - (float)width_b) > (float)(7 + (width_a + width_b) / 40);
+    return width_a && width_b && llabs(width_a - width_b) > 7 + (width_a + width_b) / 40;
 }
 
 /* Too far to be sure that it starts there, and too near to be sure that it does not. */

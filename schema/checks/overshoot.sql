@@ -5,8 +5,8 @@
 -- The direction is no unit vector, yet tMax is its length, or the hit lies past its tip.
 WITH suspects AS NOT MATERIALIZED (
   SELECT * FROM checked_queries
-  WHERE coalesce(t_hit > 1.01, t_max * t_max / length2 BETWEEN 0.9 AND 1.02)
-    AND length2 NOT BETWEEN 0.8 AND 1.25
+  WHERE CASE WHEN t_hit IS NULL THEN t_max NOT BETWEEN 0.9 AND 1.12 AND t_max * t_max / length2 BETWEEN 0.9 AND 1.02
+             WHEN t_hit > 1.01 THEN length2 NOT BETWEEN 0.8 AND 1.25 END
     AND sound)
 SELECT id AS query_id FROM suspects
 -- That is legal, so the site must show that its rays are meant to end at their tips.
