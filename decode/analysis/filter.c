@@ -143,10 +143,10 @@ enum { TERMS = 5 };
 #define OF_ITS_RAY "EXISTS (SELECT 1 FROM queries WHERE id = query_id AND %s)"
 
 /* A value that follows no ray goes with its segment. */
-#define OF_ITS_LAUNCH                                                                              \
-    "(SELECT %s FROM (SELECT site_id FROM queries WHERE id = query_id UNION ALL "                  \
-    "SELECT site_id FROM ray_totals AS t WHERE t.segment_id = ray_values.segment_id LIMIT 1)) IS " \
-    "NOT 0"
+static const char of_its_launch[] =
+    "(SELECT %s FROM (SELECT site_id FROM queries WHERE id = query_id UNION ALL "
+    "SELECT site_id FROM ray_totals AS t WHERE t.segment_id = ray_values.segment_id LIMIT 1)) "
+    "IS NOT 0";
 
 /* Each of `forms` has a %s for one of the conditions. */
 static char *
@@ -176,7 +176,7 @@ make_conditions(const struct pixlog_analysis *analysis, const struct pixlog_filt
         "EXISTS (SELECT 1 FROM queries WHERE id = checked_queries.id AND %s)"};
     static const char *const of_owners[] = {
         "%s", "%s", "query_id IN (SELECT id FROM queries WHERE %s)", "%s", OF_ITS_RAY};
-    static const char *const of_values[] = {OF_ITS_RAY, "%s", "%s", OF_ITS_LAUNCH, OF_ITS_RAY};
+    static const char *const of_values[] = {OF_ITS_RAY, "%s", "%s", of_its_launch, OF_ITS_RAY};
     bool names_view = filter->where && text_find(text_of(filter->where), "queries");
 
     made->thread =
