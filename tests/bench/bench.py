@@ -160,7 +160,7 @@ def frame(ours: Run) -> None:
                            "copy"))
     show("copy the records, with fsync", copy, f"decode takes {ours / copy:.1f}x")
     if has_baseline("duckdb"):
-        theirs, beside = in_turns(decode_baseline("duckdb", "copy"), decode("frame"))
+        theirs, beside = in_turns(decode_baseline("duckdb", "copy"), decode("frame"), repeats=9)
         show("duckdb", theirs, at_least(theirs / beside, 4, f"x decode's {beside.seconds:.2f} s"))
     if has_baseline("pandas"):
         theirs = decode_baseline("pandas", "copy").run()
