@@ -1,0 +1,25 @@
+/* What command lists need to know of root signatures and pipelines.  Each of these takes NULL, and
+ * is cheap enough for every draw. */
+#ifndef PIXLOG_HOOK_PIPELINES_H
+#define PIXLOG_HOOK_PIPELINES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "instr/capture/d3d12/com.h"
+
+/* Whether the signature has the log's root parameters, which follow the application's own. */
+bool root_signature_has_log(ID3D12RootSignature *signature, UINT *first_parameter);
+
+enum { ENTRY_NAME_SIZE = 128 };
+
+struct logging_pipeline {
+    uint32_t group_size[3];      /* of its compute, amplification or else mesh shader; or 0 */
+    char entry[ENTRY_NAME_SIZE]; /* of its first shader that logs; "" in a state object */
+};
+
+/* NULL unless one of its shaders logs.  Valid for as long as the object. */
+const struct logging_pipeline *pipeline_logs(ID3D12PipelineState *pipeline);
+const struct logging_pipeline *state_object_logs(ID3D12StateObject *object);
+
+#endif
