@@ -124,6 +124,8 @@ CREATE TABLE emit_point (
   site_id INTEGER, emit TEXT, record TEXT, reason TEXT, file TEXT, line INTEGER, col INTEGER
 );
 
+CREATE TABLE pixlog_unlogged (what TEXT, reason TEXT);
+
 CREATE TABLE statistic (name TEXT PRIMARY KEY, value INTEGER, meaning TEXT);
 
 CREATE TABLE name (

@@ -37,6 +37,7 @@ static const struct section {
     {"instances", "Instances that cause most candidates",
      "instance, name, candidates, " PERCENT("share") " AS share", "1", "candidates DESC", 5, false},
     {"segments", "Segments", "*", "1", "queries_lost DESC, segment", 8, false},
+    {"unlogged", "Not logged", "what, reason", "1", "rowid", 8, true},
     {"losses", "Notes", "name, value, meaning", "kind = 'note'", "rowid", 20, true},
 };
 /* clang-format on */
@@ -79,14 +80,15 @@ write_for_people(sqlite3 *db, const struct section *section, enum summary_style 
 static bool
 write_json(struct pixlog_analysis *trace, struct sink *sink, error_report *error)
 {
-    bool ok =
-        pixlog_losses(trace, error) &&
-        answer_json(trace, "{\"losses\": ", "SELECT * FROM answer_losses", sink, error) &&
-        answer_json(trace, ",\"sites\": ", "SELECT * FROM answer_sites", sink, error) &&
-        answer_json(trace, ",\"setups\": ", "SELECT * FROM answer_setups", sink, error) &&
-        answer_json(trace, ",\"instances\": ", "SELECT * FROM answer_instances", sink, error) &&
-        answer_json(trace, ",\"segments\": ", "SELECT * FROM answer_segments", sink, error);
+    bool ok = pixlog_losses(trace, error);
 
+    for (size_t i = 0; ok && i < COUNT_OF(sections); i++) {
+        char select[64];
+
+        sqlite3_snprintf(sizeof select, select, "SELECT * FROM answer_%s", sections[i].key);
+        sink_format(sink, "%c\"%s\": ", i ? ',' : '{', sections[i].key);
+        ok = answer_json(trace, "", select, sink, error);
+    }
     sink_string(sink, ok ? "}\n" : "");
     return ok;
 }

@@ -86,7 +86,7 @@ pixlog_summarize(struct pixlog_analysis *analysis, error_report *error)
     return analysis_forget(
                analysis,
                "answer_totals answer_sites answer_setups answer_instances answer_segments "
-               "chosen_rays chosen_candidates chosen_samples",
+               "answer_unlogged chosen_rays chosen_candidates chosen_samples",
                error) &&
            choose_sites_and_segments(analysis, error) && choose_rays(analysis, error) &&
            choose_candidates(analysis, error) && choose_samples(analysis, error) &&

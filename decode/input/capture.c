@@ -153,6 +153,9 @@ capture_free(struct capture *capture)
         os_close(*file);
     array_for (struct step_stream, stream, &capture->streams)
         stream_release(stream);
+    array_for (struct unlogged, unlogged, &capture->unlogged)
+        free(unlogged->what);
+    free(capture->unlogged.items);
     free(capture->streams.items);
     side_tables_release(&capture->tables);
     free(capture->files.items);

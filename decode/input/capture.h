@@ -84,12 +84,19 @@ struct segment {
     bool maybe_cut[RECORD_KINDS];     /* its buffer is full, and there are no counters to ask */
 };
 
+/* What ran without logging.  Both texts are in one allocation. */
+struct unlogged {
+    char *what;
+    const char *reason;
+};
+
 struct capture {
     struct observer observer;
     ARRAY(struct os_file *) files;
     ARRAY(struct ray_log) logs;
     ARRAY(struct segment) segments;
     ARRAY(struct step_stream) streams;
+    ARRAY(struct unlogged) unlogged;
     uint32_t length[LOG_KINDS]; /* IDs run from 1 to this */
     size_t truncated_dumps;
     const struct pixlog_name *names;

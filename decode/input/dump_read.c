@@ -129,6 +129,23 @@ read_steps(struct dump *dump, const struct part *part)
 }
 
 static bool
+read_unlogged(struct dump *dump, const struct part *part)
+{
+    size_t size = (size_t)part->size;
+    char *what = calloc(1, size + 1);
+    bool ok =
+        (what || fail_memory(dump->error)) &&
+        os_read(dump->file, part->offset, what, size, dump->error) &&
+        (strlen(what) < size || fail_part(dump, part, "gives no reason")) &&
+        (array_push(&dump->capture->unlogged, ((struct unlogged){what, what + strlen(what) + 1})) ||
+         fail_memory(dump->error));
+
+    if (!ok)
+        free(what);
+    return ok;
+}
+
+static bool
 is_tag(const char *name)
 {
     for (size_t i = 0; i < DUMP_TAG_BYTES; i++) {
@@ -227,6 +244,7 @@ type_of(struct part *part)
          true, false},
         {TAG_STEPS, read_steps, 0, ANY_SIZE, 1, false, false},
         {TAG_FURTHER_LOG, read_further_log, FURTHER_LOG_HEADER_BYTES, ANY_SIZE, 1, true, true},
+        {TAG_UNLOGGED, read_unlogged, 1, UNLOGGED_MAX_BYTES, 1, false, false},
         {TAG_NEXT_RUN, read_end, 0, 0, 1, false, false},
         {TAG_END, read_end, 0, 0, 1, false, false},
     };

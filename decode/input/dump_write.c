@@ -123,6 +123,8 @@ write_parts(struct packer *packer)
 
     array_for (const struct text, file, &capture->tables.files)
         dump_put_side_table(&packer->writer, file->start, file->length);
+    array_for (const struct unlogged, unlogged, &capture->unlogged)
+        dump_put_unlogged(&packer->writer, unlogged->what, unlogged->reason);
     array_for (const struct step_stream, stream, &capture->streams) {
         if (!copy(packer, stream->file, stream->offset,
                   dump_open_steps(&packer->writer, stream->size)))

@@ -274,6 +274,17 @@ order_segment(const struct capture *capture, struct ordinal_worker *order,
     return ordinals_sort(order) ? order->queries.count : 0;
 }
 
+/* A dump may have a frame in several logs, one for each time that the GPU's was drained. */
+static bool
+are_of_one_frame(const struct segment *a, const struct segment *b)
+{
+    uint32_t frame = a->launch[SEGMENT_FRAME];
+
+    return frame == b->launch[SEGMENT_FRAME] &&
+           (a->log == b->log ||
+            (frame && a->log->buffers[QUERIES].file == b->log->buffers[QUERIES].file));
+}
+
 static bool
 trace_thread(const struct capture *capture, struct path_worker *worker, const struct entry *queries,
              struct path_ray *rays, size_t count, struct lineage *lineages)
@@ -286,8 +297,7 @@ trace_thread(const struct capture *capture, struct path_worker *worker, const st
         const struct segment *segment =
             &capture->segments.items[capture_segment_index(capture, QUERIES, queries->id)];
 
-        if (!before || before->log != segment->log ||
-            before->launch[SEGMENT_FRAME] != segment->launch[SEGMENT_FRAME]) {
+        if (!before || !are_of_one_frame(before, segment)) {
             walk = start;
             worker->hits.count = 0;
         }

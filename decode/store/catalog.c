@@ -148,6 +148,16 @@ insert_names(struct insert *insert, const struct capture *capture)
 }
 
 static void
+insert_unlogged(struct insert *insert, const struct capture *capture)
+{
+    insert_into(insert, "pixlog_unlogged");
+    array_for (const struct unlogged, unlogged, &capture->unlogged) {
+        insert_string(insert, unlogged->what);
+        insert_string(insert, unlogged->reason);
+    }
+}
+
+static void
 insert_group(struct insert *insert, const struct tally *tally, const char *const *how_words)
 {
     insert_integer(insert, tally->key.segment);
@@ -312,6 +322,7 @@ store_catalog(const struct store *store, sqlite3 *db)
     insert_emit_points(&insert, &store->capture->tables);
     insert_segments(&insert, store->capture);
     insert_names(&insert, store->capture);
+    insert_unlogged(&insert, store->capture);
     insert_totals(&insert, &store->totals);
     insert_statistics(&insert, store);
     store_steps(store->capture, &insert);

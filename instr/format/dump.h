@@ -10,6 +10,7 @@
  *   "LOG "    4-letter kind   u32 stride   u32 wanted   u32 stored   records
  *
  * A "SEGX" part says more of the segment whose "SEGM" is before it, in enum segment_word.
+ * An "UNLG" part has what ran without logging, a zero byte, and the reason.
  */
 #ifndef PIXLOG_FORMAT_DUMP_H
 #define PIXLOG_FORMAT_DUMP_H
@@ -22,6 +23,7 @@
 #define TAG_SEGMENT_EXTRA "SEGX"
 #define TAG_STEPS "STEP"
 #define TAG_FURTHER_LOG "LOG "
+#define TAG_UNLOGGED "UNLG"
 #define TAG_NEXT_RUN "NEXT"
 #define TAG_END "END "
 
@@ -44,6 +46,7 @@ enum {
     SEGMENT_END_BYTES = 8,
 
     LABEL_MAX_BYTES = 4096,
+    UNLOGGED_MAX_BYTES = 2 * LABEL_MAX_BYTES + 1,
     DUMP_MAX_SEGMENTS = 1000000,
     SIDE_TABLE_MAX_BYTES = 256 << 20,
 };

@@ -96,6 +96,23 @@ dump_put_next_run(struct dump_writer *writer)
     open_part(writer, TAG_NEXT_RUN, 0);
 }
 
+static size_t
+label_length(const char *text)
+{
+    size_t length = strlen(text);
+
+    return length < LABEL_MAX_BYTES ? length : (size_t)LABEL_MAX_BYTES;
+}
+
+void
+dump_put_unlogged(struct dump_writer *writer, const char *what, const char *reason)
+{
+    open_part(writer, TAG_UNLOGGED, label_length(what) + 1 + label_length(reason));
+    dump_put(writer, what, label_length(what));
+    dump_put(writer, "", 1);
+    dump_put(writer, reason, label_length(reason));
+}
+
 uint64_t
 dump_open_records(struct dump_writer *writer, unsigned kind, uint32_t count)
 {

@@ -35,6 +35,9 @@ void dump_put_segment(struct dump_writer *writer, const uint32_t *ends, const ch
 void dump_put_counters(struct dump_writer *writer, unsigned kind, uint32_t wanted, uint32_t stored);
 void dump_put_next_run(struct dump_writer *writer);
 
+/* A shader, pipeline or launch that ran unchanged.  Each text is cut at LABEL_MAX_BYTES. */
+void dump_put_unlogged(struct dump_writer *writer, const char *what, const char *reason);
+
 /* Right after its segment.  `words` has one for each enum segment_word. */
 void dump_put_segment_extra(struct dump_writer *writer, const uint32_t *words);
 

@@ -5,4 +5,4 @@ SELECT *, EXISTS (SELECT 1 FROM pixlog_allowances AS a
 FROM (
 @include(findings)
 ) AS f
-ORDER BY rule NOT IN ('rays_lost', 'dump_truncated', 'candidates_lost', 'values_lost', 'log_full'), severity, site_id, rule;
+ORDER BY rule NOT IN ('rays_lost', 'dump_truncated', 'candidates_lost', 'values_lost', 'log_full', 'not_logged'), severity, site_id, rule;

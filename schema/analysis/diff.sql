@@ -44,6 +44,9 @@ SELECT *, rule IN (SELECT rule FROM pixlog_allowed WHERE site_id IS NULL) AS all
   SELECT 'dumps_truncated', 'a dump ends early, and what is missing may differ'
   WHERE 'dumps_truncated' IN (SELECT name FROM answer_both_losses)
   UNION ALL
+  SELECT 'not_logged', 'part of a program could not be logged, and its rays may differ'
+  WHERE 'not_logged' IN (SELECT name FROM answer_both_losses)
+  UNION ALL
   SELECT 'log_full', 'a log is full and has no counters, and what it may have lost may differ'
   WHERE (SELECT max(is_full) FROM pixlog_sides)
   UNION ALL

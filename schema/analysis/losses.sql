@@ -40,6 +40,11 @@ SELECT 'dumps_truncated', 'doubtful', dumps_truncated,
        'A dump ends early, so whole runs may be missing', copy_again
 FROM remedy WHERE dumps_truncated
 UNION ALL
+SELECT 'not_logged', 'doubtful', count(*),
+       format('%,d of the program''s shaders, pipelines or launches could not be logged', count(*)),
+       '`pixlog summary` says why.'
+FROM unlogged HAVING count(*)
+UNION ALL
 SELECT 'log_full', 'doubtful', count(*),
        'A log is full and has no counters, so ' || iif(max(may_lack_queries), 'rays', 'candidates')
          || ' may be lost',

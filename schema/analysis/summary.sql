@@ -74,6 +74,8 @@ LEFT JOIN (SELECT segment_id, sum(rays) AS rays FROM chosen_rays GROUP BY 1) USI
 WHERE rays OR may_lack_queries OR may_lack_candidates OR first_query_id IS NULL
 ORDER BY id;
 
+CREATE TEMP TABLE answer_unlogged AS SELECT * FROM unlogged;
+
 CREATE TEMP TABLE answer_totals AS
 SELECT (SELECT coalesce(sum(rays), 0) FROM answer_sites) AS rays,
        (SELECT coalesce(sum(candidates), 0) FROM chosen_candidates) AS candidates,

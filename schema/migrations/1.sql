@@ -63,6 +63,7 @@ FROM main.step;
 CREATE TEMP TABLE pixlog_aim (segment_id, site_id, x, y, z, radius);
 CREATE TEMP TABLE pixlog_value_log (id, segment_id, x, y, z, query_id, site_id, v0, v1, v2, v3, nans);
 CREATE TEMP TABLE pixlog_value_site (site_id, component, name, is_float, file, line, col);
+CREATE TEMP TABLE pixlog_unlogged (what, reason);
 CREATE TEMP TABLE pixlog_step_query (step_id, query_id);
 
 -- The last three tables take a scan of the logs, so each is filled when it is first read:

@@ -31,6 +31,14 @@ CREATE VIEW stats (
 ) AS
 SELECT name, value, meaning FROM statistic;
 
+CREATE VIEW unlogged (
+  -- What `pixlog capture` could not log.  It ran unchanged, and its rays are not in the trace.
+  what,    -- A shader, pipeline or launch.
+  reason,  -- In words.
+  count    -- How often that was reported.
+) AS
+SELECT what, reason, count(*) FROM pixlog_unlogged GROUP BY what, reason ORDER BY min(rowid);
+
 CREATE VIEW site_totals (
   -- One row for each site that is in a side table or has records.  Needs no scan of the logs.
   site_id,          -- Joins to sites.id.

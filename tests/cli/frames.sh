@@ -74,4 +74,36 @@ test_waves() {
         "$(json '.setups[1].wave_fullness * 1000 | floor')"
 }
 
+# with_part TAG FORMAT: the example's dump with one more part, of under 256 bytes, at its end.
+with_part() {
+    local size
+    size=$(printf '%b' "$2" | wc -c)
+    head -c -16 "$data/firefly.bin"
+    printf '%s\0\0\0\0%b\0\0\0\0\0\0\0%b' "$1" "\\0$(printf %o "$size")" "$2"
+    tail -c 16 "$data/firefly.bin"
+}
+
+test_what_was_not_logged_is_said_everywhere() {
+    needs jq
+    with_part UNLG 'pipeline "fog"\0its root signature is full' >dump.bin
+    exits 0 pixlog pack dump.bin -o packed.bin
+    exits 0 pixlog decode packed.bin -o a.db
+    has out 'its root signature is full'
+    same 'pipeline "fog" its root signature is full 1' "$(sql a.db 'SELECT * FROM unlogged')"
+    exits 0 pixlog summary a.db
+    has out 'pipeline "fog"  its root signature is full'
+    exits 0 pixlog summary a.db --json
+    same 'its root signature is full' "$(json '.unlogged[].reason')"
+    exits 0 pixlog rays a.db --thread 8,16
+    has out 'could not be logged'
+    exits 1 pixlog check a.db --strict
+    has out not_logged
+    exits 1 pixlog diff a.db a.db
+    has out 'Cannot tell (not_logged)'
+    exits 0 pixlog diff a.db a.db --allow not_logged
+
+    with_part UNLG 'only one text' >bad.bin
+    refuses 'the UNLG part of 13 bytes gives no reason' decode bad.bin
+}
+
 run_tests
