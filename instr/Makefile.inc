@@ -46,6 +46,7 @@ instr_libinternal_la_SOURCES = \
 	instr/format/dump.h \
 	instr/format/fields.def \
 	instr/format/logs.h \
+	instr/format/pool.h \
 	instr/format/records.h \
 	instr/format/side_table.h \
 	instr/format/stages.h \

@@ -109,13 +109,17 @@ struct pixlog_options {
     /* The ray query pass: leaves out the code that writes detail and the shader's own values.  That
      * code writes only where the buffers' owner offers room, and only with record version 2. */
     bool no_detail;
+
+    /* The ray query pass: writes to the pool of `pixlog capture`, which is one buffer at
+     * PIXLOG_U_QUERIES.  That buffer gives the capacity, and switches the logging on and off. */
+    bool pooled;
 };
 
 /* clang-format off */
 #define PIXLOG_DEFAULT_OPTIONS                                                                     \
     {sizeof(struct pixlog_options), PIXLOG_PASS_RAYQUERY, PIXLOG_DEFAULT_SPACE, PIXLOG_ANY_ROW,    \
      PIXLOG_DEFAULT_CAPACITY, true, 2, 0, 0, 1, {0, 0, 0}, {UINT32_MAX, UINT32_MAX, UINT32_MAX},   \
-     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0, false}
+     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0, false, false}
 /* clang-format on */
 
 struct pixlog_result {

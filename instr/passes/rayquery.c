@@ -54,6 +54,10 @@ is_logged(const struct pixlog_options *options, enum record_kind kind)
 static void
 list_buffers(const struct pixlog_options *options, struct root_uavs *uavs)
 {
+    if (options->pooled) {
+        root_uavs_add(uavs, log_kinds[QUERIES].record_register);
+        return;
+    }
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
         if (is_logged(options, kind)) {
             root_uavs_add(uavs, log_kinds[kind].counter_register);
