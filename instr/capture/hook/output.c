@@ -1,0 +1,172 @@
+#include "instr/capture/hook/output.h"
+
+#include <string.h>
+
+#include "instr/capture/hook/settings.h"
+#include "instr/capture/hook/system.h"
+
+static struct {
+    struct system_lock lock;
+    struct dump_writer writer;
+    struct system_file file; /* open only for one turn, since programs close what they find */
+    bool is_open;
+    uint64_t unfinished_bytes;
+
+    /* A frame can have a great many small parts. */
+    uint8_t pending[1 << 16];
+    size_t pending_bytes;
+} output;
+
+/* A forked process inherits both numbers, and has neither. */
+bool
+hook_output_claim(void)
+{
+    static struct system_lock lock;
+    static uint32_t asked_by, won_by;
+    uint32_t self = system_process_id(), nobody = 0;
+
+    system_lock(&lock);
+    if (asked_by != self) {
+        asked_by = self;
+        if (atomic_compare_exchange_strong(&hook_channel()->writer, &nobody, self))
+            won_by = self;
+        else
+            hook_count(SEEN_RIVALS, 1);
+    }
+
+    bool won = won_by == self;
+
+    system_unlock(&lock);
+    return won;
+}
+
+bool
+hook_output_is_lost(void)
+{
+    const struct channel *channel = hook_channel();
+
+    return channel->closed || channel->write_error ||
+           (channel->writer && channel->writer != system_process_id());
+}
+
+static bool
+succeeded(uint32_t error)
+{
+    uint32_t none = 0;
+
+    if (error)
+        atomic_compare_exchange_strong(&hook_channel()->write_error, &none, error);
+    return !error;
+}
+
+static bool
+flush(void)
+{
+    size_t size = output.pending_bytes;
+
+    output.pending_bytes = 0;
+    return succeeded(system_append(output.file, output.pending, size));
+}
+
+static bool
+append(void *unused, const void *bytes, size_t size)
+{
+    (void)unused;
+    output.unfinished_bytes += size;
+    if (size > sizeof output.pending - output.pending_bytes && !flush())
+        return false;
+    if (size > sizeof output.pending)
+        return succeeded(system_append(output.file, bytes, size));
+    memcpy(output.pending + output.pending_bytes, bytes, size);
+    output.pending_bytes += size;
+    return true;
+}
+
+static void
+open_file(void)
+{
+    struct channel *channel = hook_channel();
+
+    if (hook_output_claim()) {
+        channel->writing = true;
+        output.is_open = !hook_output_is_lost() &&
+                         succeeded(system_open_to_append(channel->dump_path, &output.file));
+        channel->writing = output.is_open;
+    }
+    output.writer = (struct dump_writer){append, NULL, !output.is_open};
+}
+
+static void
+close_file(void)
+{
+    if (!output.is_open)
+        return;
+    if (!output.writer.failed)
+        flush();
+    succeeded(system_close(output.file));
+    output.is_open = false;
+    hook_channel()->writing = false;
+}
+
+static bool
+keep_what_is_written(void)
+{
+    if (hook_output_is_lost())
+        return false;
+    hook_channel()->finished_bytes += output.unfinished_bytes;
+    output.unfinished_bytes = 0;
+    return true;
+}
+
+struct dump_writer *
+hook_output_begin(void)
+{
+    system_lock(&output.lock);
+    open_file();
+    return &output.writer;
+}
+
+void
+hook_output_end(void)
+{
+    close_file();
+    system_unlock(&output.lock);
+}
+
+void
+hook_output_finish_frame(void)
+{
+    system_lock(&output.lock);
+    if (output.unfinished_bytes && keep_what_is_written())
+        hook_channel()->finished_frames++;
+    system_unlock(&output.lock);
+}
+
+static void
+end_aside(bool frame_is_open)
+{
+    close_file();
+    if (!frame_is_open)
+        keep_what_is_written();
+    system_unlock(&output.lock);
+}
+
+void
+hook_output_side_table(const char *text)
+{
+    struct dump_writer *writer = hook_output_begin();
+    bool frame_is_open = output.unfinished_bytes;
+
+    dump_put_side_table(writer, text, strlen(text));
+    end_aside(frame_is_open);
+}
+
+void
+hook_output_unlogged(const char *what, const char *reason)
+{
+    struct dump_writer *writer = hook_output_begin();
+    bool frame_is_open = output.unfinished_bytes;
+
+    dump_put_unlogged(writer, what, reason);
+    end_aside(frame_is_open);
+}

@@ -1,0 +1,23 @@
+/* What `pixlog capture` asks of the hook, and what the hook tells it has seen.  Any thread may
+ * call these. */
+#ifndef PIXLOG_HOOK_SETTINGS_H
+#define PIXLOG_HOOK_SETTINGS_H
+
+#include "instr/format/channel.h"
+#include "instr/include/pixlog_instr.h"
+
+/* NULL unless `pixlog capture` started this process.  The hook then does nothing, and so calls
+ * nothing below. */
+struct channel *hook_channel(void);
+
+const struct hook_settings *hook_settings(void);
+
+/* The default options, with the user's choice of candidates, detail, sampling and region. */
+struct pixlog_options hook_chosen_options(void);
+
+void hook_count(enum seen what, uint64_t count);
+
+/* Whether the user asked for the next frame since the last call. */
+bool hook_take_request(void);
+
+#endif

@@ -1,0 +1,60 @@
+/* The memory that `pixlog capture` shares with its hook, in every process that it starts.  What a
+ * process wrote here outlives its crash.  An environment variable names the memory. */
+#ifndef PIXLOG_FORMAT_CHANNEL_H
+#define PIXLOG_FORMAT_CHANNEL_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define CHANNEL_VARIABLE "PIXLOG_CAPTURE"
+
+enum { CHANNEL_VERSION = 1, CHANNEL_PATH_BYTES = 4096, CHANNEL_MAX_FOLDERS = 16 };
+
+/* Paths are absolute, and UTF-8. */
+struct hook_settings {
+    /* Frames count from 1, and both bounds are taken.  0 and 0: the first frame that traces rays,
+     * or the whole run of a program that never presents.  UINT32_MAX twice: only on request. */
+    uint32_t first_frame, last_frame;
+
+    uint32_t capacity; /* records in a log; 0 leaves it to the hook */
+    bool candidates, no_detail;
+    uint32_t sample_rate, region_min[3], region_max[3];
+
+    uint32_t pdb_folder_count;
+    char pdb_folders[CHANNEL_MAX_FOLDERS][CHANNEL_PATH_BYTES];
+};
+
+/* What the hook counts, captured or not, to explain a capture without rays. */
+enum seen {
+    SEEN_PROCESSES, /* that loaded the hook */
+    SEEN_DEVICES,
+    SEEN_PIPELINES,
+    SEEN_RAY_SHADERS, /* shaders with ray queries */
+    SEEN_LAUNCHES,    /* submitted launches of those shaders */
+    SEEN_FRAMES,
+    SEEN_RIVALS,   /* processes with rays to log, when another had the dump */
+    SEEN_UNHOOKED, /* child processes that could not take the hook */
+    SEEN_KINDS,
+};
+
+struct channel {
+    /* From pixlog, before the program starts */
+    uint32_t version;
+    struct hook_settings settings;
+    char dump_path[CHANNEL_PATH_BYTES]; /* exists, and has its header */
+
+    /* From pixlog */
+    _Atomic uint32_t requests; /* for the next frame */
+    atomic_bool closed;        /* no more may be written */
+
+    /* From the hook */
+    _Atomic uint64_t seen[SEEN_KINDS];
+    _Atomic uint32_t writer; /* the one process that may write the dump, or 0 */
+    atomic_bool writing;     /* set before `closed` is read */
+    _Atomic uint64_t finished_bytes;
+    _Atomic uint32_t finished_frames;
+    _Atomic uint32_t write_error; /* the system's code for why the dump stopped growing, or 0 */
+};
+
+#endif
