@@ -16,6 +16,7 @@ pkgconfig_DATA =
 include schema/Makefile.inc
 include instr/Makefile.inc
 include instr/capture/Makefile.inc
+include instr/capture/hook/Makefile.inc
 include decode/Makefile.inc
 include src/Makefile.inc
 include data/Makefile.inc

@@ -114,10 +114,10 @@ system_overwrite(void *place, const void *bytes, size_t size)
 
     system_lock(&lock);
 
-    bool writable = VirtualQuery(place, &page, sizeof page) &&
-                    VirtualProtect(place, size,
-                                   page.Protect & runs ? PAGE_EXECUTE_READWRITE : PAGE_READWRITE,
-                                   &before);
+    bool writable =
+        VirtualQuery(place, &page, sizeof page) &&
+        VirtualProtect(place, size, page.Protect & runs ? PAGE_EXECUTE_READWRITE : PAGE_READWRITE,
+                       &before);
 
     if (writable) {
         if (size == sizeof(void *))
