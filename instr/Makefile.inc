@@ -72,6 +72,7 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/ray_detail.c instr/passes/ray_detail.h \
 	instr/passes/ray_log.c instr/passes/ray_log.h \
 	instr/passes/ray_point.c instr/passes/ray_point.h \
+	instr/passes/ray_pool.c \
 	instr/passes/ray_table.c \
 	instr/passes/ray_thread.c \
 	instr/passes/ray_values.c \

@@ -42,6 +42,8 @@ read_options(struct context *cx, const struct pixlog_options *given)
     for (size_t axis = 0; axis < 3; axis++)
         check_range(cx, "start of the region", options.region_min[axis], 0,
                     options.region_max[axis]);
+    if (options.pooled && (options.no_detail || options.record_version != CANDIDATE_VERSION_OWNED))
+        cx_fail(cx, BAD_OPTION, "the pool takes only records of version 2, with their detail");
     if (options.position_row != PIXLOG_ANY_ROW)
         check_range(cx, "position row", options.position_row, 0, DXIL_MAX_ROWS - 1);
     if (options.step_bytes < 256 || options.step_bytes & (options.step_bytes - 1))

@@ -153,27 +153,25 @@ handle_for(struct dxil_shader *shader, const struct ir_builder *at,
 
 struct ir_value *
 tools_atomic(struct dxil_shader *shader, struct ir_builder *b, const struct dxil_resource *buffer,
-             enum tools_atomic op, uint32_t offset, struct ir_value *operand)
+             enum tools_atomic op, struct ir_value *address, struct ir_value *operand)
 {
     struct ir_module *module = b->module;
     struct ir_value *handle = handle_for(shader, b, buffer),
                     *unused = ir_undef(module, module->i32);
 
-    return dxop_call(
-        b, DXOP_ATOMIC, module->i32,
-        VALUES(handle, ir_u32(module, op), ir_u32(module, offset), unused, unused, operand));
+    return dxop_call(b, DXOP_ATOMIC, module->i32,
+                     VALUES(handle, ir_u32(module, op), address, unused, unused, operand));
 }
 
 struct ir_value *
 tools_load(struct dxil_shader *shader, struct ir_builder *b, const struct dxil_resource *buffer,
-           uint32_t offset)
+           struct ir_value *address)
 {
     struct ir_module *module = b->module;
     struct ir_value *handle = handle_for(shader, b, buffer);
-    struct ir_value *words =
-        dxop_call(b, DXOP_RAW_BUFFER_LOAD, module->i32,
-                  VALUES(handle, ir_u32(module, offset), ir_undef(module, module->i32),
-                         ir_number(module, module->i8, 1), ir_u32(module, 4)));
+    struct ir_value *words = dxop_call(b, DXOP_RAW_BUFFER_LOAD, module->i32,
+                                       VALUES(handle, address, ir_undef(module, module->i32),
+                                              ir_number(module, module->i8, 1), ir_u32(module, 4)));
 
     return ir_emit(b, (struct ir_value){.op = IR_EXTRACT_VALUE,
                                         .operands = &words,

@@ -17,7 +17,7 @@ enum tools_atomic { ATOMIC_ADD = 0, ATOMIC_UMIN = 6, ATOMIC_UMAX = 7 };
 /* Returns the word's old value. */
 struct ir_value *tools_atomic(struct dxil_shader *shader, struct ir_builder *b,
                               const struct dxil_resource *buffer, enum tools_atomic op,
-                              uint32_t offset, struct ir_value *operand);
+                              struct ir_value *address, struct ir_value *operand);
 
 static inline bool
 tools_can_load(const struct dxil_shader *shader)
@@ -26,7 +26,7 @@ tools_can_load(const struct dxil_shader *shader)
 }
 
 struct ir_value *tools_load(struct dxil_shader *shader, struct ir_builder *b,
-                            const struct dxil_resource *buffer, uint32_t offset);
+                            const struct dxil_resource *buffer, struct ir_value *address);
 
 /* Stores 32-bit words, four at a time, from `offset` bytes past `base`. */
 void tools_store(struct dxil_shader *shader, struct ir_builder *b,

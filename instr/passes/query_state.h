@@ -29,6 +29,7 @@ enum query_state_word {
 };
 
 #define STATE_CLOSED UINT32_MAX
+#define STATE_LOST (STATE_CLOSED - 1) /* open, but the pool had no room for it */
 
 /* All 0 at first. */
 enum invocation_word {

@@ -34,6 +34,10 @@ find_room(struct point *at, enum record_kind kind, const struct reservation *own
 {
     struct ir_builder *b = &at->b;
 
+    if (own->address) { /* a cell of the pool always has it */
+        *offered = (struct ir_if){.resume = b->before};
+        return ir_binary_imm(b, IR_ADD, own->address, record_size(kind));
+    }
     *offered = ir_if(b, ir_compare_imm(b, IR_UGE, own->wanted_before, DETAIL_OFFERED));
 
     struct ir_value *offset = point_read_counter(at, kind, COUNTER_DETAIL_OFFSET);

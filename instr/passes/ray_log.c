@@ -118,8 +118,10 @@ log_trace(struct point *at, const struct trace_site *site)
     struct record shared = record_begin(b, QUERIES),
                   query = point_new_record(at, QUERIES, QUERY_VERSION);
     struct ir_if filter = {0};
+    bool fresh = is_fresh(site->call);
 
-    if (!is_fresh(site->call))
+    pool_skip_if_idle(at);
+    if (!fresh)
         mark_retraced(at);
     detail_forget(at);
     tell_values(at, u32(at, OWNER_NONE));
@@ -142,11 +144,10 @@ log_trace(struct point *at, const struct trace_site *site)
 
     struct reservation own = point_reserve(at, QUERIES);
 
-    point_write(at, &query, own.slot);
+    point_write(at, &query, point_address(at, QUERIES, &own));
     tell_values(at, own.slot);
     detail_log_trace(at, site, &own);
-    ir_endif(b, &own.full);
-    point_remember(at, STATE_SLOT, own.slot);
+    point_remember(at, STATE_SLOT, point_end_reservation(at, &own));
     if (!always)
         ir_endif(b, &filter);
 }
@@ -239,10 +240,18 @@ log_candidate(struct point *at, struct ir_value *slot)
     if (version == CANDIDATE_VERSION_OWNED)
         record_set(&candidate, FIELD_OWNER, slot);
     point_recall_tail(at, &candidate, WHOLE_RECORD);
-    point_write(at, &candidate, own.slot);
+    point_write(at, &candidate, point_address(at, CANDIDATES, &own));
     detail_log_candidate(at, status, &own);
     ir_endif(b, &own.full);
     ir_endif(b, &logged);
+}
+
+/* An idle shader opens no record, so this is all that it runs of an operation's code. */
+static void
+skip_if_closed(struct point *at)
+{
+    if (at->log->options->pooled)
+        ir_if(&at->b, ir_compare_imm(&at->b, IR_NE, point_recall(at, STATE_SLOT), STATE_CLOSED));
 }
 
 /*   if (!Proceed(query)) {
@@ -255,6 +264,7 @@ log_candidate(struct point *at, struct ir_value *slot)
 static void
 log_proceed(struct point *at, struct ir_value *more)
 {
+    skip_if_closed(at);
     detail_log_proceed(at);
 
     struct ir_value *slot = point_recall(at, STATE_SLOT);

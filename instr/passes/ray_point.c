@@ -77,7 +77,9 @@ point_is_unfinished(struct point *at)
 struct ir_value *
 point_fits(struct point *at, struct ir_value *slot)
 {
-    return ir_compare_imm(&at->b, IR_ULT, slot, at->log->options->capacity);
+    const struct pixlog_options *options = at->log->options;
+
+    return ir_compare_imm(&at->b, IR_ULT, slot, options->pooled ? STATE_LOST : options->capacity);
 }
 
 static struct ir_value *
@@ -85,7 +87,7 @@ update_counter(struct point *at, enum record_kind kind, enum counter_word word,
                enum tools_atomic op, struct ir_value *operand)
 {
     return tools_atomic(at->log->shader, &at->b, at->log->logs[kind].counters, op,
-                        word * (uint32_t)sizeof(uint32_t), operand);
+                        word_address(at, word), operand);
 }
 
 struct ir_value *
@@ -102,7 +104,7 @@ point_read_counter(struct point *at, enum record_kind kind, enum counter_word wo
     if (at->log->may_log_in_helper_lanes || !tools_can_load(at->log->shader))
         return point_read_latest(at, kind, word);
     return tools_load(at->log->shader, &at->b, at->log->logs[kind].counters,
-                      word * (uint32_t)sizeof(uint32_t));
+                      word_address(at, word));
 }
 
 /*   before = wanted++;
@@ -112,15 +114,15 @@ point_read_counter(struct point *at, enum record_kind kind, enum counter_word wo
  *       wanted = max(wanted, before);     // so it stays at 2^32 - 1
  *   } else {                              // left open for the caller
  */
-struct reservation
-point_reserve(struct point *at, enum record_kind kind)
+static struct reservation
+reserve_in_log(struct point *at, enum record_kind kind)
 {
     bool of_values = kind == USER_VALUES;
     enum counter_word wanted = of_values ? COUNTER_VALUES_WANTED : COUNTER_WANTED,
                       stored = of_values ? COUNTER_VALUES_STORED : COUNTER_STORED;
     struct ir_value *capacity = of_values ? point_read_counter(at, kind, COUNTER_VALUES_CAPACITY)
                                           : u32(at, at->log->options->capacity);
-    struct reservation got;
+    struct reservation got = {0};
 
     got.wanted_before = update_counter(at, kind, wanted, ATOMIC_ADD, u32(at, 1));
     got.slot = update_counter(at, kind, stored, ATOMIC_ADD, u32(at, 1));
@@ -129,6 +131,32 @@ point_reserve(struct point *at, enum record_kind kind)
     update_counter(at, kind, wanted, ATOMIC_UMAX, got.wanted_before);
     ir_else(&at->b, &got.full);
     return got;
+}
+
+struct reservation
+point_reserve(struct point *at, enum record_kind kind)
+{
+    return at->log->options->pooled ? pool_reserve(at, kind) : reserve_in_log(at, kind);
+}
+
+struct ir_value *
+point_end_reservation(struct point *at, const struct reservation *own)
+{
+    ir_endif(&at->b, &own->full);
+    return own->address ? ir_if_phi(&at->b, &own->full, u32(at, STATE_LOST), own->slot) : own->slot;
+}
+
+struct ir_value *
+point_address(struct point *at, enum record_kind kind, const struct reservation *own)
+{
+    if (own->address)
+        return own->address;
+    if (kind != USER_VALUES)
+        return ir_binary_imm(&at->b, IR_MUL, own->slot, record_size(kind));
+
+    struct ir_value *offset = point_read_counter(at, QUERIES, COUNTER_VALUES_OFFSET);
+
+    return ir_binary(&at->b, IR_ADD, offset, ir_binary_imm(&at->b, IR_MUL, own->slot, VALUE_BYTES));
 }
 
 struct record
@@ -155,20 +183,25 @@ point_describe_hit(struct point *at, struct ir_value *status, struct record *que
 }
 
 void
-point_write(struct point *at, const struct record *record, struct ir_value *place)
+point_write(struct point *at, const struct record *record, struct ir_value *address)
 {
-    record_write(record, at->log->shader, at->log->logs[record->kind].records, place);
+    record_write(record, at->log->shader, at->log->logs[record->kind].records, address);
 }
 
 void
-point_patch(struct point *at, const struct record *changes, struct ir_value *place)
+point_patch(struct point *at, const struct record *changes, struct ir_value *address)
 {
-    record_patch(changes, at->log->shader, at->log->logs[changes->kind].records, place);
+    record_patch(changes, at->log->shader, at->log->logs[changes->kind].records, address);
 }
 
 void
 point_patch_query(struct point *at, struct record *changes, struct ir_value *slot)
 {
     point_recall_tail(at, changes, WORDS_BEGUN);
-    point_patch(at, changes, slot);
+    if (at->log->options->pooled)
+        point_patch(
+            at, changes,
+            ir_binary_imm(&at->b, IR_SUB, point_recall(at, STATE_DETAIL_ADDRESS), QUERY_BYTES));
+    else
+        point_patch(at, changes, ir_binary_imm(&at->b, IR_MUL, slot, QUERY_BYTES));
 }

@@ -16,6 +16,12 @@ u32(const struct point *at, uint32_t value)
     return ir_u32(at->b.module, value);
 }
 
+static inline struct ir_value *
+word_address(const struct point *at, unsigned word)
+{
+    return u32(at, word * (uint32_t)sizeof(uint32_t));
+}
+
 /* The query's getters */
 
 struct ir_value *point_ask(struct point *at, enum dxop getter, struct ir_type *type);
@@ -41,12 +47,18 @@ struct ir_value *point_is_unfinished(struct point *at);
 /* The logs */
 
 struct reservation {
-    struct ir_value *slot, *wanted_before;
+    struct ir_value *slot;
+    struct ir_value *wanted_before; /* only in a log */
+    struct ir_value *address;       /* of the record; only in the pool */
     struct ir_if full;
 };
 
-/* Leaves the cursor where the slot fits, until ir_endif() of `full`. */
+/* The first leaves the cursor where the slot fits, until the second gives the slot to remember. */
 struct reservation point_reserve(struct point *at, enum record_kind kind);
+struct ir_value *point_end_reservation(struct point *at, const struct reservation *own);
+
+struct ir_value *point_address(struct point *at, enum record_kind kind,
+                               const struct reservation *own);
 
 struct ir_value *point_fits(struct point *at, struct ir_value *slot);
 
@@ -59,11 +71,17 @@ struct record point_new_record(struct point *at, enum record_kind kind, uint32_t
 
 void point_describe_hit(struct point *at, struct ir_value *status, struct record *query);
 
-/* `place` is as for record_write(). */
-void point_write(struct point *at, const struct record *record, struct ir_value *place);
-void point_patch(struct point *at, const struct record *changes, struct ir_value *place);
+void point_write(struct point *at, const struct record *record, struct ir_value *address);
+void point_patch(struct point *at, const struct record *changes, struct ir_value *address);
 
 /* Keeps the tail's other fields in the words that change. */
 void point_patch_query(struct point *at, struct record *changes, struct ir_value *slot);
+
+/* ray_pool.c */
+
+/* Leaves the cursor where the launch's logging is switched on.  Only the pool has a switch. */
+void pool_skip_if_idle(struct point *at);
+
+struct reservation pool_reserve(struct point *at, enum record_kind kind);
 
 #endif

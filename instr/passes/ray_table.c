@@ -12,11 +12,15 @@ write_options(const struct ray_log *log, blob *out)
     const uint32_t *min = options->region_min, *max = options->region_max;
     struct context *cx = log->shader->cx;
 
+    if (options->pooled)
+        blob_print(cx, out, "options pooled=1");
+    else
+        blob_print(cx, out, "options capacity=%u", options->capacity);
     blob_print(cx, out,
-               "options capacity=%u candidates=%d recordVersion=%u written=trace space=%u "
+               " candidates=%d recordVersion=%u written=trace space=%u "
                "subcall=%u sampleRate=%u sampleBy=%s",
-               options->capacity, options->candidates, options->record_version, options->space,
-               options->subcall, options->sample_rate, ray_samples_threads(log) ? "thread" : "ray");
+               options->candidates, options->record_version, options->space, options->subcall,
+               options->sample_rate, ray_samples_threads(log) ? "thread" : "ray");
     if (log->has_detail)
         blob_print(cx, out, " detail=1");
     if (min[0] | min[1] | min[2] || ~(max[0] & max[1] & max[2]))

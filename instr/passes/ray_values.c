@@ -23,6 +23,8 @@ if_room_is_offered(struct point *at)
 static void
 log_value(struct point *at, const struct trace_site *site)
 {
+    pool_skip_if_idle(at);
+
     struct ir_builder *b = &at->b;
     struct record value = point_new_record(at, USER_VALUES, log_kinds[USER_VALUES].newest_version);
     struct ir_value *latest = ir_load(b, invocation_word(at->log->state, b, INVOCATION_LATEST));
@@ -37,13 +39,12 @@ log_value(struct point *at, const struct trace_site *site)
 
     if (wanted->op != IR_NUMBER || !wanted->bits)
         ir_if(b, wanted);
-    if_room_is_offered(at);
+    if (!at->log->options->pooled)
+        if_room_is_offered(at);
 
     struct reservation own = point_reserve(at, USER_VALUES);
-    struct ir_value *offset = point_read_counter(at, QUERIES, COUNTER_VALUES_OFFSET);
 
-    point_write(at, &value,
-                ir_binary(b, IR_ADD, offset, ir_binary_imm(b, IR_MUL, own.slot, VALUE_BYTES)));
+    point_write(at, &value, point_address(at, USER_VALUES, &own));
 }
 
 void

@@ -98,6 +98,18 @@ add_logs(struct ray_log *log)
 }
 
 static void
+add_pool(struct ray_log *log)
+{
+    const struct dxil_resource *pool =
+        tools_buffer_add(log->shader, log_kinds[QUERIES].record_register, log->options->space);
+
+    for (enum record_kind kind = 0; kind < LOG_KINDS; kind++) {
+        if (is_logged(log->options, kind))
+            log->logs[kind].records = pool;
+    }
+}
+
+static void
 run(struct pass *pass)
 {
     struct dxil_shader *shader = pass->shader;
@@ -132,7 +144,10 @@ run(struct pass *pass)
     find_operations(&log);
     log.last_commits = last_commits_find(shader, &log.operations);
     ray_table_write(&log, &pass->table);
-    add_logs(&log);
+    if (options->pooled)
+        add_pool(&log);
+    else
+        add_logs(&log);
     log.state = query_state_create(
         shader, &log.operations, (struct state_needs){log.has_detail, logs_in_helper(&log, false)});
     ray_log_operations(&log);

@@ -84,28 +84,23 @@ record_word_has(struct ir_builder *b, struct ir_value *word, enum field_id id, u
 
 void
 record_patch(const struct record *record, struct dxil_shader *shader,
-             const struct dxil_resource *buffer, struct ir_value *place)
+             const struct dxil_resource *buffer, struct ir_value *address)
 {
-    struct ir_value *start =
-        record->is_detail || record->kind == USER_VALUES
-            ? place
-            : ir_binary_imm(record->b, IR_MUL, place, record_size(record->kind));
-
     for (unsigned first = 0, end; first < record_word_count(record); first = end + 1) {
         for (end = first; end < record_word_count(record) && record->words[end];)
             end++;
-        tools_store(shader, record->b, buffer, start, first * (uint32_t)sizeof(uint32_t),
+        tools_store(shader, record->b, buffer, address, first * (uint32_t)sizeof(uint32_t),
                     record->words + first, end - first);
     }
 }
 
 void
 record_write(const struct record *record, struct dxil_shader *shader,
-             const struct dxil_resource *buffer, struct ir_value *place)
+             const struct dxil_resource *buffer, struct ir_value *address)
 {
     struct record whole = *record;
 
     for (unsigned word = 0; word < record_word_count(record); word++)
         whole.words[word] = word_or_zero(record, word);
-    record_patch(&whole, shader, buffer, place);
+    record_patch(&whole, shader, buffer, address);
 }

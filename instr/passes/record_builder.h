@@ -3,7 +3,7 @@
  *     struct record record = record_begin(b, CANDIDATES);
  *
  *     record_set(&record, FIELD_INSTANCE, instance);
- *     record_write(&record, shader, buffer, slot);
+ *     record_write(&record, shader, buffer, address);
  */
 #ifndef PIXLOG_PASSES_RECORD_BUILDER_H
 #define PIXLOG_PASSES_RECORD_BUILDER_H
@@ -61,10 +61,10 @@ struct ir_value *record_word_has(struct ir_builder *b, struct ir_value *word, en
                                  uint32_t number);
 
 /* The first stores every word, with 0 for what was not set.  The second leaves alone the words in
- * which nothing was set.  `place` is a slot, or the address of a detail or a value. */
+ * which nothing was set. */
 void record_write(const struct record *record, struct dxil_shader *shader,
-                  const struct dxil_resource *buffer, struct ir_value *place);
+                  const struct dxil_resource *buffer, struct ir_value *address);
 void record_patch(const struct record *record, struct dxil_shader *shader,
-                  const struct dxil_resource *buffer, struct ir_value *place);
+                  const struct dxil_resource *buffer, struct ir_value *address);
 
 #endif

@@ -35,7 +35,8 @@ static struct ir_value *
 reserve(const struct step_log *log, struct ir_builder *b, uint32_t bytes)
 {
     return tools_atomic(log->shader, b, log->buffer, ATOMIC_ADD,
-                        step_counter_offset(log->options->step_bytes), ir_u32(b->module, bytes));
+                        ir_u32(b->module, step_counter_offset(log->options->step_bytes)),
+                        ir_u32(b->module, bytes));
 }
 
 /* What does not fit goes to the second quarter. */
@@ -64,7 +65,7 @@ write_start(struct step_log *log, struct ir_function *function)
 
     write_words(log, &b, start, VALUES(zero, start));
     for (uint32_t i = 0; i < 2; i++)
-        tools_atomic(log->shader, &b, log->buffer, ATOMIC_UMAX, signature + 4 * i,
+        tools_atomic(log->shader, &b, log->buffer, ATOMIC_UMAX, ir_u32(b.module, signature + 4 * i),
                      ir_u32(b.module, i ? ~log->shader_id : log->shader_id));
     ir_endif(&b, &selected);
     log->invocation = ir_if_phi(&b, &selected, start, zero);
