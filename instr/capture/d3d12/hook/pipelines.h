@@ -14,7 +14,9 @@ bool root_signature_has_log(ID3D12RootSignature *signature, UINT *first_paramete
 enum { ENTRY_NAME_SIZE = 128 };
 
 struct logging_pipeline {
-    uint32_t group_size[3];      /* of its compute, amplification or else mesh shader; or 0 */
+    struct device_log *log;
+    bool is_graphics;            /* it draws, with or without a mesh shader */
+    uint32_t group_size[3];      /* 0 unless just the shader whose groups a launch counts logs */
     char entry[ENTRY_NAME_SIZE]; /* of its first shader that logs; "" in a state object */
 };
 
