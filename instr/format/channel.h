@@ -9,12 +9,14 @@
 
 #define CHANNEL_VARIABLE "PIXLOG_CAPTURE"
 
+#define FRAME_ON_REQUEST UINT32_MAX /* as both bounds: a frame that is never reached */
+
 enum { CHANNEL_VERSION = 1, CHANNEL_PATH_BYTES = 4096, CHANNEL_MAX_FOLDERS = 16 };
 
 /* Paths are absolute, and UTF-8. */
 struct hook_settings {
     /* Frames count from 1, and both bounds are taken.  0 and 0: the first frame that traces rays,
-     * or the whole run of a program that never presents.  UINT32_MAX twice: only on request. */
+     * or the whole run of a program that never presents. */
     uint32_t first_frame, last_frame;
 
     uint32_t capacity; /* records in a log; 0 leaves it to the hook */
