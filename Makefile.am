@@ -22,3 +22,4 @@ include src/Makefile.inc
 include data/Makefile.inc
 include doc/Makefile.inc
 include tests/Makefile.inc
+include tests/capture/Makefile.inc

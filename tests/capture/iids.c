@@ -1,0 +1,2 @@
+#define INITGUID
+#include "tests/capture/com.h"
