@@ -4,6 +4,7 @@
 #include "instr/api.h"
 #include "instr/dxil/embedded_roots.h"
 #include "instr/dxil/linkage.h"
+#include "instr/dxil/pdb.h"
 #include "instr/format/records.h"
 #include "instr/passes/passes.h"
 
@@ -65,6 +66,12 @@ instrument(struct context *cx, void *data)
 
     shader->previous_stages = options.previous_stages;
     shader->previous_stage_count = options.previous_stage_count;
+    if (options.pdb.size && !dxbc_find(&shader->container, PART_DEBUG_PROGRAM).bytes) {
+        cx_blame(cx, options.pdb.name ? options.pdb.name : "the PDB");
+        shader->debug = pdb_read_module(cx, (struct span){options.pdb.bytes, options.pdb.size},
+                                        &shader->container);
+        cx_blame(cx, NULL);
+    }
     passes_run(&pass);
 
     bool has_new_code = shader->modified || !(options.passes | options.other_passes);

@@ -38,7 +38,7 @@ describe_stranger(struct span file)
     if (starts_with(file, "BC\xC0\xDE"))
         return "is bare LLVM bitcode, not a DXIL container";
     if (starts_with(file, "Microsoft C/C++ MSF"))
-        return "is a PDB; give the shader itself, compiled with -Zi -Qembed_debug";
+        return "is a PDB; give the shader itself, and the PDB's folder with --pdb";
     if (text || starts_with(file, "\xFF\xFE"))
         return "is text, such as HLSL source, not DXIL; compile it with dxc first";
     return "is not a DXIL container: it does not start with \"DXBC\"";
@@ -111,6 +111,12 @@ dxbc_digest_is_right(const struct dxbc *container)
     return memcmp(digest, container->file.bytes + DIGEST_AT, sizeof digest) == 0;
 }
 
+void
+dxbc_copy_digest(void *to_file, const void *from_file)
+{
+    memcpy((uint8_t *)to_file + DIGEST_AT, (const uint8_t *)from_file + DIGEST_AT, DIGEST_BYTES);
+}
+
 static size_t
 place_of(const struct dxbc *container, uint32_t tag)
 {
@@ -153,6 +159,20 @@ dxbc_remove(struct dxbc *container, uint32_t tag)
             container->parts.items[kept++] = *part;
     }
     container->parts.count = kept;
+}
+
+const char *
+dxbc_hash_text(struct context *cx, const struct dxbc *container)
+{
+    enum { HASH_AT = 4 }; /* after a word of flags */
+    struct span part = dxbc_find(container, PART_HASH);
+    blob text = {0};
+
+    if (part.size < HASH_AT + DIGEST_BYTES)
+        return NULL;
+    for (size_t i = 0; i < DIGEST_BYTES; i++)
+        blob_print(cx, &text, "%02x", part.bytes[HASH_AT + i]);
+    return blob_string(&text);
 }
 
 const char *

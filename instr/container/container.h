@@ -44,6 +44,7 @@ struct dxbc dxbc_read(struct context *cx, struct span file);
 struct span dxbc_write(struct context *cx, const struct dxbc *container);
 
 bool dxbc_digest_is_right(const struct dxbc *container);
+void dxbc_copy_digest(void *to_file, const void *from_file);
 
 /* Its bytes are NULL if there is no such part. */
 struct span dxbc_find(const struct dxbc *container, uint32_t tag);
@@ -51,6 +52,9 @@ struct span dxbc_find(const struct dxbc *container, uint32_t tag);
 /* Replaces the part, or adds it before the program. */
 void dxbc_set(struct context *cx, struct dxbc *container, uint32_t tag, struct span data);
 void dxbc_remove(struct dxbc *container, uint32_t tag);
+
+/* DXC's hash of the shader, in hexadecimal; NULL if the container has none. */
+const char *dxbc_hash_text(struct context *cx, const struct dxbc *container);
 
 const char *dxbc_tag_name(struct context *cx, uint32_t tag);
 

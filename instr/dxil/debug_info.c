@@ -280,9 +280,10 @@ dxil_load_debug(struct dxil_shader *shader, bool notes)
 {
     struct span part = dxbc_find(&shader->container, PART_DEBUG_PROGRAM);
 
-    if (!part.bytes)
+    if (part.bytes)
+        shader->debug = bitcode_read(shader->cx, dxil_bitcode(shader->cx, part));
+    if (!shader->debug)
         return;
-    shader->debug = bitcode_read(shader->cx, dxil_bitcode(shader->cx, part));
     ir_for_functions (function, shader->module) {
         const struct ir_value *twin = ir_find_symbol(shader->debug, function->value.name);
 

@@ -1,7 +1,8 @@
 /* Source locations and variables.
  *
  * The program that runs is the DXIL part, which has neither.  The ILDB part is the same program
- * with them, so its information is copied across wherever the two functions match.
+ * with them, so its information is copied across wherever the two functions match.  That part is in
+ * the shader or in its PDB.
  */
 #ifndef PIXLOG_DXIL_DEBUG_INFO_H
 #define PIXLOG_DXIL_DEBUG_INFO_H

@@ -6,15 +6,21 @@ struct extension {
     bool is_needed, any_grew;
 };
 
-static bool
-is_denied(const struct dxil_shader *shader, const struct dxil_entry *entry, uint32_t flags)
+uint32_t
+root_flag_denying(enum dxil_stage stage)
 {
     static const uint32_t denials[STAGE_COUNT] = {
         [STAGE_VERTEX] = 0x2,    [STAGE_HULL] = 0x4,   [STAGE_DOMAIN] = 0x8,
         [STAGE_GEOMETRY] = 0x10, [STAGE_PIXEL] = 0x20, [STAGE_AMPLIFICATION] = 0x100,
         [STAGE_MESH] = 0x200};
 
-    return flags & denials[entry->stage] &&
+    return denials[stage];
+}
+
+static bool
+is_denied(const struct dxil_shader *shader, const struct dxil_entry *entry, uint32_t flags)
+{
+    return flags & root_flag_denying(entry->stage) &&
            (entry->uses_tools_buffer || shader->entries.items[0].uses_tools_buffer);
 }
 

@@ -12,4 +12,7 @@
  * it stays as it is, since no instrumented stage can share it. */
 bool dxil_extend_root_signatures(struct dxil_shader *shader, const struct root_uavs *uavs);
 
+/* Its DENY_*_SHADER_ROOT_ACCESS flag, or 0. */
+uint32_t root_flag_denying(enum dxil_stage stage);
+
 #endif

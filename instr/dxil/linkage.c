@@ -1,7 +1,5 @@
 #include "instr/dxil/linkage.h"
 
-enum { PROGRAM_STAGE_SHIFT = 16 }; /* in the first word of the DXIL part */
-
 struct outputs {
     enum dxil_stage stage;
     struct span vertices, primitives; /* signature parts; only a mesh shader has the second */
@@ -45,8 +43,7 @@ static struct outputs
 read_outputs(struct context *cx, struct span file)
 {
     struct dxbc container = dxbc_read(cx, file);
-    uint32_t stage =
-        span_word(cx, dxil_find_program(cx, &container), 0, "the program") >> PROGRAM_STAGE_SHIFT;
+    uint32_t stage = dxil_program_stage(cx, dxil_find_program(cx, &container));
 
     if (stage != STAGE_VERTEX && stage != STAGE_DOMAIN && stage != STAGE_GEOMETRY &&
         stage != STAGE_MESH)

@@ -229,10 +229,45 @@ add_function(struct rdat *rdat, const struct ir_function *function,
     rdat_record(rdat, RDAT_FUNCTIONS, record, COUNT_OF(record) - (extended ? 0 : 2));
 }
 
+rdat_raw_parts
+rdat_split(struct context *cx, struct span runtime_data)
+{
+    static const char what[] = "the runtime data";
+    rdat_raw_parts parts = {0};
+    uint64_t total = 0;
+
+    for (uint64_t i = 0; i < span_word(cx, runtime_data, 4, what); i++) {
+        uint64_t at = span_word(cx, runtime_data, 8 + 4 * i, what);
+        uint32_t type = span_word(cx, runtime_data, at, what);
+        uint32_t size = span_word(cx, runtime_data, at + 4, what);
+
+        vec_push(cx, &parts,
+                 (struct rdat_raw_part){type, span_slice(cx, runtime_data, at + 8, size, what)});
+        total += size;
+    }
+    cx_require(cx, total <= runtime_data.size, "the parts of %s overlap", what);
+    return parts;
+}
+
+struct span
+rdat_join(struct context *cx, const rdat_raw_parts *parts)
+{
+    enum { FORMAT_VERSION = 0x10 };
+    blob out = {0};
+
+    blob_add_words(cx, &out, WORDS(FORMAT_VERSION, (uint32_t)parts->count));
+    blob_add_zeros(cx, &out, 4 * parts->count);
+    for (size_t i = 0; i < parts->count; i++) {
+        store_le32(out.items + 8 + 4 * i, (uint32_t)out.count);
+        blob_add_words(cx, &out, WORDS(parts->items[i].type, (uint32_t)parts->items[i].bytes.size));
+        blob_add(cx, &out, parts->items[i].bytes);
+    }
+    return blob_span(&out);
+}
+
 static struct span
 write_parts(struct rdat *rdat)
 {
-    enum { FORMAT_VERSION = 0x10 };
     static const enum rdat_part order[] = {RDAT_STRINGS,
                                            RDAT_RESOURCES,
                                            RDAT_FUNCTIONS,
@@ -245,27 +280,21 @@ write_parts(struct rdat *rdat)
                                            RDAT_NODE_PORTS,
                                            RDAT_NODES};
     struct context *cx = rdat->shader->cx;
-    rdat_words offsets = {0};
-    blob body = {0}, out = {0};
+    rdat_raw_parts parts = {0};
 
     for (size_t i = 0; i < COUNT_OF(order); i++) {
-        blob *bytes = &rdat->parts[order[i]].bytes;
+        blob *bytes = &rdat->parts[order[i]].bytes, part = {0};
         uint32_t record = rdat->parts[order[i]].record_bytes;
 
         if (!bytes->count)
             continue;
-        vec_push(cx, &offsets, (uint32_t)body.count);
         blob_align(cx, bytes);
-        blob_add_words(cx, &body, WORDS(order[i], (uint32_t)bytes->count + (record ? 8 : 0)));
         if (record)
-            blob_add_words(cx, &body, WORDS((uint32_t)bytes->count / record, record));
-        blob_add(cx, &body, blob_span(bytes));
+            blob_add_words(cx, &part, WORDS((uint32_t)bytes->count / record, record));
+        blob_add(cx, &part, blob_span(bytes));
+        vec_push(cx, &parts, (struct rdat_raw_part){order[i], blob_span(&part)});
     }
-    blob_add_words(cx, &out, WORDS(FORMAT_VERSION, (uint32_t)offsets.count));
-    vec_for (const uint32_t, offset, &offsets)
-        blob_add_words(cx, &out, WORDS(*offset + 8 + 4 * (uint32_t)offsets.count));
-    blob_add(cx, &out, blob_span(&body));
-    return blob_span(&out);
+    return rdat_join(cx, &parts);
 }
 
 struct span

@@ -27,7 +27,20 @@ enum rdat_part {
 
 #define RDAT_NONE UINT32_MAX
 
+enum { RDAT_TABLE_HEADER_BYTES = 8, RDAT_SUBOBJECT_WORDS = 6 };
+
 typedef VEC(uint32_t) rdat_words;
+
+struct rdat_raw_part {
+    uint32_t type;
+    struct span bytes;
+};
+
+typedef VEC(struct rdat_raw_part) rdat_raw_parts;
+
+/* Of any types, in the file's order. */
+rdat_raw_parts rdat_split(struct context *cx, struct span runtime_data);
+struct span rdat_join(struct context *cx, const rdat_raw_parts *parts);
 
 struct rdat {
     struct dxil_shader *shader;

@@ -15,6 +15,12 @@ dxil_bitcode(struct context *cx, struct span part)
                       span_word(cx, part, SIZE_AT, what), what);
 }
 
+uint32_t
+dxil_program_stage(struct context *cx, struct span part)
+{
+    return span_word(cx, part, 0, "the program") >> PROGRAM_STAGE_SHIFT;
+}
+
 struct span
 dxil_find_program(struct context *cx, const struct dxbc *container)
 {

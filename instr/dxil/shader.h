@@ -103,7 +103,7 @@ struct dxil_shader {
     struct context *cx;
     struct dxbc container;
     struct ir_module *module;
-    struct ir_module *debug; /* NULL until dxil_load_debug() finds a part that fits */
+    struct ir_module *debug; /* from its PDB, or else from dxil_load_debug(); may be NULL */
 
     enum dxil_stage stage;
     unsigned model; /* the minor number: 6.model */
@@ -128,6 +128,10 @@ struct dxil_shader *dxil_read(struct context *cx, struct span file);
 
 /* The DXIL part.  Fails, saying what the container holds instead, if there is none. */
 struct span dxil_find_program(struct context *cx, const struct dxbc *container);
+
+/* As the DXIL part's header gives it. */
+enum { PROGRAM_STAGE_SHIFT = 16 };
+uint32_t dxil_program_stage(struct context *cx, struct span part);
 
 /* The bitcode inside a DXIL or ILDB part. */
 struct span dxil_bitcode(struct context *cx, struct span part);

@@ -2,7 +2,7 @@
  * words. */
 #include "instr/dxil/runtime_data.h"
 
-enum { ASSOCIATION = 8, HIT_GROUP = 11, LAST_KIND = 12, RECORD_WORDS = 6 };
+enum { ASSOCIATION = 8, HIT_GROUP = 11, LAST_KIND = 12 };
 
 static const char what[] = "the runtime data";
 
@@ -10,9 +10,9 @@ static struct dxil_subobject
 read_subobject(struct context *cx, const struct span *parts, const uint8_t *record)
 {
     struct span strings = parts[RDAT_STRINGS];
-    uint32_t words[RECORD_WORDS];
+    uint32_t words[RDAT_SUBOBJECT_WORDS];
 
-    for (size_t i = 0; i < RECORD_WORDS; i++)
+    for (size_t i = 0; i < RDAT_SUBOBJECT_WORDS; i++)
         words[i] = load_le32(record + 4 * i);
 
     struct dxil_subobject subobject = {.kind = words[0],
@@ -22,7 +22,7 @@ read_subobject(struct context *cx, const struct span *parts, const uint8_t *reco
     if (subobject.kind == SUBOBJECT_GLOBAL_ROOT || subobject.kind == SUBOBJECT_LOCAL_ROOT) {
         subobject.root_signature = span_slice(cx, parts[RDAT_BYTES], words[2], words[3], what);
     } else if (subobject.kind == HIT_GROUP) {
-        for (size_t i = 3; i < RECORD_WORDS; i++)
+        for (size_t i = 3; i < RDAT_SUBOBJECT_WORDS; i++)
             vec_push(cx, &subobject.strings, span_string(cx, strings, words[i], what));
     } else if (subobject.kind == ASSOCIATION) {
         uint64_t list = 4 * (uint64_t)words[3],
@@ -45,28 +45,26 @@ void
 dxil_read_subobjects(struct dxil_shader *shader, struct span runtime_data)
 {
     struct context *cx = shader->cx;
+    rdat_raw_parts raw = rdat_split(cx, runtime_data);
     struct span parts[RDAT_PART_COUNT] = {{0}};
 
-    for (uint64_t i = 0; i < span_word(cx, runtime_data, 4, what); i++) {
-        uint64_t at = span_word(cx, runtime_data, 8 + 4 * i, what);
-        uint32_t type = span_word(cx, runtime_data, at, what);
-
-        if (type >= RDAT_PART_COUNT)
-            cx_fail(cx, UNSUPPORTED, "%s has a table of unknown type %u", what, type);
-        parts[type] =
-            span_slice(cx, runtime_data, at + 8, span_word(cx, runtime_data, at + 4, what), what);
+    vec_for (const struct rdat_raw_part, part, &raw) {
+        if (part->type >= RDAT_PART_COUNT)
+            cx_fail(cx, UNSUPPORTED, "%s has a table of unknown type %u", what, part->type);
+        parts[part->type] = part->bytes;
     }
 
     struct span table = parts[RDAT_SUBOBJECTS];
 
     for (uint64_t i = 0; table.size && i < span_word(cx, table, 0, what); i++) {
-        cx_require(cx, span_word(cx, table, 4, what) == 4 * RECORD_WORDS,
+        cx_require(cx, span_word(cx, table, 4, what) == 4 * RDAT_SUBOBJECT_WORDS,
                    "subobjects have an unknown size");
-        vec_push(
-            cx, &shader->subobjects,
-            read_subobject(
-                cx, parts,
-                span_slice(cx, table, 8 + 4 * RECORD_WORDS * i, 4 * RECORD_WORDS, what).bytes));
+        vec_push(cx, &shader->subobjects,
+                 read_subobject(cx, parts,
+                                span_slice(cx, table,
+                                           RDAT_TABLE_HEADER_BYTES + 4 * RDAT_SUBOBJECT_WORDS * i,
+                                           4 * RDAT_SUBOBJECT_WORDS, what)
+                                    .bytes));
     }
 }
 
@@ -74,8 +72,8 @@ void
 rdat_add_subobjects(struct rdat *rdat)
 {
     vec_for (const struct dxil_subobject, subobject, &rdat->shader->subobjects) {
-        uint32_t words[RECORD_WORDS] = {subobject->kind, rdat_string(rdat, subobject->name),
-                                        subobject->numbers[0], subobject->numbers[1]};
+        uint32_t words[RDAT_SUBOBJECT_WORDS] = {subobject->kind, rdat_string(rdat, subobject->name),
+                                                subobject->numbers[0], subobject->numbers[1]};
         size_t count = subobject->strings.count;
         uint32_t *strings = cx_array(rdat->shader->cx, uint32_t, count);
 
@@ -90,6 +88,6 @@ rdat_add_subobjects(struct rdat *rdat)
             words[2] = rdat_bytes(rdat, subobject->root_signature);
             words[3] = (uint32_t)subobject->root_signature.size;
         }
-        rdat_record(rdat, RDAT_SUBOBJECTS, words, RECORD_WORDS);
+        rdat_record(rdat, RDAT_SUBOBJECTS, words, RDAT_SUBOBJECT_WORDS);
     }
 }

@@ -113,13 +113,17 @@ struct pixlog_options {
     /* The ray query pass: writes to the pool of `pixlog capture`, which is one buffer at
      * PIXLOG_U_QUERIES.  That buffer gives the capacity, and switches the logging on and off. */
     bool pooled;
+
+    /* DXC's PDB, for a shader with no debug information inside; see pixlog_find_pdb().  One that is
+     * of another shader, or has no source lines, is refused. */
+    struct pixlog_shader pdb;
 };
 
 /* clang-format off */
 #define PIXLOG_DEFAULT_OPTIONS                                                                     \
     {sizeof(struct pixlog_options), PIXLOG_PASS_RAYQUERY, PIXLOG_DEFAULT_SPACE, PIXLOG_ANY_ROW,    \
      PIXLOG_DEFAULT_CAPACITY, true, 2, 0, 0, 1, {0, 0, 0}, {UINT32_MAX, UINT32_MAX, UINT32_MAX},   \
-     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0, false, false}
+     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0, false, false, {NULL, 0, NULL}}
 /* clang-format on */
 
 struct pixlog_result {
@@ -131,7 +135,7 @@ struct pixlog_result {
     char message[512];   /* why it failed or added no code; may quote names from the shader */
 };
 
-/* These four fill `result` whether they succeed or not; free it with pixlog_result_free(). */
+/* These five fill `result` whether they succeed or not; free it with pixlog_result_free(). */
 
 /* The root signatures in a shader gain the buffers even if it has nothing to log, so give every
  * stage of a pipeline the same options. */
@@ -150,6 +154,22 @@ pixlog_extend_root_signature(const void *signature, size_t size,
  * same outputs give the same bytes.  The size is 0 if no pixel shader can follow this one. */
 PIXLOG_INSTR_API enum pixlog_status pixlog_extract_outputs(const void *shader, size_t size,
                                                            struct pixlog_result *result);
+
+struct pixlog_pdb_search {
+    const char *const *folders;
+    size_t folder_count;
+
+    /* Returns the whole file, which the library will free(); or NULL if it cannot be read. */
+    void *(*read)(void *user, const char *path, size_t *size);
+    void *user;
+};
+
+/* Gives the bytes of the shader's PDB, and its path as the text.  In each folder it tries the name
+ * that the shader has for it, and then the shader's hash with ".pdb".  The size is 0 if the shader
+ * has its debug information inside; or if no PDB fits, and then the message says why. */
+PIXLOG_INSTR_API enum pixlog_status pixlog_find_pdb(const void *shader, size_t size,
+                                                    const struct pixlog_pdb_search *search,
+                                                    struct pixlog_result *result);
 
 struct pixlog_field {
     const char *name;

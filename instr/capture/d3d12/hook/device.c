@@ -2,6 +2,10 @@
 
 #include "instr/capture/d3d12/hook/commands.h"
 #include "instr/capture/d3d12/hook/intercept.h"
+#include "instr/capture/d3d12/hook/libraries.h"
+#include "instr/capture/d3d12/hook/pipeline_states.h"
+#include "instr/capture/d3d12/hook/root_signatures.h"
+#include "instr/capture/d3d12/hook/state_objects.h"
 #include "instr/capture/hook/settings.h"
 
 /* Without `made`, a call only asks whether it would succeed. */
@@ -42,6 +46,10 @@ static void
 intercept_device(ID3D12Device *device)
 {
     hook_count(SEEN_DEVICES, 1);
+    intercept_root_signatures(device);
+    intercept_pipeline_states(device);
+    intercept_libraries(device);
+    intercept_state_objects(device);
     commands_intercept_device(device);
 }
 

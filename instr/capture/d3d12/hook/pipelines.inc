@@ -1,7 +1,27 @@
 hook_sources += \
 	instr/capture/d3d12/hook/attached.c instr/capture/d3d12/hook/attached.h \
+	instr/capture/d3d12/hook/creation.c instr/capture/d3d12/hook/creation.h \
+	instr/capture/d3d12/hook/description.c instr/capture/d3d12/hook/description.h \
 	instr/capture/d3d12/hook/device.c instr/capture/d3d12/hook/device.h \
 	instr/capture/d3d12/hook/iids.c \
 	instr/capture/d3d12/hook/intercept.c instr/capture/d3d12/hook/intercept.h \
+	instr/capture/d3d12/hook/libraries.c instr/capture/d3d12/hook/libraries.h \
+	instr/capture/d3d12/hook/newer.h \
+	instr/capture/d3d12/hook/pipeline_states.c instr/capture/d3d12/hook/pipeline_states.h \
 	instr/capture/d3d12/hook/pipelines.h \
-	instr/capture/d3d12/hook/wide_text.c instr/capture/d3d12/hook/wide_text.h
+	instr/capture/d3d12/hook/recipe.c instr/capture/d3d12/hook/recipe.h \
+	instr/capture/d3d12/hook/root_signatures.c instr/capture/d3d12/hook/root_signatures.h \
+	instr/capture/d3d12/hook/roots.c instr/capture/d3d12/hook/roots.h \
+	instr/capture/d3d12/hook/shaders.c instr/capture/d3d12/hook/shaders.h \
+	instr/capture/d3d12/hook/state_objects.c instr/capture/d3d12/hook/state_objects.h \
+	instr/capture/d3d12/hook/survey.c instr/capture/d3d12/hook/survey.h \
+	instr/capture/d3d12/hook/twins.c instr/capture/d3d12/hook/twins.h \
+	instr/capture/d3d12/hook/wide_text.c instr/capture/d3d12/hook/wide_text.h \
+	instr/capture/hook/kept.c instr/capture/hook/kept.h \
+	instr/capture/hook/site_ids.c instr/capture/hook/site_ids.h
+
+instr_libinternal_la_SOURCES += \
+	instr/container/msf.c instr/container/msf.h \
+	instr/dxil/carried_roots.c instr/dxil/carried_roots.h \
+	instr/dxil/pdb.c instr/dxil/pdb.h \
+	instr/find_pdb.c
