@@ -15,6 +15,7 @@ capture_core = \
 capture_d3d12 = \
 	instr/capture/d3d12/api.h \
 	instr/capture/d3d12/bind.c \
+	instr/capture/d3d12/buffer_desc.h \
 	instr/capture/d3d12/buffers.c \
 	instr/capture/d3d12/com.h \
 	instr/capture/d3d12/commands.c \

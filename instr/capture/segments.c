@@ -2,6 +2,7 @@
 
 #include "instr/capture/copy.h"
 #include "instr/format/dump.h"
+#include "instr/format/logs.h"
 
 #define TOO_MANY_SEGMENTS "there are more marks and new frames than max_segments"
 
@@ -75,4 +76,18 @@ segment_list_next_frame(struct segment_list *segments)
     segments->count++;
     open_segment(segments);
     return went_well;
+}
+
+void
+segment_put(struct dump_writer *writer, const struct segment_note *note, const uint32_t *ends)
+{
+    uint32_t words[SEGMENT_WORDS];
+
+    words[SEGMENT_FRAME] = note->frame;
+    words[SEGMENT_WIDTH] = note->size.width;
+    words[SEGMENT_HEIGHT] = note->size.height;
+    words[SEGMENT_DEPTH] = note->size.depth;
+    words[SEGMENT_VALUES] = ends[USER_VALUES];
+    dump_put_segment(writer, ends, note->label);
+    dump_put_segment_extra(writer, words);
 }

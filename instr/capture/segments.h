@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "instr/capture/outcome.h"
+#include "instr/format/dump_writer.h"
 
 /* In threads; zeros if unknown. */
 struct launch_size {
@@ -33,5 +34,8 @@ void segment_list_begin(struct segment_list *segments);
 struct outcome segment_list_mark(struct segment_list *segments, const char *label,
                                  struct launch_size size);
 struct outcome segment_list_next_frame(struct segment_list *segments);
+
+/* `ends` has, for each enum record_kind, the count of records wanted by the segment's end. */
+void segment_put(struct dump_writer *writer, const struct segment_note *note, const uint32_t *ends);
 
 #endif

@@ -81,20 +81,6 @@ wanted_by(const struct snapshot *snapshot, uint32_t segment, unsigned kind)
     return plain_count(&plan, snapshot->segment_ends[segment].wanted[kind]);
 }
 
-static void
-put_segment(struct dump_writer *writer, const struct segment_note *note, const uint32_t *ends)
-{
-    uint32_t words[SEGMENT_WORDS];
-
-    words[SEGMENT_FRAME] = note->frame;
-    words[SEGMENT_WIDTH] = note->size.width;
-    words[SEGMENT_HEIGHT] = note->size.height;
-    words[SEGMENT_DEPTH] = note->size.depth;
-    words[SEGMENT_VALUES] = ends[USER_VALUES];
-    dump_put_segment(writer, ends, note->label);
-    dump_put_segment_extra(writer, words);
-}
-
 /* What follows a frame's last mark is a segment only if something may have been logged in it, or
  * if the dump would otherwise have none. */
 static void
@@ -114,7 +100,7 @@ put_segments(const struct snapshot *snapshot, struct dump_writer *writer)
             ends[kind] = end;
         }
         if (kept)
-            put_segment(writer, &segments->notes[i], ends);
+            segment_put(writer, &segments->notes[i], ends);
         any |= kept;
     }
 }

@@ -1,34 +1,11 @@
 /* The log's resources. */
-#include <string.h>
-
+#include "instr/capture/d3d12/buffer_desc.h"
 #include "instr/capture/d3d12/log.h"
 
 static HRESULT
 create_buffer(ID3D12Device *device, D3D12_HEAP_TYPE type, UINT64 size, ID3D12Resource **buffer)
 {
-    /* ID3D12Resource's, so that nothing needs linking. */
-    static const IID iid = {
-        0x696442be, 0xa72e, 0x4059, {0xbc, 0x79, 0x5b, 0x5c, 0x98, 0x04, 0x0f, 0xad}};
-    D3D12_RESOURCE_STATES state = D3D12_RESOURCE_STATE_COMMON;
-    D3D12_HEAP_PROPERTIES heap;
-    D3D12_RESOURCE_DESC desc;
-
-    memset(&heap, 0, sizeof heap);
-    memset(&desc, 0, sizeof desc);
-    heap.Type = type;
-    desc.Dimension = D3D12_RESOURCE_DIMENSION_BUFFER;
-    desc.Width = size;
-    desc.Height = desc.SampleDesc.Count = 1;
-    desc.DepthOrArraySize = desc.MipLevels = 1;
-    desc.Layout = D3D12_TEXTURE_LAYOUT_ROW_MAJOR;
-    if (type == D3D12_HEAP_TYPE_UPLOAD)
-        state = D3D12_RESOURCE_STATE_GENERIC_READ;
-    else if (type == D3D12_HEAP_TYPE_READBACK)
-        state = D3D12_RESOURCE_STATE_COPY_DEST;
-    else
-        desc.Flags = D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS;
-    return COM_CALL(device, CreateCommittedResource, &heap, D3D12_HEAP_FLAG_NONE, &desc, state,
-                    NULL, COM_IID(iid), (void **)buffer);
+    return buffer_create(device, type, D3D12_HEAP_FLAG_NONE, size, buffer);
 }
 
 /* Returns the size of the constants. */

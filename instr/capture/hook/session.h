@@ -2,19 +2,46 @@
 #ifndef PIXLOG_HOOK_SESSION_H
 #define PIXLOG_HOOK_SESSION_H
 
+#include "instr/capture/hook/harvest.h"
 #include "instr/include/pixlog_instr.h"
 
 /* What every shader is instrumented with, but for its space, site base and neighbours. */
 struct pixlog_options hook_shader_options(void);
 
-/* Call it after each Present.  If the frame is captured, it waits until that is in the file. */
+/* Call it for each Present.  If the frame is captured, it waits until that is in the file, unless
+ * the GPU seems to be waiting for the program. */
 void session_end_frame(void);
 
-/* Captures the frame after the current one as well. */
+/* Also captures the first frame after the current one that traces rays. */
 void session_take_next_frame(void);
 
-/* Lists captured work that the GPU has not finished.  It waits for nothing and for no thread.  All
- * that the application has seen finish is in the file without it. */
+/* Waits likewise, and lists what is still not in the file.  All that the program has seen the GPU
+ * finish is there without it. */
 void session_exit(void);
+
+/* The frame of what is submitted now, or 0 if that is not captured. */
+uint32_t session_captured_frame(void);
+
+/* A turn is a submission that has the pool to itself.  Each makes these three calls: when it is
+ * submitted, when its queue has come to it, and when it is in the file. */
+void session_expect_turn(void);
+void session_start_turn(void);
+void session_end_turn(void);
+
+/* A frame may have stopped being wanted since its work was submitted. */
+bool session_wants(uint32_t frame);
+
+/* Writes what a turn logged, if it is wanted.  Rays end the search for a frame that traces.
+ * `is_short` says that the turn had less room than it asked for. */
+void session_save(const struct harvest *harvest, uint32_t frame, bool is_short);
+
+/* Lists a cause of missing rays, unless it was listed before.  `omission` is static. */
+struct omission {
+    const char *what, *reason;
+    _Atomic bool is_listed;
+};
+
+void session_list(struct omission *omission);
+void session_list_no_memory(void);
 
 #endif

@@ -1,0 +1,111 @@
+#include "instr/capture/d3d12/hook/device_log.h"
+
+#include <stdlib.h>
+
+#include "instr/capture/d3d12/hook/intercept.h"
+
+/* A device's Release() takes `listing`, so that is never held over a call to Direct3D. */
+static struct system_lock listing, creating;
+static struct device_log *logs;
+
+static struct device_log *
+listed(const ID3D12Device *device)
+{
+    struct device_log *log = logs;
+
+    while (log && log->pool.copier.device != device)
+        log = log->next;
+    return log;
+}
+
+ULONG
+device_log_references(ID3D12Device *device)
+{
+    system_lock(&listing);
+    const struct device_log *log = listed(device);
+    ULONG count = log ? log->pool.copier.object_count : 0;
+
+    system_unlock(&listing);
+    return count;
+}
+
+struct device_log *
+device_log_find(ID3D12Device *device)
+{
+    system_lock(&listing);
+    struct device_log *log = listed(device);
+
+    if (log)
+        log->references++;
+    system_unlock(&listing);
+    return log;
+}
+
+struct device_log *
+device_log_hold(struct device_log *log)
+{
+    system_lock(&listing);
+    log->references++;
+    system_unlock(&listing);
+    return log;
+}
+
+static void
+destroy(struct device_log *log)
+{
+    pool_destroy(&log->pool);
+    free(log);
+}
+
+static struct device_log *
+create(ID3D12Device *device)
+{
+    struct device_log *log = calloc(1, sizeof *log);
+
+    if (!log)
+        return NULL;
+    if (!pool_create(&log->pool, device)) {
+        destroy(log);
+        return NULL;
+    }
+    log->references = 1;
+    system_lock(&listing);
+    log->next = logs;
+    logs = log;
+    system_unlock(&listing);
+    return log;
+}
+
+struct device_log *
+device_log_acquire(ID3D12Device *device)
+{
+    bool entered = com_enter();
+
+    system_lock(&creating);
+    struct device_log *log = device_log_find(device);
+
+    log = log ? log : create(device);
+    system_unlock(&creating);
+    if (entered)
+        com_leave();
+    return log;
+}
+
+void
+device_log_release(struct device_log *log)
+{
+    if (!log)
+        return;
+    system_lock(&listing);
+    bool is_last = --log->references == 0;
+
+    for (struct device_log **link = &logs; is_last; link = &(*link)->next) {
+        if (*link == log) {
+            *link = log->next;
+            break;
+        }
+    }
+    system_unlock(&listing);
+    if (is_last)
+        destroy(log);
+}

@@ -1,0 +1,33 @@
+/* All that the hook keeps for a device whose shaders log.
+ *
+ * The pipelines, lists and queues that use it hold a reference.  They keep the device alive anyway,
+ * so it never outlives the application's own objects.
+ */
+#ifndef PIXLOG_HOOK_DEVICE_LOG_H
+#define PIXLOG_HOOK_DEVICE_LOG_H
+
+#include "instr/capture/d3d12/hook/commands.h"
+#include "instr/capture/d3d12/hook/pool.h"
+
+struct device_log {
+    struct device_log *next;
+    uint32_t references;
+
+    struct system_lock pool_lock; /* held for the whole of a turn */
+    struct pool pool;
+
+    struct system_lock lanes_lock; /* of these two, and of all that is in the lanes */
+    struct lane *lanes;
+    bool may_shrink;
+
+    struct tickets tickets;
+};
+
+/* These two add a reference.  The first gives NULL if no pipeline of the device logs. */
+struct device_log *device_log_find(ID3D12Device *device);
+struct device_log *device_log_hold(struct device_log *log);
+
+/* How many of the device's references are the hook's. */
+ULONG device_log_references(ID3D12Device *device);
+
+#endif

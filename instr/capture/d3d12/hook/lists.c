@@ -1,0 +1,377 @@
+#include "instr/capture/d3d12/hook/lists.h"
+
+#include <stdlib.h>
+
+#include "instr/capture/d3d12/hook/enter.h"
+#include "instr/capture/d3d12/hook/marker_text.h"
+
+typedef ID3D12GraphicsCommandList command_list;
+
+static bool intercept_list(command_list *list);
+
+static void
+destroy_recording(void *recording)
+{
+    recording_clear(recording);
+    free(recording);
+}
+
+static const struct attached_kind recording_kind = {destroy_recording};
+
+struct recording *
+list_recording(void *list)
+{
+    return attached(list, &recording_kind);
+}
+
+static struct recording *
+enter(void *list)
+{
+    return enter_attached(list, &recording_kind);
+}
+
+/* State */
+
+static void
+set_pipeline_state(struct recording *recording, ID3D12PipelineState *pipeline)
+{
+    if (recording && pipeline)
+        recording_set_pipeline(recording, pipeline_logs(pipeline), pipeline);
+}
+
+/* Windows gives a list another vtable when it is closed, and when it is reset. */
+static HRESULT STDMETHODCALLTYPE
+close_list(command_list *list)
+{
+    struct recording *recording = enter(list);
+    HRESULT result = COM_REAL(list, Close)(list);
+
+    if (recording)
+        intercept_list(list);
+    leave_attached(recording);
+    return result;
+}
+
+static HRESULT STDMETHODCALLTYPE
+reset(command_list *list, ID3D12CommandAllocator *allocator, ID3D12PipelineState *pipeline)
+{
+    struct recording *recording = enter(list);
+    HRESULT result = COM_REAL(list, Reset)(list, allocator, pipeline);
+
+    if (recording && SUCCEEDED(result)) {
+        intercept_list(list);
+        recording_clear(recording);
+        set_pipeline_state(recording, pipeline);
+    }
+    leave_attached(recording);
+    return result;
+}
+
+static void STDMETHODCALLTYPE
+clear_state(command_list *list, ID3D12PipelineState *pipeline)
+{
+    struct recording *recording = enter(list);
+
+    if (recording) {
+        recording_set_signature(recording, BIND_COMPUTE, NULL);
+        recording_set_signature(recording, BIND_GRAPHICS, NULL);
+        recording_set_pipeline(recording, pipeline_logs(pipeline), pipeline);
+    }
+    COM_REAL(list, ClearState)(list, pipeline);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+set_pipeline(command_list *list, ID3D12PipelineState *pipeline)
+{
+    struct recording *recording = enter(list);
+
+    set_pipeline_state(recording, pipeline);
+    COM_REAL(list, SetPipelineState)(list, pipeline);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+set_state_object(ID3D12GraphicsCommandList4 *list, ID3D12StateObject *object)
+{
+    struct recording *recording = enter(list);
+
+    if (recording)
+        recording_set_pipeline(recording, state_object_logs(object), object);
+    COM_REAL(list, SetPipelineState1)(list, object);
+    leave_attached(recording);
+}
+
+/* ID3D12GraphicsCommandList10 is newer than some DirectX-Headers.  The description that its
+ * SetProgram() takes starts with the type. */
+enum { SET_PROGRAM_SLOT = COM_SLOT(ID3D12GraphicsCommandList6Vtbl, DispatchMesh) + 5 };
+enum { RAY_TRACING_PROGRAM = 4 };
+
+static const IID list_10_iid = {
+    0x7013c015, 0xd161, 0x4b63, {0xa0, 0x8c, 0x23, 0x85, 0x52, 0xdd, 0x8a, 0xcc}};
+
+typedef void STDMETHODCALLTYPE set_program_method(command_list *list, const UINT *type);
+
+static struct device_log *
+find_log(command_list *list)
+{
+    ID3D12Device *device = NULL;
+
+    if (FAILED(COM_CALL(list, GetDevice, &IID_ID3D12Device, (void **)&device)))
+        return NULL;
+
+    struct device_log *log = device_log_find(device);
+
+    com_release(device);
+    return log;
+}
+
+/* It names a state object by an identifier, so any that traces is taken to log. */
+static void STDMETHODCALLTYPE
+set_program(command_list *list, const UINT *type)
+{
+    struct recording *recording = enter(list);
+
+    if (recording && type) {
+        struct logging_pipeline any = {.log = *type == RAY_TRACING_PROGRAM ? find_log(list) : NULL};
+
+        recording_set_pipeline(recording, any.log ? &any : NULL, NULL);
+        device_log_release(any.log);
+    }
+    ((set_program_method *)com_real(list, SET_PROGRAM_SLOT))(list, type);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+set_compute_signature(command_list *list, ID3D12RootSignature *signature)
+{
+    struct recording *recording = enter(list);
+
+    if (recording)
+        recording_set_signature(recording, BIND_COMPUTE, signature);
+    COM_REAL(list, SetComputeRootSignature)(list, signature);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+set_graphics_signature(command_list *list, ID3D12RootSignature *signature)
+{
+    struct recording *recording = enter(list);
+
+    if (recording)
+        recording_set_signature(recording, BIND_GRAPHICS, signature);
+    COM_REAL(list, SetGraphicsRootSignature)(list, signature);
+    leave_attached(recording);
+}
+
+/* Every pass gets the flag: its draws are not known yet, and the parts of a suspended one must
+ * agree although other threads may record them. */
+static void STDMETHODCALLTYPE
+begin_render_pass(ID3D12GraphicsCommandList4 *list, UINT count,
+                  const D3D12_RENDER_PASS_RENDER_TARGET_DESC *targets,
+                  const D3D12_RENDER_PASS_DEPTH_STENCIL_DESC *depth, D3D12_RENDER_PASS_FLAGS flags)
+{
+    struct recording *recording = enter(list);
+
+    if (recording) {
+        recording->last_pass =
+            flags & D3D12_RENDER_PASS_FLAG_SUSPENDING_PASS ? PASS_SUSPENDED : PASS_ENDED;
+        flags |= D3D12_RENDER_PASS_FLAG_ALLOW_UAV_WRITES;
+    }
+    COM_REAL(list, BeginRenderPass)(list, count, targets, depth, flags);
+    leave_attached(recording);
+}
+
+/* Launches */
+
+static bool
+logs(const struct recording *recording)
+{
+    return recording && recording->pipeline.logs;
+}
+
+static void
+launch_once(struct recording *recording, void *list, char *command, struct launch_size size)
+{
+    if (logs(recording))
+        recording_launch(recording, list,
+                         (struct launch){.size = size, .count = 1, .name = command});
+}
+
+static void
+launch_groups(struct recording *recording, void *list, char *command, UINT x, UINT y, UINT z)
+{
+    if (!logs(recording))
+        return;
+
+    const uint32_t *group = recording->pipeline.facts.group_size;
+    uint64_t width = (uint64_t)x * group[0], height = (uint64_t)y * group[1],
+             depth = (uint64_t)z * group[2];
+    struct launch_size size = {(uint32_t)width, (uint32_t)height, (uint32_t)depth};
+
+    launch_once(recording, list, command,
+                (width | height | depth) <= UINT32_MAX ? size : (struct launch_size){0});
+}
+
+static void STDMETHODCALLTYPE
+draw(command_list *list, UINT vertices, UINT instances, UINT first_vertex, UINT first_instance)
+{
+    struct recording *recording = enter(list);
+
+    launch_once(recording, list, "DrawInstanced", (struct launch_size){0});
+    COM_REAL(list, DrawInstanced)(list, vertices, instances, first_vertex, first_instance);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+draw_indexed(command_list *list, UINT indices, UINT instances, UINT first_index, INT base_vertex,
+             UINT first_instance)
+{
+    struct recording *recording = enter(list);
+
+    launch_once(recording, list, "DrawIndexedInstanced", (struct launch_size){0});
+    COM_REAL(list, DrawIndexedInstanced)
+    (list, indices, instances, first_index, base_vertex, first_instance);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+dispatch(command_list *list, UINT x, UINT y, UINT z)
+{
+    struct recording *recording = enter(list);
+
+    launch_groups(recording, list, "Dispatch", x, y, z);
+    COM_REAL(list, Dispatch)(list, x, y, z);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+dispatch_mesh(ID3D12GraphicsCommandList6 *list, UINT x, UINT y, UINT z)
+{
+    struct recording *recording = enter(list);
+
+    launch_groups(recording, list, "DispatchMesh", x, y, z);
+    COM_REAL(list, DispatchMesh)(list, x, y, z);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+dispatch_rays(ID3D12GraphicsCommandList4 *list, const D3D12_DISPATCH_RAYS_DESC *desc)
+{
+    struct recording *recording = enter(list);
+
+    if (desc)
+        launch_once(recording, list, "DispatchRays",
+                    (struct launch_size){desc->Width, desc->Height, desc->Depth});
+    COM_REAL(list, DispatchRays)(list, desc);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+execute_indirect(command_list *list, ID3D12CommandSignature *signature, UINT most,
+                 ID3D12Resource *arguments, UINT64 arguments_at, ID3D12Resource *count,
+                 UINT64 count_at)
+{
+    struct recording *recording = enter(list);
+
+    if (logs(recording))
+        recording_launch(
+            recording, list,
+            (struct launch){.count = most, .is_indirect = count, .name = "ExecuteIndirect"});
+    COM_REAL(list, ExecuteIndirect)
+    (list, signature, most, arguments, arguments_at, count, count_at);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+execute_bundle(command_list *list, command_list *bundle)
+{
+    struct recording *recording = enter(list);
+    const struct recording *inner = recording ? list_recording(bundle) : NULL;
+
+    if (inner && inner != recording)
+        recording_execute_bundle(recording, list, inner);
+    COM_REAL(list, ExecuteBundle)(list, bundle);
+    leave_attached(recording);
+}
+
+/* Markers */
+
+static void STDMETHODCALLTYPE
+begin_event(command_list *list, UINT metadata, const void *data, UINT size)
+{
+    struct recording *recording = enter(list);
+    char name[NAME_BYTES];
+
+    if (recording)
+        markers_begin_event(&recording->markers, marker_text(metadata, data, size, name));
+    COM_REAL(list, BeginEvent)(list, metadata, data, size);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+end_event(command_list *list)
+{
+    struct recording *recording = enter(list);
+
+    if (recording)
+        markers_end_event(&recording->markers);
+    COM_REAL(list, EndEvent)(list);
+    leave_attached(recording);
+}
+
+static void STDMETHODCALLTYPE
+set_marker(command_list *list, UINT metadata, const void *data, UINT size)
+{
+    struct recording *recording = enter(list);
+    char name[NAME_BYTES];
+
+    if (recording)
+        markers_set(&recording->markers, marker_text(metadata, data, size, name));
+    COM_REAL(list, SetMarker)(list, metadata, data, size);
+    leave_attached(recording);
+}
+
+static bool
+intercept_list(command_list *list)
+{
+    static const struct com_method methods[] = {
+        COM_METHOD(ID3D12GraphicsCommandList, Reset, reset),
+        COM_METHOD(ID3D12GraphicsCommandList, Close, close_list),
+        COM_METHOD(ID3D12GraphicsCommandList, ClearState, clear_state),
+        COM_METHOD(ID3D12GraphicsCommandList, SetPipelineState, set_pipeline),
+        COM_METHOD(ID3D12GraphicsCommandList4, SetPipelineState1, set_state_object),
+        {&list_10_iid, SET_PROGRAM_SLOT, (com_function *)set_program},
+        COM_METHOD(ID3D12GraphicsCommandList, SetComputeRootSignature, set_compute_signature),
+        COM_METHOD(ID3D12GraphicsCommandList, SetGraphicsRootSignature, set_graphics_signature),
+        COM_METHOD(ID3D12GraphicsCommandList4, BeginRenderPass, begin_render_pass),
+        COM_METHOD(ID3D12GraphicsCommandList, DrawInstanced, draw),
+        COM_METHOD(ID3D12GraphicsCommandList, DrawIndexedInstanced, draw_indexed),
+        COM_METHOD(ID3D12GraphicsCommandList, Dispatch, dispatch),
+        COM_METHOD(ID3D12GraphicsCommandList6, DispatchMesh, dispatch_mesh),
+        COM_METHOD(ID3D12GraphicsCommandList4, DispatchRays, dispatch_rays),
+        COM_METHOD(ID3D12GraphicsCommandList, ExecuteIndirect, execute_indirect),
+        COM_METHOD(ID3D12GraphicsCommandList, ExecuteBundle, execute_bundle),
+        COM_METHOD(ID3D12GraphicsCommandList, BeginEvent, begin_event),
+        COM_METHOD(ID3D12GraphicsCommandList, EndEvent, end_event),
+        COM_METHOD(ID3D12GraphicsCommandList, SetMarker, set_marker),
+    };
+
+    return COM_INTERCEPT(list, methods);
+}
+
+bool
+list_adopt(void *object, ID3D12PipelineState *pipeline)
+{
+    command_list *list = com_as(object, &IID_ID3D12GraphicsCommandList);
+
+    if (!list)
+        return true;
+
+    struct recording *recording = calloc(1, sizeof *recording);
+
+    if (!recording || !attach(list, &recording_kind, recording))
+        return false;
+    set_pipeline_state(recording, pipeline);
+    return intercept_list(list);
+}

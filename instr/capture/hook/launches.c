@@ -1,0 +1,206 @@
+#include "instr/capture/hook/launches.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "instr/capture/copy.h"
+
+static bool
+make_room(struct launch_list *list)
+{
+    if (list->count < list->capacity)
+        return true;
+
+    size_t capacity = list->capacity ? 2 * list->capacity : 4;
+    struct launch *items = realloc(list->items, capacity * sizeof *items);
+
+    if (items) {
+        list->items = items;
+        list->capacity = capacity;
+    }
+    return items;
+}
+
+static void
+free_text(struct launch *launch)
+{
+    free(launch->path);
+    free(launch->owner);
+    free(launch->name);
+}
+
+static bool
+copy_text(struct launch *copy, const struct launch *launch, const struct markers *outer,
+          const char *owner)
+{
+    uint32_t ended = launch->ended_outside;
+    char path[PATH_BYTES];
+
+    markers_path(outer, ended, path);
+    path_append(path, launch->path ? launch->path : "");
+    copy->ended_outside = outer->ended_outside + (ended > outer->depth ? ended - outer->depth : 0);
+    copy->path = copy_string(path);
+    copy->owner = copy_string(launch->owner && *launch->owner ? launch->owner : owner);
+    copy->name = copy_string(launch->name ? launch->name : "");
+    return copy->path && copy->owner && copy->name;
+}
+
+bool
+launch_list_add(struct launch_list *list, const struct launch *launch, const struct markers *outer,
+                const char *owner)
+{
+    struct launch copy = *launch;
+
+    copy.path = copy.owner = copy.name = NULL;
+    if (!make_room(list) || (outer && !copy_text(&copy, launch, outer, owner))) {
+        free_text(&copy);
+        return false;
+    }
+    ticket_hold(list->tickets, copy.ticket, list->use);
+    list->items[list->count++] = copy;
+    return true;
+}
+
+static void
+drop(struct launch_list *list, struct launch *launch)
+{
+    ticket_drop(list->tickets, launch->ticket, list->use);
+    free_text(launch);
+}
+
+void
+launch_list_clear(struct launch_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        drop(list, &list->items[i]);
+    free(list->items);
+    list->items = NULL;
+    list->count = list->capacity = 0;
+}
+
+void
+launch_list_set_use(struct launch_list *list, enum ticket_use use)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        ticket_hold(list->tickets, list->items[i].ticket, use);
+        ticket_drop(list->tickets, list->items[i].ticket, list->use);
+    }
+    list->use = use;
+}
+
+bool
+launch_list_is_used(const struct launch_list *list, enum ticket_use use)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (ticket_is_used(list->tickets, list->items[i].ticket, use))
+            return true;
+    }
+    return false;
+}
+
+bool
+launch_list_mark(const struct launch_list *list, struct ticket_set *set)
+{
+    bool had_any = false;
+
+    for (size_t i = 0; i < list->count; i++)
+        had_any |= set->bits[list->items[i].ticket / 8] >> list->items[i].ticket % 8 & 1;
+    for (size_t i = 0; i < list->count; i++)
+        set->bits[list->items[i].ticket / 8] |= (uint8_t)(1 << list->items[i].ticket % 8);
+    return had_any;
+}
+
+static bool
+ends_name(const char *rest)
+{
+    return !*rest || strncmp(rest, PATH_SEPARATOR, strlen(PATH_SEPARATOR)) == 0;
+}
+
+/* Cuts `path` to the names that `other` starts with too. */
+static void
+keep_shared_names(char *path, const char *other)
+{
+    size_t shared = 0;
+
+    for (size_t i = 0;; i++) {
+        if (ends_name(path + i) && ends_name(other + i))
+            shared = i;
+        if (!path[i] || path[i] != other[i])
+            break;
+    }
+    path[shared] = '\0';
+}
+
+/* What is left is true of both. */
+static void
+absorb(struct launch *launch, const struct launch *other)
+{
+    launch->count += other->count;
+    launch->is_indirect |= other->is_indirect;
+    if (memcmp(&launch->size, &other->size, sizeof launch->size) != 0)
+        launch->size = (struct launch_size){0};
+    keep_shared_names(launch->path, other->path);
+    keep_shared_names(launch->owner, other->owner);
+    keep_shared_names(launch->name, other->name);
+}
+
+bool
+launch_list_merge(struct launch_list *list)
+{
+    uint32_t last = 0;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < list->count; i++)
+        last = list->items[i].ticket > last ? list->items[i].ticket : last;
+
+    struct launch **first_with = calloc(last + 1, sizeof(struct launch *));
+
+    if (!first_with)
+        return false;
+    for (size_t i = 0; i < list->count; i++) {
+        struct launch *launch = &list->items[i];
+
+        if (first_with[launch->ticket]) {
+            absorb(first_with[launch->ticket], launch);
+            drop(list, launch);
+        } else {
+            first_with[launch->ticket] = &list->items[kept];
+            list->items[kept++] = *launch;
+        }
+    }
+    list->count = kept;
+    free(first_with);
+    return true;
+}
+
+/* A launch cannot be run again, so its room is given before anything is known of its rays. */
+uint64_t
+launch_list_room(const struct launch_list *list)
+{
+    enum { BYTES_A_THREAD = 1024, THREADS_IF_UNKNOWN = 1920 * 1080 };
+    double bytes = 0;
+
+    for (size_t i = 0; i < list->count; i++) {
+        const struct launch *launch = &list->items[i];
+        double threads = (double)launch->size.width * launch->size.height * launch->size.depth;
+
+        bytes +=
+            (threads > 0 ? threads * (double)launch->count : THREADS_IF_UNKNOWN) * BYTES_A_THREAD;
+    }
+    return bytes < POOL_MAX_BYTES ? (uint64_t)bytes : POOL_MAX_BYTES;
+}
+
+void
+launch_label(const struct launch *launch, char label[LAUNCH_LABEL_BYTES])
+{
+    *label = '\0';
+    path_append(label, *launch->path ? launch->path : launch->owner);
+    if (launch->is_named || !*launch->path)
+        path_append(label, launch->name);
+
+    size_t length = strlen(label);
+
+    if (launch->count > 1)
+        snprintf(label + length, LAUNCH_LABEL_BYTES - length, "%s(%s%" PRIu64 " launches)",
+                 length ? " " : "", launch->is_indirect ? "up to " : "", launch->count);
+}

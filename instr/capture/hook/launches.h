@@ -1,0 +1,61 @@
+/* Launches of shaders that log: those of a command list, or of a submission. */
+#ifndef PIXLOG_HOOK_LAUNCHES_H
+#define PIXLOG_HOOK_LAUNCHES_H
+
+#include "instr/capture/hook/markers.h"
+#include "instr/capture/hook/tickets.h"
+#include "instr/capture/segments.h"
+
+struct launch {
+    uint32_t ticket;
+    struct launch_size size;
+    uint64_t count;   /* of the launches that share the ticket, and so cannot be told apart */
+    bool is_indirect; /* the GPU decides how many of those run */
+
+    char *path;             /* of the markers */
+    uint32_t ended_outside; /* as in struct markers */
+    char *owner;            /* the name of its list or queue, for want of markers */
+    char *name;             /* of its pipeline */
+    bool is_named;          /* by the application; otherwise `name` too is for want of markers */
+};
+
+/* Starts as zeros, but for `use`.  It holds its tickets, and owns its text. */
+struct launch_list {
+    struct launch *items;
+    size_t count, capacity;
+    struct tickets *tickets; /* must be set before the first is added */
+    enum ticket_use use;
+};
+
+/* Adds a copy of a launch that runs within `outer`, and gives it `owner` if it has none.  The
+ * launch's text may be NULL.  Without `outer` the copy has no text.  False without memory. */
+bool launch_list_add(struct launch_list *list, const struct launch *launch,
+                     const struct markers *outer, const char *owner);
+
+/* Leaves it empty, and fit for use. */
+void launch_list_clear(struct launch_list *list);
+
+/* A submission's launches start with USE_IDLE. */
+void launch_list_set_use(struct launch_list *list, enum ticket_use use);
+
+/* Whether any list, this one too, has this use for one of its tickets. */
+bool launch_list_is_used(const struct launch_list *list, enum ticket_use use);
+
+struct ticket_set {
+    uint8_t bits[TICKET_COUNT / 8];
+};
+
+/* Adds its tickets to the set.  Returns whether the set had any of them before. */
+bool launch_list_mark(const struct launch_list *list, struct ticket_set *set);
+
+/* Makes one of all launches that have the same ticket.  False without memory. */
+bool launch_list_merge(struct launch_list *list);
+
+/* Bytes of cells that are ample for a list's launches, by their sizes. */
+uint64_t launch_list_room(const struct launch_list *list);
+
+enum { LAUNCH_LABEL_BYTES = PATH_BYTES + 64 };
+
+void launch_label(const struct launch *launch, char label[LAUNCH_LABEL_BYTES]);
+
+#endif
