@@ -16,16 +16,17 @@ LT_INIT
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 AM_CONDITIONAL([CROSS], [test "$cross_compiling" = yes])
+AM_CONDITIONAL([WINDOWS], [test "$host_os" = mingw32])
 
 AC_SEARCH_LIBS([sqrt], [m])
-AC_SEARCH_LIBS([pthread_create], [pthread])
+AM_COND_IF([WINDOWS], [], [AC_SEARCH_LIBS([pthread_create], [pthread])])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.40])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 AC_CHECK_LIB([csv], [csv_write], [AC_SUBST([CSV_LIBS], [-lcsv])],
              [AC_MSG_ERROR([libcsv was not found (Debian: libcsv-dev)])])
 
-PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
-                  [have_check=no; AC_MSG_WARN([without Check, "make check" will fail])])
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [],
+                  [AM_COND_IF([WINDOWS], [], [AC_MSG_WARN([without Check, "make check" will fail])])])
 
 PKG_CHECK_MODULES([VKD3D], [libvkd3d-utils], [have_vkd3d=yes], [have_vkd3d=no])
 AM_CONDITIONAL([VKD3D], [test "$have_vkd3d" = yes])
@@ -40,6 +41,8 @@ AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes"
 WARNINGS="$WARNINGS -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla"
+# MinGW's isnan() and its kin seem to turn every double into a float.
+AM_COND_IF([WINDOWS], [WARNINGS="$WARNINGS -Wno-float-conversion"])
 AS_IF([test "$GCC" != yes], [WARNINGS=], [test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 

@@ -35,8 +35,6 @@ decode_libinternal_la_SOURCES = \
 	decode/base/keyed.c decode/base/keyed.h \
 	decode/base/number.c decode/base/number.h \
 	decode/base/options.h \
-	decode/base/os.h \
-	decode/base/os_posix.c \
 	decode/base/output.c decode/base/output.h \
 	decode/base/parallel.c decode/base/parallel.h \
 	decode/base/sort.c decode/base/sort.h \
@@ -85,8 +83,11 @@ decode_libinternal_la_SOURCES = \
 dist_decode_libinternal_la_SOURCES = $(capture_formats)
 nodist_decode_libinternal_la_SOURCES = schema/embedded.c
 decode_libinternal_la_LIBADD = $(SQLITE_LIBS)
+include decode/base/os/Makefile.inc
 
+if !WINDOWS
 lib_LTLIBRARIES += decode/libpixlog-decode.la
+endif
 decode_libpixlog_decode_la_SOURCES =
 decode_libpixlog_decode_la_LIBADD = decode/libinternal.la
 decode_libpixlog_decode_la_LDFLAGS = -version-info 1:0:1 -no-undefined

@@ -6,9 +6,13 @@ build_packages=(build-essential autoconf automake libtool pkgconf
 test_packages=(sqlite3 jq llvm netpbm shfmt acl python3)
 device_packages=(libvkd3d-dev libvulkan-dev mesa-vulkan-drivers)
 
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # Installs those of these Debian packages that are missing.  Elsewhere, configure says what is.
 need_packages() {
-    local package missing=() as_root=()
+    local package missing=()
 
     command -v apt-get >/dev/null || return 0
     for package; do
@@ -16,10 +20,9 @@ need_packages() {
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    ((EUID == 0)) || as_root=(sudo)
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 

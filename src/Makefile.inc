@@ -6,6 +6,7 @@ src_libcli_la_SOURCES = \
 	src/shader_file.h \
 	src/summary.c src/summary.h \
 	src/trace.c src/trace.h \
+	src/wildcards.c src/wildcards.h \
 	src/commands/check.c \
 	src/commands/decode.c \
 	src/commands/diff.c \
@@ -41,6 +42,9 @@ src_libcli_la_LIBADD = instr/libinternal.la decode/libinternal.la $(JANSSON_LIBS
 bin_PROGRAMS = pixlog
 pixlog_SOURCES = src/main.c
 pixlog_LDADD = src/libcli.la
+if WINDOWS
+pixlog_LDFLAGS = -all-static -Wl,--stack,8388608
+endif
 
 completiondir = $(datadir)/bash-completion/completions
 nodist_completion_DATA = src/completion/pixlog

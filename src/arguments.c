@@ -15,15 +15,15 @@ enum { HELP_CODE = 256, FIRST_LONG_CODE };
 
 struct getopt_tables {
     struct option longs[COMMAND_MAX_OPTIONS + 2];
-    char shorts[2 * COMMAND_MAX_OPTIONS + 3];
+    char shorts[2 * COMMAND_MAX_OPTIONS + 4];
 };
 
 static void
 describe_options(const struct command *command, struct getopt_tables *tables)
 {
-    size_t count = 0, used = 2;
+    size_t count = 0, used = 3;
 
-    *tables = (struct getopt_tables){.shorts = ":h"};
+    *tables = (struct getopt_tables){.shorts = "+:h"};
     for (const struct command_option *option = command->options; option->name; option++, count++) {
         tables->longs[count] =
             (struct option){option->name, option->value ? required_argument : no_argument, NULL,
@@ -73,13 +73,35 @@ fail_short_option(const struct command *command, char **argv, error_report *erro
 }
 
 static bool
+add_word(struct arguments *arguments, word_list *words, const char *word, bool names_files,
+         error_report *error)
+{
+    if (!names_files || !os_leaves_wildcards() || !has_wildcard(word))
+        return array_push(words, word) || fail_memory(error);
+
+    size_t first = arguments->matches.count;
+    bool ok = wildcards_expand(word, &arguments->matches, error);
+
+    for (size_t i = first; ok && i < arguments->matches.count; i++)
+        ok = array_push(words, arguments->matches.items[i]) || fail_memory(error);
+    return ok;
+}
+
+static bool
+takes_files(const struct command_option *option)
+{
+    return option->repeats && text_starts_with(text_of(option->value), "FILE");
+}
+
+static bool
 parse_options(struct arguments *arguments, int argc, char **argv, error_report *error)
 {
     const struct command *command = arguments->command;
     struct getopt_tables tables;
+    const char *shorts = tables.shorts + !command->takes_program; /* "+" stops at an operand */
 
     describe_options(command, &tables);
-    for (int code; (code = getopt_long(argc, argv, tables.shorts, tables.longs, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, shorts, tables.longs, NULL)) != -1;) {
         size_t index = 0;
 
         if (code == ':')
@@ -96,8 +118,9 @@ parse_options(struct arguments *arguments, int argc, char **argv, error_report *
             index++;
         if (arguments->values[index].count && optarg && !command->options[index].repeats)
             return fail_usage(error, command, "--%s is given twice", command->options[index].name);
-        if (!array_push(&arguments->values[index], optarg))
-            return fail_memory(error);
+        if (!add_word(arguments, &arguments->values[index], optarg,
+                      optarg && takes_files(&command->options[index]), error))
+            return false;
     }
     return true;
 }
@@ -109,11 +132,21 @@ arguments_parse(struct arguments *arguments, const struct command *command, int 
     *arguments = (struct arguments){.command = command};
     if (!parse_options(arguments, argc, argv, error))
         return false;
+    if (arguments->wants_help)
+        return true;
+    for (int i = optind; i < argc; i++) {
+        bool names_files = !command->takes_program && (i == optind || !command->takes_text);
 
-    size_t count = (size_t)(argc - optind);
+        if (!add_word(arguments, &arguments->operand_words, argv[i], names_files, error))
+            return false;
+    }
 
-    arguments->operands = (struct pixlog_paths){(const char *const *)argv + optind, count};
-    if (arguments->wants_help || (count >= command->min_operands && count <= command->max_operands))
+    size_t count = arguments->operand_words.count;
+
+    if (!array_push(&arguments->operand_words, NULL))
+        return fail_memory(error);
+    arguments->operands = (struct pixlog_paths){arguments->operand_words.items, count};
+    if (count >= command->min_operands && count <= command->max_operands)
         return true;
     return fail_usage(error, command, "too %s arguments for: pixlog %s %s",
                       count < command->min_operands ? "few" : "many", command->name,
@@ -125,6 +158,10 @@ arguments_release(struct arguments *arguments)
 {
     for (size_t i = 0; i < COMMAND_MAX_OPTIONS; i++)
         free(arguments->values[i].items);
+    free(arguments->operand_words.items);
+    array_for (char *, match, &arguments->matches)
+        free(*match);
+    free(arguments->matches.items);
 }
 
 static int

@@ -2,13 +2,16 @@
 #ifndef PIXLOG_SRC_ARGUMENTS_H
 #define PIXLOG_SRC_ARGUMENTS_H
 
-#include "decode/base/array.h"
 #include "src/command.h"
+#include "src/wildcards.h"
+
+typedef ARRAY(const char *) word_list;
 
 struct arguments {
     const struct command *command;
-    struct pixlog_paths operands;
-    ARRAY(const char *) values[COMMAND_MAX_OPTIONS];
+    struct pixlog_paths operands; /* with NULL after the last */
+    word_list operand_words, values[COMMAND_MAX_OPTIONS];
+    path_list matches; /* of wildcards */
     bool wants_help;
 };
 

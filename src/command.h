@@ -36,6 +36,8 @@ typedef void term_printer(const char *term, const char *meaning);
 struct command {
     const char *name, *operands, *summary, *description, *examples;
     size_t min_operands, max_operands;
+    bool takes_text;    /* after its first operand, so that a * there is no wildcard */
+    bool takes_program; /* whose arguments follow it untouched, options too */
     struct command_option options[COMMAND_MAX_OPTIONS];
 
     /* Optional: what else its help lists, from wherever that is defined. */

@@ -1,9 +1,9 @@
 #include <errno.h>
-#include <locale.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "decode/base/os.h"
 #include "src/arguments.h"
 #include "src/output/console.h"
 
@@ -37,10 +37,10 @@ main(int argc, char **argv)
 {
     error_report error = {0};
 
-    setlocale(LC_CTYPE, ""); /* for the widths of characters; numbers stay in the C locale */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
-    enum exit_status status = run(argc, argv, &error);
+    enum exit_status status =
+        os_start_program(&argc, &argv, &error) ? run(argc, argv, &error) : EXIT_TROUBLE;
 
     console_end_progress();
     if (status != EXIT_TROUBLE && (fflush(stdout) != 0 || ferror(stdout)))

@@ -32,7 +32,7 @@ tests_allocation_run_SOURCES = \
 tests_allocation_run_LDADD = decode/libinternal.la
 tests_allocation_run_LDFLAGS = \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
-	-Wl,--wrap=strdup,--wrap=strndup,--wrap=realpath,--wrap=scandir,--wrap=fsync
+	-Wl,--wrap=strdup,--wrap=strndup,--wrap=realpath,--wrap=fsync
 
 check_PROGRAMS += tests/runtime/run
 tests_runtime_run_SOURCES = \

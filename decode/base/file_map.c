@@ -1,7 +1,6 @@
 #include "decode/base/file_map.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { FIRST_CAPACITY = 16 };
 
@@ -16,16 +15,9 @@ hash(struct os_identity file)
     const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
     uint64_t sum = (file.device * golden_ratio + file.number) * golden_ratio;
 
-    for (const char *at = file.name; at && *at; at++)
-        sum = (sum + (uint8_t)*at) * golden_ratio;
+    for (uint32_t character; file.name && (character = os_take_character(&file.name));)
+        sum = (sum + character) * golden_ratio;
     return (size_t)(sum >> 32);
-}
-
-static bool
-is_same(struct os_identity a, struct os_identity b)
-{
-    return a.device == b.device && a.number == b.number &&
-           (a.name && b.name ? strcmp(a.name, b.name) == 0 : a.name == b.name);
 }
 
 /* The file's slot, or the free one where it belongs. */
@@ -35,7 +27,7 @@ find(const struct file_map *map, struct os_identity file)
     for (size_t at = hash(file);; at++) {
         struct file_slot *slot = &map->slots[at & (map->capacity - 1)];
 
-        if (!slot->value || is_same(slot->file, file))
+        if (!slot->value || os_same_identity(slot->file, file))
             return slot;
     }
 }

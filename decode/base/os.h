@@ -1,8 +1,22 @@
-/* Every call to the operating system.  A port implements this file and nothing else. */
+/* Every call to the operating system.  Paths are UTF-8 on Windows. */
 #ifndef PIXLOG_BASE_OS_H
 #define PIXLOG_BASE_OS_H
 
+#include <stdio.h>
+
 #include "decode/base/error.h"
+
+#ifdef _WIN32
+#define OS_PATH_BYTES (3 << 15)
+#define OS_SEPARATORS "\\/"
+#define OS_TEMPORARY_VARIABLE "TMP"
+#define OS_END_OF_INPUT "Ctrl-Z and Enter on a line of their own"
+#else
+#define OS_PATH_BYTES FILENAME_MAX
+#define OS_SEPARATORS "/"
+#define OS_TEMPORARY_VARIABLE "TMPDIR"
+#define OS_END_OF_INPUT "Ctrl-D"
+#endif
 
 /* Files.  Reads and writes name their offset, so threads can share a file.  Any number can be open,
  * whatever the system's limit. */
@@ -36,11 +50,17 @@ bool os_read(const struct os_file *file, uint64_t offset, void *bytes, size_t si
 bool os_write(struct os_file *file, uint64_t offset, const void *bytes, size_t size,
               error_report *error);
 
+/* Gives a created file this size, also for os_size(). */
+bool os_truncate(struct os_file *file, uint64_t size, error_report *error);
+
 /* Sends written bytes on their way to the disk, so that publishing has less to wait for. */
 void os_write_behind(struct os_file *file, uint64_t offset, size_t size);
 
 /* Reads a file or pipe (standard input if `path` is NULL) and adds a NUL.  Free the result. */
 char *os_read_all(const char *path, size_t limit, size_t *size, error_report *error);
+
+/* Writes to stdout or stderr at once. */
+bool os_print(FILE *stream, const char *text, size_t size, error_report *error);
 
 /* Paths */
 
@@ -58,13 +78,25 @@ struct os_identity {
 bool os_identify(const char *path, struct os_identity *identity);
 bool os_identify_folder_of(const char *path, struct os_identity *identity);
 
+/* Cuts the first character off a file's name, or returns 0 at its end.  Names that give the same
+ * characters lead to the same file, as "a.db" and "A.DB" do on Windows. */
+uint32_t os_take_character(const char **name);
+
+/* The file's path for SQLite, which must take it for no URI, however long it is.  Free it. */
+char *os_plain_path(const char *path);
+
+char *os_absolute_path(const char *path, error_report *error); /* of what exists; free it */
+
+bool os_same_identity(struct os_identity a, struct os_identity b);
 bool os_same_file(const char *a, const char *b);
 const char *os_base_name(const char *path);
+int os_folder_length(const char *path);              /* of what comes before its base name */
+char *os_join(const char *folder, const char *name); /* NULL if memory runs out; free it */
 void os_remove(const char *path);
 bool os_make_folder(const char *path, error_report *error); /* unless it exists */
 
 /* Calls `visit` with the path of each entry that is not hidden, in the order of strcmp(), until it
- * returns false. */
+ * returns false.  "" is the current folder. */
 bool os_list_folder(const char *path, bool (*visit)(void *user, const char *entry), void *user,
                     error_report *error);
 
@@ -72,6 +104,10 @@ bool os_list_folder(const char *path, bool (*visit)(void *user, const char *entr
 
 /* As calloc(), for a large array that is filled in no order: it asks for large pages. */
 void *os_allocate_large(size_t count, size_t item_size);
+
+/* Time, from any start */
+
+uint64_t os_microseconds(void);
 
 /* Threads */
 
@@ -92,11 +128,28 @@ void os_run_threads(unsigned count, void (*run)(void *shared), void *shared);
 
 /* For programs, not libraries */
 
-bool os_is_terminal(int stream); /* 0, 1 or 2 */
+/* Prepares the standard streams, and on Windows replaces the arguments with their UTF-8. */
+bool os_start_program(int *argc, char ***argv, error_report *error);
 
-/* Calls `handler` on Ctrl-C and other requests to stop, and makes a file size limit a write error.
- * With NULL, such requests end the program again. */
+/* Whether the shell leaves * and ? to the program. */
+bool os_leaves_wildcards(void);
+
+enum os_shell { OS_SHELL_POSIX, OS_SHELL_CMD, OS_SHELL_POWERSHELL };
+
+/* The kind of shell that started this program. */
+enum os_shell os_shell(void);
+
+bool os_is_terminal(int stream); /* 0, 1 or 2 */
+bool os_shows_colour(void);      /* on standard output */
+
+enum { OS_BROKEN_PIPE = 13 }; /* SIGPIPE, which Windows lacks */
+
+/* Calls `handler` on Ctrl-C and other requests to stop, maybe on another thread, and makes a file
+ * size limit a write error.  With NULL, such requests end the program again. */
 void os_on_interrupt(void (*handler)(int signal));
+
+/* Ends the program as that request would have without a handler. */
+void os_end_by(int signal);
 
 /* The columns that a character takes on the terminal, or -1 if that is not known. */
 int os_character_width(uint32_t code_point);

@@ -12,14 +12,13 @@ enum { MAX_SQL_BYTES = 16 << 20 };
 int
 sql_open(const char *path, int flags, sqlite3 **db)
 {
-    bool special = path[0] == ':' || text_starts_with(text_of(path), "file:");
-    char *name = sqlite3_mprintf("%s%s", special ? "./" : "", path);
+    char *name = os_plain_path(path);
     int result = SQLITE_NOMEM;
 
     *db = NULL;
     if (name)
         result = sqlite3_open_v2(name, db, flags | SQLITE_OPEN_NOMUTEX, NULL);
-    sqlite3_free(name);
+    free(name);
     return result;
 }
 
@@ -35,8 +34,9 @@ sql_fail(sqlite3 *db, error_report *error)
         return fail_memory(error);
     if (sqlite3_errcode(db) == SQLITE_FULL || sqlite3_extended_errcode(db) == SQLITE_IOERR_WRITE)
         return fail(error, SYSTEM,
-                    "%s: %s; if that is temporary space, TMPDIR can name another folder", name,
-                    message);
+                    "%s: %s; if that is temporary space, " OS_TEMPORARY_VARIABLE
+                    " can name another folder",
+                    name, message);
     if (sqlite3_errcode(db) == SQLITE_READONLY)
         return fail(error, BAD_OPTION,
                     "%s: is open read-only; use TEMP tables and views, or the sqlite3 shell", name);

@@ -340,8 +340,8 @@ add_tables_beside_runs(struct surveyor *surveyor)
         return true;
     surveyor->origin = FOR_TABLE;
     array_for (const char *, file, &surveyor->runs_named_by_counters) {
-        char folder[FILENAME_MAX];
-        int length = (int)(os_base_name(*file) - *file);
+        char folder[OS_PATH_BYTES];
+        int length = os_folder_length(*file);
 
         snprintf(folder, sizeof folder, "%.*s%s", length, *file, length ? "" : ".");
         if (!os_list_folder(folder, add_entry, surveyor, surveyor->error))

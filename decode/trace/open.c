@@ -14,7 +14,7 @@ trace_forget_journals(const char *path)
     static const char *const endings[] = {"-journal", "-wal", "-shm"};
 
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        char journal[FILENAME_MAX + 16];
+        char journal[OS_PATH_BYTES + 16];
 
         os_remove(sqlite3_snprintf(sizeof journal, journal, "%s%s", path, endings[i]));
     }

@@ -84,11 +84,15 @@ default_output(const char *input)
 
     if (os_path_kind(input) != OS_FOLDER)
         return path_with_extension(input, ".db");
-    while (length && input[length - 1] == '/')
+    while (length && strchr(OS_SEPARATORS, input[length - 1]))
         length--;
-    if (!length || input[length - 1] == '.')
-        return sqlite3_mprintf("%.*s/trace.db", length, input);
-    return sqlite3_mprintf("%.*s.db", length, input);
+
+    char *beside = sqlite3_mprintf("%.*s.db", length, input);
+
+    if (!beside || (strcmp(os_base_name(beside), ".db") != 0 && input[length - 1] != '.'))
+        return beside;
+    sqlite3_free(beside);
+    return sqlite3_mprintf("%s%strace.db", input, *os_base_name(input) ? "/" : "");
 }
 
 static enum exit_status

@@ -124,10 +124,11 @@ const struct command command_export = {
         "line with a coloured tip: orange triangle, green procedural, blue miss, magenta unknown.\n"
         "The filters apply to the columns that are exported.\n",
     .examples = "pixlog export dump.db queries -o rays.csv\n"
-                "pixlog export dump.db 'SELECT * FROM queries WHERE has_nan' -o bad.json\n"
-                "pixlog export dump.db queries --site 2 --where 'y = 45' -o shadows.ply\n",
+                "pixlog export dump.db \"SELECT * FROM queries WHERE has_nan\" -o bad.json\n"
+                "pixlog export dump.db queries --site 2 --where \"y = 45\" -o shadows.ply\n",
     .min_operands = 2,
     .max_operands = 2,
+    .takes_text = true,
     .options = {OPTION_OUTPUT("FILE", "the file to write; - is standard output"),
                 OPTION_FORCE,
                 {"format", "FORMAT", "csv, json, jsonl or ply, whatever the ending", 0, false},

@@ -96,10 +96,11 @@ const struct command command_image = {
         "WHAT is one of the pictures below, or an SQL expression on the columns of `queries`.\n"
         "Each z is a tile, and a long line of threads wraps into rows.\n",
     .examples = "pixlog image dump.db instance --site 0 -o instances.png\n"
-                "pixlog image dump.db 'max(t_hit)' --where 'y > 40' -o far.png\n"
+                "pixlog image dump.db \"max(t_hit)\" --where \"y > 40\" -o far.png\n"
                 "pixlog image dump.db value:throughput -o fireflies.png\n",
     .min_operands = 2,
     .max_operands = 2,
+    .takes_text = true,
     .options = {OPTION_OUTPUT("FILE.png", "the picture to write"),
                 OPTION_FORCE,
                 FILTER_OPTIONS,

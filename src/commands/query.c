@@ -47,7 +47,7 @@ static char *
 read_script(error_report *error)
 {
     if (os_is_terminal(0))
-        fputs("Type SQL, then Ctrl-D.\n", stderr);
+        fputs("Type SQL, then " OS_END_OF_INPUT ".\n", stderr);
     return sql_read_script(NULL, error);
 }
 
@@ -73,10 +73,11 @@ const struct command command_query = {
     .summary = "run SQL on a trace",
     .description = "Without SQL, reads it from standard input. The trace is opened read-only.\n"
                    "`pixlog views` lists what there is to query.\n",
-    .examples = "pixlog query dump.db 'SELECT outcome, count(*) FROM queries GROUP BY 1'\n"
+    .examples = "pixlog query dump.db \"SELECT outcome, count(*) FROM queries GROUP BY 1\"\n"
                 "pixlog query dump.db --format json < mine.sql\n",
     .min_operands = 1,
     .max_operands = 2,
+    .takes_text = true,
     .options = {{"format", "FORMAT", "table (the default), csv or json", 0, false}},
     .run = run,
 };

@@ -217,7 +217,7 @@ const struct command command_steps = {
         "For a capture made with `pixlog instrument --pass debug`. Without debug information,\n"
         "it prints instructions and registers.\n",
     .examples = "pixlog steps dump.db\n"
-                "pixlog steps dump.db --where 'line BETWEEN 20 AND 30' --instructions\n",
+                "pixlog steps dump.db --where \"line BETWEEN 20 AND 30\" --instructions\n",
     .min_operands = 1,
     .max_operands = 1,
     .options = {OPTION_JSON,

@@ -20,7 +20,7 @@ const struct command command_summary = {
     .summary = "show what was lost, each site's rays, and the costly instances",
     .description = "The hit rate is of the rays that finished. \"-\" means unknown, or none.\n",
     .examples = "pixlog summary dump.db\n"
-                "pixlog summary dump.db --segment shadows --where 'y < 100' --json\n",
+                "pixlog summary dump.db --segment shadows --where \"y < 100\" --json\n",
     .min_operands = 1,
     .max_operands = 1,
     .options = {OPTION_JSON,

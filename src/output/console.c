@@ -1,27 +1,25 @@
 #include "src/output/console.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "src/output/sink.h"
 
-enum { BAR_WIDTH = 40, FIRST_DRAW_MS = 250, REDRAW_MS = 100 };
+enum { BAR_WIDTH = 40, LINE_BYTES = 80, FIRST_DRAW_MS = 250, REDRAW_MS = 100 };
 
 static atomic_int caught_signal;
 
 static struct {
-    int64_t next_draw_ms;
-    bool visible;
+    uint64_t next_draw_ms;
+    int width; /* of what is on the screen */
 } progress;
 
 void
 console_end_progress(void)
 {
-    if (progress.visible)
-        fputs("\r\033[K", stderr);
-    progress.visible = false;
+    if (progress.width > 0)
+        fprintf(stderr, "\r%*s\r", progress.width, "");
+    progress.width = 0;
 }
 
 static void
@@ -38,7 +36,9 @@ print_message(const char *level, const char *message, const char *advice)
 void
 console_error(const error_report *error)
 {
-    if (caught_signal == SIGPIPE) /* The reader, such as head, has had enough. */
+    if (error->cause == PIXLOG_DECODE_CANCELLED && !caught_signal) /* Windows sends no signal. */
+        caught_signal = OS_BROKEN_PIPE;
+    if (caught_signal == OS_BROKEN_PIPE) /* The reader, such as head, has had enough. */
         return;
     print_message("error", error->message,
                   error->cause == PIXLOG_DECODE_EXISTS ? "; --force replaces it" : "");
@@ -55,30 +55,37 @@ print_warning(void *unused, const char *message)
 static bool
 time_to_draw(void)
 {
-    struct timespec time;
-
-    timespec_get(&time, TIME_UTC);
-
-    int64_t now = (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    uint64_t now = os_microseconds() / 1000;
 
     if (!progress.next_draw_ms)
         progress.next_draw_ms = now + FIRST_DRAW_MS;
     if (now < progress.next_draw_ms)
         return false;
     progress.next_draw_ms = now + REDRAW_MS;
-    progress.visible = os_is_terminal(2);
-    return progress.visible;
+    return os_is_terminal(2);
+}
+
+/* In one write, or a Windows console would flicker. */
+static void
+draw(const char *line)
+{
+    fputs(line, stderr);
+    if (progress.width < (int)strlen(line))
+        progress.width = (int)strlen(line);
 }
 
 static bool
 draw_bar(void *unused, double fraction)
 {
     static const char full[BAR_WIDTH + 1] = "########################################";
+    char line[LINE_BYTES];
 
     (void)unused;
-    if (time_to_draw())
-        fprintf(stderr, "\r[%-*.*s] %3.0f%%", BAR_WIDTH, (int)(fraction * BAR_WIDTH), full,
-                100 * fraction);
+    if (time_to_draw()) {
+        snprintf(line, sizeof line, "\r[%-*.*s] %3.0f%%", BAR_WIDTH, (int)(fraction * BAR_WIDTH),
+                 full, 100 * fraction);
+        draw(line);
+    }
     return !console_interrupted();
 }
 
@@ -87,8 +94,12 @@ const struct observer console = {print_warning, draw_bar, NULL};
 void
 console_count(uint64_t count, const char *noun)
 {
-    if (time_to_draw())
-        fprintf(stderr, "\r%llu %s", (unsigned long long)count, noun);
+    char line[LINE_BYTES];
+
+    if (time_to_draw()) {
+        snprintf(line, sizeof line, "\r%llu %s", (unsigned long long)count, noun);
+        draw(line);
+    }
 }
 
 static void
@@ -112,8 +123,6 @@ console_interrupted(void)
 void
 console_pass_on_interrupt(void)
 {
-    if (!console_interrupted())
-        return;
-    os_on_interrupt(NULL);
-    raise(caught_signal);
+    if (console_interrupted())
+        os_end_by(caught_signal);
 }

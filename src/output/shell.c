@@ -2,6 +2,14 @@
 
 #include <stdlib.h>
 
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:"
+
+static bool
+is_made_of(const char *word, const char *characters)
+{
+    return *word && !word[strspn(word, characters)];
+}
+
 static bool
 is_printable(const char *word)
 {
@@ -14,11 +22,9 @@ is_printable(const char *word)
 
 /* In $'...', a shell reads the escapes that a terminal is shown for control characters. */
 static void
-write_word(struct sink *sink, const char *word)
+write_for_posix(struct sink *sink, const char *word)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
-    bool quoted = !*word || word[strspn(word, plain)], escaped = !is_printable(word);
+    bool quoted = !is_made_of(word, PLAIN "=,@"), escaped = !is_printable(word);
 
     sink_string(sink, escaped ? "$'" : quoted ? "'" : "");
     for (;;) {
@@ -33,11 +39,60 @@ write_word(struct sink *sink, const char *word)
     sink_string(sink, quoted ? "'" : "");
 }
 
+/* No path has a quote.  cmd expands %NAME% even in quotes, so each % is escaped outside them. */
+static void
+write_for_cmd(struct sink *sink, const char *path)
+{
+    sink_string(sink, "\"");
+    for (;;) {
+        size_t length = strcspn(path, "%");
+
+        sink_printable(sink, (struct text){path, length});
+        for (size_t i = length; i && path[i - 1] == '\\'; i--) /* They would escape the quote. */
+            sink_string(sink, "\\");
+        sink_string(sink, "\"");
+        if (!path[length])
+            break;
+        sink_string(sink, "^%\"");
+        path += length + 1;
+    }
+}
+
+/* Typographic quotes also end a string, unless they are doubled. */
+static void
+write_for_powershell(struct sink *sink, const char *path)
+{
+    sink_string(sink, "'");
+    for (struct text rest = text_of(path); rest.length;) {
+        uint32_t c;
+        struct text character = {rest.start, max_size(text_decode(rest, &c), 1)};
+
+        sink_printable(sink, character);
+        if (c == '\'' || (c >= 0x2018 && c <= 0x201B))
+            sink_printable(sink, character);
+        rest = text_after(rest, character.length);
+    }
+    sink_string(sink, "'");
+}
+
+static void
+write_path(struct sink *sink, const char *path)
+{
+    enum os_shell shell = os_shell();
+
+    if (shell == OS_SHELL_POSIX)
+        write_for_posix(sink, path);
+    else if (*path != '-' && is_made_of(path, PLAIN "\\"))
+        sink_string(sink, path);
+    else
+        (shell == OS_SHELL_CMD ? write_for_cmd : write_for_powershell)(sink, path);
+}
+
 void
 shell_write_command(struct sink *sink, const char *command, const char *path, const char *options)
 {
     sink_format(sink, *path == '-' ? "pixlog %s %s -- " : "pixlog %s ", command, options);
-    write_word(sink, path);
+    write_path(sink, path);
     if (*path != '-')
         sink_format(sink, " %s", options);
 }

@@ -1,6 +1,5 @@
 #include "src/output/sink.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -11,7 +10,7 @@ sink_of_stdout(void)
 {
     const char *plain = getenv("NO_COLOR");
 
-    return (struct sink){.stream = stdout, .coloured = os_is_terminal(1) && !(plain && *plain)};
+    return (struct sink){.stream = stdout, .coloured = !(plain && *plain) && os_shows_colour()};
 }
 
 bool
@@ -42,9 +41,8 @@ sink_flush(struct sink *sink)
         return;
     if (sink->output.file)
         sink->failed = !output_append(&sink->output, bytes, size, &sink->error);
-    else if (sink->stream && (fwrite(bytes, 1, size, sink->stream) != size || fflush(sink->stream)))
-        sink->failed =
-            !fail(&sink->error, SYSTEM, "standard output: cannot write: %s", strerror(errno));
+    else if (sink->stream)
+        sink->failed = !os_print(sink->stream, bytes, size, &sink->error);
 }
 
 bool

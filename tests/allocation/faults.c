@@ -1,6 +1,5 @@
 #include "tests/allocation/faults.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sqlite3.h>
@@ -56,7 +55,6 @@ WRAP(free);
 WRAP(strdup);
 WRAP(strndup);
 WRAP(realpath);
-WRAP(scandir);
 WRAP(fsync);
 
 void *
@@ -104,16 +102,6 @@ __wrap_realpath(const char *path, char *into)
     if (into)
         return __real_realpath(path, into);
     return must_fail(false) ? NULL : counted(__real_realpath(path, NULL));
-}
-
-int
-__wrap_scandir(const char *path, struct dirent ***entries, int (*filter)(const struct dirent *),
-               int (*compare)(const struct dirent **, const struct dirent **))
-{
-    int count = must_fail(false) ? -1 : __real_scandir(path, entries, filter, compare);
-
-    count_blocks(count > 0 ? count + 1 : 0);
-    return count;
 }
 
 /* Thousands of trials need not wait for the disk. */

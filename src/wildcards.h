@@ -1,0 +1,16 @@
+/* The * and ? in paths, for shells that leave them to the program. */
+#ifndef PIXLOG_SRC_WILDCARDS_H
+#define PIXLOG_SRC_WILDCARDS_H
+
+#include "decode/base/array.h"
+#include "decode/base/error.h"
+
+typedef ARRAY(char *) path_list;
+
+bool has_wildcard(const char *path);
+
+/* Adds the paths that match, each folder's in the order of strcmp(), and fails if none does.  Free
+ * each of them. */
+bool wildcards_expand(const char *pattern, path_list *paths, error_report *error);
+
+#endif
