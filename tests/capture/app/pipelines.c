@@ -40,8 +40,7 @@ set_heap(List *list)
 }
 
 /* Launches 1 and 2 come from descriptions, and 3 and 4 from streams.  5 to 7 have the root
- * signature that their shader holds.  9 traces in vertices, of whole triangles, and 10 in a mesh
- * shader. */
+ * signature that their shader holds.  9 traces in vertices, which make whole triangles. */
 void
 run_pipelines(void)
 {

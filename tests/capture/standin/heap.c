@@ -1,0 +1,57 @@
+/* Descriptor heaps, for shaders that index them: acceleration structures and raw UAVs. */
+#include "tests/capture/standin/standin.h"
+
+static D3D12_CPU_DESCRIPTOR_HANDLE *
+get_start(struct heap *heap, D3D12_CPU_DESCRIPTOR_HANDLE *start)
+{
+    start->ptr = (SIZE_T)heap->views;
+    return start;
+}
+
+static void
+destroy(void *heap)
+{
+    free(((struct heap *)heap)->views);
+}
+
+static ID3D12DescriptorHeapVtbl methods = {AS_CHILD,
+                                           METHOD(GetCPUDescriptorHandleForHeapStart, get_start)};
+
+const struct class heap_class = {CLASS("descriptor heap", struct heap, methods),
+                                 {CHILD_IIDS, &IID_ID3D12Pageable, &IID_ID3D12DescriptorHeap},
+                                 destroy};
+
+HRESULT
+create_heap(void *device, const D3D12_DESCRIPTOR_HEAP_DESC *desc, REFIID iid, void **out)
+{
+    struct heap *heap = object_new(&heap_class, device);
+
+    heap->count = desc->NumDescriptors;
+    heap->views = allocate(heap->count * sizeof *heap->views);
+    return object_return(heap, iid, out);
+}
+
+UINT
+descriptor_size(void *device, D3D12_DESCRIPTOR_HEAP_TYPE type)
+{
+    return sizeof(struct view);
+}
+
+void
+create_srv(void *device, void *buffer, const D3D12_SHADER_RESOURCE_VIEW_DESC *desc,
+           struct view *descriptor)
+{
+    demand(!buffer, "only an acceleration structure's SRV is supported");
+    *descriptor = (struct view){desc->RaytracingAccelerationStructure.Location};
+}
+
+void
+create_uav(void *device, void *buffer, void *counter, const D3D12_UNORDERED_ACCESS_VIEW_DESC *desc,
+           struct view *descriptor)
+{
+    const struct buffer_object *viewed = object_as(buffer, &buffer_class);
+
+    demand(desc->Buffer.Flags == D3D12_BUFFER_UAV_FLAG_RAW, "only a raw UAV is supported");
+    *descriptor = (struct view){viewed->address + 4 * desc->Buffer.FirstElement,
+                                4 * (uint64_t)desc->Buffer.NumElements, .is_uav = true};
+}
