@@ -2,11 +2,13 @@ noinst_LTLIBRARIES += src/libcli.la
 src_libcli_la_SOURCES = \
 	src/arguments.c src/arguments.h \
 	src/command.c src/command.h \
+	src/launch.c src/launch.h \
 	src/names.c src/names.h \
 	src/shader_file.h \
 	src/summary.c src/summary.h \
 	src/trace.c src/trace.h \
 	src/wildcards.c src/wildcards.h \
+	src/commands/capture.c \
 	src/commands/check.c \
 	src/commands/decode.c \
 	src/commands/diff.c \
@@ -38,6 +40,12 @@ src_libcli_la_SOURCES = \
 	src/picture/picture.c src/picture/picture.h \
 	src/picture/scale.c src/picture/scale.h
 src_libcli_la_LIBADD = instr/libinternal.la decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS) $(PNG_LIBS)
+
+# What `pixlog capture` alone needs of the decoder.
+src_libcli_la_SOURCES += decode/include/pixlog_recording.h decode/recording/recording.c
+
+# The way from the installed program to the capture library.
+src/launch.lo: AM_CPPFLAGS += -DHOOK_FOLDER='"$(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')/"'
 
 bin_PROGRAMS = pixlog
 pixlog_SOURCES = src/main.c

@@ -250,6 +250,27 @@ option_thread(const struct arguments *arguments, uint32_t thread[3], size_t *axe
            fail(error, BAD_OPTION, "--thread takes X,Y or X,Y,Z, not \"%s\"", text);
 }
 
+bool
+option_region(const struct arguments *arguments, uint32_t min[3], uint32_t max[3],
+              error_report *error)
+{
+    const char *text = option_text(arguments, "roi"), *rest = text;
+    uint32_t bounds[6];
+
+    if (!text)
+        return true;
+    if (parse_numbers(&rest, bounds, 6) != 6 || *rest)
+        return fail(error, BAD_OPTION, "--roi takes X0,Y0,Z0,X1,Y1,Z1, not \"%s\"", text);
+    for (size_t axis = 0; axis < 3; axis++) {
+        min[axis] = bounds[axis];
+        max[axis] = bounds[3 + axis];
+        if (min[axis] > max[axis])
+            return fail(error, BAD_OPTION, "--roi %s is empty: its first corner is past its second",
+                        text);
+    }
+    return true;
+}
+
 size_t
 parse_numbers(const char **text, uint32_t *numbers, size_t most)
 {

@@ -38,6 +38,10 @@ bool option_reals(const struct arguments *arguments, const char *name, double *v
 bool option_thread(const struct arguments *arguments, uint32_t thread[3], size_t *axes,
                    error_report *error);
 
+/* --roi X0,Y0,Z0,X1,Y1,Z1.  Leaves the bounds alone if it was not given. */
+bool option_region(const struct arguments *arguments, uint32_t min[3], uint32_t max[3],
+                   error_report *error);
+
 /* Reads up to `most` numbers, separated by commas, and returns how many.  Leaves `text` at the
  * first character that is not theirs. */
 size_t parse_numbers(const char **text, uint32_t *numbers, size_t most);

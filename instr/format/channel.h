@@ -19,8 +19,8 @@ struct hook_settings {
      * or the whole run of a program that never presents. */
     uint32_t first_frame, last_frame;
 
-    uint32_t capacity; /* records in a log; 0 leaves it to the hook */
-    bool candidates, no_detail;
+    uint32_t capacity; /* the room of one submission, in rays; 0 leaves it to the hook */
+    bool candidates;
     uint32_t sample_rate, region_min[3], region_max[3];
 
     uint32_t pdb_folder_count;
@@ -54,8 +54,8 @@ struct channel {
     _Atomic uint64_t seen[SEEN_KINDS];
     _Atomic uint32_t writer; /* the one process that may write the dump, or 0 */
     atomic_bool writing;     /* set before `closed` is read */
-    _Atomic uint64_t finished_bytes;
-    _Atomic uint32_t finished_frames;
+    _Atomic uint64_t kept_bytes;
+    _Atomic uint32_t kept_frame;  /* the latest that has something in those */
     _Atomic uint32_t write_error; /* the system's code for why the dump stopped growing, or 0 */
 };
 

@@ -1,5 +1,6 @@
 #include "src/output/console.h"
 
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -29,7 +30,7 @@ print_message(const char *level, const char *message, const char *advice)
     error_report ignored;
 
     console_end_progress();
-    sink_format(&sink, "pixlog: %s: %s%s\n", level, message, advice);
+    sink_format(&sink, "pixlog: %s%s%s\n", level, message, advice);
     sink_finish(&sink, true, &ignored);
 }
 
@@ -40,15 +41,27 @@ console_error(const error_report *error)
         caught_signal = OS_BROKEN_PIPE;
     if (caught_signal == OS_BROKEN_PIPE) /* The reader, such as head, has had enough. */
         return;
-    print_message("error", error->message,
+    print_message("error: ", error->message,
                   error->cause == PIXLOG_DECODE_EXISTS ? "; --force replaces it" : "");
+}
+
+void
+console_note(const char *format, ...)
+{
+    error_report note;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(note.message, sizeof note.message, format, arguments);
+    va_end(arguments);
+    print_message("", note.message, "");
 }
 
 static void
 print_warning(void *unused, const char *message)
 {
     (void)unused;
-    print_message("warning", message, "");
+    print_message("warning: ", message, "");
 }
 
 /* Short work shows no bar at all. */

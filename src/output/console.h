@@ -5,6 +5,7 @@
 #include "decode/base/error.h"
 
 void console_error(const error_report *error);
+void console_note(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Warnings and progress, for the libraries.  Progress cancels after Ctrl-C. */
 extern const struct observer console;

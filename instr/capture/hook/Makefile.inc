@@ -4,8 +4,14 @@ hook_sources = \
 	instr/capture/d3d12/hook/present.c instr/capture/d3d12/hook/present.h \
 	instr/capture/hook/output.c instr/capture/hook/output.h \
 	instr/capture/hook/settings.c instr/capture/hook/settings.h \
-	instr/capture/hook/system.h instr/capture/hook/system_posix.c \
+	instr/capture/hook/system.h \
 	instr/format/channel.h
+if WINDOWS
+hook_sources += instr/capture/d3d12/hook/present_windows.c instr/capture/hook/system_windows.c
+else
+hook_sources += instr/capture/hook/system_posix.c
+endif
+hook_ldflags = -module -avoid-version -no-undefined
 hook_cflags = $(AM_CFLAGS) $(DIRECTX_CFLAGS)
 
 include instr/capture/d3d12/hook/pipelines.inc
@@ -13,7 +19,11 @@ include instr/capture/d3d12/hook/commands.inc
 
 if DIRECTX
 noinst_LTLIBRARIES += instr/capture/hook/libhook.la
+if WINDOWS
+pkglib_LTLIBRARIES = pixlog-capture.la
+else
 pkglib_LTLIBRARIES = libpixlog-capture.la
+endif
 endif
 instr_capture_hook_libhook_la_SOURCES = $(hook_sources)
 instr_capture_hook_libhook_la_CFLAGS = $(hook_cflags)
@@ -22,7 +32,17 @@ instr_capture_hook_libhook_la_LIBADD = instr/capture/libcore.la instr/libinterna
 libpixlog_capture_la_SOURCES = instr/capture/d3d12/hook/entry_posix.c
 libpixlog_capture_la_CFLAGS = $(hook_cflags)
 libpixlog_capture_la_LIBADD = instr/capture/hook/libhook.la -ldl
-libpixlog_capture_la_LDFLAGS = -module -avoid-version -no-undefined \
+libpixlog_capture_la_LDFLAGS = $(hook_ldflags) \
 	-Wl,--version-script=$(srcdir)/instr/capture/d3d12/hook/entry_posix.map
 libpixlog_capture_la_LIBTOOLFLAGS = --tag=disable-static
 EXTRA_DIST += instr/capture/d3d12/hook/entry_posix.map
+
+pixlog_capture_la_SOURCES = \
+	instr/capture/d3d12/hook/entry_windows.c \
+	instr/capture/hook/exports.h instr/capture/hook/exports_windows.c \
+	instr/capture/hook/lifetime.h instr/capture/hook/lifetime_windows.c \
+	instr/format/channel_windows.h
+pixlog_capture_la_CFLAGS = $(hook_cflags)
+pixlog_capture_la_LIBADD = instr/capture/hook/libhook.la
+pixlog_capture_la_LDFLAGS = $(hook_ldflags) -Wc,-static-libgcc -Wl,--exclude-all-symbols
+pixlog_capture_la_LIBTOOLFLAGS = --tag=disable-static

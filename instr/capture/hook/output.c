@@ -10,7 +10,7 @@ static struct {
     struct dump_writer writer;
     struct system_file file; /* open only for one turn, since programs close what they find */
     bool is_open;
-    uint64_t unfinished_bytes;
+    uint64_t loose_bytes; /* written, and not yet kept */
 
     /* A frame can have a great many small parts. */
     uint8_t pending[1 << 16];
@@ -72,7 +72,7 @@ static bool
 append(void *unused, const void *bytes, size_t size)
 {
     (void)unused;
-    output.unfinished_bytes += size;
+    output.loose_bytes += size;
     if (size > sizeof output.pending - output.pending_bytes && !flush())
         return false;
     if (size > sizeof output.pending)
@@ -113,8 +113,8 @@ keep_what_is_written(void)
 {
     if (hook_output_is_lost())
         return false;
-    hook_channel()->finished_bytes += output.unfinished_bytes;
-    output.unfinished_bytes = 0;
+    hook_channel()->kept_bytes += output.loose_bytes;
+    output.loose_bytes = 0;
     return true;
 }
 
@@ -134,19 +134,19 @@ hook_output_end(void)
 }
 
 void
-hook_output_finish_frame(void)
+hook_output_keep(uint32_t frame)
 {
     system_lock(&output.lock);
-    if (output.unfinished_bytes && keep_what_is_written())
-        hook_channel()->finished_frames++;
+    if (keep_what_is_written() && frame > hook_channel()->kept_frame)
+        hook_channel()->kept_frame = frame;
     system_unlock(&output.lock);
 }
 
 static void
-end_aside(bool frame_is_open)
+end_aside(bool follows_loose_runs)
 {
     close_file();
-    if (!frame_is_open)
+    if (!follows_loose_runs)
         keep_what_is_written();
     system_unlock(&output.lock);
 }
@@ -155,18 +155,18 @@ void
 hook_output_side_table(const char *text)
 {
     struct dump_writer *writer = hook_output_begin();
-    bool frame_is_open = output.unfinished_bytes;
+    bool follows_loose_runs = output.loose_bytes;
 
     dump_put_side_table(writer, text, strlen(text));
-    end_aside(frame_is_open);
+    end_aside(follows_loose_runs);
 }
 
 void
 hook_output_unlogged(const char *what, const char *reason)
 {
     struct dump_writer *writer = hook_output_begin();
-    bool frame_is_open = output.unfinished_bytes;
+    bool follows_loose_runs = output.loose_bytes;
 
     dump_put_unlogged(writer, what, reason);
-    end_aside(frame_is_open);
+    end_aside(follows_loose_runs);
 }

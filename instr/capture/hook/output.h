@@ -1,10 +1,10 @@
 /* The dump that the hook appends to.  `pixlog capture` wrote its header, and will cut off what is
- * not finished, end it and publish it.  Any thread may call these.
+ * not kept, end it and publish it.  Any thread may call these.
  *
  *     struct dump_writer *writer = hook_output_begin();
  *     ...whole parts, and dump_put_next_run() after each run...
  *     hook_output_end();
- *     hook_output_finish_frame();    // after a frame's last run
+ *     hook_output_keep(frame);
  */
 #ifndef PIXLOG_HOOK_OUTPUT_H
 #define PIXLOG_HOOK_OUTPUT_H
@@ -25,9 +25,9 @@ struct dump_writer *hook_output_begin(void);
 void hook_output_end(void);
 
 /* All that was written so far is kept, whatever becomes of the program. */
-void hook_output_finish_frame(void);
+void hook_output_keep(uint32_t frame);
 
-/* Parts that belong to no frame.  They are kept at once, or else with the frame that is open. */
+/* Parts that belong to no frame.  They are kept at once, or else with the runs before them. */
 void hook_output_side_table(const char *text);
 void hook_output_unlogged(const char *what, const char *reason);
 

@@ -56,7 +56,6 @@ hook_shader_options(void)
     struct pixlog_options options = hook_chosen_options();
 
     options.pooled = true;
-    options.no_detail = false;
     return options;
 }
 
@@ -192,7 +191,7 @@ session_save(const struct harvest *harvest, uint32_t frame, bool is_short)
     explain_losses(harvest, is_short);
     harvest_put(harvest, frame, hook_settings()->candidates, hook_output_begin());
     hook_output_end();
-    hook_output_finish_frame();
+    hook_output_keep(frame);
 }
 
 static void

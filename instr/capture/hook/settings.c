@@ -40,7 +40,6 @@ hook_chosen_options(void)
     struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
 
     options.candidates = settings->candidates;
-    options.no_detail = settings->no_detail;
     options.sample_rate = settings->sample_rate;
     memcpy(options.region_min, settings->region_min, sizeof options.region_min);
     memcpy(options.region_max, settings->region_max, sizeof options.region_max);

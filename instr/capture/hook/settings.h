@@ -12,7 +12,7 @@ struct channel *hook_channel(void);
 
 const struct hook_settings *hook_settings(void);
 
-/* The default options, with the user's choice of candidates, detail, sampling and region. */
+/* The default options, with the user's choice of candidates, sampling and region. */
 struct pixlog_options hook_chosen_options(void);
 
 void hook_count(enum seen what, uint64_t count);

@@ -44,13 +44,6 @@ bool system_start_thread(void (*run)(void *user), void *user);
 uint32_t system_process_id(void);
 uint64_t system_milliseconds(void); /* never runs backwards */
 
-/* Events, as ID3D12Fence::SetEventOnCompletion() takes them.  A wait resets the event. */
-
-void *system_event_create(void); /* NULL on failure */
-void system_event_destroy(void *event);
-void system_event_set(void *event);
-bool system_event_wait(void *event, uint32_t milliseconds); /* false if the time ran out */
-
 /* Memory */
 
 /* Stores a pointer, in one step, where the program may only read: in a table of functions. */

@@ -3,13 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -98,45 +95,6 @@ system_milliseconds(void)
 
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
-/* Direct3D 12 on Linux takes an eventfd in place of a handle.  Descriptor 0 would pass for none. */
-void *
-system_event_create(void)
-{
-    int event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-
-    if (event == 0) {
-        event = fcntl(0, F_DUPFD_CLOEXEC, 1);
-        close(0);
-    }
-    return event < 0 ? NULL : (void *)(intptr_t)event; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-void
-system_event_destroy(void *event)
-{
-    if (event)
-        close((int)(intptr_t)event);
-}
-
-void
-system_event_set(void *event)
-{
-    eventfd_write((int)(intptr_t)event, 1);
-}
-
-bool
-system_event_wait(void *event, uint32_t milliseconds)
-{
-    struct pollfd wanted = {.fd = (int)(intptr_t)event, .events = POLLIN};
-    eventfd_t count;
-    int ready;
-
-    do
-        ready = poll(&wanted, 1, milliseconds > INT_MAX ? -1 : (int)milliseconds);
-    while (ready < 0 && errno == EINTR);
-    return ready > 0 && eventfd_read(wanted.fd, &count) == 0;
 }
 
 /* The page stays writable: it may have been so before, and no call tells. */

@@ -77,31 +77,6 @@ system_milliseconds(void)
     return GetTickCount64();
 }
 
-void *
-system_event_create(void)
-{
-    return CreateEventW(NULL, FALSE, FALSE, NULL);
-}
-
-void
-system_event_destroy(void *event)
-{
-    if (event)
-        CloseHandle(event);
-}
-
-void
-system_event_set(void *event)
-{
-    SetEvent(event);
-}
-
-bool
-system_event_wait(void *event, uint32_t milliseconds)
-{
-    return WaitForSingleObject(event, milliseconds) == WAIT_OBJECT_0;
-}
-
 /* Two threads must not restore each other's protection, and code may share the page. */
 bool
 system_overwrite(void *place, const void *bytes, size_t size)

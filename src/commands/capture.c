@@ -1,0 +1,243 @@
+#include "src/arguments.h"
+#include "src/launch.h"
+#include "src/output/console.h"
+#include "src/output/shell.h"
+
+enum { MOST_UNLOGGED_SHOWN = 5 };
+
+/* For "%llu thing%s". */
+#define COUNTED(count) (unsigned long long)(count), (count) == 1 ? "" : "s"
+
+struct job {
+    const char *program, *output;
+    struct hook_settings settings;
+    struct pixlog_recording *recording;
+    struct pixlog_recorded recorded;
+    size_t unlogged;
+};
+
+static bool
+check_api(const char *api, error_report *error)
+{
+    return !api || strcmp(api, "d3d12") == 0 ||
+           fail(error, BAD_OPTION, "--api takes d3d12, not \"%s\"", api);
+}
+
+static bool
+parse_frames(const char *text, struct hook_settings *settings, error_report *error)
+{
+    if (!text)
+        return true;
+    if (strcmp(text, "key") == 0) {
+        settings->first_frame = settings->last_frame = FRAME_ON_REQUEST;
+        return true;
+    }
+
+    const char *dash = strchr(text, '-');
+    uint64_t first, last;
+
+    if (!text_to_number((struct text){text, strcspn(text, "-")}, FRAME_ON_REQUEST - 1, &first) ||
+        !text_to_number(text_of(dash ? dash + 1 : text), FRAME_ON_REQUEST - 1, &last) || !first ||
+        last < first)
+        return fail(error, BAD_OPTION,
+                    "--frames takes a frame from 1, a range such as 10-12, or key, not \"%s\"",
+                    text);
+    settings->first_frame = (uint32_t)first;
+    settings->last_frame = (uint32_t)last;
+    return true;
+}
+
+static bool
+parse_settings(const struct arguments *arguments, struct hook_settings *settings,
+               error_report *error)
+{
+    *settings = (struct hook_settings){
+        .candidates = !option_given(arguments, "no-candidates"),
+        .sample_rate = 1,
+        .region_max = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
+    };
+    return check_api(option_text(arguments, "api"), error) &&
+           parse_frames(option_text(arguments, "frames"), settings, error) &&
+           option_number(arguments, "sample-rate", 1, UINT32_MAX, &settings->sample_rate, error) &&
+           option_number(arguments, "capacity", 1, UINT32_MAX, &settings->capacity, error) &&
+           option_region(arguments, settings->region_min, settings->region_max, error);
+}
+
+static void
+warn_of_unlogged(void *user, const char *what, const char *reason)
+{
+    struct job *job = user;
+
+    if (++job->unlogged <= MOST_UNLOGGED_SHOWN)
+        observer_warn(&console, "not logged: %s: %s", what, reason);
+}
+
+static void
+warn_of_gaps(const struct job *job, const struct channel *channel)
+{
+    const struct pixlog_recorded *recorded = &job->recorded;
+    uint64_t frames = channel->seen[SEEN_FRAMES], rivals = channel->seen[SEEN_RIVALS],
+             unhooked = channel->seen[SEEN_UNHOOKED];
+    uint32_t last_wanted = job->settings.last_frame;
+
+    if (job->unlogged > MOST_UNLOGGED_SHOWN)
+        observer_warn(&console, "not logged: %zu more", job->unlogged - MOST_UNLOGGED_SHOWN);
+    if (recorded->rays_lost || recorded->others_lost)
+        observer_warn(
+            &console,
+            "the log had no room for %llu ray%s and %llu other record%s; %slog fewer with "
+            "--no-candidates, --sample-rate or --roi",
+            COUNTED(recorded->rays_lost), COUNTED(recorded->others_lost),
+            job->settings.capacity ? "raise --capacity, or " : "");
+    if (recorded->frames && last_wanted != FRAME_ON_REQUEST &&
+        last_wanted > max_size(frames, recorded->last_frame))
+        observer_warn(&console, "the capture ended before frame %u", last_wanted);
+    if (rivals)
+        observer_warn(&console,
+                      "only the first process with ray queries was captured; %llu more had some",
+                      (unsigned long long)rivals);
+    if (unhooked)
+        observer_warn(&console,
+                      "pixlog could not follow %s into %llu of the programs that it started, such "
+                      "as 32-bit ones",
+                      job->program, (unsigned long long)unhooked);
+}
+
+static const char *
+why_no_rays(const struct job *job, const struct channel *channel)
+{
+    if (!channel->seen[SEEN_PROCESSES])
+        return "the capture library was never loaded: the program did not start, or admits none";
+    if (!channel->seen[SEEN_DEVICES])
+        return "no Direct3D 12 device was made. If a launcher hands over to a program that was "
+               "running already, start the game itself";
+    if (!channel->seen[SEEN_RAY_SHADERS] && !job->unlogged)
+        return "no shader has a RayQuery, and TraceRay is not logged";
+    if (!channel->seen[SEEN_LAUNCHES])
+        return job->unlogged ? "no shader that could be logged was launched"
+                             : "no shader with a RayQuery was launched";
+    if (job->settings.first_frame == FRAME_ON_REQUEST && !channel->requests)
+        return "no frame was asked for";
+    if (job->settings.first_frame > channel->seen[SEEN_FRAMES] + 1 && !channel->requests)
+        return "the program never reached the frames that --frames names";
+    return job->settings.first_frame ? "no ray was logged in the frames that were chosen"
+                                     : "no frame that logged a ray was finished";
+}
+
+static bool
+fail_without_rays(const struct job *job, const struct channel *channel, error_report *error)
+{
+    uint64_t seen[SEEN_KINDS];
+
+    for (size_t i = 0; i < SEEN_KINDS; i++)
+        seen[i] = channel->seen[i];
+    console_note("saw %llu Direct3D 12 device%s, %llu pipeline%s, %llu shader%s with ray queries, "
+                 "%llu launch%s of those, and %llu frame%s",
+                 COUNTED(seen[SEEN_DEVICES]), COUNTED(seen[SEEN_PIPELINES]),
+                 COUNTED(seen[SEEN_RAY_SHADERS]), (unsigned long long)seen[SEEN_LAUNCHES],
+                 seen[SEEN_LAUNCHES] == 1 ? "" : "es", COUNTED(seen[SEEN_FRAMES]));
+    return fail(error, UNSUPPORTED, "%s: not written, as there are no rays: %s", job->output,
+                why_no_rays(job, channel));
+}
+
+/* Standard output is the program's. */
+static bool
+tell_what_was_written(const struct job *job, error_report *error)
+{
+    const struct pixlog_recorded *recorded = &job->recorded;
+    struct sink sink = {.stream = stderr};
+
+    sink_format(&sink, "pixlog: wrote %s: %llu ray%s from %llu launch%s", job->output,
+                COUNTED(recorded->rays), (unsigned long long)recorded->launches,
+                recorded->launches == 1 ? "" : "es");
+    if (recorded->frames == 1)
+        sink_format(&sink, " in frame %u", recorded->first_frame);
+    else if (recorded->frames)
+        sink_format(&sink, " in %u frames, from %u to %u", recorded->frames, recorded->first_frame,
+                    recorded->last_frame);
+    sink_string(&sink, "\npixlog: next: ");
+    shell_write_command(&sink, "decode", job->output, "");
+    sink_string(&sink, "\n");
+    return sink_finish(&sink, true, error);
+}
+
+/* A full disk is an error, but what was finished before it is worth having. */
+static bool
+finish(struct job *job, bool was_cut, error_report *error)
+{
+    const struct channel *channel = pixlog_recording_channel(job->recording);
+
+    if (!pixlog_recording_end(job->recording, was_cut, &job->recorded, warn_of_unlogged, job,
+                              error))
+        return false;
+    warn_of_gaps(job, channel);
+    if (!job->recorded.rays && !job->recorded.rays_lost)
+        return pixlog_recording_took_all(job->recording, error) &&
+               fail_without_rays(job, channel, error);
+    return pixlog_recording_publish(job->recording, error) && tell_what_was_written(job, error) &&
+           pixlog_recording_took_all(job->recording, error);
+}
+
+static void
+tell_of_program(const char *program, const struct process_state *state)
+{
+    if (!state->has_ended)
+        console_note("%s goes on running, with no more capture", program);
+    else if (state->succeeded)
+        console_note("%s %s", program, state->ending);
+    else
+        observer_warn(&console, "%s %s", program, state->ending);
+}
+
+static enum exit_status
+run(const struct arguments *arguments, error_report *error)
+{
+    const char *output = option_text(arguments, "output");
+    struct job job = {.program = arguments->operands.items[0],
+                      .output = output ? output : "dump.bin"};
+    struct process_state state;
+
+    console_catch_interrupts();
+
+    bool ok = parse_settings(arguments, &job.settings, error) &&
+              output_spares(job.output, arguments->operands, error) &&
+              (job.recording =
+                   pixlog_recording_open(job.output, option_given(arguments, "force"),
+                                         &job.settings, option_list(arguments, "pdb"), error)) &&
+              launch_and_wait(arguments->operands, job.recording, &state, error);
+
+    if (ok)
+        tell_of_program(job.program, &state);
+    ok = ok && finish(&job, state.crashed || console_interrupted(), error);
+    pixlog_recording_close(job.recording);
+    return exit_status_of(ok);
+}
+
+const struct command command_capture = {
+    .name = "capture",
+    .operands = "[-o DUMP.bin] -- PROGRAM [ARG]...",
+    .summary = "run a Direct3D 12 program, and log its rays",
+    .description =
+        "The program needs no change. Frames end at Present and count from 1. By default this\n"
+        "takes the first frame that traces rays, or the whole run of a program that never\n"
+        "presents. F11 takes the next frame. The dump is written when the program ends or\n"
+        "crashes, or on Ctrl-C. The program's exit status is reported, and not passed on.\n",
+    .examples = "pixlog capture -- game.exe -windowed\n"
+                "pixlog capture --frames 100-102 --pdb shaders/pdb -o flicker.bin -- ./renderer\n",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .takes_program = true,
+    .options =
+        {
+            OPTION_OUTPUT("DUMP.bin", "the dump to write (dump.bin)"),
+            OPTION_FORCE,
+            {"frames", "A[-B]|key", "the frames to take; key: only those asked for", 0, false},
+            {"pdb", "FOLDER", "where DXC's PDBs are, for source lines", 0, true},
+            {"no-candidates", NULL, "log queries only", 0, false},
+            {"sample-rate", "N", "log one thread in N", 0, false},
+            {"roi", "X0,Y0,Z0,X1,Y1,Z1", "log only these threads, bounds included", 0, false},
+            {"capacity", "N", "limit the log to N rays for each submission", 0, false},
+            {"api", "API", "d3d12, which is the default", 0, false},
+        },
+    .run = run,
+};
