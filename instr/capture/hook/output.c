@@ -10,7 +10,7 @@ static struct {
     struct dump_writer writer;
     struct system_file file; /* open only for one turn, since programs close what they find */
     bool is_open;
-    uint64_t loose_bytes; /* written, and not yet kept */
+    uint64_t written_bytes;
 
     /* A frame can have a great many small parts. */
     uint8_t pending[1 << 16];
@@ -72,7 +72,7 @@ static bool
 append(void *unused, const void *bytes, size_t size)
 {
     (void)unused;
-    output.loose_bytes += size;
+    output.written_bytes += size;
     if (size > sizeof output.pending - output.pending_bytes && !flush())
         return false;
     if (size > sizeof output.pending)
@@ -82,11 +82,12 @@ append(void *unused, const void *bytes, size_t size)
     return true;
 }
 
-static void
-open_file(void)
+struct dump_writer *
+hook_output_begin(void)
 {
     struct channel *channel = hook_channel();
 
+    system_lock(&output.lock);
     if (hook_output_claim()) {
         channel->writing = true;
         output.is_open = !hook_output_is_lost() &&
@@ -94,79 +95,38 @@ open_file(void)
         channel->writing = output.is_open;
     }
     output.writer = (struct dump_writer){append, NULL, !output.is_open};
-}
-
-static void
-close_file(void)
-{
-    if (!output.is_open)
-        return;
-    if (!output.writer.failed)
-        flush();
-    succeeded(system_close(output.file));
-    output.is_open = false;
-    hook_channel()->writing = false;
-}
-
-static bool
-keep_what_is_written(void)
-{
-    if (hook_output_is_lost())
-        return false;
-    hook_channel()->kept_bytes += output.loose_bytes;
-    output.loose_bytes = 0;
-    return true;
-}
-
-struct dump_writer *
-hook_output_begin(void)
-{
-    system_lock(&output.lock);
-    open_file();
+    output.written_bytes = 0;
     return &output.writer;
 }
 
 void
-hook_output_end(void)
+hook_output_end(uint32_t frame)
 {
-    close_file();
-    system_unlock(&output.lock);
-}
+    struct channel *channel = hook_channel();
 
-void
-hook_output_keep(uint32_t frame)
-{
-    system_lock(&output.lock);
-    if (keep_what_is_written() && frame > hook_channel()->kept_frame)
-        hook_channel()->kept_frame = frame;
-    system_unlock(&output.lock);
-}
+    if (output.is_open) {
+        bool is_whole = !output.writer.failed && flush();
 
-static void
-end_aside(bool follows_loose_runs)
-{
-    close_file();
-    if (!follows_loose_runs)
-        keep_what_is_written();
+        if (succeeded(system_close(output.file)) && is_whole) {
+            channel->kept_bytes += output.written_bytes;
+            if (frame > channel->kept_frame)
+                channel->kept_frame = frame;
+        }
+        output.is_open = channel->writing = false;
+    }
     system_unlock(&output.lock);
 }
 
 void
 hook_output_side_table(const char *text)
 {
-    struct dump_writer *writer = hook_output_begin();
-    bool follows_loose_runs = output.loose_bytes;
-
-    dump_put_side_table(writer, text, strlen(text));
-    end_aside(follows_loose_runs);
+    dump_put_side_table(hook_output_begin(), text, strlen(text));
+    hook_output_end(0);
 }
 
 void
 hook_output_unlogged(const char *what, const char *reason)
 {
-    struct dump_writer *writer = hook_output_begin();
-    bool follows_loose_runs = output.loose_bytes;
-
-    dump_put_unlogged(writer, what, reason);
-    end_aside(follows_loose_runs);
+    dump_put_unlogged(hook_output_begin(), what, reason);
+    hook_output_end(0);
 }

@@ -1,10 +1,9 @@
 /* The dump that the hook appends to.  `pixlog capture` wrote its header, and will cut off what is
- * not kept, end it and publish it.  Any thread may call these.
+ * not whole, end it and publish it.  Any thread may call these.
  *
  *     struct dump_writer *writer = hook_output_begin();
  *     ...whole parts, and dump_put_next_run() after each run...
- *     hook_output_end();
- *     hook_output_keep(frame);
+ *     hook_output_end(frame);
  */
 #ifndef PIXLOG_HOOK_OUTPUT_H
 #define PIXLOG_HOOK_OUTPUT_H
@@ -22,12 +21,10 @@ bool hook_output_is_lost(void);
 /* Other threads wait between these two.  The writer is never NULL; it has `failed` if the output is
  * lost, which pixlog reports. */
 struct dump_writer *hook_output_begin(void);
-void hook_output_end(void);
 
-/* All that was written so far is kept, whatever becomes of the program. */
-void hook_output_keep(uint32_t frame);
+/* What was written is kept, whatever becomes of the program.  `frame` is 0 if it is of none. */
+void hook_output_end(uint32_t frame);
 
-/* Parts that belong to no frame.  They are kept at once, or else with the runs before them. */
 void hook_output_side_table(const char *text);
 void hook_output_unlogged(const char *what, const char *reason);
 

@@ -190,8 +190,7 @@ session_save(const struct harvest *harvest, uint32_t frame, bool is_short)
         return;
     explain_losses(harvest, is_short);
     harvest_put(harvest, frame, hook_settings()->candidates, hook_output_begin());
-    hook_output_end();
-    hook_output_keep(frame);
+    hook_output_end(frame);
 }
 
 static void
