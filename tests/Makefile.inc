@@ -18,11 +18,12 @@ tests_unit_run_SOURCES = \
 	tests/unit/shader_support.c tests/unit/shader_support.h \
 	tests/unit/side_table_test.c \
 	tests/unit/steps_test.c \
-	tests/unit/support.c tests/unit/support.h
+	tests/unit/support.c tests/unit/support.h \
+	$(hook_unit_tests)
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 # Check's own macros are not written for strict warnings.
 tests_unit_run_CFLAGS = -std=c11 -Wall -Wextra -Wno-missing-field-initializers
-tests_unit_run_LDADD = src/libcli.la $(CHECK_LIBS)
+tests_unit_run_LDADD = src/libcli.la instr/capture/libcore.la $(CHECK_LIBS)
 
 check_PROGRAMS += tests/allocation/run
 tests_allocation_run_SOURCES = \

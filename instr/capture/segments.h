@@ -2,15 +2,9 @@
 #ifndef PIXLOG_CAPTURE_SEGMENTS_H
 #define PIXLOG_CAPTURE_SEGMENTS_H
 
-#include <stdint.h>
-
+#include "instr/capture/launch_size.h"
 #include "instr/capture/outcome.h"
 #include "instr/format/dump_writer.h"
-
-/* In threads; zeros if unknown. */
-struct launch_size {
-    uint32_t width, height, depth;
-};
 
 struct segment_note {
     char *label;    /* NULL if no mark ended it, but the end of its frame or capture */

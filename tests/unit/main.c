@@ -46,6 +46,8 @@ main(void)
         {"findings", findings_tests},
         {"names", names_tests},
         {"steps", steps_tests},
+        {"markers", markers_tests},
+        {"session", session_tests},
     };
     const char *temporary = getenv("TMPDIR");
     const char *only = getenv("ONLY");

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "instr/capture/segments.h"
 #include "instr/format/bytes.h"
 
 /* One kind of record of one launch. */

@@ -173,9 +173,8 @@ launch_list_merge(struct launch_list *list)
     return true;
 }
 
-/* A launch cannot be run again, so its room is given before anything is known of its rays. */
 uint64_t
-launch_list_room(const struct launch_list *list)
+launch_list_estimate(const struct launch_list *list)
 {
     enum { BYTES_A_THREAD = 1024, THREADS_IF_UNKNOWN = 1920 * 1080 };
     double bytes = 0;
@@ -188,6 +187,24 @@ launch_list_room(const struct launch_list *list)
             (threads > 0 ? threads * (double)launch->count : THREADS_IF_UNKNOWN) * BYTES_A_THREAD;
     }
     return bytes < POOL_MAX_BYTES ? (uint64_t)bytes : POOL_MAX_BYTES;
+}
+
+static uint64_t
+larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* A launch cannot be run again, so its room is given before anything is known of its rays.  A small
+ * one may well loop over hundreds of samples, and allowing for that costs it little. */
+uint64_t
+launch_list_room(const struct launch_list *list, uint64_t most_wanted)
+{
+    enum { LEAST = 256 << 20, SMALL = 64 << 20, SMALL_FACTOR = 32 };
+    uint64_t estimate = launch_list_estimate(list);
+
+    return larger(larger(estimate, SMALL_FACTOR * (estimate < SMALL ? estimate : SMALL)),
+                  larger(LEAST, 2 * most_wanted));
 }
 
 void

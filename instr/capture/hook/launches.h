@@ -4,7 +4,7 @@
 
 #include "instr/capture/hook/markers.h"
 #include "instr/capture/hook/tickets.h"
-#include "instr/capture/segments.h"
+#include "instr/capture/launch_size.h"
 
 struct launch {
     uint32_t ticket;
@@ -51,8 +51,10 @@ bool launch_list_mark(const struct launch_list *list, struct ticket_set *set);
 /* Makes one of all launches that have the same ticket.  False without memory. */
 bool launch_list_merge(struct launch_list *list);
 
-/* Bytes of cells that are ample for a list's launches, by their sizes. */
-uint64_t launch_list_room(const struct launch_list *list);
+/* Bytes of cells: what launches of their sizes seldom exceed, and what to give them if a turn once
+ * wanted `most_wanted`. */
+uint64_t launch_list_estimate(const struct launch_list *list);
+uint64_t launch_list_room(const struct launch_list *list, uint64_t most_wanted);
 
 enum { LAUNCH_LABEL_BYTES = PATH_BYTES + 64 };
 

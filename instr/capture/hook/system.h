@@ -43,6 +43,7 @@ bool system_start_thread(void (*run)(void *user), void *user);
 
 uint32_t system_process_id(void);
 uint64_t system_milliseconds(void); /* never runs backwards */
+void system_sleep(uint32_t milliseconds);
 
 /* Memory */
 

@@ -97,6 +97,12 @@ system_milliseconds(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
+void
+system_sleep(uint32_t milliseconds)
+{
+    nanosleep(&(struct timespec){milliseconds / 1000, (long)(milliseconds % 1000) * 1000000}, NULL);
+}
+
 /* The page stays writable: it may have been so before, and no call tells. */
 bool
 system_patch(void *slot, const void *value)

@@ -77,6 +77,12 @@ system_milliseconds(void)
     return GetTickCount64();
 }
 
+void
+system_sleep(uint32_t milliseconds)
+{
+    Sleep(milliseconds);
+}
+
 /* Two threads must not restore each other's protection, and code may share the page. */
 bool
 system_overwrite(void *place, const void *bytes, size_t size)

@@ -1,4 +1,11 @@
+session_sources = \
+	instr/capture/hook/harvest.c instr/capture/hook/harvest.h \
+	instr/capture/hook/launches.c instr/capture/hook/launches.h \
+	instr/capture/hook/markers.c instr/capture/hook/markers.h \
+	instr/capture/hook/session.c instr/capture/hook/session.h \
+	instr/capture/hook/tickets.c instr/capture/hook/tickets.h
 hook_sources += \
+	$(session_sources) \
 	instr/capture/d3d12/buffer_desc.h \
 	instr/capture/d3d12/hook/commands.c instr/capture/d3d12/hook/commands.h \
 	instr/capture/d3d12/hook/copier.c instr/capture/d3d12/hook/copier.h \
@@ -9,9 +16,17 @@ hook_sources += \
 	instr/capture/d3d12/hook/marker_text.c instr/capture/d3d12/hook/marker_text.h \
 	instr/capture/d3d12/hook/pool.c instr/capture/d3d12/hook/pool.h \
 	instr/capture/d3d12/hook/queues.c instr/capture/d3d12/hook/queues.h \
-	instr/capture/d3d12/hook/recording.c instr/capture/d3d12/hook/recording.h \
-	instr/capture/hook/harvest.c instr/capture/hook/harvest.h \
-	instr/capture/hook/launches.c instr/capture/hook/launches.h \
-	instr/capture/hook/markers.c instr/capture/hook/markers.h \
-	instr/capture/hook/session.c instr/capture/hook/session.h \
-	instr/capture/hook/tickets.c instr/capture/hook/tickets.h
+	instr/capture/d3d12/hook/recording.c instr/capture/d3d12/hook/recording.h
+
+# These need no Direct3D header.
+marker_parser = instr/capture/d3d12/hook/marker_text.c instr/capture/d3d12/hook/wide_text.c
+hook_unit_tests = \
+	$(marker_parser) $(session_sources) \
+	instr/capture/hook/output.c instr/capture/hook/settings.c instr/capture/hook/system_posix.c \
+	tests/unit/markers_test.c tests/unit/session_test.c
+
+if FUZZERS
+noinst_PROGRAMS += tests/fuzz/marker
+endif
+tests_fuzz_marker_SOURCES = tests/fuzz/marker.c $(marker_parser)
+tests_fuzz_marker_LDFLAGS = $(fuzzer)

@@ -124,17 +124,6 @@ may_run_freely(struct device_log *log, const struct launch_list *launches)
     return launch_list_is_used(launches, USE_IDLE);
 }
 
-static void
-pause_a_moment(void)
-{
-    static struct system_lock lock;
-    static struct system_condition never;
-
-    system_lock(&lock);
-    system_wait(&never, &lock, 1);
-    system_unlock(&lock);
-}
-
 /* Another queue may still have to run one of the same bundles for an idle frame, and would log with
  * it.  That queue may be waiting for this one, so the wait is bounded. */
 static bool
@@ -152,7 +141,7 @@ wait_for_free_runs(struct device_log *log, const struct launch_list *launches)
             session_list(&shared);
             return false;
         }
-        pause_a_moment();
+        system_sleep(1);
     }
     return true;
 }

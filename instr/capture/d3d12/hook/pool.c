@@ -7,7 +7,6 @@
 enum {
     TILE_BYTES = D3D12_TILED_RESOURCE_TILE_SIZE_IN_BYTES,
     FIRST_HEAP_BYTES = POOL_HEADER_AT + TILE_BYTES,
-    FIRST_ROOM = 256 << 20,
     READBACK_BYTES = 2 * POOL_HEADER_AT, /* takes all tickets at once, and cells in pieces */
 };
 
@@ -139,7 +138,6 @@ pool_create(struct pool *pool, ID3D12Device *device)
         !(create_reserved(pool) ? add_heap(pool) : create_committed(pool)))
         return false;
     pool->address = COM_GET(pool->buffer, GetGPUVirtualAddress);
-    pool->least_room = FIRST_ROOM;
     return clear_tickets(pool);
 }
 
@@ -180,14 +178,13 @@ room_at_hand(const struct pool *pool)
 static void
 find_room(struct pool *pool, const struct launch_list *launches)
 {
-    uint64_t chosen = (uint64_t)hook_settings()->capacity * CELL_MAX_BYTES;
-    uint64_t wanted = launch_list_room(launches);
+    uint64_t chosen = (uint64_t)hook_settings()->capacity * cell_size(QUERIES);
+    uint64_t wanted = chosen ? chosen : launch_list_room(launches, pool->most_wanted);
 
-    wanted = chosen ? chosen : wanted > pool->least_room ? wanted : pool->least_room;
     while (pool->heap_count && room_at_hand(pool) < wanted && add_heap(pool))
         continue;
-    pool->is_short = room_at_hand(pool) < wanted;
-    pool->room = (uint32_t)(chosen && !pool->is_short ? chosen : room_at_hand(pool));
+    pool->is_short = room_at_hand(pool) < wanted && pool->heap_count < POOL_MAX_HEAPS;
+    pool->room = (uint32_t)(chosen && chosen < room_at_hand(pool) ? chosen : room_at_hand(pool));
 }
 
 static uint32_t
@@ -267,8 +264,8 @@ pool_switch_off(struct pool *pool, const struct launch_list *launches, struct ha
 
     if (counted)
         read_cells(pool, harvest);
-    if (counted && harvest->has_losses && 2 * harvest->bytes_wanted > pool->least_room)
-        pool->least_room = 2 * harvest->bytes_wanted;
+    if (counted && harvest->bytes_wanted > pool->most_wanted)
+        pool->most_wanted = harvest->bytes_wanted;
     for (size_t i = 0; i < launches->count; i++)
         copier_copy(&pool->copier, pool->buffer, ticket_at(launches, i), pool->upload,
                     (UINT64)IDLE_TICKET * TICKET_BYTES, TICKET_BYTES);

@@ -23,9 +23,9 @@ struct pool {
     ID3D12Heap *heaps[POOL_MAX_HEAPS];
     size_t heap_count;
 
-    uint64_t least_room; /* grows with each loss */
-    uint32_t room;       /* of the current turn */
-    bool is_short;       /* that is less than was asked for */
+    uint64_t most_wanted; /* bytes of cells, by any turn so far */
+    uint32_t room;        /* of the current turn */
+    bool is_short;        /* for want of memory */
 };
 
 /* Destroy it whether or not it was created. */

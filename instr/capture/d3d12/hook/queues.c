@@ -63,7 +63,7 @@ count_turn(ID3D12CommandList *const *lists, UINT count)
 
     for (UINT i = 0; i < count; i++) {
         const struct recording *recording = recording_of(lists[i]);
-        uint64_t more = launch_list_room(&recording->launches);
+        uint64_t more = launch_list_estimate(&recording->launches);
         bool repeats = launch_list_mark(&recording->launches, &seen);
 
         if (last_pass != PASS_SUSPENDED &&
