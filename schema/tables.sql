@@ -14,9 +14,9 @@ CREATE TABLE query_log (
   ordinal INTEGER,
   outcome INTEGER,
   candidate_count INTEGER,
-  since_parent INTEGER,  -- Its ID less its parent's.
+  parent INTEGER,  -- Twice its ID less its parent's, plus 1 if it hit the same primitive.
   depth INTEGER,
-  hits_parent INTEGER,
+  length2 REAL,    -- Rules ask for it so often that it is worth a column.
   @fields(queries)
   nans INTEGER DEFAULT 0,  -- A bit for each float that is NaN.
   raw_identity INTEGER     -- Both words, only where x is NULL.
@@ -115,6 +115,9 @@ CREATE TABLE segment (
 CREATE TABLE site (
   id INTEGER PRIMARY KEY, stage TEXT, entry TEXT, function TEXT, file TEXT, line INTEGER, col INTEGER
 );
+
+-- Sites of one shader share an invocation counter and a launch.  It is named by its first site.
+CREATE TABLE pixlog_shader (site_id INTEGER PRIMARY KEY, shader INTEGER);
 
 CREATE TABLE site_property (
   site_id INTEGER, key TEXT COLLATE NOCASE, value TEXT, PRIMARY KEY (site_id, key)

@@ -48,16 +48,25 @@ trace_rule_options(const struct arguments *arguments)
 }
 
 struct pixlog_analysis *
-trace_open_chosen(const struct arguments *arguments, bool for_users_sql, error_report *error)
+trace_open_filtered(const char *path, const struct pixlog_filter *filter, bool for_users_sql,
+                    error_report *error)
 {
-    struct pixlog_analysis *trace =
-        trace_open_whole(arguments->operands.items[0], for_users_sql, error);
-    struct pixlog_filter filter;
+    struct pixlog_analysis *trace = trace_open_whole(path, for_users_sql, error);
 
-    if (trace && trace_filter(arguments, &filter, error) && pixlog_choose(trace, &filter, error))
+    if (trace && pixlog_choose(trace, filter, error))
         return trace;
     pixlog_analysis_close(trace);
     return NULL;
+}
+
+struct pixlog_analysis *
+trace_open_chosen(const struct arguments *arguments, bool for_users_sql, error_report *error)
+{
+    struct pixlog_filter filter;
+
+    return trace_filter(arguments, &filter, error)
+               ? trace_open_filtered(arguments->operands.items[0], &filter, for_users_sql, error)
+               : NULL;
 }
 
 enum { LOSS_IS_CHOSEN, LOSS_SENTENCES };

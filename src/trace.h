@@ -25,6 +25,8 @@
 
 /* Its warnings and progress go to the console.  NULL on failure. */
 struct pixlog_analysis *trace_open_whole(const char *path, bool for_users_sql, error_report *error);
+struct pixlog_analysis *trace_open_filtered(const char *path, const struct pixlog_filter *filter,
+                                            bool for_users_sql, error_report *error);
 
 bool trace_filter(const struct arguments *arguments, struct pixlog_filter *filter,
                   error_report *error);

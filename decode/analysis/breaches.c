@@ -11,6 +11,7 @@
 struct finder {
     const struct pixlog_analysis *analysis;
     const struct breach_search *search;
+    bool tries_each; /* sieve, before they all share a scan */
     ARRAY(struct sieve) sieves;
     struct keyed groups; /* of struct suspects */
 };
@@ -227,17 +228,18 @@ static bool
 add_statement(struct finder *finder, const struct rule *rule,
               const struct rule_statement *statement, error_report *error)
 {
-    struct sieve sieve = {.rule = rule,
+    struct sieve sieve = {.db = finder->analysis->db,
+                          .rule = rule,
+                          .needs_sound = sieve_needs_sound(statement),
                           .statement = statement,
                           .number = (uint32_t)finder->sieves.count,
                           .judges = rule->is_builtin && rule->judges,
                           .is_replaced = is_replaced(finder->search->rules, rule)};
-    bool usable = false;
+    bool usable = statement->view && rule->severity && rule->advice;
 
     if (sieve.is_replaced && !sieve.judges)
         return true;
-    if (statement->view && rule->severity && rule->advice &&
-        !sieve_prepare(&sieve, finder->analysis->db, &usable, error))
+    if (usable && finder->tries_each && !sieve_try(&sieve, &usable, error))
         return false;
     if (!usable)
         return run_as_written(finder, rule, statement, error);
@@ -290,11 +292,11 @@ find(struct finder *finder, error_report *error)
     return true;
 }
 
-bool
-breaches_find(const struct pixlog_analysis *analysis, const struct breach_search *search,
-              error_report *error)
+static bool
+find_anew(const struct pixlog_analysis *analysis, const struct breach_search *search,
+          bool tries_each, error_report *error)
 {
-    struct finder finder = {.analysis = analysis, .search = search};
+    struct finder finder = {.analysis = analysis, .search = search, .tries_each = tries_each};
 
     if (!analysis_forget(analysis, "pixlog_breaches", error) ||
         !sql_script(analysis->db,
@@ -311,4 +313,18 @@ breaches_find(const struct pixlog_analysis *analysis, const struct breach_search
     free(finder.sieves.items);
     keyed_release(&finder.groups);
     return sql_end(analysis->db, ok, error);
+}
+
+/* For one thread, trying each sieve takes longer than the search, so that waits for a failure. */
+bool
+breaches_find(const struct pixlog_analysis *analysis, const struct breach_search *search,
+              error_report *error)
+{
+    if (is_condition(analysis->chosen.thread) && !search->totals) {
+        if (find_anew(analysis, search, false, error))
+            return true;
+        if (error->cause != PIXLOG_DECODE_BAD_OPTION)
+            return false;
+    }
+    return find_anew(analysis, search, true, error);
 }

@@ -6,7 +6,7 @@
 #include "decode/analysis/breaches.h"
 #include "decode/analysis/scan.h"
 
-enum { MAX_WORDS = 256 };
+enum { MAX_WORDS = 256, AXES = 3 };
 
 static double
 combine(enum pixlog_combine how, double old, double new, uint32_t known)
@@ -58,35 +58,61 @@ struct batch {
     bool out_of_memory;
 };
 
+/* `values` are x, y, z, the channels and perhaps the order. */
 static void
-read_row(const void *shared, void *part, sqlite3_stmt *row)
+add_sample(const struct grid *grid, struct batch *batch, sqlite3_value **values)
 {
-    const struct grid *grid = shared;
-    struct batch *batch = part;
     struct sample sample = {0};
 
-    if (sqlite3_column_type(row, 0) == SQLITE_NULL) {
+    if (sqlite3_value_type(values[0]) == SQLITE_NULL) {
         batch->threadless++;
         return;
     }
-    for (int axis = 0; axis < 3; axis++)
-        sample.cell.at[axis] = (uint32_t)sqlite3_column_int64(row, axis);
-    if (grid->has_order)
-        sample.cell.order = (uint64_t)sqlite3_column_int64(row, 3 + (int)grid->channels);
-    for (int i = 0; i < (int)grid->channels; i++) {
-        sqlite3_value *value = sqlite3_column_value(row, 3 + i);
-        int type = sqlite3_value_type(value);
+    for (size_t axis = 0; axis < AXES; axis++)
+        sample.cell.at[axis] = (uint32_t)sqlite3_value_int64(*values++);
+    for (size_t i = 0; i < grid->channels; i++) {
+        int type = sqlite3_value_type(values[i]);
 
-        sample.cell.value[i] = type == SQLITE_NULL ? NAN : sqlite3_value_double(value);
+        sample.cell.value[i] = type == SQLITE_NULL ? NAN : sqlite3_value_double(values[i]);
         if (i == 0 && (type == SQLITE_TEXT || type == SQLITE_BLOB)) {
-            sample.word = sqlite3_mprintf("%s", sqlite3_value_text(value));
+            sample.word = sqlite3_mprintf("%s", sqlite3_value_text(values[i]));
             batch->out_of_memory |= !sample.word;
         }
     }
+    if (grid->has_order)
+        sample.cell.order = (uint64_t)sqlite3_value_int64(values[grid->channels]);
     if (!array_push(&batch->samples, sample)) {
         sqlite3_free(sample.word);
         batch->out_of_memory = true;
     }
+}
+
+static size_t
+sample_width(const struct grid *grid)
+{
+    return AXES + grid->channels + grid->has_order;
+}
+
+static void
+read_row(const void *grid, void *batch, sqlite3_stmt *row)
+{
+    sqlite3_value *values[AXES + PIXLOG_CHANNELS + 1] = {0};
+
+    for (size_t i = 0; i < sample_width(grid); i++)
+        values[i] = sqlite3_column_value(row, (int)i);
+    add_sample(grid, batch, values);
+}
+
+/* pixlog_note(part, x, y, z, ...), which is never true.  A call costs far less than a result row.
+ */
+static void
+take_note(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    const struct grid *grid = sqlite3_user_data(context);
+    struct batch *batch = (size_t)count == 1 + sample_width(grid) ? scan_part(values[0]) : NULL;
+
+    if (batch)
+        add_sample(grid, batch, values + 1);
 }
 
 static bool
@@ -172,7 +198,6 @@ static bool
 scan_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *columns,
           error_report *error)
 {
-    const struct pixlog_scanner scanner = scanner_of(grid);
     int64_t needs_order = 0;
 
     if (grid->combine[0] <= PIXLOG_LAST &&
@@ -182,13 +207,20 @@ scan_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *colum
         return false;
     grid->has_order = needs_order;
 
-    char *ordered =
-        sqlite3_mprintf(needs_order ? "%s\n, segment_id << 32 | ordinal" : "%s", columns);
-    bool ok = (ordered || fail_memory(error)) &&
-              pixlog_scan(analysis, "queries", ordered, &scanner, error);
+    /* A window function cannot be in a condition. */
+    bool needs_rows = scan_may_have_window(columns);
+    char *sql = sqlite3_mprintf(needs_rows ? "%s\n%s" : "pixlog_note(?3, %s\n%s)", columns,
+                                needs_order ? ", segment_id << 32 | ordinal" : "");
+    const struct scan scan = {.view = "queries",
+                              .columns = needs_rows ? sql : "1",
+                              .filter = analysis->chosen.rays,
+                              .scanner = scanner_of(grid),
+                              .sieve = needs_rows ? NULL : sql,
+                              .note = needs_rows ? NULL : take_note};
+    bool ok = (sql || fail_memory(error)) && scan_run(analysis, &scan, error);
 
     grid->has_order = false;
-    sqlite3_free(ordered);
+    sqlite3_free(sql);
     return ok;
 }
 
@@ -199,7 +231,7 @@ add_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *column
     sqlite3_stmt *probe =
         sql_prepare(analysis->db, error, "SELECT %s\nFROM queries WHERE 0", columns);
     bool is_aggregate = sql_next(probe); /* which alone gives a row for no rays */
-    bool fits = sqlite3_column_count(probe) == 3 + (int)grid->channels;
+    bool fits = sqlite3_column_count(probe) == AXES + (int)grid->channels;
 
     if (!sql_finish(probe, error))
         return false;
@@ -284,16 +316,36 @@ add_findings(struct grid *grid, const struct pixlog_analysis *analysis, error_re
     return ok;
 }
 
+/* A list of segments, since asking about each ray's would double the time. */
+static bool
+write_subject(sqlite3_str *sql, sqlite3 *db, const struct pixlog_subject *subject,
+              error_report *error)
+{
+    if (!subject->unknown_in) {
+        sqlite3_str_appendf(sql, ", %s", subject->columns ? subject->columns : "0");
+        return true;
+    }
+
+    sqlite3_stmt *ids = sql_prepare(db, error, "SELECT group_concat(id) FROM segments WHERE %s",
+                                    subject->unknown_in);
+
+    if (sql_next(ids))
+        sqlite3_str_appendf(sql, ", iif(segment_id IN (%s), NULL, %s)", sql_text(ids, 0),
+                            subject->columns);
+    return sql_finish(ids, error);
+}
+
 bool
 pixlog_grid_gather(struct pixlog_analysis *analysis, const struct pixlog_subject *subjects,
                    size_t count, struct pixlog_grid *result, error_report *error)
 {
     sqlite3_str *sql = sqlite3_str_new(NULL);
     struct grid grid = {0};
+    bool ok = true;
 
     sqlite3_str_appendall(sql, "x, y, z");
     for (const struct pixlog_subject *subject = subjects; subject < subjects + count; subject++) {
-        sqlite3_str_appendf(sql, ", %s", subject->columns ? subject->columns : "0");
+        ok = ok && write_subject(sql, analysis->db, subject, error);
         for (int i = 0; i < (subject->scale >= PIXLOG_SCALE_DIRECTION ? 3 : 1); i++)
             grid.combine[grid.channels++ % PIXLOG_CHANNELS] = subject->combine;
     }
@@ -301,12 +353,13 @@ pixlog_grid_gather(struct pixlog_analysis *analysis, const struct pixlog_subject
     char *columns = sql_string_finish(sql, error);
     bool has_findings = count && !subjects->columns && !subjects->value;
     const char *value = count ? subjects->value : NULL;
-    bool ok = columns &&
-              (grid.channels <= (has_findings || value ? 1 : PIXLOG_CHANNELS) ||
-               fail(error, BAD_OPTION, "those subjects do not fit in one grid")) &&
-              (value ? add_values(&grid, analysis, value, error)
-                     : add_rays(&grid, analysis, columns, error)) &&
-              (!has_findings || add_findings(&grid, analysis, error));
+
+    ok = ok && columns &&
+         (grid.channels <= (has_findings || value ? 1 : PIXLOG_CHANNELS) ||
+          fail(error, BAD_OPTION, "those subjects do not fit in one grid")) &&
+         (value ? add_values(&grid, analysis, value, error)
+                : add_rays(&grid, analysis, columns, error)) &&
+         (!has_findings || add_findings(&grid, analysis, error));
 
     sqlite3_free(columns);
     *result = grid_finish(&grid);

@@ -18,9 +18,8 @@ has_several(const struct pixlog_analysis *analysis, const struct conditions *cho
             int64_t *several, error_report *error)
 {
     return sql_integer(analysis->db, several, error,
-                       "SELECT min(segment_id) < max(segment_id) OR (SELECT count(*) > 1 FROM "
-                       "site_properties WHERE key = 'local' AND value = '0') FROM ray_totals "
-                       "WHERE %s AND %s",
+                       "SELECT min(segment_id) < max(segment_id) OR min(shader) < max(shader) "
+                       "FROM ray_totals LEFT JOIN pixlog_shader USING (site_id) WHERE %s AND %s",
                        chosen->sites, chosen->segments);
 }
 

@@ -121,7 +121,7 @@ gains_from_ranges(const struct job *job, bool *gains, error_report *error)
     sqlite3_stmt *plan =
         prepare(job, job->analysis->db, "EXPLAIN QUERY PLAN ", job->scan->filter, NULL, error);
 
-    *gains = !text_find(text_of(job->scan->columns), "over");
+    *gains = !scan_may_have_window(job->scan->columns);
     while (sql_next(plan)) {
         struct text step = text_of(sql_text(plan, DETAIL));
 
@@ -142,7 +142,8 @@ scan_run(const struct pixlog_analysis *analysis, const struct scan *scan, error_
     int64_t last_id = 0;
     bool in_ranges = false;
     bool ok = (job.test || fail_memory(error)) && add_note(scan, analysis->db, error) &&
-              sql_integer(analysis->db, &last_id, error, "SELECT max(id) FROM %s", scan->view) &&
+              (is_condition(analysis->chosen.thread) ||
+               sql_integer(analysis->db, &last_id, error, "SELECT max(id) FROM %s", scan->view)) &&
               (last_id <= SCAN_RANGE_IDS || gains_from_ranges(&job, &in_ranges, error));
     const struct parallel_job ranges = {
         .items = ((size_t)(uint32_t)last_id + SCAN_RANGE_IDS - 1) / SCAN_RANGE_IDS,

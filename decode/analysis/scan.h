@@ -18,6 +18,12 @@ struct scan {
 
 bool scan_run(const struct pixlog_analysis *analysis, const struct scan *scan, error_report *error);
 
+static inline bool
+scan_may_have_window(const char *columns)
+{
+    return text_find(text_of(columns), "over");
+}
+
 void *scan_part(sqlite3_value *value);
 
 #endif

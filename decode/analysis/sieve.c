@@ -1,39 +1,56 @@
 #include "decode/analysis/sieve.h"
 
 #include "decode/trace/columns.h"
+#include "decode/trace/rule_form.h"
 
 #define VERDICTS                                                                                   \
     "%.*s SELECT * FROM (WITH verdict (segment_id, site_id) AS (%.*s) SELECT * FROM verdict) "
 
 static bool
-is_soundness(const struct sieve *sieve, struct text term)
+is_soundness(const struct rule_statement *statement, struct text term)
 {
-    return sieve->statement->kind == QUERIES && text_is(term, "sound");
+    return statement->kind == QUERIES && text_is(term, "sound");
+}
+
+static bool
+prepare_verdict(struct sieve *sieve, error_report *error)
+{
+    const struct rule_statement *statement = sieve->statement;
+
+    return sieve->verdict ||
+           (sieve->verdict =
+                sql_prepare(sieve->db, error, VERDICTS "WHERE segment_id = ?1 AND site_id = ?2",
+                            TEXT_ARGUMENTS(statement->with), TEXT_ARGUMENTS(statement->verdict)));
 }
 
 bool
-sieve_prepare(struct sieve *sieve, sqlite3 *db, bool *usable, error_report *error)
+sieve_needs_sound(const struct rule_statement *statement)
+{
+    array_for (const struct text, term, &statement->terms) {
+        if (is_soundness(statement, *term))
+            return true;
+    }
+    return false;
+}
+
+bool
+sieve_try(struct sieve *sieve, bool *usable, error_report *error)
 {
     const struct rule_statement *statement = sieve->statement;
     struct text detail = rule_detail(statement);
-    sqlite3_str *sql = sqlite3_str_new(db);
+    sqlite3_str *sql = sqlite3_str_new(sieve->db);
     error_report cause;
 
     rule_write_terms(sql, statement);
-    array_for (const struct text, term, &statement->terms)
-        sieve->needs_sound |= is_soundness(sieve, *term);
 
     char *terms = sql_string_finish(sql, error);
     bool ok = terms;
 
-    *usable = ok && sql_is_valid(db, &ok, error, "SELECT %.*s FROM %s WHERE %s",
+    *usable = ok && sql_is_valid(sieve->db, &ok, error, "SELECT %.*s FROM %s WHERE %s",
                                  TEXT_ARGUMENTS(detail), statement->view, terms);
     sqlite3_free(terms);
     if (*usable && statement->verdict.start) {
-        sieve->verdict =
-            sql_prepare(db, &cause, VERDICTS "WHERE segment_id = ?1 AND site_id = ?2",
-                        TEXT_ARGUMENTS(statement->with), TEXT_ARGUMENTS(statement->verdict));
-        *usable = sieve->verdict;
+        *usable = prepare_verdict(sieve, &cause);
         ok = *usable || cause.cause == PIXLOG_DECODE_BAD_OPTION || (*error = cause, false);
     }
     return ok;
@@ -47,7 +64,7 @@ sieve_release(struct sieve *sieve)
 }
 
 struct suspects *
-sieve_group(const struct sieve *sieve, struct keyed *groups, uint32_t segment, uint32_t site,
+sieve_group(struct sieve *sieve, struct keyed *groups, uint32_t segment, uint32_t site,
             error_report *error)
 {
     bool is_new;
@@ -56,12 +73,13 @@ sieve_group(const struct sieve *sieve, struct keyed *groups, uint32_t segment, u
 
     if (!group) {
         (void)fail_memory(error);
-    } else if (is_new && sieve->verdict) {
+    } else if (is_new && sieve->statement->verdict.start && !sieve->has_all_verdicts) {
+        if (!prepare_verdict(sieve, error))
+            return NULL;
         sqlite3_bind_int64(sieve->verdict, 1, segment);
         sqlite3_bind_int64(sieve->verdict, 2, site);
         group->guilty = sql_next(sieve->verdict);
-        if (sqlite3_reset(sieve->verdict) != SQLITE_OK &&
-            !sql_fail(sqlite3_db_handle(sieve->verdict), error))
+        if (sqlite3_reset(sieve->verdict) != SQLITE_OK && !sql_fail(sieve->db, error))
             return NULL;
     } else if (is_new) {
         group->guilty = !sieve->has_all_verdicts;
@@ -69,24 +87,52 @@ sieve_group(const struct sieve *sieve, struct keyed *groups, uint32_t segment, u
     return group;
 }
 
-/* A term that names only columns of the totals is the same for all records of a group. */
+/* What the totals tell of each group of like records.  Where a column has a range, as t_min has
+ * least_t_min and greatest_t_min, NULL means that no record has a value. */
+static const char *const totals[LOG_KINDS] = {
+    "(SELECT segment_id, site_id, flags, mask, outcome, reason, has_nan, "
+    "coalesce(min_t_min, -9e999) AS least_t_min, coalesce(max_t_min, 9e999) AS greatest_t_min, "
+    "min_t_max AS least_t_max, max_t_max AS greatest_t_max, "
+    "min_t_hit AS least_t_hit, max_t_hit AS greatest_t_hit FROM ray_totals)",
+    "(SELECT segment_id, site_id, flags, mask, kind, link, has_nan FROM candidate_groups)",
+    "(SELECT segment_id, site_id FROM ray_values)"};
+
+static const char *
+bound_of(struct text operand, const char *bound)
+{
+    return operand.start[0] >= '0' && operand.start[0] <= '9' ? "" : bound;
+}
+
+/* A term that names only columns of the totals is the same for all records of a group.  And no
+ * record has a < b unless the least a is below the greatest b.  NULL if memory runs out. */
+static char *
+term_of_group(struct text term)
+{
+    struct text less, greater;
+
+    if (!rule_term_compares(term, &less, &greater))
+        return sqlite3_mprintf("%.*s", TEXT_ARGUMENTS(term));
+    return sqlite3_mprintf("%s%.*s < %s%.*s", bound_of(less, "least_"), TEXT_ARGUMENTS(less),
+                           bound_of(greater, "greatest_"), TEXT_ARGUMENTS(greater));
+}
+
 static bool
 can_be_met(const struct sieve *sieve, const struct pixlog_analysis *analysis, bool *possible,
            error_report *error)
 {
-    static const char *const totals[LOG_KINDS] = {
-        "(SELECT segment_id, site_id, flags, mask, outcome, reason, has_nan FROM ray_totals)",
-        "(SELECT segment_id, site_id, flags, mask, kind, link, has_nan FROM candidate_groups)",
-        "(SELECT segment_id, site_id FROM ray_values)"};
     const char *groups = totals[sieve->statement->kind];
     sqlite3_str *sql = sqlite3_str_new(analysis->db);
     int64_t found = 0;
     bool ok = true;
 
     array_for (const struct text, term, &sieve->statement->terms) {
-        if (ok && sql_is_valid(analysis->db, &ok, error, "SELECT 1 FROM %s WHERE (%.*s)", groups,
-                               TEXT_ARGUMENTS(*term)))
-            sqlite3_str_appendf(sql, " AND (%.*s)", TEXT_ARGUMENTS(*term));
+        char *test = term_of_group(*term);
+
+        ok = ok && (test || fail_memory(error));
+        if (ok &&
+            sql_is_valid(analysis->db, &ok, error, "SELECT 1 FROM %s WHERE (%s)", groups, test))
+            sqlite3_str_appendf(sql, " AND (%s)", test);
+        sqlite3_free(test);
     }
 
     char *terms = sql_string_finish(sql, error);
@@ -126,17 +172,18 @@ reach_all_verdicts(struct sieve *sieve, const struct pixlog_analysis *analysis,
     int64_t last = -1;
     bool ok = true;
 
-    sqlite3_finalize(sieve->verdict);
-    sieve->verdict = NULL;
+    sieve->has_all_verdicts = true;
     while (ok && sql_next(guilty)) {
         uint32_t site = (uint32_t)sqlite3_column_int64(guilty, 1);
+        struct suspects *group =
+            sieve_group(sieve, groups, (uint32_t)sqlite3_column_int64(guilty, 0), site, error);
 
-        ok = sieve_group(sieve, groups, (uint32_t)sqlite3_column_int64(guilty, 0), site, error);
+        if ((ok = group))
+            group->guilty = true;
         if (site != last)
             sqlite3_str_appendf(sites, last < 0 ? "%u" : ",%u", site);
         last = site;
     }
-    sieve->has_all_verdicts = true;
     return sql_finish(guilty, error) && ok;
 }
 
@@ -169,13 +216,14 @@ sieve_write(struct sieve *sieve, const struct pixlog_analysis *analysis, struct 
     /* One thread's rays are fewer than the totals. */
     if (!is_condition(analysis->chosen.thread) &&
         (!can_be_met(sieve, analysis, &possible, error) ||
-         (possible && sieve->verdict && !are_verdicts_cheap(sieve, analysis->db, &cheap, error)) ||
+         (possible && sieve->statement->verdict.start &&
+          !are_verdicts_cheap(sieve, analysis->db, &cheap, error)) ||
          (cheap && !write_sites(sieve, analysis, groups, sql, &possible, error))))
         return false;
     if (!possible)
         return true;
     array_for (const struct text, term, &sieve->statement->terms) {
-        if (!is_soundness(sieve, *term))
+        if (!is_soundness(sieve->statement, *term))
             sqlite3_str_appendf(sql, "(%.*s) AND ", TEXT_ARGUMENTS(*term));
     }
     sqlite3_str_appendf(sql, "pixlog_note(?3, %u, %.*s, %s) OR\n", sieve->number,

@@ -17,19 +17,22 @@ struct suspects {
 };
 
 struct sieve {
+    sqlite3 *db;
     const struct rule *rule;
     const struct rule_statement *statement;
     uint32_t number;
     bool judges, needs_sound;
     bool is_replaced; /* it still says which rays are sound */
 
-    sqlite3_stmt *verdict; /* NULL if it has none, or all are in */
+    sqlite3_stmt *verdict; /* NULL until it is needed */
     bool has_all_verdicts;
     sqlite3_stmt *insert;
 };
 
+bool sieve_needs_sound(const struct rule_statement *statement);
+
 /* Clears `usable` if the statement's parts do not work apart from it. */
-bool sieve_prepare(struct sieve *sieve, sqlite3 *db, bool *usable, error_report *error);
+bool sieve_try(struct sieve *sieve, bool *usable, error_report *error);
 void sieve_release(struct sieve *sieve);
 
 /* Adds "terms AND pixlog_note(...) OR " to `sql`, unless nothing can meet them.  Adds to `groups`
@@ -38,7 +41,7 @@ bool sieve_write(struct sieve *sieve, const struct pixlog_analysis *analysis, st
                  const char *noted, sqlite3_str *sql, error_report *error);
 
 /* With its verdict.  NULL on failure. */
-struct suspects *sieve_group(const struct sieve *sieve, struct keyed *groups, uint32_t segment,
+struct suspects *sieve_group(struct sieve *sieve, struct keyed *groups, uint32_t segment,
                              uint32_t site, error_report *error);
 
 #endif

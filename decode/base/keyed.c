@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "decode/base/os.h"
+
 static bool
 grow_slots(struct keyed *table, size_t item_size)
 {
     size_t count = max_size(256, 4 * table->slot_count);
-    uint32_t *slots = calloc(count, sizeof *slots);
+    uint32_t *slots = os_allocate_large(count, sizeof *slots);
 
     if (!slots)
         return false;

@@ -166,6 +166,8 @@ struct pixlog_subject {
     const char *null_label;
     const struct pixlog_swatch *swatches; /* ends with a NULL label */
     const char *value; /* instead of `columns`: a name in ray_values, or one like "albedo.x" */
+    const char *
+        unknown_in; /* SQL on `segments`, for those where one channel counts as NULL; may be NULL */
 };
 
 /* The built-in ones.  Ends with a NULL name. */

@@ -160,23 +160,35 @@ warn_of_buffer(const struct observer *observer, const struct ray_log *log, enum 
                       name, buffer->stale, noun, buffer->stored);
 }
 
+/* Once for all the logs of a file, which may be thousands. */
 static void
-warn_of_overflow(const struct observer *observer, const struct ray_log *log)
+warn_of_overflow(const struct capture *capture, const struct ray_log *first,
+                 const struct ray_log *log)
 {
+    const struct observer *observer = &capture->observer;
     uint32_t needed = 0;
     bool overflowed = false;
 
     for (enum record_kind kind = 0; kind < LOG_KINDS; kind++) {
-        const struct buffer *buffer = &log->buffers[kind];
+        unsigned long long wanted = 0, stored = 0;
+        bool saturated = false;
 
-        needed = (uint32_t)max_size(needed, buffer->wanted);
-        overflowed |= buffer->wanted > buffer->stored;
-        if (buffer->wanted > buffer->stored)
-            observer_warn(observer, "%s: the %s log overflowed: %u of %s%u records were dropped",
-                          log->name, record_noun(kind), buffer->wanted - buffer->stored,
-                          buffer->wanted == UINT32_MAX ? "at least " : "", buffer->wanted);
+        for (const struct ray_log *each = first; each <= log; each++) {
+            const struct buffer *buffer = &each->buffers[kind];
+
+            needed = (uint32_t)max_size(needed, buffer->wanted);
+            saturated |= buffer->wanted == UINT32_MAX;
+            wanted += buffer->wanted;
+            stored += buffer->stored;
+        }
+        overflowed |= wanted > stored;
+        if (wanted > stored)
+            observer_warn(observer,
+                          "%s: the %s log overflowed: %llu of %s%llu records were dropped",
+                          log->name, record_noun(kind), wanted - stored,
+                          saturated ? "at least " : "", wanted);
     }
-    if (!overflowed)
+    if (!overflowed || capture->tables.share_a_pool)
         return;
     if (needed <= LOG_MAX_CAPACITY)
         observer_warn(observer, "%s: a capacity of %u would have been enough", log->name, needed);
@@ -190,6 +202,8 @@ warn_of_overflow(const struct observer *observer, const struct ray_log *log)
 bool
 capture_settle(struct capture *capture, error_report *error)
 {
+    const struct ray_log *first_of_file = capture->logs.items;
+
     array_for (struct ray_log, log, &capture->logs) {
         if (!settle_buffer(capture, log, QUERIES, error) ||
             !settle_buffer(capture, log, CANDIDATES, error) ||
@@ -197,7 +211,10 @@ capture_settle(struct capture *capture, error_report *error)
             return false;
         warn_of_buffer(&capture->observer, log, QUERIES);
         warn_of_buffer(&capture->observer, log, CANDIDATES);
-        warn_of_overflow(&capture->observer, log);
+        if (log + 1 == capture->logs.items + capture->logs.count || log[1].name != log->name) {
+            warn_of_overflow(capture, first_of_file, log);
+            first_of_file = log + 1;
+        }
     }
     return true;
 }

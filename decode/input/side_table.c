@@ -127,6 +127,7 @@ read_site(struct parser *parser, struct table *table, struct text fields)
         return merge_site(parser, known, &site, id);
     *known = site;
     parser->tables->site_count++;
+    parser->tables->share_a_pool |= text_is(fields_get(table->options, "pooled"), "1");
     return true;
 }
 

@@ -38,6 +38,7 @@ struct side_tables {
     ARRAY(struct emit_point) emit_points;
     step_tables steps;
     size_t site_count;
+    bool share_a_pool; /* as under `pixlog capture`: no log shows how much room all needed */
     struct site sites[SITE_ID_COUNT];
 };
 

@@ -159,14 +159,18 @@ gap_to(const struct path_ray *hit, const struct path_ray *ray, float first_lengt
     return gap <= reach * reach ? gap : INFINITY;
 }
 
-/* The same thread of a launch of another size is another pixel.  Whole groups may round a size up.
- */
+static inline bool
+sides_differ(int64_t a, int64_t b)
+{
+    return a && b && llabs(a - b) > LAUNCH_SLACK + (a > b ? a : b) / LAUNCH_SLACK_DIVISOR;
+}
+
+/* The same thread of a launch of another size is another pixel. */
 static inline bool
 sizes_differ(const struct segment *a, const struct segment *b)
 {
-    int64_t width_a = a->launch[SEGMENT_WIDTH], width_b = b->launch[SEGMENT_WIDTH];
-
-    return width_a && width_b && llabs(width_a - width_b) > 7 + (width_a + width_b) / 40;
+    return sides_differ(a->launch[SEGMENT_WIDTH], b->launch[SEGMENT_WIDTH]) ||
+           sides_differ(a->launch[SEGMENT_HEIGHT], b->launch[SEGMENT_HEIGHT]);
 }
 
 /* Too far to be sure that it starts there, and too near to be sure that it does not. */

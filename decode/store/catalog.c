@@ -57,6 +57,13 @@ insert_sites(struct insert *insert, const struct side_tables *tables)
         insert_name(insert, fields_get(site->fields, "function"));
         insert_location(insert, site->fields);
     }
+    insert_into(insert, "pixlog_shader");
+    for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
+        if (!tables->sites[id].fields.start || tables->sites[id].components)
+            continue;
+        insert_integer(insert, id);
+        insert_integer(insert, tables->sites[id].shader);
+    }
     insert_into(insert, "site_property");
     for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
         if (tables->sites[id].components)
@@ -279,7 +286,7 @@ static void
 insert_statistics(struct insert *insert, const struct store *store)
 {
     const struct capture *capture = store->capture;
-    bool counted = capture->logs.count > 0;
+    bool counted = capture->logs.count > 0 && !capture->tables.share_a_pool;
     size_t needed = 0;
     int64_t broken = 0, values_lost = store->malformed_values;
     uint64_t value_capacity = capacity_of_values(&capture->tables);

@@ -60,7 +60,7 @@ measure_query(struct log_worker *worker, const struct record *query, const struc
                                            ray[2],
                                            (float)row->thread.x,
                                            (float)row->thread.y};
-    double length = (double)ray[3] * ray[3] + (double)ray[4] * ray[4] + (double)ray[5] * ray[5];
+    double length = squared_length(ray + 3);
 
     extent_widen(&tally->extent, measures, measures, length, length);
     if (field_has_meaning(query, FIELD_WAVE)) {
@@ -83,6 +83,9 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
     uint32_t count = store->join->candidate_counts[query->id];
     bool counted = buffer_is_given(&query->segment->log->buffers[CANDIDATES]) &&
                    !(count & COUNT_DOUBTFUL) && !site->without_candidates;
+    const float direction[] = {record_float(query, FIELD_DIR_X), record_float(query, FIELD_DIR_Y),
+                               record_float(query, FIELD_DIR_Z)};
+    double length = squared_length(direction);
     struct log_row row = log_row_begin(&worker->rows, capture, query, 6);
     bool placed = row.thread.packing != PACKING_UNKNOWN;
     bool has_depth = placed && lineage.depth != DEPTH_UNKNOWN && !site->samples_rays;
@@ -91,9 +94,10 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
     btree_integer(&row.cells, query_outcome(query));
     btree_integer_if(&row.cells, counted, count);
     /* As a distance, it is short. */
-    btree_integer_if(&row.cells, lineage.parent, (int64_t)query->id - lineage.parent);
+    btree_integer_if(&row.cells, lineage.parent,
+                     2 * ((int64_t)query->id - lineage.parent) + lineage.hits_parent);
     btree_integer_if(&row.cells, has_depth, lineage.depth);
-    btree_integer(&row.cells, lineage.hits_parent);
+    btree_real(&row.cells, stored_length2(length));
     log_row_end(&worker->rows, &row, query, &worker->decimals);
 
     struct tally *tally =

@@ -2,6 +2,7 @@
 #ifndef PIXLOG_TRACE_COLUMNS_H
 #define PIXLOG_TRACE_COLUMNS_H
 
+#include <float.h>
 #include <math.h>
 
 #include "decode/base/bytes.h"
@@ -46,6 +47,20 @@ field_scale(enum field_id id)
     return type == AS_POSITION ? 0x1p25 : type == AS_DIRECTION || type == AS_FRACTION ? 0x1p31 : 1;
 }
 
+static inline double
+squared_length(const float direction[3])
+{
+    return (double)direction[0] * direction[0] + (double)direction[1] * direction[1] +
+           (double)direction[2] * direction[2];
+}
+
+/* Most directions are normalized, and a 1 takes no room. */
+static inline double
+stored_length2(double squared)
+{
+    return fabs(squared - 1) <= 4 * FLT_EPSILON ? 1 : squared;
+}
+
 /* A float's bit in the column `nans`. */
 static inline uint32_t
 field_nan_bit(enum field_id id, enum record_kind kind)
@@ -56,6 +71,9 @@ field_nan_bit(enum field_id id, enum record_kind kind)
         bit <<= field_is_in(earlier, kind) && field_is_float(earlier);
     return bit;
 }
+
+/* Whole groups may round a launch up, so its side may differ by this much and this share. */
+enum { LAUNCH_SLACK = 7, LAUNCH_SLACK_DIVISOR = 20 };
 
 /* The view query_samples holds the rays with the least hashes.  These do not depend on a ray's
  * place in the log, so two captures of one frame get the same sample. */

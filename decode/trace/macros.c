@@ -30,6 +30,13 @@ take_kind(struct text *rest)
     return text_is(take_word(rest), log_kinds[QUERIES].plural) ? QUERIES : CANDIDATES;
 }
 
+/* A view divides a scaled float, which makes it a REAL; a type would cost each read a step. */
+static const char *
+type_of(enum field_id id)
+{
+    return !field_is_float(id) ? " INTEGER" : field_scale(id) == 1 ? " REAL" : "";
+}
+
 /* @fields(KIND): the stored columns. */
 static bool
 write_fields(struct expansion *e, struct text arguments)
@@ -38,8 +45,7 @@ write_fields(struct expansion *e, struct text arguments)
 
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
         if (field_is_stored(id, kind))
-            sqlite3_str_appendf(e->out, "%s %s%s,\n  ", record_fields[id].column,
-                                field_is_float(id) ? "REAL" : "INTEGER",
+            sqlite3_str_appendf(e->out, "%s%s%s,\n  ", record_fields[id].column, type_of(id),
                                 field_defaults_to_zero(id) ? " DEFAULT 0" : "");
     }
     return true;
@@ -179,6 +185,18 @@ write_sample_size(struct expansion *e, struct text arguments)
     return true;
 }
 
+/* @sides_differ(A B): of two launches. */
+static bool
+write_sides_differ(struct expansion *e, struct text b)
+{
+    struct text a = take_word(&b);
+
+    sqlite3_str_appendf(e->out, "abs(%.*s - %.*s) > %d + max(%.*s, %.*s) / %d", TEXT_ARGUMENTS(a),
+                        TEXT_ARGUMENTS(b), LAUNCH_SLACK, TEXT_ARGUMENTS(a), TEXT_ARGUMENTS(b),
+                        LAUNCH_SLACK_DIVISOR);
+    return true;
+}
+
 /* @include(NAME): a file of schema/parts. */
 static bool
 write_part(struct expansion *e, struct text name)
@@ -243,12 +261,19 @@ static const struct macro {
     const char *name;
     bool (*write)(struct expansion *e, struct text arguments);
 } macros[] = {
-    {"@fields(", write_fields},     {"@columns(", write_columns},
-    {"@words(", write_words},       {"@other_columns(", write_other_columns},
-    {"@identity(", write_identity}, {"@nan_fields(", write_nan_fields},
-    {"@include(", write_part},      {"@sample_size(", write_sample_size},
-    {"@rules(", write_rules},       {"@judge(", write_judge},
-    {"@breaches(", write_breaches}, {"@hexadecimal(", write_hexadecimal},
+    {"@fields(", write_fields},
+    {"@columns(", write_columns},
+    {"@words(", write_words},
+    {"@other_columns(", write_other_columns},
+    {"@identity(", write_identity},
+    {"@nan_fields(", write_nan_fields},
+    {"@include(", write_part},
+    {"@sample_size(", write_sample_size},
+    {"@rules(", write_rules},
+    {"@judge(", write_judge},
+    {"@breaches(", write_breaches},
+    {"@hexadecimal(", write_hexadecimal},
+    {"@sides_differ(", write_sides_differ},
 };
 
 static bool

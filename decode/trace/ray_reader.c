@@ -55,7 +55,7 @@ find_sources(struct ray_reader *reader)
                                        field_is_float(id) ? field_nan_bit(id, QUERIES) : 0});
     }
     reader->nans_column = (size_t)sql_column(reader->lookup, "nans");
-    reader->parent_column = (size_t)sql_column(reader->lookup, "since_parent");
+    reader->parent_column = (size_t)sql_column(reader->lookup, "parent");
 }
 
 /* Not in an older trace, whose table is behind a view, nor if some pages are in a write-ahead log.
@@ -146,7 +146,7 @@ ray_read(struct ray_reader *reader, uint32_t id, struct stored_ray *ray, error_r
 
     *ray = (struct stored_ray){.word[SLOT_ID] = id};
     if (reader->parent_column < row.count && !(row.nulls >> reader->parent_column & 1))
-        ray->word[SLOT_PARENT] = word_of(id - row.values[reader->parent_column]);
+        ray->word[SLOT_PARENT] = word_of(id - floor(row.values[reader->parent_column] / 2));
     for (const struct source *source = reader->sources;
          source < reader->sources + reader->source_count; source++) {
         bool present = source->column < row.count,

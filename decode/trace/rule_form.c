@@ -27,9 +27,9 @@ take_token(struct text *rest)
     struct text token = {rest->start, 1};
     char first = rest->start[0];
 
-    if (text_starts_with(*rest, "--"))
+    if (first == '-' && text_starts_with(*rest, "--"))
         token.length = length_through(*rest, 2, "\n");
-    else if (text_starts_with(*rest, "/*"))
+    else if (first == '/' && text_starts_with(*rest, "/*"))
         token.length = length_through(*rest, 2, "*/");
     else if (first == '\'' || first == '"' || first == '`' || first == '[')
         token.length = length_through(*rest, 1, (char[]){(char)(first == '[' ? ']' : first), 0});
@@ -50,8 +50,8 @@ take_group(struct text *rest)
     do {
         struct text token = take_token(rest);
 
-        depth += text_is(token, "(");
-        depth -= depth && text_is(token, ")");
+        depth += token.start[0] == '(';
+        depth -= depth && token.start[0] == ')';
         group.length += token.length;
     } while (depth && rest->length);
     return group;
@@ -218,6 +218,22 @@ rule_read_statements(struct rule *rule, struct text text)
             return false;
     }
     return rule->sql;
+}
+
+bool
+rule_term_compares(struct text term, struct text *less, struct text *greater)
+{
+    struct text left = take_token(&term);
+    bool rises = take_phrase(&term, " < ");
+
+    if ((!rises && !take_phrase(&term, " > ")) || !term.length)
+        return false;
+
+    struct text right = take_token(&term);
+
+    *less = rises ? left : right;
+    *greater = rises ? right : left;
+    return !term.length && is_word_character(left.start[0]) && is_word_character(right.start[0]);
 }
 
 bool

@@ -10,4 +10,7 @@ bool rule_read_statements(struct rule *rule, struct text text);
 /* Whether it has this word, with no "main." or the like before it. */
 bool rule_names_table(const struct rule *rule, const char *name);
 
+/* Whether the term is "a < b" or "b > a", where each is a name or a whole number. */
+bool rule_term_compares(struct text term, struct text *less, struct text *greater);
+
 #endif

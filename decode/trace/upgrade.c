@@ -40,6 +40,15 @@ decimal_function(sqlite3_context *context, int count, sqlite3_value **values)
 }
 
 static void
+length2_function(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    const float direction[] = {float_of(values[0]), float_of(values[1]), float_of(values[2])};
+
+    (void)count;
+    sqlite3_result_double(context, stored_length2(squared_length(direction)));
+}
+
+static void
 sample_hash_function(sqlite3_context *context, int count, sqlite3_value **values)
 {
     float ray[SAMPLE_FLOATS];
@@ -78,10 +87,8 @@ start_ordinals(struct upgrade *upgrade, sqlite3 *db, error_report *error)
 
     sqlite3_stmt *sites = sql_prepare(
         db, error,
-        "SELECT id, min(id) OVER (PARTITION BY stage, entry, id - (SELECT value FROM "
-        "main.site_property WHERE site_id = id AND key = 'local')), NOT EXISTS (SELECT 1 FROM "
-        "main.site_property WHERE site_id = id AND key = 'options.written' AND value = 'trace') "
-        "FROM main.site");
+        "SELECT site_id, shader, site_id NOT IN (SELECT site_id FROM main.site_property WHERE key "
+        "= 'options.written' AND value = 'trace') FROM temp.pixlog_shader");
 
     for (size_t i = 0; i < SITE_ID_COUNT; i++)
         upgrade->sites[i].logged_at_end = true;
@@ -188,6 +195,8 @@ trace_upgrade(sqlite3 *db, int version, error_report *error)
         sqlite3_create_function_v2(db, "pixlog_ordinal", 2, flags, upgrade, ordinal_function, NULL,
                                    NULL, free_upgrade) ||
         sqlite3_create_function(db, "pixlog_decimal", 1, flags, NULL, decimal_function, NULL,
+                                NULL) ||
+        sqlite3_create_function(db, "pixlog_length2", 3, flags, NULL, length2_function, NULL,
                                 NULL) ||
         sqlite3_create_function(db, "pixlog_sample_hash", 2 + SAMPLE_FLOATS, flags, NULL,
                                 sample_hash_function, NULL, NULL) ||

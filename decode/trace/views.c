@@ -9,6 +9,7 @@ struct maker {
     sqlite3 *db;
     rule_list rules;
     bool temporary, yields_to_user, has_yielded;
+    bool stored_will_do; /* every stored view so far is the same as ours */
     error_report *error;
 };
 
@@ -25,6 +26,20 @@ is_taken(struct maker *maker, const char *name, bool *taken)
     return ok;
 }
 
+/* SQLite keeps a view's text up to its semicolon. */
+static bool
+is_stored(const struct maker *maker, const char *sql, bool *stored)
+{
+    int64_t found = 0;
+    bool ok = sql_integer(
+        maker->db, &found, maker->error,
+        "SELECT 1 FROM main.sqlite_schema WHERE name = '%.*q' AND sql = '" CREATE_VIEW "%.*q'",
+        (int)strcspn(sql, " "), sql, (int)(strrchr(sql, ';') - sql), sql);
+
+    *stored = found;
+    return ok;
+}
+
 static bool
 make_view(struct maker *maker, struct text definition)
 {
@@ -33,12 +48,14 @@ make_view(struct maker *maker, struct text definition)
     if (!is_taken(maker, definition.start, &taken))
         return false;
     maker->has_yielded |= taken;
+    maker->stored_will_do &= !taken;
     if (taken)
         return true;
 
     char *sql = macros_expand(maker->db, &maker->rules, definition, maker->error);
-    bool ok = sql && sql_run(maker->db, maker->error, "CREATE %s VIEW %s",
-                             maker->temporary ? "TEMP" : "", sql);
+    bool ok = sql && (!maker->stored_will_do || is_stored(maker, sql, &maker->stored_will_do)) &&
+              (maker->stored_will_do || sql_run(maker->db, maker->error, "CREATE %s VIEW %s",
+                                                maker->temporary ? "TEMP" : "", sql));
 
     sqlite3_free(sql);
     return ok;
@@ -93,6 +110,13 @@ schema_create(sqlite3 *db, error_report *error)
 bool
 schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error)
 {
-    return make_views((struct maker){
-        .db = db, .temporary = true, .yields_to_user = yields_to_user, .error = error});
+    int64_t version;
+
+    /* A stored view cannot see the temporary ones that present an older trace. */
+    return sql_integer(db, &version, error, "PRAGMA user_version") &&
+           make_views((struct maker){.db = db,
+                                     .temporary = true,
+                                     .yields_to_user = yields_to_user,
+                                     .stored_will_do = version == SCHEMA_VERSION,
+                                     .error = error});
 }

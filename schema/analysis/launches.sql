@@ -7,7 +7,7 @@ WITH main AS (
 INSERT INTO pixlog_apart
 SELECT segment_id, site_id, rays, width, height, is_given, main_width, main_height
 FROM (SELECT *, 1.0 * width / main_width AS across, 1.0 * height / main_height AS down FROM chosen_launches, main)
-WHERE CASE WHEN is_given THEN abs(width - main_width) > 7 + main_width / 20 OR abs(height - main_height) > 7 + main_height / 20
+WHERE CASE WHEN is_given THEN @sides_differ(width main_width) OR @sides_differ(height main_height)
            WHEN is_grid AND NOT continues
            THEN max(across, down) <= 0.55 OR across <= 0.78 AND abs(across - down) < 0.015
                 OR abs(2 * width - main_width) <= 1 AND height = main_height OR max(across, down) > 2 END;

@@ -12,6 +12,7 @@ WITH suspects AS NOT MATERIALIZED (
     AND coalesce(front_face = 0, flags & 4 = 0)
     AND t_hit - t_min < 0.02 * coalesce(t_max, 9e999)
     AND (t_hit - t_min) * (t_hit - t_min) * length2 < 4e-6 * scene_size * scene_size
+    -- Beyond rounding, as self_hit has it, so that no ray is reported twice.
     AND t_hit * t_hit * length2 >
         min(1e-10 * (origin_x * origin_x + origin_y * origin_y + origin_z * origin_z),
             max(4e-8 * scene_size * scene_size,

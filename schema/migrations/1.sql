@@ -6,7 +6,8 @@ CREATE TEMP VIEW query_log AS SELECT
   id, segment_id, x, y, z, bits >> 24 & 3 AS packing,
   iif(x IS NULL, NULL, pixlog_ordinal(id, x)) AS ordinal,
   iif(bits & 8, 3, bits & 3) AS outcome, candidate_count,
-  NULL AS since_parent, NULL AS depth, NULL AS hits_parent,
+  NULL AS parent, NULL AS depth,
+  pixlog_length2(dir_x / 0x80000000, dir_y / 0x80000000, dir_z / 0x80000000) AS length2,
   site_id, bits >> 8 & 255 AS mask, flags, bits >> 16 & 255 AS invocation,
   origin_x, origin_y, origin_z, pixlog_decimal(t_min / 0x2000000000) AS t_min, dir_x, dir_y, dir_z,
   iif(bits & 3 = 0, pixlog_decimal(t / 0x1000000), NULL) AS t_max,
@@ -46,7 +47,7 @@ CREATE TEMP VIEW candidate_totals AS SELECT
   segment_id, site_id, flags, mask, iif(state & 1, 'triangle', 'procedural') AS kind,
   CASE state >> 2 WHEN 0 THEN 'exact' WHEN 1 THEN 'inferred' WHEN 2 THEN 'ambiguous'
                   ELSE 'orphan' END AS link,
-  has_nan, records
+  has_nan, records, 0 AS committed
 FROM main.candidate_totals;
 
 CREATE TEMP VIEW segment AS SELECT
@@ -54,6 +55,11 @@ CREATE TEMP VIEW segment AS SELECT
        SELECT segment_id FROM main.candidate_totals WHERE state >> 2 = 3)) AS lacks_queries,
   NULL AS frame, NULL AS width, NULL AS height, NULL AS depth
 FROM main.segment;
+
+CREATE TEMP VIEW pixlog_shader AS
+SELECT id AS site_id, min(id) OVER (
+  PARTITION BY stage, entry, id - (SELECT value FROM main.site_property WHERE site_id = id AND key = 'local')) AS shader
+FROM main.site;
 
 CREATE TEMP VIEW step AS SELECT
   id, invocation, shader, instruction, register, type, bits,

@@ -15,8 +15,6 @@ CREATE VIEW checked_queries AS SELECT
     AS flag_rule,    -- A rule that its flags break; NULL if none.
   @judge() IS NULL
     AS sound,        -- 1 if it breaks none of those.  Otherwise that is the cause of its result.
-  dir_x * dir_x + dir_y * dir_y + dir_z * dir_z
-    AS length2,      -- The square of the direction's length.
   (SELECT size FROM site_segments AS s WHERE s.segment_id = q.segment_id AND s.site_id = q.site_id)
     AS scene_size    -- As `size` in site_segments.
 FROM queries AS q;

@@ -17,8 +17,7 @@ SELECT segment_id, s.site_id, rays,
         min(min_depth) OVER of_shader > 0) IS TRUE
 FROM pixlog_site_segment AS s CROSS JOIN segment ON segment.id = segment_id
 LEFT JOIN site ON site.id = s.site_id
+LEFT JOIN pixlog_shader USING (site_id)
 LEFT JOIN (SELECT segment_id, site_id, min(min_depth) AS min_depth FROM query_totals GROUP BY 1, 2)
   USING (segment_id, site_id)
-WINDOW of_shader AS (
-  PARTITION BY segment_id, stage, entry,
-               s.site_id - (SELECT value FROM site_property WHERE site_id = s.site_id AND key = 'local'));
+WINDOW of_shader AS (PARTITION BY segment_id, shader);

@@ -19,10 +19,11 @@ CREATE VIEW queries AS SELECT
     AS nan_fields,   -- The columns that were NaN, separated by spaces; NULL if none.
   @include(labels)
   , ordinal          -- Among its thread's rays in this segment, as they were traced, from 0.
-  , id - since_parent
+  , id - (parent >> 1)
     AS parent_id     -- The earlier ray of its thread whose hit it starts from; NULL if none or several.
   , depth            -- The number of its ancestors; NULL if that is not known.
-  , iif(since_parent IS NULL, NULL, hits_parent)
+  , parent & 1
     AS hits_parent   -- 1 if it hit the primitive that its parent did.
+  , length2          -- The square of the direction's length; 1 where only rounding parts them.
   @other_columns(queries)
 FROM query_log AS log;

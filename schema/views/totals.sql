@@ -116,9 +116,10 @@ CREATE VIEW candidate_groups (
   mask,        -- Likewise.
   kind,        -- Likewise.
   link,        -- Likewise.
-  has_nan      -- Likewise.
+  has_nan,     -- Likewise.
+  commits      -- Of the candidates, those that are known to have been committed.
 ) AS
-SELECT segment_id, site_id, records, flags, mask, kind, link, has_nan FROM candidate_totals;
+SELECT segment_id, site_id, records, flags, mask, kind, link, has_nan, committed FROM candidate_totals;
 
 CREATE VIEW instance_candidates (
   -- How many candidates each instance gave each site.  Needs no scan of the logs.

@@ -211,10 +211,8 @@ open_both(const struct arguments *arguments, struct pixlog_analysis **a, struct 
         return fail(error, BAD_OPTION,
                     "diff needs a second trace, or two frames of this one, as in --frame 3,4");
     }
-    return (*a = trace_open_whole(paths.items[0], false, error)) &&
-           pixlog_choose(*a, &in_a, error) &&
-           (*b = trace_open_whole(paths.items[paths.count - 1], false, error)) &&
-           pixlog_choose(*b, &in_b, error);
+    return (*a = trace_open_filtered(paths.items[0], &in_a, false, error)) &&
+           (*b = trace_open_filtered(paths.items[paths.count - 1], &in_b, false, error));
 }
 
 static bool

@@ -34,17 +34,6 @@ check_expression(struct pixlog_analysis *trace, const struct pixlog_subject *sub
 }
 
 static bool
-choose(struct pixlog_analysis *trace, const struct arguments *arguments,
-       const struct pixlog_subject *subject, error_report *error)
-{
-    struct pixlog_filter filter;
-    bool ok = trace_filter(arguments, &filter, error);
-
-    filter.value = subject->value;
-    return ok && pixlog_choose(trace, &filter, error);
-}
-
-static bool
 list_subjects(term_printer *print, error_report *error)
 {
     (void)error;
@@ -64,15 +53,19 @@ run(const struct arguments *arguments, error_report *error)
     struct sink png = {0};
     double range[2] = {0, 1};
     uint32_t zoom = 0;
-    bool ok =
-        read_combine(arguments, &subject, error) &&
-        option_number(arguments, "scale", 1, 256, &zoom, error) &&
-        option_reals(arguments, "range", range, 2, error) &&
-        (range[0] < range[1] || fail(error, BAD_OPTION, "--range must rise, as in 0,10")) &&
-        (trace = trace_open_whole(input.items[0], false, error)) &&
-        choose(trace, arguments, &subject, error) && check_expression(trace, &subject, error) &&
-        picture_create_file(&png, option_text(arguments, "output"), arguments, input, error) &&
-        losses_warn(trace, error) && pixlog_grid_gather(trace, &subject, 1, &grid, error);
+    struct pixlog_filter filter;
+    bool ok = trace_filter(arguments, &filter, error);
+
+    filter.value = subject.value;
+    ok = ok && read_combine(arguments, &subject, error) &&
+         option_number(arguments, "scale", 1, 256, &zoom, error) &&
+         option_reals(arguments, "range", range, 2, error) &&
+         (range[0] < range[1] || fail(error, BAD_OPTION, "--range must rise, as in 0,10")) &&
+         (trace = trace_open_filtered(input.items[0], &filter, false, error)) &&
+         check_expression(trace, &subject, error) &&
+         picture_create_file(&png, option_text(arguments, "output"), arguments, input, error) &&
+         losses_warn(trace, error) && pixlog_grid_gather(trace, &subject, 1, &grid, error);
+
     const struct picture picture = {
         .subject = &subject,
         .grid = &grid,

@@ -245,37 +245,25 @@ write_head(struct pixlog_analysis *trace, struct sink *html, error_report *error
     return sink_finish(&command, true, error);
 }
 
-/* Only the pictures keep to one size. */
-static bool
-choose_all_sizes(struct pixlog_analysis *trace, const struct arguments *arguments,
-                 error_report *error)
-{
-    struct pixlog_filter filter;
-    bool ok = trace_filter(arguments, &filter, error);
-
-    filter.one_launch_size = false;
-    return ok && pixlog_choose(trace, &filter, error);
-}
-
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
     const char *path = option_text(arguments, "output");
     struct pixlog_analysis *trace = NULL;
     struct sink html = {0};
+    struct pixlog_filter filter;
+    bool ok = trace_filter(arguments, &filter, error);
 
     console_catch_interrupts();
-
-    bool ok = (path || fail(error, BAD_OPTION, "name the report to write, with -o FILE.html")) &&
-              (trace = trace_open_whole(arguments->operands.items[0], false, error)) &&
-              choose_all_sizes(trace, arguments, error) &&
-              sink_create_or_stdout(&html, path, option_given(arguments, "force"), OUTPUT_TEXT,
-                                    arguments->operands, error) &&
-              write_head(trace, &html, error) && losses_warn(trace, error) &&
-              summary_write(trace, SUMMARY_HTML, "", &html, error) &&
-              write_findings(trace, arguments, &html, error) &&
-              write_sites(trace, arguments, &html, error);
-
+    filter.one_launch_size = false; /* only the pictures keep to one */
+    ok = ok && (path || fail(error, BAD_OPTION, "name the report to write, with -o FILE.html")) &&
+         (trace = trace_open_filtered(arguments->operands.items[0], &filter, false, error)) &&
+         sink_create_or_stdout(&html, path, option_given(arguments, "force"), OUTPUT_TEXT,
+                               arguments->operands, error) &&
+         write_head(trace, &html, error) && losses_warn(trace, error) &&
+         summary_write(trace, SUMMARY_HTML, "", &html, error) &&
+         write_findings(trace, arguments, &html, error) &&
+         write_sites(trace, arguments, &html, error);
     sink_string(&html, tail);
     pixlog_analysis_close(trace);
     return exit_status_of(sink_finish(&html, ok, error));

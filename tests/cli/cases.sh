@@ -39,10 +39,13 @@ correct() {
     same '[]' "$(json .)"
 }
 
-# The counts are a driver's.  The CPU rounds otherwise, and rounding decides much here.
+# Rounding decides much here, and the CPU intersects in double precision, so its counts are not a driver's.
 test_self_hits() {
     mistake acne_no_bias self_hit 100 1200
     mistake acne_tmin_only self_hit 8 300
+    # They are the rays that start under the ground, which is at y = 0, and cross it after TMin.
+    same "$(sql acne_tmin_only.db 'SELECT count(*) FROM queries WHERE site_id = 1 AND origin_y + t_min * dir_y < 0')" \
+        "$(sql acne_tmin_only.db 'SELECT count FROM findings')"
     mistake bias_wrong_side self_hit 15 30
     mistake wrong_side_glass self_hit 1400 1700
 }

@@ -43,7 +43,8 @@ test_every_stored_value_is_kept() {
 
 # Only decoding links rays to their parents, and totals their TMin.
 without_paths() {
-    LC_ALL=C sed -E 's/"(parent_id|(min_|max_)?depth|m.._t_min|hits_parent|continuing)": ?(null|[-+0-9.e]+)//g' "$1"
+    LC_ALL=C sed -E 's/"(parent_id|(min_|max_)?depth|m.._t_min|hits_parent|continuing)": ?(null|[-+0-9.e]+)//g
+        /<h2>Their inputs, paths/,/<\/table>/d' "$1"
 }
 
 test_every_command_answers_as_for_a_new_trace() {
@@ -52,6 +53,7 @@ test_every_command_answers_as_for_a_new_trace() {
         unpack $name
         for age in old new; do
             for command in 'summary --json' 'check --json' 'rays --thread 1,0 --json' 'rays --thread 1,1 --json' \
+                'report -o -' \
                 'export queries -o - --format jsonl' 'export candidates -o -' 'export query_samples -o -' 'export findings -o -' \
                 'export site_segments -o - --format jsonl' 'image findings -o -' "diff ../new/$name.db"; do
                 read -ra words <<<"$command"
@@ -62,10 +64,10 @@ test_every_command_answers_as_for_a_new_trace() {
         done
         cmp <(without_paths old.out) <(without_paths new.out)
     done
-    exits 0 pixlog report old/faults.db -o -
-    has out nan_ray
     exits 0 pixlog rays old/faults.db --thread 1,0
     has out nan_ray
+    diff out <(pixlog rays new/faults.db --thread 1,0)
+    has old.out '<td>nan_ray'
     has old.out '"rule": "nan_ray"'
     unpack stepping
     exits 0 pixlog steps old/stepping.db

@@ -83,6 +83,27 @@ test_the_users_tables_are_not_hidden() {
     exits 1 pixlog check courtyard.db --rules mine.sql
 }
 
+# As those of a trace from another build may be.
+test_stored_views_that_differ_are_not_used() {
+    local view
+    needs jq
+    decode_capture faults
+    exits 1 pixlog check faults.db --json
+    mv out expected
+    exits 0 pixlog query faults.db 'SELECT * FROM findings'
+    mv out findings
+    for view in queries checked_queries site_segments query_findings; do
+        cp faults.db a.db
+        sqlite3 a.db '.dbconfig defensive off' "PRAGMA writable_schema = ON;
+            UPDATE sqlite_schema SET sql = sql || char(10) || 'LIMIT 0' WHERE name = '$view'" >/dev/null
+        same 0 "$(sql a.db "SELECT count(*) FROM $view")"
+        exits 1 pixlog check a.db --json
+        cmp expected out
+        exits 0 pixlog query a.db 'SELECT * FROM findings'
+        cmp findings out
+    done
+}
+
 test_allow() {
     needs jq
     logged mistakes '' entry=main

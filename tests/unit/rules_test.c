@@ -2,7 +2,7 @@
  * written, which the view query_findings and SQLite itself run. */
 #include <math.h>
 
-#include "decode/include/pixlog_analysis.h"
+#include "decode/analysis/breaches.h"
 #include "tests/unit/support.h"
 
 enum { SITES = 8, HABITS = 7 };
@@ -154,6 +154,11 @@ static const char *const statements[] = {
     HEAD "CASE WHEN mask = 0 AND has_nan THEN 0 ELSE flags END AND sound",
     HEAD "NOT sound AND mask > 0",
     HEAD "sound AND outcome = ' AND ' /* AND 0 */ OR mask = 0 -- AND 0",
+    HEAD "t_min < t_hit",
+    HEAD "t_max > 8 AND 9 > t_max",
+    HEAD "t_hit < 1 AND t_min < 1",
+    HEAD "t_max < t_min + 2",
+    HEAD "flags > 4 AND x < 3",
     HEAD "mask = 0 LIMIT 3",
     HEAD "mask = 0 GROUP BY site_id",
     HEAD "mask = 0 UNION SELECT 1",
@@ -196,9 +201,44 @@ START_TEST(a_users_statement_means_what_it_says)
 }
 END_TEST
 
+/* As a rule in schema/checks would be. */
+START_TEST(any_statement_works_for_one_thread)
+{
+    const struct pixlog_filter filter = {.size = sizeof filter, .thread = {1, 1}, .thread_axes = 2};
+    struct pixlog_decode_error error;
+
+    sqlite3_close(random_trace(1, 2, 8, 400));
+
+    struct pixlog_analysis *analysis = pixlog_analysis_open("trace.db", NULL, &error);
+    sqlite3 *db = pixlog_analysis_db(analysis);
+    int64_t total = 0;
+
+    require(pixlog_choose(analysis, &filter, &error), "%s", error.message);
+    for (size_t i = 0; i < COUNT_OF(statements); i++) {
+        char *file = sqlite3_mprintf("-- severity: error\n-- advice: No.\n%s", statements[i]);
+        char *plain = sqlite3_mprintf("SELECT query_id FROM (%s\n) WHERE query_id IN (SELECT id "
+                                      "FROM queries WHERE x = 1 AND y = 1)",
+                                      statements[i]);
+        rule_list rules = {0};
+
+        require(rules_add(&rules, "own.sql", file, &error) &&
+                    breaches_find(analysis, &(struct breach_search){.rules = &rules}, &error),
+                "%s: %s", statements[i], error.message);
+        assert_same_rows(db, "SELECT query_id FROM pixlog_breaches", plain);
+        total += number(db, "SELECT count(*) FROM pixlog_breaches");
+        rules_release(&rules);
+        sqlite3_free(file);
+        sqlite3_free(plain);
+    }
+    ck_assert_int_gt(total, 20);
+    pixlog_analysis_close(analysis);
+}
+END_TEST
+
 void
 rules_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, check_agrees_with_the_plain_rules, 0, 5);
     tcase_add_test(tests, a_users_statement_means_what_it_says);
+    tcase_add_test(tests, any_statement_works_for_one_thread);
 }

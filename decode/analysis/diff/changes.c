@@ -44,8 +44,7 @@ pixlog_diff_subject(void)
 {
     static const struct pixlog_subject subject = {"change",   "the greatest change of its rays",
                                                   NULL,       PIXLOG_SCALE_SWATCHES,
-                                                  PIXLOG_MAX, NULL,
-                                                  swatches,   NULL};
+                                                  PIXLOG_MAX, .swatches = swatches};
 
     return &subject;
 }
