@@ -59,6 +59,7 @@ parse_settings(const struct arguments *arguments, struct hook_settings *settings
     return check_api(option_text(arguments, "api"), error) &&
            parse_frames(option_text(arguments, "frames"), settings, error) &&
            option_number(arguments, "sample-rate", 1, UINT32_MAX, &settings->sample_rate, error) &&
+           option_number(arguments, "capacity", 1, UINT32_MAX, &settings->capacity, error) &&
            option_region(arguments, settings->region_min, settings->region_max, error);
 }
 
@@ -82,10 +83,12 @@ warn_of_gaps(const struct job *job, const struct channel *channel)
     if (job->unlogged > MOST_UNLOGGED_SHOWN)
         observer_warn(&console, "not logged: %zu more", job->unlogged - MOST_UNLOGGED_SHOWN);
     if (recorded->rays_lost || recorded->others_lost)
-        observer_warn(&console,
-                      "the log had no room for %llu ray%s and %llu other record%s; log fewer with "
-                      "--no-candidates, --sample-rate or --roi",
-                      COUNTED(recorded->rays_lost), COUNTED(recorded->others_lost));
+        observer_warn(
+            &console,
+            "the log had no room for %llu ray%s and %llu other record%s; %slog fewer with "
+            "--no-candidates, --sample-rate or --roi",
+            COUNTED(recorded->rays_lost), COUNTED(recorded->others_lost),
+            job->settings.capacity ? "raise --capacity, or " : "");
     if (recorded->frames && last_wanted != FRAME_ON_REQUEST &&
         last_wanted > max_size(frames, recorded->last_frame))
         observer_warn(&console, "the capture ended before frame %u", last_wanted);
@@ -233,6 +236,7 @@ const struct command command_capture = {
             {"no-candidates", NULL, "log queries only", 0, false},
             {"sample-rate", "N", "log one thread in N", 0, false},
             {"roi", "X0,Y0,Z0,X1,Y1,Z1", "log only these threads, bounds included", 0, false},
+            {"capacity", "N", "limit the log to N rays for each submission", 0, false},
             {"api", "API", "d3d12, which is the default", 0, false},
         },
     .run = run,
