@@ -1,5 +1,7 @@
 #include "instr/container/checksum.h"
 
+#include "instr/format/compiler.h"
+
 enum { BLOCK = 64, LENGTH_AT = 56 };
 
 static void
@@ -21,6 +23,7 @@ mix_block(uint32_t state[4], const uint8_t *block)
         {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
     uint32_t a = state[0], b = state[1], c = state[2], d = state[3];
 
+    UNROLLED
     for (size_t i = 0; i < 64; i++) {
         const uint32_t mixes[] = {(b & c) | (~b & d), (d & b) | (~d & c), b ^ c ^ d, c ^ (b | ~d)};
         const size_t words[] = {i, 5 * i + 1, 3 * i + 5, 7 * i};

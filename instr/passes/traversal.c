@@ -20,7 +20,12 @@ survey_function(struct ir_function *function, size_t *effort)
     survey.effort = effort;
     survey.users = cx_array(cx, ir_values, locals);
     survey.marks = cx_array(cx, struct block_marks, locals); /* each block has an instruction */
+    survey.stops = cx_array(cx, struct ir_value *, locals);
     ir_for_instrs (instr, function) {
+        if (!instr->next || query_is_used_by(instr) || query_is_allocation(instr)) {
+            for (const struct ir_value *at = instr; at && !survey.stops[at->id]; at = at->previous)
+                survey.stops[at->id] = instr;
+        }
         for (size_t i = 0; instr->op != IR_NOTE && i < instr->operand_count; i++) {
             if (instr->operands[i]->op > IR_NOTE)
                 vec_push(cx, &survey.users[instr->operands[i]->id], instr);
@@ -112,7 +117,7 @@ walk_from(struct traversal *traversal, const struct ir_value *start, enum mark w
 
     vec_push(cx, &pending, start->next);
     while (pending.count && survey_spend(traversal->survey, 1)) {
-        struct ir_value *instr = pending.items[--pending.count];
+        struct ir_value *instr = traversal->survey->stops[pending.items[--pending.count]->id];
 
         if (instr == traversal->query || operation_of(traversal, instr) == DXOP_TRACE_INLINE) {
             set_mark(traversal, instr->block, ENDS_TRAVERSAL);

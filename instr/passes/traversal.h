@@ -9,7 +9,9 @@
 struct survey {
     struct context *cx;
     struct ir_flow_node *flow;
-    ir_values *users;          /* by ID; without notes */
+    ir_values *users; /* by ID; without notes */
+    struct ir_value *
+        *stops; /* by ID: the first from there on that is about a query or ends the block */
     struct block_marks *marks; /* by ID */
     size_t *effort;            /* left for the whole shader, so that time stays linear */
 };

@@ -131,14 +131,19 @@ cx_grow(struct context *cx, void *items, size_t *capacity, size_t wanted, size_t
 static void
 print_list(struct context *cx, blob *to, const char *format, va_list arguments)
 {
+    enum { USUAL_SIZE = 48 };
     va_list again;
 
+    vec_reserve(cx, to, to->count + USUAL_SIZE);
     va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again);
+    size_t size =
+        (size_t)vsnprintf((char *)to->items + to->count, to->capacity - to->count, format, again);
     va_end(again);
 
-    vec_reserve(cx, to, to->count + size + 1);
-    vsnprintf((char *)to->items + to->count, size + 1, format, arguments);
+    if (to->count + size >= to->capacity) {
+        vec_reserve(cx, to, to->count + size + 1);
+        vsnprintf((char *)to->items + to->count, size + 1, format, arguments);
+    }
     to->count += size;
 }
 
