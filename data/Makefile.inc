@@ -1,5 +1,5 @@
 dist_pkgdata_DATA = data/dump.bin data/firefly.bin data/names.csv
-EXTRA_DIST += data/README.md data/captures data/cases data/dxil data/faults data/released data/shaders
+EXTRA_DIST += data/README.md data/captures data/cases data/dxil data/faults data/pdb data/released data/shaders
 
 if DIRECTX
 noinst_PROGRAMS += data/harness/d3d12run

@@ -17,6 +17,7 @@ src_libcli_la_SOURCES = \
 	src/commands/image.c \
 	src/commands/inspect.c \
 	src/commands/instrument.c \
+	src/commands/instrument_options.c src/commands/instrument_options.h \
 	src/commands/query.c \
 	src/commands/rays.c \
 	src/commands/report.c \

@@ -1,6 +1,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
+#include "src/commands/instrument_options.h"
 #include "src/output/console.h"
 #include "src/output/sink.h"
 #include "src/shader_file.h"
@@ -23,134 +24,6 @@ struct job {
     ARRAY(struct pixlog_shader) previous_stages; /* their bytes are in those */
     struct sink table;
 };
-
-#define PASS_ROW(constant, value, name, summary) {#name, constant},
-#define PASS_NAME(constant, value, name, summary) #name ", "
-#define PASS_HELP(constant, value, name, summary) "The " #name " pass " summary ".\n"
-#define PASS_CHOICES PIXLOG_PASSES(PASS_NAME) "a list of them, or none"
-
-struct named_pass {
-    const char *name;
-    uint32_t bit;
-};
-
-static const struct named_pass passes[] = {PIXLOG_PASSES(PASS_ROW){NULL, 0}};
-
-static bool
-parse_passes(const char *text, uint32_t *chosen, error_report *error)
-{
-    if (!text)
-        return true;
-    *chosen = PIXLOG_PASS_NONE;
-    if (text_is(text_of(text), "none"))
-        return true;
-    for (const char *at = text; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
-        const struct named_pass *pass = passes;
-
-        while (pass->name && !text_is((struct text){at, strcspn(at, ",")}, pass->name))
-            pass++;
-        if (!pass->name)
-            return fail(error, BAD_OPTION, "--pass takes " PASS_CHOICES ", not \"%s\"", text);
-        *chosen |= pass->bit;
-    }
-    return true;
-}
-
-static bool
-parse_region(const char *text, struct pixlog_options *options, error_report *error)
-{
-    const char *rest = text;
-    uint32_t bounds[6];
-
-    if (!text)
-        return true;
-    if (parse_numbers(&rest, bounds, 6) != 6 || *rest)
-        return fail(error, BAD_OPTION, "--roi takes X0,Y0,Z0,X1,Y1,Z1, not \"%s\"", text);
-    memcpy(options->region_min, bounds, sizeof options->region_min);
-    memcpy(options->region_max, bounds + 3, sizeof options->region_max);
-    return true;
-}
-
-/* An option of a pass that does not run would be lost without a word. */
-static bool
-check_owners(const struct arguments *arguments, uint32_t chosen, error_report *error)
-{
-    static const struct {
-        const char *option;
-        uint32_t pass;
-    } owners[] = {
-        {"capacity", PIXLOG_PASS_RAYQUERY},
-        {"no-candidates", PIXLOG_PASS_RAYQUERY},
-        {"site-base", PIXLOG_PASS_RAYQUERY},
-        {"subcall", PIXLOG_PASS_RAYQUERY},
-        {"sample-rate", PIXLOG_PASS_RAYQUERY},
-        {"roi", PIXLOG_PASS_RAYQUERY},
-        {"record-version", PIXLOG_PASS_RAYQUERY},
-        {"thread", PIXLOG_PASS_DEBUG},
-        {"no-detail", PIXLOG_PASS_RAYQUERY},
-        {"buffer-size", PIXLOG_PASS_DEBUG},
-        {"step", PIXLOG_PASS_DEBUG},
-    };
-
-    for (const struct named_pass *pass = passes; pass->name; pass++) {
-        for (size_t i = 0; !(chosen & pass->bit) && i < sizeof owners / sizeof owners[0]; i++) {
-            if (owners[i].pass == pass->bit && option_given(arguments, owners[i].option))
-                return fail(error, BAD_OPTION, "--%s needs --pass %s", owners[i].option,
-                            pass->name);
-        }
-    }
-    return true;
-}
-
-static bool
-check_debug_options(const struct arguments *arguments, error_report *error)
-{
-    const char *stepped = option_text(arguments, "step");
-
-    if (!option_given(arguments, "thread"))
-        return fail(error, BAD_OPTION, "--pass debug needs --thread X,Y[,Z]");
-    if (!stepped)
-        return arguments->operands.count == 1 ||
-               fail(error, BAD_OPTION,
-                    "the debug pass takes one shader at a time; name it with --step");
-    for (size_t i = 0; i < arguments->operands.count; i++) {
-        if (os_same_file(stepped, arguments->operands.items[i]))
-            return true;
-    }
-    return fail(error, BAD_OPTION, "%s: --step must name one of the shaders to instrument",
-                stepped);
-}
-
-static bool
-parse_options(const struct arguments *arguments, struct pixlog_options *options,
-              error_report *error)
-{
-    const struct {
-        const char *name;
-        uint32_t *value;
-    } numbers[] = {
-        {"space", &options->space},
-        {"capacity", &options->capacity},
-        {"site-base", &options->site_base},
-        {"subcall", &options->subcall},
-        {"sample-rate", &options->sample_rate},
-        {"position-row", &options->position_row},
-        {"record-version", &options->record_version},
-        {"buffer-size", &options->step_bytes},
-    };
-
-    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++) {
-        if (!option_number(arguments, numbers[i].name, 0, UINT32_MAX, numbers[i].value, error))
-            return false;
-    }
-    options->candidates = !option_given(arguments, "no-candidates");
-    options->no_detail = option_given(arguments, "no-detail");
-    return parse_passes(option_text(arguments, "pass"), &options->passes, error) &&
-           check_owners(arguments, options->passes, error) &&
-           (!(options->passes & PIXLOG_PASS_DEBUG) || check_debug_options(arguments, error)) &&
-           parse_region(option_text(arguments, "roi"), options, error) &&
-           option_thread(arguments, options->thread, NULL, error);
-}
 
 static bool
 read_shaders(struct job *job, error_report *error)
@@ -263,6 +136,27 @@ options_for(const struct job *job, const char *path)
     return options;
 }
 
+static void *
+read_pdb(void *user, const char *path, size_t *size)
+{
+    error_report ignored = {0};
+
+    (void)user;
+    return os_path_kind(path) == OS_REGULAR ? shader_read(path, size, &ignored) : NULL;
+}
+
+/* Leaves `pdb` empty if there is none.  What is wrong with the shader comes out later. */
+static void
+find_pdb(const struct job *job, const struct product *product, struct pixlog_result *pdb)
+{
+    struct pixlog_paths folders = option_list(job->arguments, "pdb");
+    struct pixlog_pdb_search search = {folders.items, folders.count, read_pdb, NULL};
+
+    *pdb = (struct pixlog_result){0};
+    if (folders.count)
+        pixlog_find_pdb(product->input, product->input_size, &search, pdb);
+}
+
 static bool
 instrument_one(struct job *job, size_t index, error_report *error)
 {
@@ -270,15 +164,23 @@ instrument_one(struct job *job, size_t index, error_report *error)
                *output = option_text(job->arguments, "output");
     struct product *product = &job->products[index];
     struct pixlog_options options = options_for(job, path);
+    struct pixlog_result pdb;
+
+    find_pdb(job, product, &pdb);
+    options.pdb = (struct pixlog_shader){pdb.bytes, pdb.size, pdb.text};
+
     enum pixlog_status status =
         pixlog_instrument(product->input, product->input_size, &options, &product->result);
 
+    pixlog_result_free(&pdb);
     free(product->input);
     product->input = NULL;
     if (!shader_succeeded(status, &product->result, path, error))
         return false;
     if (options.passes && *product->result.message)
         observer_warn(&console, "%s: %s", path, product->result.message);
+    if (*product->result.text && *pdb.message)
+        observer_warn(&console, "%s: no source lines: %s", path, pdb.message);
     job->options.site_base += product->result.site_count;
     sink_string(&job->table, product->result.text);
     product->path = job->into_folder ? sqlite3_mprintf("%s/%s", output, os_base_name(path))
@@ -392,8 +294,8 @@ run(const struct arguments *arguments, error_report *error)
         .products = calloc(count + 1, sizeof *job.products),
     };
     bool ok = (job.products || fail_memory(error)) && check_destinations(&job, error) &&
-              parse_options(arguments, &job.options, error) && read_shaders(&job, error) &&
-              find_previous_stages(&job, error);
+              instrument_parse_options(arguments, &job.options, error) &&
+              read_shaders(&job, error) && find_previous_stages(&job, error);
 
     for (size_t i = 0; ok && i < count; i++)
         ok = instrument_one(&job, i, error);
@@ -402,6 +304,7 @@ run(const struct arguments *arguments, error_report *error)
     return exit_status_of(ok);
 }
 
+#define PASS_HELP(constant, value, name, summary) "The " #name " pass " summary ".\n"
 #define TEXT_OF(macro) QUOTED(macro)
 #define QUOTED(text) #text
 
@@ -412,7 +315,8 @@ const struct command command_instrument = {
     .description =
         "OUT is a file or, for several shaders, a folder; their site IDs do not collide.\n"
         "Keep the side table for decode. Without --sites it goes to standard output, or to\n"
-        "sites.txt in the folder. Compile with -Zi -Qembed_debug to get source lines.\n"
+        "sites.txt in the folder. For source lines, compile with -Zi and either\n"
+        "-Qembed_debug, or -Fd and give --pdb.\n"
         "Give a pipeline's stages together, also those without rays: they must share a root\n"
         "signature, and a pixel shader may need the outputs of the stage before.\n" PIXLOG_PASSES(
             PASS_HELP),
@@ -427,6 +331,7 @@ const struct command command_instrument = {
             OPTION_OUTPUT("OUT", "the shader or folder to write"),
             OPTION_FORCE,
             {"sites", "FILE", "the side table to write", 0, false},
+            {"pdb", "FOLDER", "where DXC's PDBs are, for source lines", 0, true},
             {"pass", "PASS", PASS_CHOICES " (rayquery)", 0, false},
             {"space", "N", "register space of the buffers (" TEXT_OF(PIXLOG_DEFAULT_SPACE) ")", 0,
              false},

@@ -25,3 +25,14 @@ instr_libinternal_la_SOURCES += \
 	instr/dxil/carried_roots.c instr/dxil/carried_roots.h \
 	instr/dxil/pdb.c instr/dxil/pdb.h \
 	instr/find_pdb.c
+
+cli_tests += tests/cli/pdb.sh
+
+if FUZZERS
+noinst_PROGRAMS += tests/fuzz/hook_inputs tests/fuzz/pdb
+endif
+tests_fuzz_hook_inputs_CFLAGS = $(hook_cflags)
+tests_fuzz_hook_inputs_LDADD = instr/capture/hook/libhook.la
+tests_fuzz_hook_inputs_LDFLAGS = $(fuzzer)
+tests_fuzz_pdb_LDADD = instr/libinternal.la
+tests_fuzz_pdb_LDFLAGS = $(fuzzer)
