@@ -318,9 +318,9 @@ START_TEST(room_follows_the_job)
     ck_assert_uint_ge(room_for(1920, 1080, 1, 0), UINT64_C(160) * 6000000);
     ck_assert_uint_ge(room_for(1920, 1080, 4, 0), UINT64_C(160) * 6000000 * 4);
     ck_assert_uint_ge(room_for(0, 0, 1, 0), UINT64_C(160) * 6000000);
-    ck_assert_uint_ge(room_for(256, 256, 1, 0), UINT64_C(160) * 256 * 256 * 200);
+    ck_assert_uint_ge(room_for(256, 256, 1, 0), UINT64_C(160) * 256 * 256 * 100);
     ck_assert_uint_ge(room_for(8, 8, 1, 900 << 20), 900 << 20);
-    ck_assert_uint_le(room_for(8, 8, 1, 0), 256 << 20);
+    ck_assert_uint_le(room_for(8, 8, 1, 0), 128 << 20);
     ck_assert_uint_le(room_for(UINT32_MAX, UINT32_MAX, UINT32_MAX, 0), UINT32_MAX);
 }
 

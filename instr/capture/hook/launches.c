@@ -196,11 +196,11 @@ larger(uint64_t a, uint64_t b)
 }
 
 /* A launch cannot be run again, so its room is given before anything is known of its rays.  A small
- * one may well loop over hundreds of samples, and allowing for that costs it little. */
+ * one may well loop over many samples, so it gets more for each thread. */
 uint64_t
 launch_list_room(const struct launch_list *list, uint64_t most_wanted)
 {
-    enum { LEAST = 256 << 20, SMALL = 64 << 20, SMALL_FACTOR = 32 };
+    enum { LEAST = 128 << 20, SMALL = 64 << 20, SMALL_FACTOR = 16 };
     uint64_t estimate = launch_list_estimate(list);
 
     return larger(larger(estimate, SMALL_FACTOR * (estimate < SMALL ? estimate : SMALL)),
