@@ -35,6 +35,12 @@ DIRECTX_CFLAGS=`echo " $DIRECTX_CFLAGS" | $SED 's/ -I/ -isystem /g'`
 AM_CONDITIONAL([DIRECTX], [test "$have_directx" = yes])
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6])
 
+AC_ARG_VAR([LEGEND_FONT], [the file b16.pcf.gz of efont-unicode])
+: "${LEGEND_FONT:=/usr/share/fonts/X11/misc/b16.pcf.gz}"
+AC_CHECK_PROG([PCF2BDF], [pcf2bdf], [pcf2bdf])
+AS_IF([test -z "$PCF2BDF" || test ! -r "$LEGEND_FONT"],
+      [AC_MSG_ERROR([legends need pcf2bdf and $LEGEND_FONT (Debian: pcf2bdf xfonts-efont-unicode)])])
+
 AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build the libFuzzer targets])])
 AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 

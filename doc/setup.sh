@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 
 build_packages=(build-essential autoconf automake libtool pkgconf
-    libsqlite3-dev libjansson-dev libcsv-dev libpng-dev check)
+    libsqlite3-dev libjansson-dev libcsv-dev libpng-dev pcf2bdf xfonts-efont-unicode check)
 test_packages=(sqlite3 jq llvm netpbm shfmt acl python3)
 device_packages=(libvkd3d-dev libvulkan-dev mesa-vulkan-drivers)
 

@@ -79,6 +79,7 @@ build_libraries() {
         "library_$name" "${version%%[-+]*}"
         cp debian/copyright "$windows_libraries/licences/$name-$version.txt"
     done
+    cp /usr/share/doc/xfonts-efont-unicode/copyright "$windows_libraries/licences/efont-unicode.txt"
     # Here the linker finds zlib's archive before its DLL, and the compiler no header of Linux's.
     cp "/usr/$windows_host/lib/libz.a" "$windows_libraries/lib"
     cp -r /usr/include/directx "$windows_libraries/include"

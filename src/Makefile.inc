@@ -37,7 +37,9 @@ src_libcli_la_SOURCES = \
 	src/picture/canvas.c src/picture/canvas.h \
 	src/picture/cells.h \
 	src/picture/colour.c src/picture/colour.h \
+	src/picture/font.h \
 	src/picture/layout.c src/picture/layout.h \
+	src/picture/legend.c src/picture/legend.h \
 	src/picture/picture.c src/picture/picture.h \
 	src/picture/scale.c src/picture/scale.h
 src_libcli_la_LIBADD = instr/libinternal.la decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS) $(PNG_LIBS)
@@ -47,6 +49,11 @@ src_libcli_la_SOURCES += decode/include/pixlog_recording.h decode/recording/reco
 
 # The way from the installed program to the capture library.
 src/launch.lo: AM_CPPFLAGS += -DHOOK_FOLDER='"$(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')/"'
+
+nodist_src_libcli_la_SOURCES = src/picture/glyphs.c
+src/picture/glyphs.c: src/picture/font.awk
+	$(AM_V_GEN)$(MKDIR_P) src/picture && \
+	$(PCF2BDF) "$(LEGEND_FONT)" | $(AWK) -f $(srcdir)/src/picture/font.awk > $@.tmp && mv $@.tmp $@
 
 bin_PROGRAMS = pixlog
 pixlog_SOURCES = src/main.c
@@ -66,8 +73,8 @@ pixlog.1: pixlog$(EXEEXT)
 	$(AM_V_GEN)./pixlog help --man > $@.tmp && mv $@.tmp $@
 endif
 
-EXTRA_DIST += src/pixlog.bash
-CLEANFILES += pixlog.1 src/completion/pixlog
+EXTRA_DIST += src/pixlog.bash src/picture/font.awk
+CLEANFILES += src/picture/glyphs.c pixlog.1 src/completion/pixlog
 
 cli_tests += tests/cli/analysis.sh tests/cli/output.sh tests/cli/pictures.sh
 cli_tests += tests/cli/diff.sh tests/cli/faults.sh tests/cli/released.sh tests/cli/rules.sh

@@ -2,9 +2,9 @@
 #ifndef PIXLOG_PICTURE_CANVAS_H
 #define PIXLOG_PICTURE_CANVAS_H
 
+#include "decode/base/text.h"
 #include "src/output/sink.h"
-
-enum { GLYPH_WIDTH = 6, GLYPH_HEIGHT = 7 }; /* the width has the space after it */
+#include "src/picture/font.h"
 
 struct canvas {
     size_t width, height;
@@ -21,8 +21,9 @@ bool canvas_create(struct canvas *canvas, size_t width, size_t height, error_rep
 /* What is outside the canvas is left out. */
 void canvas_fill(struct canvas *canvas, struct box box, uint32_t colour);
 
-/* In capitals, with "?" for a character that the font lacks. */
-void canvas_write(struct canvas *canvas, size_t left, size_t top, size_t zoom, const char *text);
+/* Returns the width of the text, which an empty canvas only measures.  Each character stands alone,
+ * from left to right, and is U+FFFD if the font lacks it. */
+size_t canvas_write(struct canvas *canvas, size_t left, size_t top, size_t zoom, struct text text);
 
 bool canvas_encode(const struct canvas *canvas, struct sink *png, error_report *error);
 

@@ -5,131 +5,11 @@
 #include "src/output/console.h"
 #include "src/picture/canvas.h"
 #include "src/picture/colour.h"
-#include "src/picture/scale.h"
+#include "src/picture/legend.h"
 
 enum { SCREEN_WIDTH = 800, LARGEST_ZOOM = 48, CHECK_SIZE = 8, MAX_PIXELS = 1 << 28 };
 
 const char *const combine_names[] = {"first", "last", "sum", "mean", "min", "max"};
-
-/* Lays things out in lines, as text.  With an empty canvas, it only measures. */
-struct pen {
-    struct canvas *canvas;
-    size_t width, zoom, left, top;
-};
-
-static size_t
-line_height(const struct pen *pen)
-{
-    return (GLYPH_HEIGHT + 4) * pen->zoom;
-}
-
-static void
-new_line(struct pen *pen)
-{
-    pen->left = 4 * pen->zoom;
-    pen->top += line_height(pen);
-}
-
-static size_t
-text_width(const struct pen *pen, const char *text)
-{
-    return strlen(text) * GLYPH_WIDTH * pen->zoom;
-}
-
-static void
-put_text(struct pen *pen, const char *text)
-{
-    canvas_write(pen->canvas, pen->left, pen->top, pen->zoom, text);
-    pen->left += text_width(pen, text) + GLYPH_WIDTH * pen->zoom;
-}
-
-static void
-put_patch(struct pen *pen, size_t width, uint32_t colour)
-{
-    canvas_fill(pen->canvas, (struct box){pen->left, pen->top, width, GLYPH_HEIGHT * pen->zoom},
-                colour);
-    pen->left += width;
-}
-
-static void
-put_title(struct pen *pen, const struct picture *picture, const struct layout *layout)
-{
-    enum pixlog_combine how = picture->subject->combine;
-    char text[96];
-
-    snprintf(text, sizeof text, "%.60s: %s%s", picture->subject->name, combine_names[how],
-             how <= PIXLOG_LAST ? " ray of each thread" : " over each thread");
-    put_text(pen, text);
-    new_line(pen);
-    for (size_t i = 0; i < 3; i++) {
-        const struct axis *axis = &layout->axes[i];
-
-        snprintf(text, sizeof text, "%c %u-%u%s%s", "xyz"[i], axis -> first, axis -> last,
-                 axis -> values ? " sparse" : "", i == 2 && axis->count > 1 ? " tiled" : "");
-        if (i < 2 || axis->last)
-            put_text(pen, text);
-        snprintf(text, sizeof text, "in rows of %zu", layout->tile_width);
-        if (i == 0 && layout->wraps)
-            put_text(pen, text);
-    }
-    new_line(pen);
-}
-
-static void
-put_ramp(struct pen *pen, const struct scale *scale)
-{
-    size_t width = 110 * pen->zoom;
-    char text[32];
-
-    snprintf(text, sizeof text, "%.4g", scale->least[0]);
-    put_text(pen, text);
-    for (size_t i = 0; i < width; i++)
-        put_patch(pen, 1, scale->ramp[i * (SCALE_STEPS - 1) / (width - 1)]);
-    snprintf(text, sizeof text, " %.4g", scale->greatest[0]);
-    put_text(pen, text);
-    new_line(pen);
-}
-
-static void
-put_sentences(struct pen *pen, const char *text)
-{
-    size_t margin = pen->left;
-
-    for (int length; *text; text += length + (text[length] == ' ')) {
-        char word[64];
-
-        length = (int)strcspn(text, " ");
-        snprintf(word, sizeof word, "%.*s", length, text);
-        if (pen->left > margin && pen->left + text_width(pen, word) > pen->width)
-            new_line(pen);
-        put_text(pen, word);
-    }
-    if (pen->left > margin)
-        new_line(pen);
-}
-
-/* Returns its bottom. */
-static size_t
-put_legend(struct pen pen, const struct picture *picture, const struct layout *layout,
-           const struct scale *scale, const char *losses)
-{
-    size_t margin = pen.left = 4 * pen.zoom;
-
-    pen.top += margin;
-    put_sentences(&pen, losses);
-    put_title(&pen, picture, layout);
-    if (scale->has_ramp)
-        put_ramp(&pen, scale);
-    for (const struct key_entry *entry = scale->key; entry < scale->key + scale->key_count;
-         entry++) {
-        if (pen.left > margin && pen.left + 4 * margin + text_width(&pen, entry->label) > pen.width)
-            new_line(&pen);
-        put_patch(&pen, GLYPH_HEIGHT * pen.zoom, entry->colour);
-        pen.left += 3 * pen.zoom;
-        put_text(&pen, entry->label);
-    }
-    return pen.top + line_height(&pen);
-}
 
 static void
 paint_threads(struct canvas *canvas, const struct picture *picture, const struct layout *layout,
@@ -184,26 +64,27 @@ picture_encode(const struct picture *picture, const struct layout *layout, struc
     size_t width = layout->width * zoom, height = layout->height * zoom;
     sqlite3 *db = pixlog_analysis_db(picture->trace);
     struct canvas canvas = {0};
-    struct pen pen = {&canvas, max_size(width, 480), width < 1500 ? 2 : 3, 0, height};
     struct scale scale;
     char losses[512];
+    const struct legend legend = {
+        picture->subject, layout, &scale, losses, max_size(width, LEGEND_LEAST_WIDTH), height};
 
     if (width * height > MAX_PIXELS)
         return fail(error, UNSUPPORTED,
                     "a picture of %zu by %zu is too large; use a smaller --scale", width, height);
-    if (!describe_losses(db, losses, sizeof losses, error))
+    if (!describe_losses(db, losses, sizeof losses, error) ||
+        !scale_fit(&scale, picture->subject, picture->grid, picture->channel, picture->range, db,
+                   *losses, error))
         return false;
-    scale_fit(&scale, picture->subject, picture->grid, picture->channel, picture->range, db,
-              *losses);
     if (!picture->bare) {
-        width = pen.width;
-        height = put_legend(pen, picture, layout, &scale, losses);
+        width = legend.width;
+        height = legend_draw(&legend, &canvas);
     }
     if (!canvas_create(&canvas, width, height, error))
         return false;
     paint_threads(&canvas, picture, layout, &scale, zoom);
     if (!picture->bare)
-        put_legend(pen, picture, layout, &scale, losses);
+        legend_draw(&legend, &canvas);
 
     bool ok = canvas_encode(&canvas, png, error);
 

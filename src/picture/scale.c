@@ -2,8 +2,9 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
+#include "decode/base/keyed.h"
 #include "src/picture/colour.h"
 
 enum { FEW_AMOUNTS = 8 };
@@ -70,51 +71,94 @@ add_entry(struct scale *scale, uint32_t colour, const char *label)
     return entry->label;
 }
 
-/* The lowest values that occur, in order; one more than fit, if there are. */
-struct lowest {
-    double values[KEY_ENTRIES + 2];
-    size_t count;
+struct occurrence {
+    double value;
+    uint32_t unused; /* the rest of its key */
+    uint32_t threads;
 };
 
-static void
-note_value(struct lowest *lowest, double value)
+/* Stops at one more value than `most`. */
+static bool
+count_values(const struct scale *scale, const struct pixlog_grid *grid, size_t most,
+             struct keyed *values)
 {
-    size_t place = lowest->count;
+    struct occurrence *last = NULL;
 
-    while (place && lowest->values[place - 1] > value)
-        place--;
-    if (place && lowest->values[place - 1] == value)
-        return;
-    memmove(lowest->values + place + 1, lowest->values + place,
-            (lowest->count - place) * sizeof value);
-    lowest->values[place] = value;
-    lowest->count = min_size(lowest->count + 1, KEY_ENTRIES + 1);
+    for_each_cell (cell, grid) {
+        const struct occurrence key = {cell->value[scale->channel] + 0.0, 0, 0}; /* -0 is 0 */
+        bool is_new;
+
+        if (!isfinite(key.value) || values->count > most)
+            continue;
+        if ((!last || last->value != key.value) &&
+            !(last = keyed_get(values, sizeof *last, &key, &is_new)))
+            return false;
+        last->threads++;
+    }
+    return true;
 }
 
-static void
-add_values(struct scale *scale, const struct pixlog_grid *grid, const struct lowest *lowest,
-           sqlite3 *db)
+static int
+by_value(const void *left, const void *right)
 {
-    for (size_t i = 0; i < min_size(lowest->count, KEY_ENTRIES); i++) {
-        struct pixlog_cell cell = {0};
-        double value = cell.value[scale->channel] = lowest->values[i];
-        char *label = add_entry(scale, scale_colour(scale, &cell), "");
-        sqlite3_stmt *name = NULL;
-        error_report ignored;
+    const struct occurrence *a = left, *b = right;
 
-        if (scale->kind == PIXLOG_SCALE_INSTANCE)
-            name = sql_prepare(
-                db, &ignored,
-                "SELECT ' ' || name FROM names WHERE instance = %.0f AND geometry IS NULL", value);
-        if (grid->word_count)
-            snprintf(label, KEY_LABEL_SIZE, "%.40s", grid->words[(size_t)value]);
-        else
-            snprintf(label, KEY_LABEL_SIZE, value == floor(value) ? "%.10g%.24s" : "%.6g%.24s",
-                     value, sql_next(name) ? sql_text(name, 0) : "");
-        sqlite3_finalize(name);
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+static int
+commonest_first(const void *left, const void *right)
+{
+    const struct occurrence *a = left, *b = right;
+
+    return a->threads == b->threads ? by_value(a, b) : a->threads < b->threads ? 1 : -1;
+}
+
+/* Long names tend to differ at their ends, so one that does not fit loses its middle. */
+static bool
+label_value(char *label, const struct scale *scale, const struct pixlog_grid *grid, double value,
+            sqlite3 *db, error_report *error)
+{
+    sqlite3_stmt *row = sql_prepare(
+        db, error,
+        "SELECT iif(length(CAST(label AS BLOB)) < %d, label, substr(label, 1, %d) || '...' || "
+        "substr(label, -%d)) FROM (SELECT "
+        "coalesce(%Q, format(iif(?1 = round(?1), '%%.10g', '%%.6g'), ?1) || "
+        "coalesce((SELECT ' ' || name FROM names WHERE %d AND instance = ?1 AND geometry IS NULL), "
+        "'')) AS label)",
+        KEY_LABEL_SIZE, KEY_LABEL_SIZE / 10, KEY_LABEL_SIZE / 8,
+        grid->word_count ? grid->words[(size_t)value] : NULL, scale->kind == PIXLOG_SCALE_INSTANCE);
+
+    sqlite3_bind_double(row, 1, value);
+    snprintf(label, KEY_LABEL_SIZE, "%s", sql_next(row) ? sql_text(row, 0) : "");
+    return sql_finish(row, error);
+}
+
+/* Those that most threads have, in order. */
+static bool
+add_values(struct scale *scale, const struct pixlog_grid *grid, struct keyed *values, sqlite3 *db,
+           error_report *error)
+{
+    struct occurrence *shown = values->items;
+    size_t count = min_size(values->count, KEY_ENTRIES);
+
+    if (!count)
+        return true;
+    qsort(shown, values->count, sizeof *shown, commonest_first);
+    qsort(shown, count, sizeof *shown, by_value);
+    for (size_t i = 0; i < count; i++) {
+        struct pixlog_cell cell = {0};
+
+        cell.value[scale->channel] = shown[i].value;
+        scale->key[scale->key_count].threads = shown[i].threads;
+        if (!label_value(add_entry(scale, scale_colour(scale, &cell), ""), scale, grid,
+                         shown[i].value, db, error))
+            return false;
     }
-    if (lowest->count > KEY_ENTRIES)
-        add_entry(scale, COLOUR_PAPER, "and more; colours repeat");
+    if (values->count > count)
+        snprintf(add_entry(scale, COLOUR_PAPER, ""), KEY_LABEL_SIZE,
+                 "and %zu that fewer threads have; colours repeat", values->count - count);
+    return true;
 }
 
 static void
@@ -132,7 +176,7 @@ add_axes(struct scale *scale)
 }
 
 static void
-measure(struct scale *scale, const struct pixlog_grid *grid, struct lowest *lowest)
+measure(struct scale *scale, const struct pixlog_grid *grid)
 {
     for (size_t axis = 0; axis < channels_of(scale); axis++) {
         double least = INFINITY, greatest = -INFINITY;
@@ -142,41 +186,35 @@ measure(struct scale *scale, const struct pixlog_grid *grid, struct lowest *lowe
 
             if (!isfinite(value))
                 continue;
-            least = fmin(least, value);
-            greatest = fmax(greatest, value);
-            note_value(lowest, value);
+            least = value < least ? value : least;
+            greatest = value > greatest ? value : greatest;
         }
         scale->least[axis] = least;
         scale->greatest[axis] = greatest;
     }
 }
 
-void
-scale_fit(struct scale *scale, const struct pixlog_subject *subject, const struct pixlog_grid *grid,
-          size_t channel, const double *range, sqlite3 *db, bool may_lack_rays)
+/* A key of the values that occur, or a ramp. */
+static bool
+explain_values(struct scale *scale, const struct pixlog_grid *grid, sqlite3 *db,
+               error_report *error)
+{
+    bool is_amount = scale->kind == PIXLOG_SCALE_AMOUNT;
+    struct keyed values = {0};
+    bool ok = count_values(scale, grid, is_amount ? FEW_AMOUNTS : SIZE_MAX, &values) ||
+              fail_memory(error);
+
+    scale->has_ramp = is_amount && values.count > FEW_AMOUNTS;
+    ok = ok && (scale->has_ramp || add_values(scale, grid, &values, db, error));
+    keyed_release(&values);
+    return ok;
+}
+
+static void
+add_special_colours(struct scale *scale, const struct pixlog_grid *grid, bool may_lack_rays)
 {
     bool has_null = false, has_infinity = false;
-    struct lowest lowest = {0};
 
-    *scale = (struct scale){.subject = subject,
-                            .channel = channel,
-                            .kind = grid->word_count ? PIXLOG_SCALE_INDEX : subject->scale};
-    measure(scale, grid, &lowest);
-    if (range && scale->kind == PIXLOG_SCALE_AMOUNT) {
-        scale->least[0] = range[0];
-        scale->greatest[0] = range[1];
-    }
-    for (size_t i = 0; i < SCALE_STEPS; i++)
-        scale->ramp[i] = scale->kind == PIXLOG_SCALE_AMOUNT
-                             ? colour_of_amount((double)i / (SCALE_STEPS - 1))
-                             : colour_of_index(i);
-    scale->has_ramp = scale->kind == PIXLOG_SCALE_AMOUNT && (range || lowest.count > FEW_AMOUNTS);
-    for (const struct pixlog_swatch *swatch = subject->swatches; swatch && swatch->label; swatch++)
-        add_entry(scale, swatch->colour, swatch->label);
-    if (scale->kind >= PIXLOG_SCALE_DIRECTION && lowest.count)
-        add_axes(scale);
-    else if (!subject->swatches && !scale->has_ramp)
-        add_values(scale, grid, &lowest, db);
     for_each_cell (cell, grid) {
         uint32_t colour = scale_colour(scale, cell);
 
@@ -184,11 +222,39 @@ scale_fit(struct scale *scale, const struct pixlog_subject *subject, const struc
         has_infinity |= colour == COLOUR_INFINITE;
     }
     if (has_null)
-        add_entry(scale, COLOUR_NO_VALUE, subject->null_label);
+        add_entry(scale, COLOUR_NO_VALUE, scale->subject->null_label);
     if (has_infinity)
         add_entry(scale, COLOUR_INFINITE, "infinite");
     add_entry(scale, COLOUR_NO_RAY,
-              subject->value  ? "no value in the log"
-              : may_lack_rays ? "no ray in the log"
-                              : "no ray");
+              scale->subject->value ? "no value in the log"
+              : may_lack_rays       ? "not in the log: lost, left out or never traced"
+                                    : "no ray");
+}
+
+bool
+scale_fit(struct scale *scale, const struct pixlog_subject *subject, const struct pixlog_grid *grid,
+          size_t channel, const double *range, sqlite3 *db, bool may_lack_rays, error_report *error)
+{
+    *scale = (struct scale){.subject = subject,
+                            .channel = channel,
+                            .kind = grid->word_count ? PIXLOG_SCALE_INDEX : subject->scale};
+    measure(scale, grid);
+    if (range && scale->kind == PIXLOG_SCALE_AMOUNT) {
+        scale->least[0] = range[0];
+        scale->greatest[0] = range[1];
+        scale->has_ramp = true;
+    }
+    for (size_t i = 0; i < SCALE_STEPS; i++)
+        scale->ramp[i] = scale->kind == PIXLOG_SCALE_AMOUNT
+                             ? colour_of_amount((double)i / (SCALE_STEPS - 1))
+                             : colour_of_index(i);
+    for (const struct pixlog_swatch *swatch = subject->swatches; swatch && swatch->label; swatch++)
+        add_entry(scale, swatch->colour, swatch->label);
+    if (channels_of(scale) > 1 && scale->least[0] <= scale->greatest[0])
+        add_axes(scale);
+    if (channels_of(scale) == 1 && !subject->swatches && !scale->has_ramp &&
+        !explain_values(scale, grid, db, error))
+        return false;
+    add_special_colours(scale, grid, may_lack_rays);
+    return true;
 }

@@ -4,11 +4,12 @@
 
 #include "src/picture/cells.h"
 
-enum { SCALE_STEPS = 256, KEY_ENTRIES = 24, KEY_LABEL_SIZE = 64 };
+enum { SCALE_STEPS = 256, KEY_ENTRIES = 24, KEY_LABEL_SIZE = 256 };
 
 struct key_entry {
     char label[KEY_LABEL_SIZE];
     uint32_t colour;
+    size_t threads; /* that have this value; 0 if they were not counted */
 };
 
 struct scale {
@@ -24,9 +25,9 @@ struct scale {
 };
 
 /* `range` is NULL, or the two ends of an amount's scale.  Instances get their names from `db`. */
-void scale_fit(struct scale *scale, const struct pixlog_subject *subject,
+bool scale_fit(struct scale *scale, const struct pixlog_subject *subject,
                const struct pixlog_grid *grid, size_t channel, const double *range, sqlite3 *db,
-               bool may_lack_rays);
+               bool may_lack_rays, error_report *error);
 
 uint32_t scale_colour(const struct scale *scale, const struct pixlog_cell *cell);
 

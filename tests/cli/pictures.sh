@@ -50,6 +50,35 @@ test_the_courtyard_by_instance() {
     done
 }
 
+# legend FILE NAME: that of the instances, with this name for instance 0, as FILE.ppm.
+legend() {
+    printf 'instance,name\n0,%s\n' "$2" >names.csv
+    decode_capture courtyard --names names.csv --force
+    exits 0 pixlog image courtyard.db instance --site 0 --scale 1 -o a.png --force
+    pngtopnm a.png | pnmcut -top 81 >"$1.ppm"
+}
+
+test_legends_tell_names_apart() {
+    local long name count=0
+    needs pngtopnm
+    long=$(printf 'Level_01/Props/%.0s' {1..30})
+    for name in wall Wall стена Стена τοίχος 壁 墙 벽 "${long}a" "${long}b"; do
+        legend $((++count)) "$name"
+    done
+    same 10 "$(md5sum ./*.ppm | cut -d' ' -f1 | sort -u | wc -l)"
+}
+
+# Of 144 columns, the last 24 stay and the others are cut short.
+test_the_key_has_the_commonest_values() {
+    needs pngtopnm
+    decode_capture courtyard
+    sqlite3 courtyard.db 'UPDATE query_log SET instance = x; DELETE FROM query_log WHERE x < 120 AND y > 40'
+    exits 0 pixlog image courtyard.db instance --site 0 --scale 1 -o a.png
+    pixels a.png >all.txt
+    diff <(awk '$2 == 0 && $1 >= 120 && $1 < 144 { print $3 }' all.txt | sort -u) \
+        <(awk '$2 > 80 && $3 !~ /^(ffffff|202020|141414)$/ { print $3 }' all.txt | sort -u)
+}
+
 test_no_ray_is_not_zero() {
     decode_capture courtyard
     drawn courtyard.db candidates --site 2
