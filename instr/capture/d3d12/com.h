@@ -6,13 +6,11 @@
 #ifndef PIXLOG_D3D12_IMPLEMENTATION
 #ifdef _WIN32
 #include <windows.h>
-
-#include <d3d12.h>
 #else
 #include <wsl/winadapter.h>
+#endif
 
 #include <directx/d3d12.h>
-#endif
 #endif
 
 #if defined(__cplusplus) && !defined(CINTERFACE)
