@@ -97,9 +97,22 @@ instr_libpixlog_instr_la_SOURCES =
 instr_libpixlog_instr_la_LIBADD = instr/libinternal.la
 instr_libpixlog_instr_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 
+amalgamators = instr/amalgamate/header.awk instr/amalgamate/library.awk instr/amalgamate/sources.awk
+amalgamate = $(AWK) -v root=$(srcdir) -f $(srcdir)/instr/amalgamate/sources.awk
+EXTRA_DIST += $(amalgamators) instr/amalgamate/prologue.h
+
+# The library as one C file, for programs that are built without it.
+nodist_pkgdata_DATA = instr/pixlog_instr.c
+CLEANFILES += instr/pixlog_instr.c
+instr/pixlog_instr.c: $(amalgamators) instr/amalgamate/prologue.h instr/include/pixlog_instr.h \
+		$(instr_libinternal_la_SOURCES)
+	$(AM_V_GEN)$(MKDIR_P) instr && \
+	$(amalgamate) -f $(srcdir)/instr/amalgamate/library.awk instr/amalgamate/prologue.h \
+	    $(instr_libinternal_la_SOURCES) > $@.tmp && mv $@.tmp $@
+
 include_HEADERS += instr/include/pixlog.hlsli instr/include/pixlog_instr.h
 pkgconfig_DATA += instr/pixlog-instr.pc
 
 cli_tests += tests/cli/detail.sh tests/cli/execute.sh tests/cli/pipelines.sh tests/cli/shaders.sh
-cli_tests += tests/cli/values.sh
-EXTRA_DIST += tests/cli/raw_logs.sh
+cli_tests += tests/cli/single_file.sh tests/cli/values.sh
+EXTRA_DIST += tests/cli/raw_logs.sh tests/single_file/user.c

@@ -29,14 +29,14 @@ instr_capture_libcore_la_SOURCES = $(capture_core)
 d3d12_header = instr/include/pixlog_d3d12.h
 nodist_include_HEADERS = $(d3d12_header)
 CLEANFILES += $(d3d12_header)
-EXTRA_DIST += $(capture_d3d12) instr/capture/amalgamate.awk
+EXTRA_DIST += $(capture_d3d12)
 
 # Not $@, which an outdated dependency file can point into the source folder.
-$(d3d12_header): instr/capture/amalgamate.awk $(capture_d3d12) $(capture_core) \
+$(d3d12_header): $(amalgamators) $(capture_d3d12) $(capture_core) \
 		instr/format/bytes.h instr/format/dump.h instr/format/logs.h instr/format/side_table.h \
 		instr/format/steps.h
 	$(AM_V_GEN)$(MKDIR_P) instr/include && \
-	$(AWK) -f $(srcdir)/instr/capture/amalgamate.awk -v root=$(srcdir) -v name=PIXLOG_D3D12 \
+	$(amalgamate) -f $(srcdir)/instr/amalgamate/header.awk -v name=PIXLOG_D3D12 \
 	    $(capture_d3d12) $(capture_core) > $(d3d12_header).tmp && \
 	mv $(d3d12_header).tmp $(d3d12_header)
 

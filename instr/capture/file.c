@@ -2,15 +2,28 @@
 
 #ifdef _WIN32
 
+#include <string.h>
 #include <windows.h>
 
+/* Past MAX_PATH, a full path must start as \\?\C:\ or \\?\UNC\server\. */
 static const WCHAR *
 widen_path(const char *path, WCHAR *wide)
 {
-    int length =
-        MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, FILE_PATH_BYTES);
+    enum { PREFIX_ROOM = 6, ROOM = FILE_PATH_BYTES - PREFIX_ROOM };
+    WCHAR given[FILE_PATH_BYTES], *full = wide + PREFIX_ROOM;
 
-    return length ? wide : L"";
+    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given, FILE_PATH_BYTES))
+        return L"";
+
+    DWORD length = GetFullPathNameW(given, ROOM, full, NULL);
+
+    if (!length || length >= ROOM)
+        return L"";
+    if (length < MAX_PATH || full[2] == L'?')
+        return full;
+    if (full[1] == L':')
+        return (const WCHAR *)memcpy(full - 4, L"\\\\?\\", 4 * sizeof *full);
+    return (const WCHAR *)memcpy(full - 6, L"\\\\?\\UNC", 7 * sizeof *full);
 }
 
 void *

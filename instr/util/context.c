@@ -13,7 +13,7 @@ enum { CHUNK_BYTES = 64 << 10 };
 
 struct chunk {
     struct chunk *next;
-    max_align_t memory[];
+    uint64_t memory[];
 };
 
 struct context {
@@ -86,7 +86,7 @@ add_chunk(struct context *cx, size_t size)
 void *
 cx_alloc(struct context *cx, size_t count, size_t size)
 {
-    enum { ALIGNMENT = sizeof(uint64_t) };
+    enum { ALIGNMENT = sizeof *cx->chunks->memory };
 
     if (cx->allowance < ALIGNMENT || count > (cx->allowance - ALIGNMENT) / size)
         cx_fail(cx, NO_MEMORY, "needs more memory than its size allows");
