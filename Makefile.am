@@ -12,6 +12,7 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 pkgconfig_DATA =
+windows_tests =
 
 include schema/Makefile.inc
 include instr/Makefile.inc

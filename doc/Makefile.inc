@@ -14,7 +14,8 @@ dist_doc_DATA = \
 	doc/queries.md \
 	doc/rules.md \
 	doc/schema.md \
-	doc/stepping.md
+	doc/stepping.md \
+	doc/windows.md
 
 exampledir = $(docdir)/example
 dist_example_DATA = \
@@ -25,4 +26,4 @@ dist_example_DATA = \
 	doc/example/shadows.hlsl \
 	doc/example/trace.hlsli
 
-EXTRA_DIST += doc/pictures doc/quickstart.sh doc/setup.sh
+EXTRA_DIST += doc/pictures doc/quickstart.sh doc/setup.sh doc/windows-setup.sh doc/windows-zip.sh

@@ -104,11 +104,12 @@ parse_options(struct arguments *arguments, int argc, char **argv, error_report *
     for (int code; (code = getopt_long(argc, argv, shorts, tables.longs, NULL)) != -1;) {
         size_t index = 0;
 
-        if (code == ':')
+        /* MinGW's getopt gives ':' also for a value too many. */
+        if (code == ':' && !strchr(argv[optind - 1], '='))
             return fail_usage(error, command, "%s needs a value", argv[optind - 1]);
         if (code == '?' && optopt && optopt < HELP_CODE)
             return fail_short_option(command, argv, error);
-        if (code == '?')
+        if (code == '?' || code == ':')
             return fail_long_option(command, &tables, argv[optind - 1], error);
         if (code == 'h' || code == HELP_CODE) {
             arguments->wants_help = true;

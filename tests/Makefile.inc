@@ -51,7 +51,14 @@ TESTS = tests/allocation/run tests/unit/run $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = \
 	export PIXLOG_SOURCE='$(abs_top_srcdir)' PIXLOG_BUILD='$(abs_top_builddir)'; \
-	export PATH='$(abs_top_builddir)':"$$PATH":'$(abs_top_builddir)/data/harness';
+	export PATH='$(abs_top_builddir)':"$$PATH":'$(abs_top_builddir)/data/harness'; \
+	test -z "$$PIXLOG_WINDOWS_BUILD" || PATH='$(abs_top_srcdir)/tests/wine':"$$PATH";
+
+# For `tests/run --windows`: the scripts that run pixlog, and those that need Wine.
+without_pixlog = tests/cli/layers.sh tests/cli/self_test.sh
+windows_tests += tests/cli/windows.sh
+wine_tests = $(filter-out $(without_pixlog),$(cli_tests)) $(windows_tests)
+EXTRA_DIST += $(windows_tests) tests/wine/pixlog
 
 EXTRA_DIST += $(cli_tests) tests/cli/harness.sh tests/cli/lib.sh tests/cli/lint tests/cli/lint.jq
 EXTRA_DIST += .ci/layers.py tests/run tests/fuzz/run tests/fuzz/fuzz.h

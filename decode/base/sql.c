@@ -7,7 +7,7 @@
 #include "decode/base/os.h"
 #include "decode/base/text.h"
 
-enum { MAX_SQL_BYTES = 16 << 20 };
+enum { MAX_SQL_BYTES = 16 << 20, LOCK_WAIT_MS = 5000 };
 
 int
 sql_open(const char *path, int flags, sqlite3 **db)
@@ -19,7 +19,8 @@ sql_open(const char *path, int flags, sqlite3 **db)
     if (name)
         result = sqlite3_open_v2(name, db, flags | SQLITE_OPEN_NOMUTEX, NULL);
     free(name);
-    return result;
+    /* On Windows even readers shut each other out, for the moment of taking their locks. */
+    return result == SQLITE_OK ? sqlite3_busy_timeout(*db, LOCK_WAIT_MS) : result;
 }
 
 bool

@@ -93,6 +93,6 @@ shell_write_command(struct sink *sink, const char *command, const char *path, co
 {
     sink_format(sink, *path == '-' ? "pixlog %s %s -- " : "pixlog %s ", command, options);
     write_path(sink, path);
-    if (*path != '-')
+    if (*path != '-' && *options)
         sink_format(sink, " %s", options);
 }

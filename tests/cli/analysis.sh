@@ -23,7 +23,8 @@ test_summary() {
     exits 0 pixlog summary courtyard.db --json --site 0,2 --where 'y = 0'
     same '144 0' "$(json '.sites[].rays')"
     exits 0 pixlog summary courtyard.db
-    lacks out $'\e'
+    lacks out $'\e[1;'
+    on_windows || lacks out $'\e' # Wine's console moves the cursor
     holds "$(wc -l <out)" -le 40
 }
 
@@ -168,8 +169,9 @@ test_filters_take_lists_and_threads() {
 }
 
 test_suggested_commands_work() {
-    local name command
-    for name in -dash.db "é ü's.db" $'tab\t\\.db'; do
+    local name command names=(-dash.db "é ü's.db")
+    on_windows || names+=($'tab\t\\.db')
+    for name in "${names[@]}"; do
         exits 0 with_raw_files "$data/captures/faults" decode --output="$name"
         exits 1 pixlog check --site 1 -- "$name"
         command=$(sed -n 's/^  For example: //p' out)

@@ -78,6 +78,7 @@ replaces_the_target() {
 }
 
 test_replacing_keeps_links_and_modes() {
+    windows_lacks 'Unix links or modes'
     umask 022
     mkdir real
     each_writer replaces_the_target
@@ -93,6 +94,7 @@ test_replacing_keeps_links_and_modes() {
 }
 
 test_replacing_keeps_an_access_list() {
+    windows_lacks 'Unix links or modes'
     needs setfacl
     mkdir shared
     touch shared/listed.bin shared/unlisted.bin
@@ -159,7 +161,7 @@ copies() {
 
 test_more_shaders_than_open_files() {
     copies 300 "$data/dxil/repeat.dxil" s .dxil
-    ulimit -n 32
+    on_windows || ulimit -n 32
     exits 0 pixlog instrument s*.dxil -o logged
     exits 0 pixlog instrument s0300.dxil -o last.dxil --site-base 299
     cmp last.dxil logged/s0300.dxil
@@ -172,7 +174,7 @@ test_more_inputs_than_open_files() {
     for name in queries.bin candidates.bin query-counters.bin candidate-counters.bin; do
         copies 300 "$run/$name" run "/$name"
     done
-    ulimit -n 32
+    on_windows || ulimit -n 32
     exits 0 pixlog decode run* --sites "$run/sites.txt" --threads 8 -o a.db
     exits 0 pixlog pack run*/*.bin --sites "$run/sites.txt" -o b.bin
     exits 0 pixlog decode b.bin
@@ -200,6 +202,7 @@ test_a_full_disk_leaves_nothing() {
     for blocks in 8 600 2000; do
         (
             ulimit -f $blocks
+            if on_windows; then trap '' XFSZ; fi
             refuses 'small/a.db: cannot write' decode "$data/dump.bin" -o small/a.db
             refuses 'small/a.bin: cannot write' pack "$data/dump.bin" -o small/a.bin
             refuses 'small/a.csv: cannot write' export whole.db queries -o small/a.csv
@@ -217,12 +220,14 @@ test_an_interrupt_leaves_nothing() {
         SELECT i FROM n WHERE i % 1000 = 0' -o into/a.csv &
     while [[ -z $(ls -A into) ]] && kill -0 $!; do sleep 0.01; done
     kill -INT $!
-    exits 130 wait $!
+    exits "$INTERRUPTED" wait $!
     same '' "$(ls -A into)"
 }
 
 test_odd_file_names() {
-    for name in 'file:a?b.db' ':memory:' "it's é.db"; do
+    local names=("it's é.db" '#a%41.db')
+    on_windows || names+=('file:a?b.db' ':memory:')
+    for name in "${names[@]}"; do
         exits 0 pixlog decode "$data/dump.bin" -o "$name"
         same 4 "$(pixlog query "$name" 'SELECT count(*) FROM sites' --format csv | tail -n 1)"
     done

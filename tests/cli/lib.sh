@@ -85,6 +85,19 @@ needs() {
     done
 }
 
+on_windows() {
+    [[ ${PIXLOG_WINDOWS_BUILD-} ]]
+}
+
+# The status after Ctrl-C.  Wine passes on the last byte of STATUS_CONTROL_C_EXIT.
+# shellcheck disable=SC2034
+if on_windows; then INTERRUPTED=$((0x3A)); else INTERRUPTED=130; fi
+
+# windows_lacks WHAT: skips the rest of the test there.  .ci/run lists what it may lack.
+windows_lacks() {
+    ! on_windows || skip "no $1 on Windows"
+}
+
 # sql TRACE SQL: through the stock shell, with spaces between values and "; " between rows.
 sql() {
     sqlite3 -init /dev/null -batch -separator ' ' -nullvalue NULL "$1" "$2" | sed -z 's/\n$//; s/\n/; /g'

@@ -151,6 +151,7 @@ test_ply() {
 }
 
 test_the_report_in_a_browser() {
+    windows_lacks 'names with <'
     echo 'instance,name
 2,<img src=x onerror="document.title=1">' >names.csv
     decode_capture faults --names names.csv --segment '80,16,</table><script>document.title=1</script>'

@@ -180,7 +180,7 @@ port_read(port_handle handle, uint64_t offset, void *bytes, size_t size, size_t 
     do /* A pipe passes on an empty write, which is not its end. */
         code = code_of(
             ReadFile(native(handle), bytes, part_of(size), &count, place_at(offset, &place)));
-    while (!code && !count && GetFileType(native(handle)) == FILE_TYPE_PIPE);
+    while (!code && !count && PeekNamedPipe(native(handle), NULL, 0, NULL, NULL, NULL));
     *done = count;
     return code == ERROR_HANDLE_EOF || code == ERROR_BROKEN_PIPE ? 0 : code;
 }
