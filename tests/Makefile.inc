@@ -47,7 +47,7 @@ EXTRA_DIST += .ci/layers.py tests/runtime/bridge.awk tests/cli/run_shader.sh
 cli_tests += tests/cli/captures.sh tests/cli/files.sh tests/cli/folders.sh
 cli_tests += tests/cli/cases.sh tests/cli/frames.sh tests/cli/layers.sh tests/cli/self_test.sh
 
-TESTS = tests/allocation/run tests/unit/run $(cli_tests)
+TESTS = tests/allocation/run tests/unit/run $(hook_tests) $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = \
 	export PIXLOG_SOURCE='$(abs_top_srcdir)' PIXLOG_BUILD='$(abs_top_builddir)'; \

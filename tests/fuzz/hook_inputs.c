@@ -34,6 +34,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pixlog_result_free(&result);
     roots_extract(input, size % 2 ? "First" : NULL, &result);
     pixlog_result_free(&result);
+    roots_restore(input, &options, &(struct root_summary){0}, &result);
+    pixlog_result_free(&result);
     roots_remove(input, &result);
     pixlog_result_free(&result);
     pixlog_find_pdb(data, size,

@@ -9,7 +9,7 @@
 #include "instr/dxil/embedded_roots.h"
 
 bool
-creation_add(struct creation *creation, D3D12_SHADER_BYTECODE *slot)
+creation_add(struct creation *creation, D3D12_SHADER_BYTECODE *slot, enum slot_content content)
 {
     if (!slot || !slot->pShaderBytecode || !slot->BytecodeLength)
         return true;
@@ -20,6 +20,7 @@ creation_add(struct creation *creation, D3D12_SHADER_BYTECODE *slot)
         .slot = slot,
         .original = kept_copy(slot->pShaderBytecode, slot->BytecodeLength),
     };
+    use->survey = content == HOLDS_CODE ? shader_survey(use->original) : NULL;
     if (use->original && creation->uses_own_roots) {
         struct pixlog_options options = hook_shader_options();
 
@@ -54,7 +55,7 @@ obstacle_of(const struct creation *creation, const struct survey *survey)
 static bool
 instrument(const struct creation *creation, struct shader_use *use)
 {
-    const struct survey *survey = shader_survey(use->original);
+    const struct survey *survey = use->survey;
     struct placement placement = {creation->roots.space, creation->uses_own_roots,
                                   creation->before_rasterizer};
 
@@ -99,13 +100,11 @@ give_up_logging(struct creation *creation, const char *obstacle)
 static void
 report(const struct shader_use *use)
 {
-    const struct survey *survey = shader_survey(use->original);
-
     if (use->logging.size)
         shader_report_logging(use->original);
     if (use->obstacle)
         shader_report_unlogged(use->original, use->obstacle);
-    if (survey && survey->calls_trace_ray)
+    if (use->survey && use->survey->calls_trace_ray)
         shader_report_unlogged(use->original, "it calls TraceRay, and only RayQuery is logged");
 }
 

@@ -9,6 +9,7 @@
 struct shader_use {
     D3D12_SHADER_BYTECODE *slot; /* in the hook's copy of the description */
     struct kept *original;       /* a reference */
+    const struct survey *survey; /* NULL if it has no rays, or stands only for its root signature */
     const char *obstacle;        /* why it does not log; may be set beforehand */
 
     struct pixlog_result rooted; /* the original with extended root signatures, if any grew */
@@ -27,8 +28,11 @@ struct creation {
     void *user;
 };
 
+enum slot_content { HOLDS_CODE, HOLDS_ROOT };
+
 /* Adds nothing for a slot that is NULL or empty.  `uses` must have room.  False without memory. */
-bool creation_add(struct creation *creation, D3D12_SHADER_BYTECODE *slot);
+bool creation_add(struct creation *creation, D3D12_SHADER_BYTECODE *slot,
+                  enum slot_content content);
 
 /* Whether the root signatures in any shader grew. */
 bool creation_is_rerooted(const struct creation *creation);

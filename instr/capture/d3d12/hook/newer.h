@@ -44,4 +44,17 @@ typedef struct device14Vtbl {
 static const IID IID_device14 = {
     0x5F6E592D, 0xD895, 0x44C2, {0x8E, 0x4A, 0x88, 0xAD, 0x49, 0x26, 0xD3, 0x23}};
 
+typedef struct signature1 {
+    const struct signature1Vtbl *lpVtbl;
+} signature1;
+
+typedef struct signature1Vtbl {
+    ID3D12RootSignatureVtbl signature;
+    SIZE_T(STDMETHODCALLTYPE *GetSerializedSize)(signature1 *signature);
+    HRESULT(STDMETHODCALLTYPE *GetSerializedData)(signature1 *signature, void *data, SIZE_T size);
+} signature1Vtbl;
+
+static const IID IID_signature1 = {
+    0xC390BD7D, 0x9142, 0x4A95, {0xB0, 0x72, 0x6D, 0x34, 0x39, 0xAD, 0xE5, 0xC4}};
+
 #endif

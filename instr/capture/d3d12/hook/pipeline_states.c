@@ -134,7 +134,8 @@ find_shaders(struct request *request)
     for (size_t slot = 0; slot < SLOT_COUNT; slot++) {
         struct shader_use *use = &request->uses[creation->use_count];
 
-        if (!creation_add(creation, description->slots[slot]))
+        if (!creation_add(creation, description->slots[slot],
+                          slot == SLOT_ROOT ? HOLDS_ROOT : HOLDS_CODE))
             return false;
         if (!use->original)
             continue;
@@ -164,13 +165,11 @@ describe_logging(const struct request *request, struct logging_pipeline *logging
 
         if (!use->logging.size)
             continue;
-
-        const struct survey *survey = shader_survey(use->original);
-
         if (!count++)
-            utf8_from_narrow(logging->entry, sizeof logging->entry, survey->entry);
+            utf8_from_narrow(logging->entry, sizeof logging->entry, use->survey->entry);
         for (size_t axis = 0; axis < 3; axis++)
-            logging->group_size[axis] = use->original == launched ? survey->group_size[axis] : 0;
+            logging->group_size[axis] =
+                use->original == launched ? use->survey->group_size[axis] : 0;
     }
 }
 

@@ -1,4 +1,4 @@
-hook_sources += \
+pipelines_sources = \
 	instr/capture/d3d12/hook/attached.c instr/capture/d3d12/hook/attached.h \
 	instr/capture/d3d12/hook/creation.c instr/capture/d3d12/hook/creation.h \
 	instr/capture/d3d12/hook/description.c instr/capture/d3d12/hook/description.h \
@@ -19,6 +19,7 @@ hook_sources += \
 	instr/capture/d3d12/hook/wide_text.c instr/capture/d3d12/hook/wide_text.h \
 	instr/capture/hook/kept.c instr/capture/hook/kept.h \
 	instr/capture/hook/site_ids.c instr/capture/hook/site_ids.h
+hook_sources += $(pipelines_sources)
 
 instr_libinternal_la_SOURCES += \
 	instr/container/msf.c instr/container/msf.h \
@@ -28,6 +29,24 @@ instr_libinternal_la_SOURCES += \
 
 cli_tests += tests/cli/pdb.sh
 
+if DIRECTX
+if !WINDOWS
+hook_tests = tests/hook/run
+check_PROGRAMS += $(hook_tests)
+endif
+endif
+tests_hook_run_SOURCES = \
+	$(pipelines_sources) instr/capture/hook/system_posix.c \
+	tests/hook/com_test.c \
+	tests/hook/creation_test.c \
+	tests/hook/main.c \
+	tests/hook/mock.c tests/hook/mock.h \
+	tests/hook/roots_test.c
+tests_hook_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
+tests_hook_run_CFLAGS = $(DIRECTX_CFLAGS) -std=c11 -Wall -Wextra -Wno-missing-field-initializers \
+	-Wno-unused-parameter
+tests_hook_run_LDADD = instr/libinternal.la $(CHECK_LIBS)
+
 if FUZZERS
 noinst_PROGRAMS += tests/fuzz/hook_inputs tests/fuzz/pdb
 endif
@@ -36,3 +55,4 @@ tests_fuzz_hook_inputs_LDADD = instr/capture/hook/libhook.la
 tests_fuzz_hook_inputs_LDFLAGS = $(fuzzer)
 tests_fuzz_pdb_LDADD = instr/libinternal.la
 tests_fuzz_pdb_LDFLAGS = $(fuzzer)
+EXTRA_DIST += tests/hook/.clang-tidy

@@ -21,12 +21,71 @@ destroy_notes(void *data)
 
 static const struct attached_kind notes_kind = {destroy_notes};
 
+static SIZE_T STDMETHODCALLTYPE
+get_serialized_size(signature1 *signature)
+{
+    const struct kept *plain = root_notes_of((ID3D12RootSignature *)signature)->plain;
+
+    return plain ? plain->size : COM_REAL(signature, GetSerializedSize)(signature);
+}
+
+static HRESULT STDMETHODCALLTYPE
+get_serialized_data(signature1 *signature, void *data, SIZE_T size)
+{
+    const struct kept *plain = root_notes_of((ID3D12RootSignature *)signature)->plain;
+
+    /* What is too small for the plain one is too small for Direct3D's, and gets its error. */
+    if (!plain || !data || size < plain->size)
+        return COM_REAL(signature, GetSerializedData)(signature, data, size);
+    memcpy(data, plain->bytes, plain->size);
+    return S_OK;
+}
+
+static const struct root_notes *
+attach_notes(void *signature, struct root_notes *notes)
+{
+    static const struct com_method methods[] = {
+        COM_METHOD(signature1, GetSerializedSize, get_serialized_size),
+        COM_METHOD(signature1, GetSerializedData, get_serialized_data),
+    };
+
+    COM_INTERCEPT(signature, methods);
+    return attach(com_as(signature, &IID_ID3D12RootSignature), &notes_kind, notes);
+}
+
+/* The newest Direct3D hands out the signatures that it made from those inside shaders, which may
+ * have been extended. */
+static const struct root_notes *
+adopt(ID3D12RootSignature *stranger)
+{
+    signature1 *signature = com_as(stranger, &IID_signature1);
+    size_t size = signature ? COM_REAL(signature, GetSerializedSize)(signature) : 0;
+    uint8_t *bytes = size ? malloc(size) : NULL;
+    struct root_notes *notes = bytes ? calloc(1, sizeof *notes) : NULL;
+
+    if (notes && SUCCEEDED(COM_REAL(signature, GetSerializedData)(signature, bytes, size))) {
+        struct pixlog_options options = hook_shader_options();
+        struct pixlog_result plain;
+
+        if (roots_restore((struct span){bytes, size}, &options, &notes->summary, &plain))
+            notes->plain = kept_copy(plain.bytes, plain.size);
+        pixlog_result_free(&plain);
+    }
+    free(bytes);
+    if (notes && !notes->plain)
+        notes->summary =
+            (struct root_summary){.has_any = true, .obstacle = "its root signature lacks the log"};
+    return notes ? attach_notes(stranger, notes) : NULL;
+}
+
 const struct root_notes *
 root_notes_of(ID3D12RootSignature *signature)
 {
     static const struct root_notes unknown = {.summary = UNKNOWN_ROOT};
     const struct root_notes *notes = attached(signature, &notes_kind);
 
+    if (!notes && signature)
+        notes = adopt(signature);
     return notes ? notes : &unknown;
 }
 
@@ -65,8 +124,7 @@ extend(ID3D12Device *device, UINT nodes, struct span source, const char *name, R
             notes->summary.obstacle = "Direct3D refused its root signature with the log in it";
         }
     }
-    if (attach(com_as(longer ? longer : *made, &IID_ID3D12RootSignature), &notes_kind, notes) &&
-        longer) {
+    if (attach_notes(longer ? longer : *made, notes) && longer) {
         com_release(*made);
         *made = longer;
     } else {

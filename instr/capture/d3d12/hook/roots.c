@@ -106,6 +106,39 @@ roots_extend(struct span container, const struct pixlog_options *options,
     return result->size;
 }
 
+static void
+restore(struct context *cx, void *data)
+{
+    struct request *request = data;
+    struct dxbc container = dxbc_read(cx, request->input);
+    struct root_signature signature =
+        root_signature_read(cx, dxbc_find(&container, PART_ROOT_SIGNATURE));
+    struct span given = root_signature_write(cx, &signature);
+    size_t added = passes_buffers(request->options).count;
+
+    if (signature.parameters.count < added)
+        return;
+    signature.parameters.count -= added;
+
+    struct span plain = root_signature_write(cx, &signature), again = plain;
+
+    if (extend_one(cx, request, &again) && span_equal(again, given)) {
+        dxbc_set(cx, &container, PART_ROOT_SIGNATURE, plain);
+        return_container(cx, request, &container);
+    }
+}
+
+bool
+roots_restore(struct span extended, const struct pixlog_options *options,
+              struct root_summary *summary, struct pixlog_result *result)
+{
+    struct request request = {.input = extended, .options = options, .result = result};
+
+    api_run(restore, &request, extended.size, 0, result);
+    *summary = request.summary;
+    return result->size;
+}
+
 static const struct carried_root *
 choose(const carried_roots *roots, const char *name)
 {

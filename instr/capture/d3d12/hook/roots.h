@@ -41,6 +41,11 @@ bool roots_extend(struct span container, const struct pixlog_options *options,
  * subobject of this name, or without a name the container's own or its only global one. */
 bool roots_extract(struct span container, const char *name, struct pixlog_result *result);
 
+/* Returns whether roots_extend() could have made this blob, and then gives it as it was, with
+ * the summary that it had. */
+bool roots_restore(struct span extended, const struct pixlog_options *options,
+                   struct root_summary *summary, struct pixlog_result *result);
+
 /* Returns whether the shader had a signature of its own, and then gives it without. */
 bool roots_remove(struct span shader, struct pixlog_result *result);
 

@@ -141,10 +141,10 @@ copy_subobject(struct request *request, D3D12_STATE_SUBOBJECT *subobject, struct
         return true;
     case D3D12_STATE_SUBOBJECT_TYPE_DXIL_LIBRARY:
         subobject->pDesc = memcpy(&payload->library, original, sizeof payload->library);
-        return creation_add(&request->creation, &payload->library.DXILLibrary);
+        return creation_add(&request->creation, &payload->library.DXILLibrary, HOLDS_CODE);
     case STATE_SERIALIZED_GLOBAL_ROOT:
         subobject->pDesc = memcpy(&payload->root, original, sizeof payload->root);
-        return creation_add(&request->creation, &payload->root);
+        return creation_add(&request->creation, &payload->root, HOLDS_ROOT);
     case D3D12_STATE_SUBOBJECT_TYPE_SUBOBJECT_TO_EXPORTS_ASSOCIATION:
         subobject->pDesc = memcpy(&payload->association, original, sizeof payload->association);
         payload->association.pSubobjectToAssociate =
@@ -165,7 +165,7 @@ exclude_programs(struct request *request)
 
     for (size_t i = 0; i < request->creation.use_count; i++) {
         struct shader_use *use = &request->creation.uses[i];
-        const struct survey *survey = shader_survey(use->original);
+        const struct survey *survey = use->survey;
 
         if (survey && !*survey->unreadable && type != D3D12_STATE_OBJECT_TYPE_RAYTRACING_PIPELINE &&
             (type != D3D12_STATE_OBJECT_TYPE_COLLECTION || !survey->has_only_ray_stages))
