@@ -80,13 +80,15 @@ write_for_people(sqlite3 *db, const struct section *section, enum summary_style 
 static bool
 write_json(struct pixlog_analysis *trace, struct sink *sink, error_report *error)
 {
-    bool ok = pixlog_losses(trace, error);
+    bool ok = pixlog_losses(trace, error) &&
+              answer_json(trace, "{\"losses\": ", "SELECT * FROM answer_losses", sink, error);
 
-    for (size_t i = 0; ok && i < COUNT_OF(sections); i++) {
+    /* The last section is the losses again. */
+    for (size_t i = 0; ok && i + 1 < COUNT_OF(sections); i++) {
         char select[64];
 
         sqlite3_snprintf(sizeof select, select, "SELECT * FROM answer_%s", sections[i].key);
-        sink_format(sink, "%c\"%s\": ", i ? ',' : '{', sections[i].key);
+        sink_format(sink, ",\"%s\": ", sections[i].key);
         ok = answer_json(trace, "", select, sink, error);
     }
     sink_string(sink, ok ? "}\n" : "");

@@ -13,6 +13,7 @@ unpack() {
 
 # As a user who may not write here, which root always may.
 as_reader() {
+    windows_lacks 'Unix links or modes'
     if ((EUID)); then
         "$@"
     else
