@@ -134,7 +134,7 @@ attach(void *object, const struct attached_kind *kind, void *data)
     system_unlock(&attaching);
 
     data = kept ? kept->data : NULL;
-    release(&offered->unknown);
+    com_release(offered);
     return data;
 }
 
