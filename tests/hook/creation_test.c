@@ -141,11 +141,19 @@ START_TEST(shaders_without_rays_pass_through)
 }
 END_TEST
 
+/* Its own signature has 60 words, and is filled up here. */
 START_TEST(an_overridden_signature_is_no_obstacle)
 {
+    struct span code = span_of(shader("dxil/bindings-full"));
+    struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
+    struct pixlog_result full;
+
+    options.candidates = false;
+    pixlog_extend_root_signature(code.bytes, code.size, &options, &full);
     start();
-    ck_assert(pipeline_logs(new_pair(TYPE(VS), "dxil/stages-vs", TYPE(PS), "dxil/extras-denied")));
-    ck_assert_str_eq(world.unlogged, "");
+    ck_assert(pipeline_logs(new_compute(root, (D3D12_SHADER_BYTECODE){full.bytes, full.size})));
+    ck_assert(!pipeline_logs(new_compute(NULL, (D3D12_SHADER_BYTECODE){full.bytes, full.size})));
+    is_listed_once("cs shader full", "no room");
 }
 END_TEST
 
