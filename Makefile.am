@@ -2,6 +2,8 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS)
 AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS)
+# Compiles each file once.  The installed static libraries are made of the same objects.
+AM_LIBTOOLFLAGS = --tag=disable-static
 
 CLEANFILES =
 check_PROGRAMS =

@@ -91,6 +91,7 @@ endif
 decode_libpixlog_decode_la_SOURCES =
 decode_libpixlog_decode_la_LIBADD = decode/libinternal.la
 decode_libpixlog_decode_la_LDFLAGS = -version-info 1:0:1 -no-undefined
+decode_libpixlog_decode_la_LIBTOOLFLAGS =
 
 include_HEADERS += decode/include/pixlog_analysis.h decode/include/pixlog_decode.h
 pkgconfig_DATA += decode/pixlog-decode.pc

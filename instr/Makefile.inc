@@ -96,6 +96,7 @@ lib_LTLIBRARIES += instr/libpixlog-instr.la
 instr_libpixlog_instr_la_SOURCES =
 instr_libpixlog_instr_la_LIBADD = instr/libinternal.la
 instr_libpixlog_instr_la_LDFLAGS = -version-info 1:0:1 -no-undefined
+instr_libpixlog_instr_la_LIBTOOLFLAGS =
 
 amalgamators = instr/amalgamate/header.awk instr/amalgamate/library.awk instr/amalgamate/sources.awk
 amalgamate = $(AWK) -v root=$(srcdir) -f $(srcdir)/instr/amalgamate/sources.awk
