@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs missing packages, cross-builds for Windows, and makes build-windows/pixlog-windows.zip.
+# Usage: doc/windows-zip.sh [CONFIGURE_ARGUMENT]...
 set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=doc/setup.sh
@@ -7,7 +8,7 @@ source=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=doc/windows-setup.sh
 . "$source/doc/windows-setup.sh"
 
-build_for_windows
+build_for_windows "$@"
 cd "$source/build-windows"
 rm -rf pixlog pixlog-windows.zip
 mkdir -p pixlog/{data,doc,include,licences,src}

@@ -58,7 +58,7 @@ AM_TESTS_ENVIRONMENT = \
 without_pixlog = tests/cli/layers.sh tests/cli/self_test.sh
 windows_tests += tests/cli/windows.sh
 wine_tests = $(filter-out $(without_pixlog),$(cli_tests)) $(windows_tests)
-EXTRA_DIST += $(windows_tests) tests/wine/pixlog
+EXTRA_DIST += $(windows_tests) tests/wine/pixlog tests/wine/unzipped.sh
 
 EXTRA_DIST += $(cli_tests) tests/cli/harness.sh tests/cli/lib.sh tests/cli/lint tests/cli/lint.jq
 EXTRA_DIST += .ci/layers.py tests/run tests/fuzz/run tests/fuzz/fuzz.h
