@@ -23,8 +23,7 @@ test_summary() {
     exits 0 pixlog summary courtyard.db --json --site 0,2 --where 'y = 0'
     same '144 0' "$(json '.sites[].rays')"
     exits 0 pixlog summary courtyard.db
-    lacks out $'\e[1;'
-    on_windows || lacks out $'\e' # Wine's console moves the cursor
+    lacks out $'\e'
     holds "$(wc -l <out)" -le 40
 }
 
@@ -208,7 +207,8 @@ test_colour_only_on_a_terminal() {
     script -qec 'pixlog check faults.db' /dev/null >out || true
     has out $'\e[1;31merror'
     NO_COLOR=1 script -qec 'pixlog check faults.db' /dev/null >out || true
-    lacks out $'\e'
+    lacks out $'\e[1;'
+    on_windows || lacks out $'\e' # Wine's console hides the cursor
 }
 
 run_tests

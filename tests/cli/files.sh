@@ -19,13 +19,24 @@ test_wrong_files_are_named() {
     refuses 'is given twice' decode "$run/queries.bin" "$run/../faults/queries.bin" -o a.db
     refuses 'is not a stage' decode "$run/queries.bin" --stage warp -o a.db
     refuses 'is not a pixlog trace' query "$data/dump.bin" 'SELECT 1'
-    same 'empty.bin err faults.db out wide.txt' "$(shopt -s dotglob; echo *)"
+    same 'empty.bin err faults.db out wide.txt' "$(names_in .)"
 }
 
 test_a_huge_buffer_is_refused_at_once() {
     cp "$data/captures/faults/queries.bin" huge.bin
     truncate -s 5G huge.bin
     refuses 'larger than the 67108863 query records' decode huge.bin
+}
+
+test_records_past_4_gib() {
+    exits 0 pixlog pack "$data/captures/faults" -o near.bin
+    # Between the header and the rest goes a hole of 5 GiB, as a part that nobody knows.
+    head -c 16 near.bin >far.bin
+    printf 'HOLE\0\0\0\0\0\0\0\x40\1\0\0\0' >>far.bin
+    truncate -s +5G far.bin
+    tail -c +17 near.bin >>far.bin
+    exits 0 pixlog pack far.bin -o again.bin
+    cmp near.bin again.bin
 }
 
 test_a_newer_trace_is_refused() {

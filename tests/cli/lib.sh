@@ -85,6 +85,11 @@ needs() {
     done
 }
 
+# names_in FOLDER: hidden ones too, on one line.
+names_in() {
+    find "$1" -mindepth 1 -maxdepth 1 -printf '%f\n' | LC_ALL=C sort | paste -sd' '
+}
+
 on_windows() {
     [[ ${PIXLOG_WINDOWS_BUILD-} ]]
 }

@@ -22,7 +22,7 @@ gives_the_same() {
     local name program=(./user) options=(--pass "$1" --force)
     [[ $1 != debug ]] || options+=(--thread "0,0")
     if on_windows; then program=(wine user.exe); fi
-    (cd "$data/dxil" && cp "${@:2}" "$OLDPWD")
+    env -C "$data/dxil" cp -t "$PWD" "${@:2}"
     "${program[@]}" "$@"
     for name in "${@:2}"; do
         exits 0 pixlog instrument "$name" "${options[@]}" -o whole.dxil --sites whole.txt

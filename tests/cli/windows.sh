@@ -25,6 +25,23 @@ test_only_the_systems_libraries_are_needed() {
     done
 }
 
+# write_everything PIXLOG FOLDER
+write_everything() {
+    mkdir "$2"
+    "$1" decode "$data/firefly.bin" -o "$2/a.db" >/dev/null
+    "$1" export "$2/a.db" queries -o "$2/a.csv"
+    "$1" export "$2/a.db" queries -o "$2/a.ply"
+    "$1" summary "$2/a.db" --json >"$2/a.json"
+    "$1" report "$2/a.db" -o "$2/a.html"
+    "$1" instrument "$data/dxil/courtyard.dxil" -o "$2/a.dxil" --sites "$2/a.txt"
+}
+
+test_it_writes_the_same_bytes_as_on_linux() {
+    write_everything pixlog windows
+    write_everything "$PIXLOG_BUILD/pixlog" linux
+    diff -rq windows linux
+}
+
 test_names_in_any_script() {
     local name='光線 луч 🎯'
     cp -r "$run" "$name"
@@ -45,8 +62,28 @@ test_long_paths() {
     same 80 "$(rays "$long/run.db")"
     exits 0 pixlog diff "$long/run.db" "\\\\?\\Z:${PWD//\//\\}\\${long//\//\\}run.db"
     exits 0 pixlog instrument "$data"/dxil/{repeat,wrap}.dxil -o "$long/logged"
-    same 'logged run run.db' "$(cd "$long" && shopt -s dotglob && echo *)"
+    same 'logged run run.db' "$(names_in "$long")"
     holds -s "$long/logged/wrap.dxil"
+}
+
+test_the_header_saves_to_long_paths_in_any_script() {
+    local long
+    long=$(printf 'папка с довольно длинным именем %02d/' {1..12})
+    mkdir -p "$long"
+    cat >save.c <<END
+#include "instr/capture/file.c"
+int main(void)
+{
+    void *file = file_create("$long../part");
+
+    return !file || !file_append(file, "a\\n", 2) || !file_close(file) ||
+           file_rename("$long../part", "${long}dump", false) != FAILURE_NONE ||
+           !file_close(file_create("part")) || file_rename("part", "${long}dump", false) != FAILURE_EXISTS;
+}
+END
+    x86_64-w64-mingw32-gcc -I"$PIXLOG_SOURCE" save.c -o save.exe
+    LC_ALL=C.UTF-8 exits 0 wine save.exe
+    cmp "${long}dump" <(echo a)
 }
 
 test_drives_and_backslashes() {
@@ -72,7 +109,7 @@ test_names_that_no_file_can_have() {
     done
     refuses 'is a folder, not a file' query . 'SELECT 1'
     refuses 'Is a directory' inspect .
-    same 'err out' "$(shopt -s dotglob && echo *)"
+    same 'err out' "$(names_in .)"
 }
 
 test_outputs_that_differ_only_in_case_are_one() {
@@ -89,7 +126,7 @@ test_wildcards() {
     exits 0 pixlog decode 'run?\q*.BIN' '*/*can*t*.bin' --sites 'run1/s*s.txt' -o a.db
     same 160 "$(rays '*.db')"
     exits 0 pixlog instrument "$data/dxil/stages-?s.dxil" -o logged --pass none
-    same "$(cd "$data/dxil" && echo stages-?s.dxil)" "$(cd logged && echo *.dxil)"
+    same "$(echo stages-{as,ds,gs,hs,ms,ps,vs}.dxil)" "$(basename -a logged/*.dxil | xargs)"
     refuses 'run*/*.bi: matches no file' decode 'run*/*.bi'
     refuses 'none/*: matches no file' decode 'none/*'
 }
@@ -127,7 +164,7 @@ test_an_output_that_another_program_holds() {
     exec 3>&-
     wait $!
     cmp before faults.db
-    same 'before err faults.db keys out' "$(shopt -s dotglob && echo *)"
+    same 'before err faults.db keys out' "$(names_in .)"
 }
 
 # Each thread has a connection, and SQLite lets only one at a time take its lock.

@@ -267,7 +267,7 @@ port_status_of(port_handle handle, struct port_status *status)
 {
     BY_HANDLE_FILE_INFORMATION facts;
 
-    *status = (struct port_status){.kind = OS_SPECIAL};
+    *status = (struct port_status){.kind = OS_SPECIAL, .identity.number = (uint64_t)handle};
     if (GetFileType(native(handle)) != FILE_TYPE_DISK)
         return 0;
     if (!GetFileInformationByHandle(native(handle), &facts))

@@ -29,6 +29,7 @@ os_start_program(int *argc, char ***argv, error_report *error)
 
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
+    setvbuf(stdout, NULL, _IOFBF, BUFSIZ); /* or printf() gives a console one byte at a time */
     if (__wgetmainargs(argc, &wide, &environment, 0, &startup) != 0 ||
         !(*argv = calloc((size_t)*argc + 1, sizeof **argv)))
         return fail_memory(error);
