@@ -13,7 +13,6 @@ unpack() {
 
 # As a user who may not write here, which root always may.
 as_reader() {
-    windows_lacks 'Unix links or modes'
     if ((EUID)); then
         "$@"
     else
@@ -94,6 +93,7 @@ test_the_users_tables_stay_theirs() {
 }
 
 test_a_write_ahead_log_in_a_read_only_folder() {
+    windows_lacks 'Unix links or modes'
     decode_capture faults
     mkdir 'quiet é?' busy
     cp faults.db 'quiet é?'
@@ -114,6 +114,7 @@ test_an_interrupted_change_is_undone() {
         '.shell cp courtyard.db courtyard.db-journal mine' '.shell cp courtyard.db courtyard.db-journal theirs'
     exits 0 pixlog query mine/courtyard.db 'SELECT count(*) FROM queries'
     has out 33260
+    windows_lacks 'Unix links or modes'
     chmod -R a-w theirs
     exits 2 as_reader pixlog summary theirs/courtyard.db
     has err 'copy it with courtyard.db-journal'
