@@ -1,6 +1,9 @@
 # What the capture hook is tested with: an application, and a stand-in for Direct3D 12.  The stand-in
 # has the real library's name, so the application finds either.
-EXTRA_DIST += data/capture tests/capture/.clang-tidy
+cli_tests += tests/cli/hook_frames.sh tests/cli/hook_lists.sh tests/cli/hook_pipelines.sh
+cli_tests += tests/cli/hook_tools.sh
+EXTRA_DIST += data/capture tests/capture/.clang-tidy tests/cli/hook_lib.sh
+EXTRA_DIST += tests/bench/capture.py
 
 # COM in C converts function pointers, and its methods have parameters that they do not use.
 capture_test_cflags = -std=c11 -fvisibility=hidden $(DIRECTX_CFLAGS) $(filter -Werror,$(WARNINGS)) \
@@ -56,9 +59,9 @@ tests_capture_libstandin_la_SOURCES = \
 	tests/capture/com.h tests/capture/iids.c \
 	tests/capture/standin/buffer.c \
 	tests/capture/standin/commands.h \
+	tests/capture/standin/descriptors.c \
 	tests/capture/standin/device.c \
 	tests/capture/standin/gpu.c \
-	tests/capture/standin/heap.c \
 	tests/capture/standin/indirect.c \
 	tests/capture/standin/interpreter.c \
 	tests/capture/standin/launch.c \
@@ -75,6 +78,7 @@ tests_capture_libstandin_la_SOURCES = \
 	tests/capture/standin/standin.h \
 	tests/capture/standin/state_object.c \
 	tests/capture/standin/swap_chain.c \
+	tests/capture/standin/tiles.c \
 	tests/runtime/operations.c tests/runtime/query.c tests/runtime/wave.c
 tests_capture_libstandin_la_CFLAGS = $(capture_test_cflags)
 tests_capture_libstandin_la_LIBADD = instr/libinternal.la

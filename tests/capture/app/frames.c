@@ -45,16 +45,18 @@ end_list(struct recorder *recorder)
     recorder->finished[recorder->uses++ % IN_FLIGHT] = submit(recorder->queue, recorder->list);
 }
 
-/* Makes the file `paused`, and goes on when something removes it. */
+/* Makes the file `paused`, and holds F11 until something removes it. */
 static void
 pause_for_test(void)
 {
     FILE *file = fopen("paused", "w");
 
+    hold_key(true);
     if (!file || fclose(file))
         die("making the file paused", E_FAIL);
     while (access("paused", F_OK) == 0)
         usleep(10000);
+    hold_key(false);
 }
 
 /* In each frame, the direct queue has launch 1, then 2 in a bundle, then the draw 3.  The compute

@@ -44,6 +44,14 @@ describe_surface(void)
                                  .window = (uintptr_t)new_window()};
 }
 
+void
+hold_key(bool down)
+{
+    if (down)
+        SetForegroundWindow(new_window());
+    keybd_event(VK_F11, 0, down ? 0 : KEYEVENTF_KEYUP, 0);
+}
+
 static HRESULT
 present_dxgi(UINT flags)
 {
@@ -113,6 +121,11 @@ static void
 open_dxgi(bool legacy)
 {
     die("DXGI", E_NOTIMPL);
+}
+
+void
+hold_key(bool down)
+{
 }
 
 #endif

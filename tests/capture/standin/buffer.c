@@ -1,4 +1,4 @@
-/* Committed buffers: their addresses, their states, and which queue may write them. */
+/* Buffers: their addresses, their states, and which queue may write them. */
 #include "tests/capture/standin/standin.h"
 
 /* An address is a buffer's number, from 1, and then an offset. */
@@ -35,6 +35,7 @@ destroy(void *self)
 
     lock();
     free(buffer->bytes);
+    free(buffer->tiles);
     unlock();
 }
 
@@ -134,6 +135,7 @@ buffer_access(const struct submission *submission, uint64_t address, uint64_t si
            (double)buffer->size);
     demand(state != D3D12_RESOURCE_STATE_UNORDERED_ACCESS || buffer->allows_uav,
            "a buffer that allows no UAV was used as one");
+    tiles_check(buffer, offset, size);
     decay(submission, buffer);
     promote(buffer, state);
     demand((buffer->state & state) == state, "a buffer in state 0x%x was used in state 0x%x",

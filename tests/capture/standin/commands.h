@@ -40,7 +40,7 @@ struct gpu {
             const struct root *root;
             struct argument arguments[MAX_PARAMETERS];
         } bindings[BIND_POINTS];
-        const struct heap *heap;
+        const struct descriptor_heap *heap;
         uint32_t viewport[2];
         bool has_topology, forbids_writes, is_predicated_off;
     } state;

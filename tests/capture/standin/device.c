@@ -18,6 +18,7 @@ check_feature(void *device, D3D12_FEATURE feature, void *data, UINT size)
 {
     if (feature == D3D12_FEATURE_D3D12_OPTIONS)
         *(D3D12_FEATURE_DATA_D3D12_OPTIONS *)data = (D3D12_FEATURE_DATA_D3D12_OPTIONS){
+            .TiledResourcesTier = D3D12_TILED_RESOURCES_TIER_1,
             .ResourceBindingTier = D3D12_RESOURCE_BINDING_TIER_3};
     else if (feature == D3D12_FEATURE_D3D12_OPTIONS7)
         *(D3D12_FEATURE_DATA_D3D12_OPTIONS7 *)data =
@@ -47,11 +48,13 @@ static ID3D12Device7Vtbl device_methods = {
     METHOD(CreateCommandSignature, create_signature),
     METHOD(CreateCommittedResource, create_buffer),
     METHOD(CreateComputePipelineState, create_compute),
-    METHOD(CreateDescriptorHeap, create_heap),
+    METHOD(CreateDescriptorHeap, create_descriptor_heap),
     METHOD(CreateFence, create_fence),
     METHOD(CreateGraphicsPipelineState, create_graphics),
+    METHOD(CreateHeap, create_heap),
     METHOD(CreatePipelineLibrary, create_library),
     METHOD(CreatePipelineState, create_streamed),
+    METHOD(CreateReservedResource, create_reserved),
     METHOD(CreateRootSignature, create_root),
     METHOD(CreateShaderResourceView, create_srv),
     METHOD(CreateStateObject, create_state_object),

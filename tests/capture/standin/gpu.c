@@ -96,7 +96,7 @@ gpu_set_constants(struct gpu *gpu, const struct command *command)
 void
 gpu_set_heap(struct gpu *gpu, const struct command *command)
 {
-    gpu->state.heap = object_as(command->objects[0], &heap_class);
+    gpu->state.heap = object_as(command->objects[0], &descriptor_heap_class);
 }
 
 void

@@ -46,7 +46,7 @@ static struct view *
 view_of(const struct running *running, const struct ir_value *call, const union value *in)
 {
     const struct dxil_resource *resource = dxil_trace_handle(running->shader, call).resource;
-    const struct heap *heap = running->launch.heap;
+    const struct descriptor_heap *heap = running->launch.heap;
 
     if (resource)
         return &running->views[resource->class][resource->id];
@@ -67,6 +67,7 @@ word_at(const struct running *running, const struct view *view, uint64_t offset,
     demand(!writes || running->launch.may_write,
            "a UAV was written in a render pass that forbids it");
     demand(offset % 4 == 0 && (!view->size || offset < view->size), "a shader missed its view");
+    shader_writes += writes;
     return (uint32_t *)buffer_access(running->launch.submission, view->address + offset, 4, state,
                                      writes);
 }

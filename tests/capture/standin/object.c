@@ -7,6 +7,7 @@
 enum { MOST_METHODS = 128, REFUSED_STATUS = 70 };
 
 static struct object *newest;
+unsigned shader_writes;
 
 void
 refuse(const char *format, ...)
@@ -234,7 +235,7 @@ take_census(void)
         return;
     for (const struct object *object = newest; object; object = object->older)
         alive += object->references > 0;
-    fprintf(stderr, "%u objects are alive\n", alive);
+    fprintf(stderr, "%u objects are alive, and shaders wrote %u words\n", alive, shader_writes);
 }
 
 struct blob {

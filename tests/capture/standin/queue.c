@@ -8,11 +8,12 @@ struct fence {
 };
 
 struct step {
-    enum { EXECUTE, SIGNAL, WAIT } kind;
+    enum { EXECUTE, SIGNAL, WAIT, MAP } kind;
     struct fence *fence;
     uint64_t value;
     struct recording **recordings;
     size_t count;
+    struct tile_mapping mapping;
     struct clock clock; /* what the CPU knew as it asked for this */
     struct step *next;
 };
@@ -60,6 +61,8 @@ take_step(struct queue *queue)
         learn(&queue->clock, &step->fence->clock);
     if (step->kind == SIGNAL)
         set_fence(step->fence, step->value, &queue->clock);
+    if (step->kind == MAP)
+        tiles_map(&step->mapping);
     if (step->kind == EXECUTE) {
         queue->clock.ticks[queue->number]++;
         gpu_execute(&(struct submission){queue->number, &queue->clock}, step->recordings,
@@ -190,6 +193,19 @@ enqueue_wait(struct queue *queue, void *fence, UINT64 value)
     return enqueue(queue, (struct step){WAIT, object_as(fence, &fence_class), value});
 }
 
+static void
+enqueue_mapping(struct queue *queue, void *buffer, UINT regions,
+                const D3D12_TILED_RESOURCE_COORDINATE *start, const D3D12_TILE_REGION_SIZE *size,
+                void *heap, UINT ranges, const D3D12_TILE_RANGE_FLAGS *flags,
+                const UINT *first_in_heap, const UINT *counts)
+{
+    demand(regions == 1 && ranges == 1 && *counts == size->NumTiles &&
+               *flags == (heap ? 0 : D3D12_TILE_RANGE_FLAG_NULL),
+           "only one run of tiles is supported");
+    enqueue(queue,
+            (struct step){MAP, .mapping = {buffer, heap, start->X, *counts, *first_in_heap}});
+}
+
 /* Through a pointer on both systems, as in vkd3d-proton. */
 static D3D12_COMMAND_QUEUE_DESC *
 get_desc(struct queue *queue, D3D12_COMMAND_QUEUE_DESC *desc)
@@ -222,6 +238,7 @@ static ID3D12CommandQueueVtbl methods = {
     METHOD(GetDesc, get_desc),
     METHOD(SetMarker, ignore_event),
     METHOD(Signal, enqueue_signal),
+    METHOD(UpdateTileMappings, enqueue_mapping),
     METHOD(Wait, enqueue_wait),
 };
 

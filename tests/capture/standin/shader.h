@@ -33,7 +33,7 @@ struct launch {
     const char *function; /* in a library */
     const struct layout *layout;
     const struct argument *arguments;
-    const struct heap *heap;
+    const struct descriptor_heap *heap;
     bool may_write;
     uint32_t size[3]; /* in groups, if the shader has them */
 };

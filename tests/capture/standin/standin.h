@@ -7,7 +7,7 @@
  *
  *   STANDIN_BUFFER_BYTES=N   larger buffers cannot be made; 256 MiB by default
  *   STANDIN_UAVS=N           a shader with more UAVs cannot be compiled
- *   STANDIN_CENSUS=1         at exit, says how many objects are alive
+ *   STANDIN_CENSUS=1         at exit, counts the objects alive, and the words that shaders wrote
  */
 #ifndef PIXLOG_TESTS_CAPTURE_STANDIN_H
 #define PIXLOG_TESTS_CAPTURE_STANDIN_H
@@ -29,6 +29,8 @@ _Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1, 2);
 void *allocate(size_t size) RETURNS_NONNULL; /* zeroed */
 void *duplicate(const void *bytes, size_t size) RETURNS_NONNULL;
 uint64_t setting(const char *name, uint64_t otherwise);
+
+extern unsigned shader_writes; /* for the census */
 
 /* Append one zeroed item to an array, and give its address. */
 #define APPEND(items, count) ((items) = grow(items, count, sizeof *(items)), &(items)[(count)++])
@@ -137,6 +139,7 @@ struct buffer_object {
     struct object object;
     uint8_t *bytes;
     uint64_t size, address;
+    const void **tiles; /* if it is reserved: the heap behind each */
     bool allows_uav, keeps_state, was_promoted;
     D3D12_HEAP_TYPE heap;
     D3D12_RESOURCE_STATES state;
@@ -153,13 +156,13 @@ struct view {
     bool is_uav;
 };
 
-struct heap {
+struct descriptor_heap {
     struct object object;
     struct view *views;
     size_t count;
 };
 
-extern const struct class buffer_class, heap_class;
+extern const struct class buffer_class, descriptor_heap_class;
 
 HRESULT create_buffer(void *device, const D3D12_HEAP_PROPERTIES *heap, D3D12_HEAP_FLAGS flags,
                       const D3D12_RESOURCE_DESC *desc, D3D12_RESOURCE_STATES state,
@@ -171,9 +174,23 @@ uint8_t *buffer_access(const struct submission *submission, uint64_t address, ui
 void buffer_transition(const struct submission *submission, struct buffer_object *buffer,
                        D3D12_RESOURCE_STATES before, D3D12_RESOURCE_STATES after);
 
-/* heap.c */
+/* tiles.c */
 
-HRESULT create_heap(void *device, const D3D12_DESCRIPTOR_HEAP_DESC *desc, REFIID iid, void **out);
+struct tile_mapping {
+    void *buffer, *heap; /* no heap unmaps the tiles */
+    uint64_t first, count, first_in_heap;
+};
+
+HRESULT create_heap(void *device, const D3D12_HEAP_DESC *desc, REFIID iid, void **out);
+HRESULT create_reserved(void *device, const D3D12_RESOURCE_DESC *desc, D3D12_RESOURCE_STATES state,
+                        const D3D12_CLEAR_VALUE *clear, REFIID iid, void **out);
+void tiles_map(const struct tile_mapping *mapping);
+void tiles_check(const struct buffer_object *buffer, uint64_t offset, uint64_t size);
+
+/* descriptors.c */
+
+HRESULT create_descriptor_heap(void *device, const D3D12_DESCRIPTOR_HEAP_DESC *desc, REFIID iid,
+                               void **out);
 UINT descriptor_size(void *device, D3D12_DESCRIPTOR_HEAP_TYPE type);
 void create_srv(void *device, void *buffer, const D3D12_SHADER_RESOURCE_VIEW_DESC *desc,
                 struct view *descriptor);

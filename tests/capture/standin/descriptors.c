@@ -2,7 +2,7 @@
 #include "tests/capture/standin/standin.h"
 
 static D3D12_CPU_DESCRIPTOR_HANDLE *
-get_start(struct heap *heap, D3D12_CPU_DESCRIPTOR_HANDLE *start)
+get_start(struct descriptor_heap *heap, D3D12_CPU_DESCRIPTOR_HANDLE *start)
 {
     start->ptr = (SIZE_T)heap->views;
     return start;
@@ -11,20 +11,21 @@ get_start(struct heap *heap, D3D12_CPU_DESCRIPTOR_HANDLE *start)
 static void
 destroy(void *heap)
 {
-    free(((struct heap *)heap)->views);
+    free(((struct descriptor_heap *)heap)->views);
 }
 
 static ID3D12DescriptorHeapVtbl methods = {AS_CHILD,
                                            METHOD(GetCPUDescriptorHandleForHeapStart, get_start)};
 
-const struct class heap_class = {CLASS("descriptor heap", struct heap, methods),
-                                 {CHILD_IIDS, &IID_ID3D12Pageable, &IID_ID3D12DescriptorHeap},
-                                 destroy};
+const struct class descriptor_heap_class = {
+    CLASS("descriptor heap", struct descriptor_heap, methods),
+    {CHILD_IIDS, &IID_ID3D12Pageable, &IID_ID3D12DescriptorHeap},
+    destroy};
 
 HRESULT
-create_heap(void *device, const D3D12_DESCRIPTOR_HEAP_DESC *desc, REFIID iid, void **out)
+create_descriptor_heap(void *device, const D3D12_DESCRIPTOR_HEAP_DESC *desc, REFIID iid, void **out)
 {
-    struct heap *heap = object_new(&heap_class, device);
+    struct descriptor_heap *heap = object_new(&descriptor_heap_class, device);
 
     heap->count = desc->NumDescriptors;
     heap->views = allocate(heap->count * sizeof *heap->views);
