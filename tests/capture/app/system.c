@@ -58,10 +58,16 @@ seconds_now(void)
     return (double)now.QuadPart / (double)frequency.QuadPart;
 }
 
+static LONG WINAPI
+end_without_debugger(EXCEPTION_POINTERS *exception)
+{
+    return EXCEPTION_EXECUTE_HANDLER;
+}
+
 void
 crash(void)
 {
-    SetErrorMode(SEM_NOGPFAULTERRORBOX);
+    SetUnhandledExceptionFilter(end_without_debugger);
     RaiseException(EXCEPTION_ACCESS_VIOLATION, EXCEPTION_NONCONTINUABLE, 0, NULL);
     abort();
 }
