@@ -67,6 +67,7 @@ tests_capture_libstandin_la_SOURCES = \
 	tests/capture/standin/launch.c \
 	tests/capture/standin/library.c \
 	tests/capture/standin/list.c \
+	tests/capture/standin/list_tables.c \
 	tests/capture/standin/lock.c \
 	tests/capture/standin/object.c \
 	tests/capture/standin/pipeline.c \

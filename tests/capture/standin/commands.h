@@ -26,8 +26,21 @@ struct recording {
     struct recording *older;
 };
 
-/* list.c: the recording of a closed list of that type. */
+/* list.c */
+
+extern ID3D12GraphicsCommandList6Vtbl list_methods; /* no list has this table, but a copy */
+
+/* That of a closed list of that type. */
 struct recording *recording_of(const void *list, D3D12_COMMAND_LIST_TYPE type);
+
+/* list_tables.c */
+
+struct own_table {
+    ID3D12GraphicsCommandList6Vtbl methods;
+    unsigned openings;
+};
+
+const void *list_table(struct own_table *own, bool is_open);
 
 /* gpu.c */
 

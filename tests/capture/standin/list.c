@@ -27,6 +27,7 @@ struct list {
     struct recording *recording;
     bool is_open, is_in_pass, has_root[BIND_POINTS];
     D3D12_RENDER_PASS_FLAGS pass_flags;
+    struct own_table table;
 };
 
 static void
@@ -107,6 +108,7 @@ reset(struct list *list, void *given, void *pipeline)
     *list->recording = (struct recording){allocator, .older = allocator->newest};
     allocator->newest = list->recording;
     list->is_open = allocator->is_recording = true;
+    list->object.methods = list_table(&list->table, true);
     list->has_root[COMPUTE] = list->has_root[GRAPHICS] = false;
     if (pipeline)
         set_pipeline(list, pipeline);
@@ -120,6 +122,7 @@ close_list(struct list *list)
         return E_FAIL;
     demand(!list->is_in_pass, "a list was closed in a render pass");
     list->is_open = list->recording->allocator->is_recording = false;
+    list->object.methods = list_table(&list->table, false);
     return S_OK;
 }
 
@@ -307,7 +310,7 @@ execute_indirect(struct list *list, void *signature, UINT most, void *arguments,
            {offset, count_offset, most});
 }
 
-static ID3D12GraphicsCommandList6Vtbl methods = {
+ID3D12GraphicsCommandList6Vtbl list_methods = {
     AS_CHILD,
     METHOD(BeginEvent, event),
     METHOD(BeginRenderPass, begin_pass),
@@ -348,7 +351,7 @@ static ID3D12GraphicsCommandList6Vtbl methods = {
 };
 
 static const struct class list_class = {
-    CLASS("command list", struct list, methods),
+    CLASS("command list", struct list, list_methods),
     {CHILD_IIDS, &IID_ID3D12CommandList, &IID_ID3D12GraphicsCommandList,
      &IID_ID3D12GraphicsCommandList1, &IID_ID3D12GraphicsCommandList2,
      &IID_ID3D12GraphicsCommandList3, &IID_ID3D12GraphicsCommandList4,
@@ -373,6 +376,7 @@ create_list(void *device, UINT nodes, D3D12_COMMAND_LIST_TYPE type, void *alloca
     struct list *list = object_new(&list_class, device);
 
     list->type = type;
+    list->object.methods = list_table(&list->table, false);
     if (allocator)
         reset(list, allocator, pipeline);
     return object_return(list, iid, out);

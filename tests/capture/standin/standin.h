@@ -7,6 +7,7 @@
  *
  *   STANDIN_BUFFER_BYTES=N   larger buffers cannot be made; 256 MiB by default
  *   STANDIN_UAVS=N           a shader with more UAVs cannot be compiled
+ *   STANDIN_TABLES=1|2       each Reset rewrites a list's table of methods: all of it, or some
  *   STANDIN_CENSUS=1         at exit, counts the objects alive, and the words that shaders wrote
  */
 #ifndef PIXLOG_TESTS_CAPTURE_STANDIN_H
