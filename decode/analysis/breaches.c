@@ -154,7 +154,6 @@ write_sieves(struct finder *finder, enum record_kind kind, sqlite3_str *sql, err
                 return false;
         }
     }
-    sqlite3_str_appendall(sql, "0");
     return true;
 }
 
@@ -164,7 +163,8 @@ scan_log(struct finder *finder, enum record_kind kind, error_report *error)
     const struct conditions *chosen = &finder->analysis->chosen;
     sqlite3_str *sql = sqlite3_str_new(NULL);
     bool ok = write_sieves(finder, kind, sql, error);
-    char *sieves = sql_string_finish(sql, error);
+    char *whens = sql_string_finish(sql, error);
+    char *sieves = whens ? sqlite3_mprintf("CASE %sEND", whens) : NULL;
     const struct scan scan = {
         .view = rule_views[kind],
         .columns = "1",
@@ -179,7 +179,9 @@ scan_log(struct finder *finder, enum record_kind kind, error_report *error)
         .note = take_note,
     };
 
-    ok = ok && sieves && (strcmp(sieves, "0") == 0 || scan_run(finder->analysis, &scan, error));
+    ok = ok && whens && (sieves || fail_memory(error)) &&
+         (!*whens || scan_run(finder->analysis, &scan, error));
+    sqlite3_free(whens);
     sqlite3_free(sieves);
     return ok;
 }

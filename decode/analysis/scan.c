@@ -136,9 +136,9 @@ gains_from_ranges(const struct job *job, bool *gains, error_report *error)
 bool
 scan_run(const struct pixlog_analysis *analysis, const struct scan *scan, error_report *error)
 {
-    struct job job = {analysis, scan,
-                      sqlite3_mprintf("CASE WHEN %s AND (%s) THEN 1 END", scan->filter,
-                                      scan->sieve ? scan->sieve : "1")};
+    struct job job = {
+        analysis, scan,
+        sqlite3_mprintf("CASE WHEN %s THEN %s END", scan->filter, scan->sieve ? scan->sieve : "1")};
     int64_t last_id = 0;
     bool in_ranges = false;
     bool ok = (job.test || fail_memory(error)) && add_note(scan, analysis->db, error) &&

@@ -11,7 +11,8 @@ struct scan {
     struct pixlog_scanner scanner;
 
     /* Optional: a condition that is tried only on rows that pass the filter.  It may call
-     * pixlog_note(?3, ...), which is `note`, with scan_part() of its first argument. */
+     * pixlog_note(?3, ...), which is `note`, with scan_part() of its first argument.  Only a CASE
+     * can guard that call, since SQLite may work out either side of an AND or an OR first. */
     const char *sieve;
     void (*note)(sqlite3_context *context, int count, sqlite3_value **values);
 };

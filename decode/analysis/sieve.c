@@ -116,9 +116,10 @@ term_of_group(struct text term)
                            bound_of(greater, "greatest_"), TEXT_ARGUMENTS(greater));
 }
 
+/* Also counts the first terms that the totals can judge, which are quick to test. */
 static bool
 can_be_met(const struct sieve *sieve, const struct pixlog_analysis *analysis, bool *possible,
-           error_report *error)
+           size_t *quick_terms, error_report *error)
 {
     const char *groups = totals[sieve->statement->kind];
     sqlite3_str *sql = sqlite3_str_new(analysis->db);
@@ -130,8 +131,10 @@ can_be_met(const struct sieve *sieve, const struct pixlog_analysis *analysis, bo
 
         ok = ok && (test || fail_memory(error));
         if (ok &&
-            sql_is_valid(analysis->db, &ok, error, "SELECT 1 FROM %s WHERE (%s)", groups, test))
+            sql_is_valid(analysis->db, &ok, error, "SELECT 1 FROM %s WHERE (%s)", groups, test)) {
             sqlite3_str_appendf(sql, " AND (%s)", test);
+            *quick_terms += term == sieve->statement->terms.items + *quick_terms;
+        }
         sqlite3_free(test);
     }
 
@@ -187,6 +190,7 @@ reach_all_verdicts(struct sieve *sieve, const struct pixlog_analysis *analysis,
     return sql_finish(guilty, error) && ok;
 }
 
+/* Opens the sieve's WHEN, unless no site is guilty. */
 static bool
 write_sites(struct sieve *sieve, const struct pixlog_analysis *analysis, struct keyed *groups,
             sqlite3_str *sql, bool *possible, error_report *error)
@@ -201,32 +205,45 @@ write_sites(struct sieve *sieve, const struct pixlog_analysis *analysis, struct 
     ok = ok &&
          (!*possible || sql_integer(analysis->db, &has_innocent, error,
                                     "SELECT 1 FROM ray_totals WHERE site_id NOT IN (%s)", sites));
-    if (has_innocent)
-        sqlite3_str_appendf(sql, "site_id IN (%s) AND ", sites);
+    if (*possible)
+        sqlite3_str_appendf(sql, has_innocent ? "WHEN site_id IN (%s) AND " : "WHEN ", sites);
     sqlite3_free(sites);
     return ok && sites;
+}
+
+static void
+write_terms(const struct rule_statement *statement, size_t count, sqlite3_str *sql)
+{
+    for (const struct text *term = statement->terms.items; count--; term++) {
+        if (!is_soundness(statement, *term))
+            sqlite3_str_appendf(sql, "(%.*s) AND ", TEXT_ARGUMENTS(*term));
+    }
 }
 
 bool
 sieve_write(struct sieve *sieve, const struct pixlog_analysis *analysis, struct keyed *groups,
             const char *noted, sqlite3_str *sql, error_report *error)
 {
+    const struct rule_statement *statement = sieve->statement;
     bool possible = true, cheap = false;
+    size_t quick_terms = 0;
 
     /* One thread's rays are fewer than the totals. */
     if (!is_condition(analysis->chosen.thread) &&
-        (!can_be_met(sieve, analysis, &possible, error) ||
-         (possible && sieve->statement->verdict.start &&
+        (!can_be_met(sieve, analysis, &possible, &quick_terms, error) ||
+         (possible && statement->verdict.start &&
           !are_verdicts_cheap(sieve, analysis->db, &cheap, error)) ||
          (cheap && !write_sites(sieve, analysis, groups, sql, &possible, error))))
         return false;
     if (!possible)
         return true;
-    array_for (const struct text, term, &sieve->statement->terms) {
-        if (!is_soundness(sieve->statement, *term))
-            sqlite3_str_appendf(sql, "(%.*s) AND ", TEXT_ARGUMENTS(*term));
-    }
-    sqlite3_str_appendf(sql, "pixlog_note(?3, %u, %.*s, %s) OR\n", sieve->number,
-                        TEXT_ARGUMENTS(rule_detail(sieve->statement)), noted);
+    if (!cheap)
+        sqlite3_str_appendall(sql, "WHEN ");
+    /* The inner CASE decides.  The terms before it only spare most rows the cost of its NULL. */
+    write_terms(statement, quick_terms, sql);
+    sqlite3_str_appendall(sql, "CASE WHEN ");
+    write_terms(statement, statement->terms.count, sql);
+    sqlite3_str_appendf(sql, "1 THEN pixlog_note(?3, %u, %.*s, %s) END THEN 0\n", sieve->number,
+                        TEXT_ARGUMENTS(rule_detail(statement)), noted);
     return true;
 }

@@ -35,8 +35,8 @@ bool sieve_needs_sound(const struct rule_statement *statement);
 bool sieve_try(struct sieve *sieve, bool *usable, error_report *error);
 void sieve_release(struct sieve *sieve);
 
-/* Adds "terms AND pixlog_note(...) OR " to `sql`, unless nothing can meet them.  Adds to `groups`
- * the verdicts that it reaches on the way. */
+/* Adds a WHEN to `sql` that notes each row that meets the terms, and is never true; or nothing, if
+ * none can.  Adds to `groups` the verdicts that it reaches on the way. */
 bool sieve_write(struct sieve *sieve, const struct pixlog_analysis *analysis, struct keyed *groups,
                  const char *noted, sqlite3_str *sql, error_report *error);
 

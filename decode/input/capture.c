@@ -11,7 +11,9 @@ capture_add_log(struct capture *capture, const char *name, error_report *error)
     if (capture->logs.count == DUMP_MAX_SEGMENTS)
         (void)fail(error, UNSUPPORTED, "%s: more logs than the limit of %d", name,
                    DUMP_MAX_SEGMENTS);
-    else if (!array_push(&capture->logs, (struct ray_log){.name = name}))
+    else if (!array_push(
+                 &capture->logs,
+                 ((struct ray_log){.name = name, .first_of_run = (uint32_t)capture->logs.count})))
         (void)fail_memory(error);
     else
         return &capture->logs.items[capture->logs.count - 1];

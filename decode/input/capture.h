@@ -66,6 +66,7 @@ struct mark {
 /* The buffers of one run. */
 struct ray_log {
     const char *name;
+    uint32_t first_of_run; /* the place of the first log that this run of the program wrote */
     struct buffer buffers[LOG_KINDS];
     ARRAY(struct foreign_log) foreign;
     ARRAY(struct mark) marks;

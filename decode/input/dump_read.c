@@ -8,6 +8,7 @@ struct dump {
     const struct os_file *file;
     const char *name;
     struct ray_log *log; /* NULL until a part needs one */
+    bool goes_on;        /* that log is of the same run as the last */
     error_report *error;
 };
 
@@ -218,6 +219,7 @@ static bool
 read_end(struct dump *dump, const struct part *part)
 {
     (void)part;
+    dump->goes_on = dump->log;
     return end_log(dump);
 }
 
@@ -278,9 +280,12 @@ read_part(struct dump *dump, struct part *part)
                     dump->name, (unsigned long long)part->start);
     if (part->size < type.least || part->size > type.most || part->size % type.unit)
         return fail_part(dump, part, "has an impossible size");
-    if (type.of_log && !dump->log &&
-        !(dump->log = capture_add_log(dump->capture, dump->name, dump->error)))
-        return false;
+    if (type.of_log && !dump->log) {
+        if (!(dump->log = capture_add_log(dump->capture, dump->name, dump->error)))
+            return false;
+        if (dump->goes_on)
+            dump->log->first_of_run = dump->log[-1].first_of_run;
+    }
     return !type.read || (part->present < part->size && !type.even_if_cut) || type.read(dump, part);
 }
 
@@ -322,7 +327,7 @@ read_parts(struct dump *dump)
 bool
 dump_read(struct capture *capture, const struct os_file *file, error_report *error)
 {
-    struct dump dump = {capture, file, os_name(file), NULL, error};
+    struct dump dump = {capture, file, os_name(file), .error = error};
     uint8_t header[DUMP_HEADER_BYTES];
 
     if (os_size(file) < sizeof header)

@@ -133,6 +133,8 @@ write_parts(struct packer *packer)
     array_for (const struct ray_log, log, &capture->logs) {
         if (log != capture->logs.items)
             dump_put_next_run(&packer->writer);
+        if (log != capture->logs.items && log->first_of_run != log[-1].first_of_run)
+            dump_put_next_run(&packer->writer);
         if (!write_log(packer, log))
             return false;
     }

@@ -285,8 +285,7 @@ are_of_one_frame(const struct segment *a, const struct segment *b)
     uint32_t frame = a->launch[SEGMENT_FRAME];
 
     return frame == b->launch[SEGMENT_FRAME] &&
-           (a->log == b->log ||
-            (frame && a->log->buffers[QUERIES].file == b->log->buffers[QUERIES].file));
+           (a->log == b->log || (frame && a->log->first_of_run == b->log->first_of_run));
 }
 
 static bool

@@ -292,4 +292,28 @@ test_statistical() {
     has out 'Cannot tell (rays_lost)'
 }
 
+# pooled NAME HASH...: the courtyard as `capture` would have it, with each site a shader that has no lines.
+pooled() {
+    local id=0 hash
+    cp -r "$data/captures/courtyard" "$1"
+    chmod -R u+w "$1"
+    for hash in "${@:2}"; do
+        printf 'PIX_RAYQUERY_LOG_V1\noptions pooled=1\nsite id=%d local=0 stage=cs entry=main shader=%s\nEND_PIX_RAYQUERY_LOG_V1\n' $((id++)) "$hash"
+    done >"$1/sites.txt"
+    exits 0 pixlog decode "$1" -o "$1.db"
+}
+
+test_captured_sites_pair_by_their_code_and_never_by_id() {
+    needs jq
+    pooled a aa bb cc dd
+    pooled b bb aa cc dd
+    pooled c ee ff cc dd
+    sqlite3 b.db 'UPDATE query_log SET origin_y = origin_y + 99999 WHERE site_id < 2'
+    sqlite3 c.db 'UPDATE query_log SET origin_y = origin_y + 99999 WHERE site_id < 2'
+    exits 1 pixlog diff a.db b.db --json
+    same '0 1 1 0 2 2 3 3' "$(json '.sites | sort_by(.site_a)[] | .site_a, .site_b')"
+    exits 1 pixlog diff a.db c.db
+    has out 'Cannot tell (sites_ambiguous)'
+}
+
 run_tests

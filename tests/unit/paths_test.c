@@ -128,10 +128,49 @@ START_TEST(another_launch_size_is_another_pixel)
 }
 END_TEST
 
+/* A hit, and in the next log a ray from it: of one run, or of two.  `pack` then joins two such
+ * dumps. */
+START_TEST(a_frame_goes_on_only_in_its_own_run)
+{
+    const struct ray rays[] = {HIT(0, 0), {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}};
+    bytes dump = dump_begin();
+
+    for (size_t i = 0; i < 2; i++) {
+        bytes queries = {0};
+
+        add_query(&queries, rays[i]);
+        dump_add_text(&dump, "STAG", "cs");
+        dump_add_pair(&dump, "SEGM", 1, 0);
+        dump_add(&dump, "SEGX", "\1\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0", 20);
+        dump_add_logs(&dump, &queries, &(bytes){0}, 8);
+        for (int j = 0; j <= (_i == 1); j++)
+            dump_add_text(&dump, "NEXT", "");
+    }
+    sqlite3_close(decode_dump(&dump));
+
+    const struct pixlog_decode_options packing = {
+        .size = sizeof packing,
+        .inputs = {(const char *[]){"dump.bin", "copy.bin"}, 2},
+        .output = "both.bin",
+        .replace = true};
+    bytes copy = read_file("dump.bin");
+    struct outcome outcome = {0};
+
+    write_file("copy.bin", copy.items, copy.count);
+    free(copy.items);
+    require(pixlog_pack(&packing, &outcome.error), "%s", outcome.error.message);
+    decode_file(&outcome, "both.bin", (struct pixlog_decode_options){0});
+    assert_rows(outcome.db, "SELECT parent_id FROM queries",
+                _i ? "NULL; NULL; NULL; NULL" : "NULL; 1; NULL; 3");
+    sqlite3_close(outcome.db);
+}
+END_TEST
+
 void
 paths_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, parents_at_any_scale_and_place, 0, 4);
     tcase_add_loop_test(tests, no_parent_is_guessed, 0, 5);
     tcase_add_loop_test(tests, another_launch_size_is_another_pixel, 0, 2);
+    tcase_add_loop_test(tests, a_frame_goes_on_only_in_its_own_run, 0, 2);
 }

@@ -118,20 +118,24 @@ height_function(sqlite3_context *context, int count, sqlite3_value **values)
 }
 
 /* A family is the sites that differ only in their lines, which an edit moves.  Without lines, the
- * ID stands in for them. */
+ * ID stands in for them; but `capture` numbers sites as the program's threads happen to make
+ * pipelines, so there `code` does: the shader's hash and the site's place in it. */
 #define SITE_COLUMNS                                                                               \
-    "location, site_name, has_line, has_rays, family, callers, place, height, own_line"
+    "location, site_name, has_line, has_rays, family, callers, place, height, own_line, code"
 
 /* clang-format off */
 static const char sites_sql[] =
     "SELECT %d, site_id, location, site_name, line IS NOT NULL, "
     "  site_id IN (SELECT site_id FROM ray_totals WHERE %s), "
     "  json_array(stage, entry, source_function, pixlog_places(chain, 0)), callers, "
-    "  iif(line, pixlog_places(chain, 1), site_id), iif(line, pixlog_height(chain), site_id), "
-    "  iif(line, json_array(stage, entry, pixlog_places(file, 1), line, col), NULL) "
+    "  iif(line, pixlog_places(chain, 1), coalesce(code, site_id)), "
+    "  CASE WHEN line THEN pixlog_height(chain) WHEN code IS NULL THEN site_id END, "
+    "  iif(line, json_array(stage, entry, pixlog_places(file, 1), line, col), NULL), code "
     "FROM (SELECT site_id, location FROM site_totals) "
     "LEFT JOIN (SELECT *, file || ':' || line || ':' || coalesce(col, 0) || coalesce(' < ' || inlined_at, '') AS chain "
     "           FROM sites) ON id = site_id "
+    "LEFT JOIN (SELECT site_id, group_concat(key || value) AS code FROM site_properties "
+    "           WHERE key IN ('local', 'options.pooled', 'shader') GROUP BY 1 HAVING count(*) = 3) USING (site_id) "
     "LEFT JOIN (SELECT site_id, site_name FROM site_names) USING (site_id)";
 
 /* A family is settled if no line has moved, and shifted if all have moved alike. */
@@ -211,6 +215,7 @@ pair_by_callers(struct pixlog_analysis *const traces[SIDES], error_report *error
     sqlite3 *db = traces[SIDE_A]->db;
 
     return sql_script(db, layout_sql, error) && take_prints(traces, error) &&
+           pair_by(db, "code", ONE_EACH, error) &&
            pair_by(db, "iif(settled, family || place || digest, NULL)", EQUALLY_MANY, error) &&
            pair_by(db, "family || digest", EQUALLY_MANY, error) &&
            pair_by_rays(db, "family", error) &&
@@ -298,6 +303,6 @@ partner_sites(struct pixlog_analysis *const traces[SIDES],
     return pair_by_callers(traces, error) &&
            pair_by(db,
                    "iif(is_ambiguous OR id NOT IN (SELECT id FROM pixlog_things WHERE NOT "
-                   "has_line), NULL, id)",
+                   "has_line) OR code IS NOT NULL, NULL, id)",
                    ONE_EACH, error);
 }
