@@ -32,7 +32,7 @@ CREATE VIEW stats (
 SELECT name, value, meaning FROM statistic;
 
 CREATE VIEW unlogged (
-  -- What `pixlog capture` could not log.  It ran unchanged, and its rays are not in the trace.
+  -- What `pixlog capture` could not log.  It was left unchanged, and any rays of it are not in the trace.
   what,    -- A shader, pipeline or launch.
   reason,  -- In words.
   count    -- How often that was reported.

@@ -145,6 +145,31 @@ START_TEST(check_agrees_with_the_plain_rules)
 }
 END_TEST
 
+START_TEST(a_picture_has_only_the_chosen_rays)
+{
+#define HAS_CANDIDATE "EXISTS (SELECT 1 FROM candidates WHERE query_id = queries.id)"
+    const struct pixlog_filter filter = {.size = sizeof filter, .where = HAS_CANDIDATE};
+    const struct pixlog_subject rays = pixlog_subject_find("rays");
+    struct pixlog_decode_error error;
+    struct pixlog_grid grid;
+    double drawn = 0;
+
+    sqlite3_close(random_trace(1, 1, 2, 5000));
+
+    struct pixlog_analysis *analysis = pixlog_analysis_open("trace.db", NULL, &error);
+
+    require(pixlog_choose(analysis, &filter, &error) &&
+                pixlog_grid_gather(analysis, &rays, 1, &grid, &error),
+            "%s", error.message);
+    for (size_t i = 0; i < grid.cell_count; i++)
+        drawn += grid.cells[i].value[0];
+    ck_assert_int_eq(drawn, number(pixlog_analysis_db(analysis),
+                                   "SELECT count(*) FROM queries WHERE " HAS_CANDIDATE));
+    pixlog_grid_release(&grid);
+    pixlog_analysis_close(analysis);
+}
+END_TEST
+
 #define HEAD "SELECT id AS query_id FROM checked_queries WHERE "
 
 /* Statements that only look simple, or whose terms are easy to split wrongly. */
@@ -239,6 +264,7 @@ void
 rules_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, check_agrees_with_the_plain_rules, 0, 5);
+    tcase_add_test(tests, a_picture_has_only_the_chosen_rays);
     tcase_add_test(tests, a_users_statement_means_what_it_says);
     tcase_add_test(tests, any_statement_works_for_one_thread);
 }
