@@ -96,10 +96,11 @@ os_join(const char *folder, const char *name)
     size_t size = strlen(folder) + strlen(name) + 2;
     char *path = malloc(size);
     /* On Windows a path that is written with backslashes goes on with them. */
-    const char *separator = strchr(folder, OS_SEPARATORS[0]) ? OS_SEPARATORS : "/";
+    const char *separator = strchr(folder, OS_SEPARATORS[0]);
 
     if (path)
-        snprintf(path, size, "%s%.*s%s", folder, *os_base_name(folder) != '\0', separator, name);
+        snprintf(path, size, "%s%.*s%s", folder, *os_base_name(folder) != '\0',
+                 separator ? separator : "/", name);
     return path;
 }
 
