@@ -3,7 +3,7 @@
 
 windows_host=x86_64-w64-mingw32
 windows_packages=(gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev directx-headers-dev tcl zip)
-wine_packages=(wine wine64 clang)
+wine_packages=(wine wine64 xvfb clang)
 # Debian has no Windows builds of these, so they are built from its source packages, once.
 windows_sources=(sqlite3 jansson libcsv libpng1.6)
 windows_libraries=${WINDOWS_LIBRARIES:-$source/build-libraries}
