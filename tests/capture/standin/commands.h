@@ -31,7 +31,7 @@ struct recording {
 extern ID3D12GraphicsCommandList6Vtbl list_methods; /* no list has this table, but a copy */
 
 /* That of a closed list of that type. */
-struct recording *recording_of(const void *list, D3D12_COMMAND_LIST_TYPE type);
+struct recording *recording_of(const void *object, D3D12_COMMAND_LIST_TYPE type);
 
 /* list_tables.c */
 
