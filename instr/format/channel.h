@@ -37,6 +37,7 @@ enum seen {
     SEEN_FRAMES,
     SEEN_RIVALS,   /* processes with rays to log, when another had the dump */
     SEEN_UNHOOKED, /* child processes that could not take the hook */
+    SEEN_LINELESS, /* shaders that log, and have no PDB in the folders given */
     SEEN_KINDS,
 };
 
@@ -57,6 +58,7 @@ struct channel {
     _Atomic uint64_t kept_bytes;
     _Atomic uint32_t kept_frame;  /* the latest that has something in those */
     _Atomic uint32_t write_error; /* the system's code for why the dump stopped growing, or 0 */
+    char why_lineless[CHANNEL_PATH_BYTES]; /* of the first such shader */
 };
 
 #endif

@@ -92,6 +92,10 @@ warn_of_gaps(const struct job *job, const struct channel *channel)
     if (recorded->frames && last_wanted != FRAME_ON_REQUEST &&
         last_wanted > max_size(frames, recorded->last_frame))
         observer_warn(&console, "the capture ended before frame %u", last_wanted);
+    if (channel->seen[SEEN_LINELESS])
+        observer_warn(&console, "no source lines for %llu shader%s; the first is %.*s",
+                      COUNTED(channel->seen[SEEN_LINELESS]), (int)sizeof channel->why_lineless,
+                      channel->why_lineless);
     if (rivals)
         observer_warn(&console,
                       "only the first process with ray queries was captured; %llu more had some",

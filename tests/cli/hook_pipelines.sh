@@ -30,6 +30,8 @@ test_source_lines() {
     cp -R "$data/capture/pdb" pdb
     captures '--pdb pdb' pipelines
     rows "Compute $line; Stripped $line" "SELECT entry, line FROM sites WHERE file LIKE '%trace.hlsli' ORDER BY 1"
+    has messages 'no source lines for 3 shaders; the first is ps shader Pixel'
+    all_was_logged
 }
 
 test_root_signatures_without_room() {

@@ -22,13 +22,24 @@ two_nodes(ID3D12Device *device)
 static UINT
 add_ten(ID3D12Device *device)
 {
-    return 10 + COM_REAL(device, GetNodeCount)(device);
+    com_descend();
+
+    UINT count = 10 + COM_REAL(device, GetNodeCount)(device);
+
+    com_ascend();
+    return count;
 }
 
 static UINT
 other_tool(ID3D12Device *device)
 {
     return 100 + before_other_tool(device);
+}
+
+static UINT
+third_tool(ID3D12Device *device)
+{
+    return 1000 + before_other_tool(device);
 }
 
 static void
@@ -47,6 +58,8 @@ patched_device(UINT (*count_nodes)(ID3D12Device *))
     ID3D12Device *device = (ID3D12Device *)mock_device(NULL);
 
     device->lpVtbl->GetNodeCount = count_nodes;
+    device->lpVtbl->SetName =
+        (void *)count_nodes; /* so that vtables differ where we do not patch */
     ck_assert(COM_INTERCEPT(device, methods));
     return device;
 }
@@ -84,15 +97,51 @@ START_TEST(another_tool_may_patch_after_us)
 }
 END_TEST
 
-START_TEST(another_tool_may_copy_the_vtable)
+START_TEST(another_tool_may_copy_a_vtable)
 {
-    static device14Vtbl copy;
-    ID3D12Device *device = patched_device(two_nodes);
+    static device14Vtbl copies[2];
+    ID3D12Device *devices[] = {patched_device(one_node), patched_device(two_nodes)};
 
-    device->lpVtbl = memcpy(&copy, device->lpVtbl, sizeof copy);
-    ck_assert_uint_eq(COM_GET(device, GetNodeCount), 12);
-    ck_assert(COM_INTERCEPT(device, methods));
-    ck_assert_uint_eq(COM_GET(device, GetNodeCount), 12);
+    for (UINT i = 0; i < 2; i++) {
+        devices[i]->lpVtbl = memcpy(&copies[i], devices[i]->lpVtbl, sizeof copies[i]);
+        ck_assert_uint_eq(COM_GET(devices[i], GetNodeCount), 11 + i);
+        ck_assert(COM_INTERCEPT(devices[i], methods));
+        ck_assert_uint_eq(COM_GET(devices[i], GetNodeCount), 11 + i);
+    }
+}
+END_TEST
+
+static const struct com_method not_first[] = {
+    COM_METHOD(ID3D12Device5, RemoveDevice, remove_nothing),
+    COM_METHOD(ID3D12Device, GetNodeCount, add_ten),
+};
+
+START_TEST(a_slot_that_is_filled_again_is_patched_again)
+{
+    ID3D12Device *device = patched_device(one_node);
+
+    for (UINT turn = 1; turn < 12; turn++) {
+        device->lpVtbl->GetNodeCount = turn % 2 ? two_nodes : one_node;
+        ck_assert(COM_REINTERCEPT(device, not_first));
+        ck_assert_uint_eq(COM_GET(device, GetNodeCount), 11 + turn % 2);
+    }
+}
+END_TEST
+
+/* The hook runs before and after each tool, and the method once. */
+START_TEST(tools_that_were_taken_for_originals_do_not_loop)
+{
+    ID3D12Device *device = patched_device(one_node);
+
+    before_other_tool = device->lpVtbl->GetNodeCount;
+    for (int turn = 0; turn < 2; turn++) {
+        device->lpVtbl->GetNodeCount = other_tool;
+        ck_assert(COM_REINTERCEPT(device, not_first));
+        ck_assert_uint_eq(COM_GET(device, GetNodeCount), 121);
+    }
+    device->lpVtbl->GetNodeCount = third_tool;
+    ck_assert(COM_REINTERCEPT(device, not_first));
+    ck_assert_uint_eq(COM_GET(device, GetNodeCount), 1131);
 }
 END_TEST
 
@@ -222,7 +271,9 @@ com_tests(TCase *tests)
     tcase_add_test(tests, each_vtable_keeps_its_originals);
     tcase_add_test(tests, a_missing_interface_is_not_patched);
     tcase_add_test(tests, another_tool_may_patch_after_us);
-    tcase_add_test(tests, another_tool_may_copy_the_vtable);
+    tcase_add_test(tests, another_tool_may_copy_a_vtable);
+    tcase_add_test(tests, a_slot_that_is_filled_again_is_patched_again);
+    tcase_add_test(tests, tools_that_were_taken_for_originals_do_not_loop);
     tcase_add_test(tests, a_reloaded_library_is_patched_again);
     tcase_add_test(tests, data_dies_with_its_object);
     tcase_add_test(tests, more_objects_than_are_remembered_keep_their_data);

@@ -389,6 +389,23 @@ START_TEST(a_library_gives_back_the_pipeline_that_it_took)
 }
 END_TEST
 
+START_TEST(the_device_outlasts_what_a_library_kept)
+{
+    struct mock *counted = (struct mock *)(device = mock_intercepted_device());
+    void *pipeline = new_compute(NULL, shader("capture/embedded"));
+    ID3D12PipelineLibrary *library;
+
+    counted->inner_references++;
+    world.drops_device_first = true;
+    COM_CALL(device, CreatePipelineLibrary, NULL, 0, &IID_ID3D12PipelineLibrary, (void **)&library);
+    COM_CALL(library, StorePipeline, NULL, pipeline);
+    com_release(pipeline);
+    com_release(device);
+    com_release(library);
+    ck_assert(counted->references == 0 && world.revived_devices == 0 && world.alive == 1);
+}
+END_TEST
+
 /* State objects */
 
 static HRESULT
@@ -492,6 +509,7 @@ creation_tests(TCase *tests)
     tcase_add_test(tests, an_unknown_stream_runs_and_stays_out_of_caches);
     tcase_add_test(tests, a_twin_is_made_after_the_description_is_gone);
     tcase_add_test(tests, a_library_gives_back_the_pipeline_that_it_took);
+    tcase_add_test(tests, the_device_outlasts_what_a_library_kept);
     tcase_add_test(tests, subobjects_point_into_the_array_that_is_given);
     tcase_add_test(tests, a_work_graph_is_listed);
     tcase_add_test(tests, trace_ray_is_listed_beside_queries_that_log);

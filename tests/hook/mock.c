@@ -46,6 +46,11 @@ hook_count(enum seen what, uint64_t count)
 {
 }
 
+void
+hook_count_lineless(const char *shader, const char *why)
+{
+}
+
 const struct hook_settings *
 hook_settings(void)
 {
@@ -88,6 +93,7 @@ add_reference(struct mock *mock)
 {
     ULONG count = ++mock->references;
 
+    world.revived_devices += count == 1 && !mock->device && mock->inner_references;
     if (count == 1 && mock->device)
         mock->device->references++;
     return count;
@@ -116,8 +122,10 @@ release(struct mock *mock)
     ULONG left = --mock->references;
 
     if (!left) {
+        if (device && world.drops_device_first)
+            release(device);
         destroy_if_unused(mock);
-        if (device)
+        if (device && !world.drops_device_first)
             release(device);
     }
     return left;

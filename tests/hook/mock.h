@@ -39,6 +39,8 @@ struct mock {
 extern struct world {
     _Atomic int alive, logs;                 /* objects; references to the log */
     char tables[1 << 20], unlogged[1 << 12]; /* the second has a line "WHAT: REASON" for each */
+    bool drops_device_first; /* a child lets go of its device before its private data */
+    int revived_devices;     /* of those that an inner reference kept from being freed */
 
     /* Sees each stream or state object's description while it is valid, and gives the result. */
     HRESULT (*on_create)(const void *description);

@@ -1,5 +1,6 @@
 #include "instr/capture/hook/settings.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "instr/capture/hook/system.h"
@@ -50,6 +51,15 @@ void
 hook_count(enum seen what, uint64_t count)
 {
     hook_channel()->seen[what] += count;
+}
+
+void
+hook_count_lineless(const char *shader, const char *why)
+{
+    struct channel *channel = hook_channel();
+
+    if (channel->seen[SEEN_LINELESS]++ == 0)
+        snprintf(channel->why_lineless, sizeof channel->why_lineless, "%s: %s", shader, why);
 }
 
 /* Each process keeps its own tally, so that a launcher's window takes no request from the game. */

@@ -16,6 +16,7 @@ const struct hook_settings *hook_settings(void);
 struct pixlog_options hook_chosen_options(void);
 
 void hook_count(enum seen what, uint64_t count);
+void hook_count_lineless(const char *shader, const char *why);
 
 /* Whether the user asked for the next frame since the last call. */
 bool hook_take_request(void);

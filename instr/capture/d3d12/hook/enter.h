@@ -1,4 +1,4 @@
-/* com_enter() and com_leave(), for the methods of an object that has a datum of the hook's. */
+/* The start and the end of a hook, for the methods of an object that has a datum of the hook's. */
 #ifndef PIXLOG_HOOK_ENTER_H
 #define PIXLOG_HOOK_ENTER_H
 
@@ -9,6 +9,7 @@
 static inline void *
 enter_attached(void *object, const struct attached_kind *kind)
 {
+    com_descend();
     if (!com_enter())
         return NULL;
 
@@ -24,6 +25,7 @@ leave_attached(const void *datum)
 {
     if (datum)
         com_leave();
+    com_ascend();
 }
 
 #endif

@@ -49,6 +49,14 @@ struct com_method {
 bool com_intercept(void *object, const struct com_method *methods, size_t count);
 #define COM_INTERCEPT(object, methods) com_intercept(object, methods, COUNT_OF(methods))
 
+/* The same for vtables that Windows builds and may fill in again, as it does for lists.  It looks
+ * at every method, and takes whatever is not our hook for a new original.  Each hook of the table
+ * must start with com_descend() and end with com_ascend(), in case that calls the hook again. */
+bool com_reintercept(void *object, const struct com_method *methods, size_t count);
+#define COM_REINTERCEPT(object, methods) com_reintercept(object, methods, COUNT_OF(methods))
+void com_descend(void);
+void com_ascend(void);
+
 /* The method as it was before any patch, whether or not it has one. */
 com_function *com_real(const void *object, size_t slot);
 #define COM_REAL(object, method)                                                                   \
@@ -63,6 +71,9 @@ void com_leave(void);
 
 /* Another interface of the object, or NULL.  It adds no reference. */
 void *com_as(void *object, const IID *iid);
+
+/* Adds no reference, since the child has one. */
+ID3D12Device *device_of(void *child);
 
 /* Takes NULL. */
 void com_release(void *object);

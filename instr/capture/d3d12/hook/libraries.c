@@ -54,11 +54,27 @@ load_from_stream(ID3D12PipelineLibrary1 *library, LPCWSTR name,
     return load((ID3D12PipelineLibrary *)library, name, FORM_STREAM, native, iid, made);
 }
 
+/* A pipeline that goes with the library takes up its reference to the device once more, so the
+ * device must outlast this, in whichever order Direct3D lets go of things. */
+static ULONG STDMETHODCALLTYPE
+release(ID3D12PipelineLibrary *library)
+{
+    void *device = NULL;
+
+    COM_CALL(library, GetDevice, &IID_ID3D12Device, &device);
+
+    ULONG left = COM_REAL(library, Release)(library);
+
+    com_release(device);
+    return left;
+}
+
 static HRESULT STDMETHODCALLTYPE
 create(ID3D12Device1 *device, const void *serialized, SIZE_T size, REFIID iid, void **made)
 {
     static const struct com_method methods[] = {
         COM_METHOD(ID3D12PipelineLibrary, StorePipeline, store),
+        COM_METHOD(ID3D12PipelineLibrary, Release, release),
         COM_METHOD(ID3D12PipelineLibrary, LoadComputePipeline, load_compute),
         COM_METHOD(ID3D12PipelineLibrary, LoadGraphicsPipeline, load_graphics),
         COM_METHOD(ID3D12PipelineLibrary1, LoadPipeline, load_from_stream),

@@ -112,20 +112,6 @@ static const IID list_10_iid = {
 
 typedef void STDMETHODCALLTYPE set_program_method(command_list *list, const UINT *type);
 
-static struct device_log *
-find_log(command_list *list)
-{
-    ID3D12Device *device = NULL;
-
-    if (FAILED(COM_CALL(list, GetDevice, &IID_ID3D12Device, (void **)&device)))
-        return NULL;
-
-    struct device_log *log = device_log_find(device);
-
-    com_release(device);
-    return log;
-}
-
 /* It names a state object by an identifier, so any that traces is taken to log. */
 static void STDMETHODCALLTYPE
 set_program(command_list *list, const UINT *type)
@@ -133,7 +119,8 @@ set_program(command_list *list, const UINT *type)
     struct recording *recording = enter(list);
 
     if (recording && type) {
-        struct logging_pipeline any = {.log = *type == RAY_TRACING_PROGRAM ? find_log(list) : NULL};
+        struct logging_pipeline any = {
+            .log = *type == RAY_TRACING_PROGRAM ? device_log_find(device_of(list)) : NULL};
 
         recording_set_pipeline(recording, any.log ? &any : NULL, NULL);
         device_log_release(any.log);
@@ -357,7 +344,7 @@ intercept_list(command_list *list)
         COM_METHOD(ID3D12GraphicsCommandList, SetMarker, set_marker),
     };
 
-    return COM_INTERCEPT(list, methods);
+    return COM_REINTERCEPT(list, methods);
 }
 
 bool

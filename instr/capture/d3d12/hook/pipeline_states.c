@@ -63,18 +63,6 @@ pipeline_is_plain(ID3D12PipelineState *pipeline)
     return !notes || notes->is_plain;
 }
 
-ID3D12Device *
-device_of(void *child)
-{
-    ID3D12Device *device = NULL;
-
-    if (FAILED(
-            COM_CALL((ID3D12DeviceChild *)child, GetDevice, &IID_ID3D12Device, (void **)&device)))
-        return NULL;
-    com_release(device);
-    return device;
-}
-
 HRESULT
 pipeline_make_twin(ID3D12PipelineState *pipeline, ID3D12PipelineState **twin)
 {

@@ -16,7 +16,4 @@ bool pipeline_is_plain(ID3D12PipelineState *pipeline);
 /* Of one that is not.  Gives E_NOTIMPL if its description was not understood. */
 HRESULT pipeline_make_twin(ID3D12PipelineState *pipeline, ID3D12PipelineState **twin);
 
-/* Adds no reference, since the child has one. */
-ID3D12Device *device_of(void *child);
-
 #endif

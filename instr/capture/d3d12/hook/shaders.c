@@ -1,6 +1,5 @@
 #include "instr/capture/d3d12/hook/shaders.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "instr/capture/hook/output.h"
@@ -191,14 +190,12 @@ void
 shader_report_logging(struct kept *shader)
 {
     struct notes *notes = shader->notes;
-    char lines[2 * SURVEY_TEXT_SIZE];
 
     system_lock(&shader->lock);
     if (!notes->is_reported) {
         hook_output_side_table(notes->side_table);
-        snprintf(lines, sizeof lines, "source lines of %s", notes->survey.title);
         if (*notes->why_no_lines)
-            hook_output_unlogged(lines, notes->why_no_lines);
+            hook_count_lineless(notes->survey.title, notes->why_no_lines);
     }
     notes->is_reported = true;
     system_unlock(&shader->lock);
