@@ -62,6 +62,7 @@ instr_libinternal_la_SOURCES = \
 	instr/ir/verify.c \
 	instr/passes/annotate.c instr/passes/annotate.h \
 	instr/passes/debug.c \
+	instr/passes/early_depth.c \
 	instr/passes/gathering.c \
 	instr/passes/identity.c instr/passes/identity.h \
 	instr/passes/inline.c \

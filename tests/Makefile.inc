@@ -35,10 +35,11 @@ tests_allocation_run_LDFLAGS = \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
 	-Wl,--wrap=strdup,--wrap=strndup,--wrap=realpath,--wrap=fsync
 
-check_PROGRAMS += tests/runtime/run
+check_PROGRAMS += tests/runtime/instrument tests/runtime/run
+tests_runtime_instrument_LDADD = instr/libinternal.la
 tests_runtime_run_SOURCES = \
 	tests/runtime/main.c tests/runtime/operations.c tests/runtime/query.c tests/runtime/runtime.h \
-	tests/runtime/wave.c
+	tests/runtime/pool.c tests/runtime/wave.c
 tests_runtime_run_CFLAGS = -std=c11 -Wall -Wextra
 tests_runtime_run_LDFLAGS = -export-dynamic
 tests_runtime_run_LDADD = -ldl

@@ -62,3 +62,9 @@ void many(uint2 thread : SV_DispatchThreadID) {
 
 // Conservative depth limits how an added SV_Position may be interpolated.
 float nearer() : SV_DepthLessEqual { return CountCandidates(FenceRay(1, 0.3)); }
+
+// Only its discard stands against an early depth test.
+float4 masked(float4 position : SV_Position) : SV_Target {
+  clip(position.x - 1);
+  return CountCandidates(FenceRay(1, 0.3));
+}

@@ -56,8 +56,6 @@ typed_components(const struct ir_type *type)
 static struct view
 view_of(const struct dxil_shader *shader, const struct ir_value *handle)
 {
-    enum { IS_UAV = 1 << 12 };
-
     for (unsigned depth = 0; depth < IR_MAX_NESTING && handle->operand_count &&
                              (handle->op == IR_PHI || handle->op == IR_SELECT);
          depth++)
@@ -68,7 +66,7 @@ view_of(const struct dxil_shader *shader, const struct ir_value *handle)
     bool direct = resource && (!found.element || found.element == resource->global);
 
     if (found.properties && found.properties->operand_count == 2)
-        return (struct view){found.properties->operands[0]->bits & IS_UAV, direct,
+        return (struct view){found.properties->operands[0]->bits & HANDLE_IS_UAV, direct,
                              (uint8_t)found.properties->operands[0]->bits,
                              (uint8_t)(found.properties->operands[1]->bits >> 8)};
     if (!found.properties && direct && dxop_of(handle) != DXOP_HANDLE_FROM_BINDING)

@@ -17,6 +17,7 @@ enum dxil_semantic {
     SV_CULL_DISTANCE = 7,
     SV_PRIMITIVE_ID = 10,
     SV_SAMPLE_INDEX = 12,
+    SV_TARGET = 16,
     SV_DEPTH = 17,
     SV_DEPTH_LESS_EQUAL = 18,
     SV_DEPTH_GREATER_EQUAL = 19,

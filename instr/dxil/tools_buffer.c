@@ -107,7 +107,6 @@ static struct ir_value *
 make_handle(const struct dxil_shader *shader, struct ir_builder *b,
             const struct dxil_resource *buffer)
 {
-    enum { IS_UAV = 1 << 12 };
     struct ir_module *module = b->module;
     struct ir_value *reg = ir_u32(module, buffer->first), *uniform = ir_zero(module, module->i1),
                     *handle;
@@ -129,7 +128,7 @@ make_handle(const struct dxil_shader *shader, struct ir_builder *b,
         return handle;
     return dxop_call(
         b, DXOP_ANNOTATE_HANDLE, NULL,
-        VALUES(handle, constant_struct(module, 'P', WORDS(IS_UAV | KIND_RAW_BUFFER, 0))));
+        VALUES(handle, constant_struct(module, 'P', WORDS(HANDLE_IS_UAV | KIND_RAW_BUFFER, 0))));
 }
 
 /* Each function makes it once, at its very start. */

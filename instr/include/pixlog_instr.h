@@ -114,6 +114,10 @@ struct pixlog_options {
      * PIXLOG_U_QUERIES.  That buffer gives the capacity, and switches the logging on and off. */
     bool pooled;
 
+    /* The ray query pass: gives a pixel shader [earlydepthstencil] if that cannot change what it
+     * draws, so that hidden pixels still trace nothing.  Not for use with alpha-to-coverage. */
+    bool keeps_early_depth;
+
     /* DXC's PDB, for a shader with no debug information inside; see pixlog_find_pdb().  One that is
      * of another shader, or has no source lines, is refused. */
     struct pixlog_shader pdb;
@@ -123,7 +127,7 @@ struct pixlog_options {
 #define PIXLOG_DEFAULT_OPTIONS                                                                     \
     {sizeof(struct pixlog_options), PIXLOG_PASS_RAYQUERY, PIXLOG_DEFAULT_SPACE, PIXLOG_ANY_ROW,    \
      PIXLOG_DEFAULT_CAPACITY, true, 2, 0, 0, 1, {0, 0, 0}, {UINT32_MAX, UINT32_MAX, UINT32_MAX},   \
-     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0, false, false, {NULL, 0, NULL}}
+     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0, false, false, false, {NULL, 0, NULL}}
 /* clang-format on */
 
 struct pixlog_result {

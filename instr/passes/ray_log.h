@@ -39,6 +39,10 @@ ray_site_id(const struct ray_log *log, const struct trace_site *site)
 
 void ray_log_operations(struct ray_log *log);
 
+/* early_depth.c: before the log's buffers are added. */
+
+void ray_keep_early_depth(struct dxil_shader *shader);
+
 /* ray_values.c */
 
 void ray_log_values(struct ray_log *log);

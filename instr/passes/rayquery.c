@@ -144,6 +144,8 @@ run(struct pass *pass)
     find_operations(&log);
     log.last_commits = last_commits_find(shader, &log.operations);
     ray_table_write(&log, &pass->table);
+    if (options->keeps_early_depth)
+        ray_keep_early_depth(shader);
     if (options->pooled)
         add_pool(&log);
     else

@@ -36,6 +36,7 @@ tests_capture_libapp_la_SOURCES = \
 	tests/capture/app/misuse.c \
 	tests/capture/app/pipelines.c \
 	tests/capture/app/present.c \
+	tests/capture/app/queues.c \
 	tests/capture/app/scenarios.def \
 	tests/capture/app/scene.c \
 	tests/capture/app/state_objects.c \

@@ -10,7 +10,7 @@ sizes() {
 test_root_signature_changes() {
     captures '' roots
     launches '1:1 1:2 1:3 1:4 1:5 1:6 1:8 1:9'
-    sizes '8 2 1; 16 2 1; 24 2 1; NULL NULL NULL; 40 2 1; 48 2 1; 64 2 1; 72 2 1'
+    sizes '8 2 1; 16 2 1; 24 2 1; 32 2 1; 40 2 1; 48 2 1; 64 2 1; 72 2 1'
     all_was_logged
 }
 

@@ -2,6 +2,7 @@
  *
  *   shader=FILE.so  entry=NAME (repeats)   what to run, for every x, y and z of size=
  *   pixel=1         integer inputs read z, not x and y
+ *   pool=BYTES      u3 is a pool with so much room, which has lost=N rays already; 0 is idle
  *   helpers=1       odd columns are helper lanes
  *
  * A wave is WAVE_LANES threads of a row.  effects.bin has a hash of each invocation's outputs.
@@ -104,6 +105,31 @@ launch(const char *entry, const uint32_t size[3], FILE *effects)
     }
 }
 
+static void
+launch_all(const uint32_t size[3], FILE *effects)
+{
+    for (; machine.launch[2] < number("frames", "1"); machine.launch[2]++) {
+        for (char **argument = arguments; *argument; argument++) {
+            if (value_of(*argument, "entry"))
+                launch(value_of(*argument, "entry"), size, effects);
+        }
+    }
+}
+
+static void
+launch_with_pool(const uint32_t size[3], FILE *effects)
+{
+    struct buffer *bound = &machine.buffers[HANDLE_TOOLS + 2], logs[4];
+    struct buffer pool = pool_create(number("pool", "0"), number("lost", "0"));
+
+    memcpy(logs, bound, sizeof logs);
+    memcpy(bound, (struct buffer[4]){[1] = pool}, sizeof logs);
+    launch_all(size, effects);
+    memcpy(bound, logs, sizeof logs);
+    pool_empty(pool, logs);
+    free(pool.bytes);
+}
+
 /* `buffers` are the counters, and then the records. */
 static void
 start_log(const struct log_plan *plan, const struct buffer buffers[2])
@@ -151,12 +177,10 @@ main(int argc, char **argv)
     machine.helpers = number("helpers", "0");
     memcpy(machine.launch, size, 2 * sizeof *size);
 
-    for (; machine.launch[2] < number("frames", "1"); machine.launch[2]++) {
-        for (char **argument = arguments; *argument; argument++) {
-            if (value_of(*argument, "entry"))
-                launch(value_of(*argument, "entry"), size, effects);
-        }
-    }
+    if (option("pool", NULL))
+        launch_with_pool(size, effects);
+    else
+        launch_all(size, effects);
     for (size_t i = 0; i < sizeof files / sizeof files[0]; i++) {
         FILE *file = create(files[i].name);
 

@@ -12,7 +12,7 @@ else
 hook_sources += instr/capture/hook/system_posix.c
 endif
 hook_ldflags = -module -avoid-version -no-undefined
-hook_cflags = $(AM_CFLAGS) $(DIRECTX_CFLAGS) -D_WINSOCKAPI_
+hook_cflags = $(AM_CFLAGS) $(DIRECTX_CFLAGS)
 
 include instr/capture/d3d12/hook/pipelines.inc
 include instr/capture/d3d12/hook/commands.inc

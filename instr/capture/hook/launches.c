@@ -68,10 +68,11 @@ drop(struct launch_list *list, struct launch *launch)
     free_text(launch);
 }
 
+/* Backwards, so that the tickets are taken again in a row. */
 void
 launch_list_clear(struct launch_list *list)
 {
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = list->count; i-- > 0;)
         drop(list, &list->items[i]);
     free(list->items);
     list->items = NULL;

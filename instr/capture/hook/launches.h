@@ -12,6 +12,8 @@ struct launch {
     uint64_t count;   /* of the launches that share the ticket, and so cannot be told apart */
     bool is_indirect; /* the GPU decides how many of those run */
 
+    bool fills_viewport; /* so its width and height are those of the list that runs it */
+
     char *path;             /* of the markers */
     uint32_t ended_outside; /* as in struct markers */
     char *owner;            /* the name of its list or queue, for want of markers */

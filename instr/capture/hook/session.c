@@ -6,10 +6,12 @@
 #include "instr/capture/hook/settings.h"
 #include "instr/capture/hook/system.h"
 
-/* A queue may be held by a fence that the program signals only after we return, and nothing tells
- * that from a slow queue.  So a turn gets the first to start in.  One that has started needs no
- * more from the program, and the second only guards against a GPU that hangs. */
-enum { START_MILLISECONDS = 1000, FINISH_MILLISECONDS = 60000 };
+/* How long to wait for a turn to start.  Its queue may be held by a fence that the program signals
+ * only after we return, and nothing tells that from a slow queue. */
+enum { START_MILLISECONDS = 1000 };
+
+/* A turn that has started needs no more from the program, so this is only for a GPU that hangs. */
+enum { FINISH_MILLISECONDS = 60000 };
 
 #define NOT_FOUND UINT32_MAX
 
@@ -219,6 +221,16 @@ void
 session_end_turn(void)
 {
     count_turns(-1, -1);
+}
+
+bool
+session_expects_turns(void)
+{
+    lock_session();
+    bool any = session.expected_turns;
+
+    system_unlock(&session.lock);
+    return any;
 }
 
 void

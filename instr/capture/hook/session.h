@@ -27,6 +27,7 @@ uint32_t session_captured_frame(void);
 void session_expect_turn(void);
 void session_start_turn(void);
 void session_end_turn(void);
+bool session_expects_turns(void);
 
 /* A frame may have stopped being wanted since its work was submitted. */
 bool session_wants(uint32_t frame);

@@ -70,6 +70,7 @@ ID3D12Resource *new_buffer(UINT64 size, D3D12_HEAP_TYPE type, D3D12_RESOURCE_STA
 ID3D12Resource *new_upload(const void *bytes, size_t size);
 D3D12_GPU_VIRTUAL_ADDRESS address_of(ID3D12Resource *buffer);
 ID3D12Fence *new_fence(void);
+struct queue new_queue(D3D12_COMMAND_LIST_TYPE type);
 ID3D12CommandAllocator *new_allocator(D3D12_COMMAND_LIST_TYPE type);
 List *new_list(D3D12_COMMAND_LIST_TYPE type, ID3D12PipelineState *initial);
 void transition(List *list, ID3D12Resource *buffer, D3D12_RESOURCE_STATES from,
@@ -140,6 +141,10 @@ void draw(List *list, UINT launch);
 void dispatch_with(List *list, ID3D12RootSignature *root, ID3D12PipelineState *pipeline,
                    UINT launch);
 void draw_with(List *list, ID3D12RootSignature *root, ID3D12PipelineState *pipeline, UINT launch);
+
+/* frames.c */
+
+void submit_launch(struct queue *queue, ID3D12PipelineState *pipeline, UINT launch);
 
 #define SCENARIO(name, summary) void run_##name(void);
 #include "tests/capture/app/scenarios.def"

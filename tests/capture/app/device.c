@@ -37,7 +37,7 @@ create_device(void)
     keep("device", app.device);
 }
 
-static struct queue
+struct queue
 new_queue(D3D12_COMMAND_LIST_TYPE type)
 {
     struct queue queue = {.type = type, .fence = new_fence()};

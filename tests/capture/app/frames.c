@@ -127,7 +127,7 @@ run_many(void)
     }
 }
 
-static void
+void
 submit_launch(struct queue *queue, ID3D12PipelineState *pipeline, UINT launch)
 {
     List *list = new_list(queue->type, NULL);

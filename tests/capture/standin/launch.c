@@ -206,5 +206,6 @@ run_threads(struct context *cx, void *data)
 void
 launch_run(struct launch launch)
 {
-    demand(with_context(run_threads, &(struct running){launch}), "a shader could not be run");
+    if (launch.size[0] && launch.size[1] && launch.size[2])
+        demand(with_context(run_threads, &(struct running){launch}), "a shader could not be run");
 }

@@ -6,6 +6,7 @@
  * structure is the courtyard, and every draw covers its viewport once.
  *
  *   STANDIN_BUFFER_BYTES=N   larger buffers cannot be made; 256 MiB by default
+ *   STANDIN_HEAP_BYTES=N     heaps may have so much in all
  *   STANDIN_UAVS=N           a shader with more UAVs cannot be compiled
  *   STANDIN_TABLES=1|2       each Reset rewrites a list's table of methods: all of it, or some
  *   STANDIN_CENSUS=1         at exit, counts the objects alive, and the words that shaders wrote

@@ -9,17 +9,31 @@ struct heap {
     uint64_t size;
 };
 
+static _Atomic uint64_t heap_bytes;
+
+static void
+destroy(void *heap)
+{
+    heap_bytes -= ((struct heap *)heap)->size;
+}
+
 static ID3D12HeapVtbl methods = {AS_CHILD};
 
 static const struct class heap_class = {CLASS("heap", struct heap, methods),
-                                        {CHILD_IIDS, &IID_ID3D12Pageable, &IID_ID3D12Heap}};
+                                        {CHILD_IIDS, &IID_ID3D12Pageable, &IID_ID3D12Heap},
+                                        destroy};
 
 HRESULT
 create_heap(void *device, const D3D12_HEAP_DESC *desc, REFIID iid, void **out)
 {
+    *out = NULL;
+    if (heap_bytes + desc->SizeInBytes > setting("STANDIN_HEAP_BYTES", UINT64_MAX))
+        return E_OUTOFMEMORY;
+
     struct heap *heap = object_new(&heap_class, device);
 
     heap->size = desc->SizeInBytes;
+    heap_bytes += heap->size;
     return object_return(heap, iid, out);
 }
 

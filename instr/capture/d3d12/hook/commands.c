@@ -29,11 +29,11 @@ release(ID3D12Device *device)
 
 /* A list that the hook cannot follow would run shaders without their buffer, so it is refused. */
 static HRESULT
-adopt_list(bool entered, HRESULT result, void **list, ID3D12PipelineState *pipeline)
+adopt_list(bool entered, HRESULT result, void **list, bool is_open, ID3D12PipelineState *pipeline)
 {
     if (!entered)
         return result;
-    if (result == S_OK && list && !list_adopt(*list, pipeline)) {
+    if (result == S_OK && list && !list_adopt(*list, is_open, pipeline)) {
         com_release(*list);
         *list = NULL;
         result = E_OUTOFMEMORY;
@@ -51,7 +51,7 @@ create_list(ID3D12Device *device, UINT node, D3D12_COMMAND_LIST_TYPE type,
     HRESULT result =
         COM_REAL(device, CreateCommandList)(device, node, type, allocator, pipeline, iid, list);
 
-    return adopt_list(entered, result, list, pipeline);
+    return adopt_list(entered, result, list, true, pipeline);
 }
 
 static HRESULT STDMETHODCALLTYPE
@@ -61,7 +61,7 @@ create_closed_list(ID3D12Device4 *device, UINT node, D3D12_COMMAND_LIST_TYPE typ
     bool entered = com_enter();
     HRESULT result = COM_REAL(device, CreateCommandList1)(device, node, type, flags, iid, list);
 
-    return adopt_list(entered, result, list, NULL);
+    return adopt_list(entered, result, list, false, NULL);
 }
 
 static HRESULT

@@ -30,3 +30,5 @@ noinst_PROGRAMS += tests/fuzz/marker
 endif
 tests_fuzz_marker_SOURCES = tests/fuzz/marker.c $(marker_parser)
 tests_fuzz_marker_LDFLAGS = $(fuzzer)
+
+cli_tests += tests/cli/hook_pool.sh tests/cli/pool.sh

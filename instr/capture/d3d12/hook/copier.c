@@ -2,12 +2,18 @@
 
 #include "instr/capture/d3d12/hook/intercept.h"
 
+/* The name is for the debug layer's messages. */
 bool
-copier_own(struct copier *copier, HRESULT created)
+copier_own(struct copier *copier, HRESULT created, void *made)
 {
-    if (SUCCEEDED(created))
-        copier->object_count++;
-    return SUCCEEDED(created);
+    ID3D12Object *object;
+
+    if (FAILED(created))
+        return false;
+    copier->object_count++;
+    memcpy(&object, made, sizeof(void *));
+    COM_CALL(object, SetName, (const WCHAR *)u"pixlog");
+    return true;
 }
 
 void
@@ -21,8 +27,10 @@ copier_disown(struct copier *copier, void *object)
 bool
 copier_create_fence(struct copier *copier, ID3D12Fence **fence)
 {
-    return copier_own(copier, COM_CALL(copier->device, CreateFence, 0, D3D12_FENCE_FLAG_NONE,
-                                       &IID_ID3D12Fence, (void **)fence));
+    return copier_own(copier,
+                      COM_CALL(copier->device, CreateFence, 0, D3D12_FENCE_FLAG_NONE,
+                               &IID_ID3D12Fence, (void **)fence),
+                      fence);
 }
 
 bool
@@ -31,13 +39,18 @@ copier_start(struct copier *copier, ID3D12Device *device)
     const D3D12_COMMAND_QUEUE_DESC desc = {.Type = D3D12_COMMAND_LIST_TYPE_COPY};
 
     copier->device = device;
-    return copier_own(copier, COM_CALL(device, CreateCommandQueue, &desc, &IID_ID3D12CommandQueue,
-                                       (void **)&copier->queue)) &&
-           copier_own(copier, COM_CALL(device, CreateCommandAllocator, desc.Type,
-                                       &IID_ID3D12CommandAllocator, (void **)&copier->allocator)) &&
+    return copier_own(copier,
+                      COM_CALL(device, CreateCommandQueue, &desc, &IID_ID3D12CommandQueue,
+                               (void **)&copier->queue),
+                      &copier->queue) &&
+           copier_own(copier,
+                      COM_CALL(device, CreateCommandAllocator, desc.Type,
+                               &IID_ID3D12CommandAllocator, (void **)&copier->allocator),
+                      &copier->allocator) &&
            copier_own(copier,
                       COM_CALL(device, CreateCommandList, 0, desc.Type, copier->allocator, NULL,
-                               &IID_ID3D12GraphicsCommandList, (void **)&copier->list)) &&
+                               &IID_ID3D12GraphicsCommandList, (void **)&copier->list),
+                      &copier->list) &&
            copier_create_fence(copier, &copier->fence);
 }
 

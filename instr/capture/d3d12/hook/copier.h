@@ -27,9 +27,9 @@ struct copier {
 bool copier_start(struct copier *copier, ID3D12Device *device);
 void copier_stop(struct copier *copier);
 
-/* Give each call that creates an object to the first, and each such object, or NULL, to the second.
- * Any thread may call these three. */
-bool copier_own(struct copier *copier, HRESULT created);
+/* Give the first each call that creates an object, and where it puts that.  Give the second each
+ * such object, or NULL.  Any thread may call these three. */
+bool copier_own(struct copier *copier, HRESULT created, void *made);
 void copier_disown(struct copier *copier, void *object);
 bool copier_create_fence(struct copier *copier, ID3D12Fence **fence);
 

@@ -56,8 +56,9 @@ static bool
 instrument(const struct creation *creation, struct shader_use *use)
 {
     const struct survey *survey = use->survey;
-    struct placement placement = {creation->roots.space, creation->uses_own_roots,
-                                  creation->before_rasterizer};
+    struct placement placement = {
+        creation->roots.space, creation->uses_own_roots, creation->before_rasterizer,
+        creation->has_alpha_to_coverage && survey && survey->stage == STAGE_PIXEL};
 
     if (!survey || (!survey->id_count && !*survey->unreadable))
         use->obstacle = NULL; /* it has nothing to log */

@@ -23,6 +23,7 @@ struct creation {
     struct root_summary roots; /* all that the shaders may be linked to */
     bool uses_own_roots;       /* those inside the shaders are among them */
     const struct kept *before_rasterizer;
+    bool has_alpha_to_coverage;
 
     HRESULT (*create)(void *user); /* from the description as the slots then have it */
     void *user;

@@ -66,6 +66,8 @@ note_part(struct description *description, UINT type, void *payload)
     case TYPE(GS): description->slots[SLOT_GS] = payload; break;
     case TYPE(PS): description->slots[SLOT_PS] = payload; break;
     case TYPE(CACHED_PSO): description->cache = payload; break;
+    case TYPE(BLEND): description->blend = payload; break;
+    case TYPE(SAMPLE_DESC): description->samples = payload; break;
     case TYPE(INPUT_LAYOUT): description->inputs = payload; break;
     case TYPE(STREAM_OUTPUT): description->outputs = payload; break;
     case TYPE(VIEW_INSTANCING): description->views = payload; break;
@@ -120,6 +122,8 @@ find_in_graphics(struct description *description, D3D12_GRAPHICS_PIPELINE_STATE_
     description->slots[SLOT_GS] = &graphics->GS;
     description->slots[SLOT_PS] = &graphics->PS;
     description->cache = &graphics->CachedPSO;
+    description->blend = &graphics->BlendState;
+    description->samples = &graphics->SampleDesc;
     description->inputs = &graphics->InputLayout;
     description->outputs = &graphics->StreamOutput;
 }

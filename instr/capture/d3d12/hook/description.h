@@ -32,6 +32,8 @@ struct description {
     ID3D12RootSignature **root;
     D3D12_SHADER_BYTECODE *slots[SLOT_COUNT];
     D3D12_CACHED_PIPELINE_STATE *cache;
+    const D3D12_BLEND_DESC *blend;
+    const DXGI_SAMPLE_DESC *samples;
     D3D12_INPUT_LAYOUT_DESC *inputs;
     D3D12_STREAM_OUTPUT_DESC *outputs;
     D3D12_VIEW_INSTANCING_DESC *views;

@@ -109,3 +109,27 @@ device_log_release(struct device_log *log)
     if (is_last)
         destroy(log);
 }
+
+static struct device_log *
+find_grown(void)
+{
+    system_lock(&listing);
+    struct device_log *log = logs;
+
+    while (log && !atomic_exchange(&log->may_shrink, false))
+        log = log->next;
+    if (log)
+        log->references++;
+    system_unlock(&listing);
+    return log;
+}
+
+void
+device_logs_shrink(void)
+{
+    for (struct device_log *log; (log = find_grown()); device_log_release(log)) {
+        system_lock(&log->pool_lock);
+        pool_shrink(&log->pool);
+        system_unlock(&log->pool_lock);
+    }
+}

@@ -15,10 +15,10 @@ struct device_log {
 
     struct system_lock pool_lock; /* held for the whole of a turn */
     struct pool pool;
+    atomic_bool may_shrink;
 
-    struct system_lock lanes_lock; /* of these two, and of all that is in the lanes */
+    struct system_lock lanes_lock; /* of the lanes, and all that is in them */
     struct lane *lanes;
-    bool may_shrink;
 
     struct tickets tickets;
 };
@@ -26,6 +26,9 @@ struct device_log {
 /* These two add a reference.  The first gives NULL if no pipeline of the device logs. */
 struct device_log *device_log_find(ID3D12Device *device);
 struct device_log *device_log_hold(struct device_log *log);
+
+/* Has every pool give back its memory for cells. */
+void device_logs_shrink(void);
 
 /* How many of the device's references are the hook's. */
 ULONG device_log_references(ID3D12Device *device);

@@ -171,6 +171,7 @@ take_turn(struct lane *lane, struct submission *turn)
     } else if (wanted) {
         session_list(&unread);
     }
+    log->may_shrink = true;
     system_unlock(&log->pool_lock);
 }
 
@@ -215,26 +216,10 @@ enlist(struct lane *lane, struct submission *submission)
     }
     if (takes_turn) {
         launch_list_set_use(&submission->launches, USE_TURN);
-        lane->log->may_shrink = true;
         session_expect_turn();
     }
     push(takes_turn ? &lane->turns : &lane->free_runs, submission);
     return takes_turn;
-}
-
-/* Whether the last turn of a capture is over, and nobody has been told so yet. */
-static bool
-has_become_idle(struct device_log *log)
-{
-    for (const struct lane *lane = log->lanes; lane; lane = lane->next) {
-        if (lane->turns.first)
-            return false;
-    }
-
-    bool is_news = log->may_shrink;
-
-    log->may_shrink = false;
-    return is_news;
 }
 
 static void
@@ -262,7 +247,7 @@ lane_submit(struct lane *lane, ID3D12CommandQueue *queue, ID3D12CommandList *con
     system_lock(&log->lanes_lock);
     forget_finished_runs(lane);
 
-    bool takes_turn = enlist(lane, submission), shrinks = has_become_idle(log);
+    bool takes_turn = enlist(lane, submission);
 
     system_unlock(&log->lanes_lock);
     if (takes_turn)
@@ -272,9 +257,4 @@ lane_submit(struct lane *lane, ID3D12CommandQueue *queue, ID3D12CommandList *con
         stop_at_gate(lane, queue, finished);
     else
         COM_REAL(queue, Signal)(queue, lane->progress, finished);
-    if (shrinks) {
-        system_lock(&log->pool_lock);
-        pool_shrink(&log->pool);
-        system_unlock(&log->pool_lock);
-    }
 }

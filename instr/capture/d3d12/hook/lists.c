@@ -30,6 +30,17 @@ enter(void *list)
     return enter_attached(list, &recording_kind);
 }
 
+/* Windows gives a list another vtable when it is closed or reset, and may at any other call. */
+static void
+leave(void *list, struct recording *recording)
+{
+    const void *vtable = ((command_list *)list)->lpVtbl;
+
+    if (recording && recording->vtable != vtable && intercept_list(list))
+        recording->vtable = vtable;
+    leave_attached(recording);
+}
+
 /* State */
 
 static void
@@ -39,16 +50,17 @@ set_pipeline_state(struct recording *recording, ID3D12PipelineState *pipeline)
         recording_set_pipeline(recording, pipeline_logs(pipeline), pipeline);
 }
 
-/* Windows gives a list another vtable when it is closed, and when it is reset. */
 static HRESULT STDMETHODCALLTYPE
 close_list(command_list *list)
 {
     struct recording *recording = enter(list);
     HRESULT result = COM_REAL(list, Close)(list);
 
-    if (recording)
-        intercept_list(list);
-    leave_attached(recording);
+    if (recording) {
+        recording->is_open = false;
+        recording->vtable = NULL; /* it may have been filled anew in place */
+    }
+    leave(list, recording);
     return result;
 }
 
@@ -59,11 +71,11 @@ reset(command_list *list, ID3D12CommandAllocator *allocator, ID3D12PipelineState
     HRESULT result = COM_REAL(list, Reset)(list, allocator, pipeline);
 
     if (recording && SUCCEEDED(result)) {
-        intercept_list(list);
         recording_clear(recording);
+        recording->is_open = true;
         set_pipeline_state(recording, pipeline);
     }
-    leave_attached(recording);
+    leave(list, recording);
     return result;
 }
 
@@ -73,12 +85,13 @@ clear_state(command_list *list, ID3D12PipelineState *pipeline)
     struct recording *recording = enter(list);
 
     if (recording) {
+        recording_set_viewports(recording, NULL, 0);
         recording_set_signature(recording, BIND_COMPUTE, NULL);
         recording_set_signature(recording, BIND_GRAPHICS, NULL);
         recording_set_pipeline(recording, pipeline_logs(pipeline), pipeline);
     }
     COM_REAL(list, ClearState)(list, pipeline);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -88,7 +101,7 @@ set_pipeline(command_list *list, ID3D12PipelineState *pipeline)
 
     set_pipeline_state(recording, pipeline);
     COM_REAL(list, SetPipelineState)(list, pipeline);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -99,7 +112,7 @@ set_state_object(ID3D12GraphicsCommandList4 *list, ID3D12StateObject *object)
     if (recording)
         recording_set_pipeline(recording, state_object_logs(object), object);
     COM_REAL(list, SetPipelineState1)(list, object);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 /* ID3D12GraphicsCommandList10 is newer than some DirectX-Headers.  The description that its
@@ -126,7 +139,7 @@ set_program(command_list *list, const UINT *type)
         device_log_release(any.log);
     }
     ((set_program_method *)com_real(list, SET_PROGRAM_SLOT))(list, type);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -137,7 +150,7 @@ set_compute_signature(command_list *list, ID3D12RootSignature *signature)
     if (recording)
         recording_set_signature(recording, BIND_COMPUTE, signature);
     COM_REAL(list, SetComputeRootSignature)(list, signature);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -148,7 +161,18 @@ set_graphics_signature(command_list *list, ID3D12RootSignature *signature)
     if (recording)
         recording_set_signature(recording, BIND_GRAPHICS, signature);
     COM_REAL(list, SetGraphicsRootSignature)(list, signature);
-    leave_attached(recording);
+    leave(list, recording);
+}
+
+static void STDMETHODCALLTYPE
+set_viewports(command_list *list, UINT count, const D3D12_VIEWPORT *viewports)
+{
+    struct recording *recording = enter(list);
+
+    if (recording)
+        recording_set_viewports(recording, viewports, count);
+    COM_REAL(list, RSSetViewports)(list, count, viewports);
+    leave(list, recording);
 }
 
 /* Every pass gets the flag: its draws are not known yet, and the parts of a suspended one must
@@ -166,7 +190,17 @@ begin_render_pass(ID3D12GraphicsCommandList4 *list, UINT count,
         flags |= D3D12_RENDER_PASS_FLAG_ALLOW_UAV_WRITES;
     }
     COM_REAL(list, BeginRenderPass)(list, count, targets, depth, flags);
-    leave_attached(recording);
+    leave(list, recording);
+}
+
+/* Only to see a change of vtable. */
+static void STDMETHODCALLTYPE
+end_render_pass(ID3D12GraphicsCommandList4 *list)
+{
+    struct recording *recording = enter(list);
+
+    COM_REAL(list, EndRenderPass)(list);
+    leave(list, recording);
 }
 
 /* Launches */
@@ -207,7 +241,7 @@ draw(command_list *list, UINT vertices, UINT instances, UINT first_vertex, UINT 
 
     launch_once(recording, list, "DrawInstanced", (struct launch_size){0});
     COM_REAL(list, DrawInstanced)(list, vertices, instances, first_vertex, first_instance);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -219,7 +253,7 @@ draw_indexed(command_list *list, UINT indices, UINT instances, UINT first_index,
     launch_once(recording, list, "DrawIndexedInstanced", (struct launch_size){0});
     COM_REAL(list, DrawIndexedInstanced)
     (list, indices, instances, first_index, base_vertex, first_instance);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -229,7 +263,7 @@ dispatch(command_list *list, UINT x, UINT y, UINT z)
 
     launch_groups(recording, list, "Dispatch", x, y, z);
     COM_REAL(list, Dispatch)(list, x, y, z);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -239,7 +273,7 @@ dispatch_mesh(ID3D12GraphicsCommandList6 *list, UINT x, UINT y, UINT z)
 
     launch_groups(recording, list, "DispatchMesh", x, y, z);
     COM_REAL(list, DispatchMesh)(list, x, y, z);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -251,7 +285,7 @@ dispatch_rays(ID3D12GraphicsCommandList4 *list, const D3D12_DISPATCH_RAYS_DESC *
         launch_once(recording, list, "DispatchRays",
                     (struct launch_size){desc->Width, desc->Height, desc->Depth});
     COM_REAL(list, DispatchRays)(list, desc);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -267,7 +301,7 @@ execute_indirect(command_list *list, ID3D12CommandSignature *signature, UINT mos
             (struct launch){.count = most, .is_indirect = count, .name = "ExecuteIndirect"});
     COM_REAL(list, ExecuteIndirect)
     (list, signature, most, arguments, arguments_at, count, count_at);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -279,7 +313,7 @@ execute_bundle(command_list *list, command_list *bundle)
     if (inner && inner != recording)
         recording_execute_bundle(recording, list, inner);
     COM_REAL(list, ExecuteBundle)(list, bundle);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 /* Markers */
@@ -293,7 +327,7 @@ begin_event(command_list *list, UINT metadata, const void *data, UINT size)
     if (recording)
         markers_begin_event(&recording->markers, marker_text(metadata, data, size, name));
     COM_REAL(list, BeginEvent)(list, metadata, data, size);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -304,7 +338,7 @@ end_event(command_list *list)
     if (recording)
         markers_end_event(&recording->markers);
     COM_REAL(list, EndEvent)(list);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -316,7 +350,7 @@ set_marker(command_list *list, UINT metadata, const void *data, UINT size)
     if (recording)
         markers_set(&recording->markers, marker_text(metadata, data, size, name));
     COM_REAL(list, SetMarker)(list, metadata, data, size);
-    leave_attached(recording);
+    leave(list, recording);
 }
 
 static bool
@@ -331,7 +365,9 @@ intercept_list(command_list *list)
         {&list_10_iid, SET_PROGRAM_SLOT, (com_function *)set_program},
         COM_METHOD(ID3D12GraphicsCommandList, SetComputeRootSignature, set_compute_signature),
         COM_METHOD(ID3D12GraphicsCommandList, SetGraphicsRootSignature, set_graphics_signature),
+        COM_METHOD(ID3D12GraphicsCommandList, RSSetViewports, set_viewports),
         COM_METHOD(ID3D12GraphicsCommandList4, BeginRenderPass, begin_render_pass),
+        COM_METHOD(ID3D12GraphicsCommandList4, EndRenderPass, end_render_pass),
         COM_METHOD(ID3D12GraphicsCommandList, DrawInstanced, draw),
         COM_METHOD(ID3D12GraphicsCommandList, DrawIndexedInstanced, draw_indexed),
         COM_METHOD(ID3D12GraphicsCommandList, Dispatch, dispatch),
@@ -348,7 +384,7 @@ intercept_list(command_list *list)
 }
 
 bool
-list_adopt(void *object, ID3D12PipelineState *pipeline)
+list_adopt(void *object, bool is_open, ID3D12PipelineState *pipeline)
 {
     command_list *list = com_as(object, &IID_ID3D12GraphicsCommandList);
 
@@ -359,6 +395,7 @@ list_adopt(void *object, ID3D12PipelineState *pipeline)
 
     if (!recording || !attach(list, &recording_kind, recording))
         return false;
+    recording->is_open = is_open;
     set_pipeline_state(recording, pipeline);
     return intercept_list(list);
 }

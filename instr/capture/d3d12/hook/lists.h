@@ -5,7 +5,7 @@
 #include "instr/capture/d3d12/hook/recording.h"
 
 /* Takes a new list as any interface, and passes over those for video.  False without memory. */
-bool list_adopt(void *object, ID3D12PipelineState *pipeline);
+bool list_adopt(void *object, bool is_open, ID3D12PipelineState *pipeline);
 
 /* NULL for a list that was not adopted. */
 struct recording *list_recording(void *list);

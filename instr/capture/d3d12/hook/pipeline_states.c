@@ -116,6 +116,7 @@ find_shaders(struct request *request)
         .uses = request->uses,
         .roots = root ? root_notes_of(root)->summary : (struct root_summary){0},
         .uses_own_roots = !root,
+        .has_alpha_to_coverage = description->blend && description->blend->AlphaToCoverageEnable,
         .create = create_as_described,
         .user = request,
     };
@@ -148,11 +149,14 @@ describe_logging(const struct request *request, struct logging_pipeline *logging
     for (size_t slot = SLOT_CS; !launched && slot <= SLOT_MS; slot++)
         launched = request->shaders[slot];
     logging->is_graphics = !request->shaders[SLOT_CS];
+    logging->is_multisampled =
+        request->description.samples && request->description.samples->Count > 1;
     for (size_t i = 0; i < request->creation.use_count; i++) {
         const struct shader_use *use = &request->uses[i];
 
         if (!use->logging.size)
             continue;
+        logging->logs_only_pixels = !count && use->original == request->shaders[SLOT_PS];
         if (!count++)
             utf8_from_narrow(logging->entry, sizeof logging->entry, use->survey->entry);
         for (size_t axis = 0; axis < 3; axis++)

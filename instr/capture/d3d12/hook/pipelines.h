@@ -15,7 +15,8 @@ enum { ENTRY_NAME_SIZE = 128 };
 
 struct logging_pipeline {
     struct device_log *log;
-    bool is_graphics;            /* it draws, with or without a mesh shader */
+    bool is_graphics; /* it draws, with or without a mesh shader */
+    bool logs_only_pixels, is_multisampled;
     uint32_t group_size[3];      /* 0 unless just the shader whose groups a launch counts logs */
     char entry[ENTRY_NAME_SIZE]; /* of its first shader that logs; "" in a state object */
 };

@@ -16,7 +16,8 @@ static bool
 commit(struct pool *pool, D3D12_HEAP_TYPE type, UINT64 size, ID3D12Resource **buffer)
 {
     return copier_own(&pool->copier,
-                      buffer_create(pool->copier.device, type, pool->heap_flags, size, buffer));
+                      buffer_create(pool->copier.device, type, pool->heap_flags, size, buffer),
+                      buffer);
 }
 
 static bool
@@ -24,9 +25,11 @@ reserve(struct pool *pool)
 {
     D3D12_RESOURCE_DESC desc = buffer_desc(D3D12_HEAP_TYPE_DEFAULT, pool->size);
 
-    return copier_own(&pool->copier, COM_CALL(pool->copier.device, CreateReservedResource, &desc,
-                                              D3D12_RESOURCE_STATE_COMMON, NULL,
-                                              &IID_ID3D12Resource, (void **)&pool->buffer));
+    return copier_own(&pool->copier,
+                      COM_CALL(pool->copier.device, CreateReservedResource, &desc,
+                               D3D12_RESOURCE_STATE_COMMON, NULL, &IID_ID3D12Resource,
+                               (void **)&pool->buffer),
+                      &pool->buffer);
 }
 
 static uint64_t
@@ -50,17 +53,26 @@ map_tiles(struct pool *pool, size_t first, size_t end, ID3D12Heap *heap)
              &flags, &offset, &region.NumTiles, D3D12_TILE_MAPPING_FLAG_NONE);
 }
 
+/* Cells go in system memory, so that they crowd nothing of the application's out of video memory.
+ * They are only stored to; all loads and atomics are in the first heap. */
 static bool
 add_heap(struct pool *pool)
 {
+    static const D3D12_HEAP_PROPERTIES in_video_memory = {.Type = D3D12_HEAP_TYPE_DEFAULT},
+                                       in_system_memory = {
+                                           .Type = D3D12_HEAP_TYPE_CUSTOM,
+                                           .CPUPageProperty = D3D12_CPU_PAGE_PROPERTY_NOT_AVAILABLE,
+                                           .MemoryPoolPreference = D3D12_MEMORY_POOL_L0};
     size_t place = pool->heap_count;
     const D3D12_HEAP_DESC desc = {.SizeInBytes = end_of_heaps(place + 1) - end_of_heaps(place),
-                                  .Properties.Type = D3D12_HEAP_TYPE_DEFAULT,
+                                  .Properties = place ? in_system_memory : in_video_memory,
                                   .Flags = pool->heap_flags | D3D12_HEAP_FLAG_ALLOW_ONLY_BUFFERS};
 
     if (end_of_heaps(place + 1) > pool->size ||
-        !copier_own(&pool->copier, COM_CALL(pool->copier.device, CreateHeap, &desc, &IID_ID3D12Heap,
-                                            (void **)&pool->heaps[place])))
+        !copier_own(&pool->copier,
+                    COM_CALL(pool->copier.device, CreateHeap, &desc, &IID_ID3D12Heap,
+                             (void **)&pool->heaps[place]),
+                    &pool->heaps[place]))
         return false;
     map_tiles(pool, place, place + 1, pool->heaps[place]);
     pool->heap_count++;
@@ -109,7 +121,13 @@ unmap(ID3D12Resource *buffer, size_t bytes_written)
     COM_CALL(buffer, Unmap, 0, &(D3D12_RANGE){0, bytes_written});
 }
 
-/* The upload buffer is laid out as the pool is.  Its idle ticket stays zeros from here on. */
+/* The upload buffer is laid out as the pool is. */
+static void
+upload(struct pool *pool, UINT64 at, UINT64 size)
+{
+    copier_copy(&pool->copier, pool->buffer, at, pool->upload, at, size);
+}
+
 static bool
 clear_tickets(struct pool *pool)
 {
@@ -119,7 +137,7 @@ clear_tickets(struct pool *pool)
         return false;
     memset(bytes, 0, POOL_CELLS_AT);
     unmap(pool->upload, POOL_CELLS_AT);
-    copier_copy(&pool->copier, pool->buffer, 0, pool->upload, 0, POOL_CELLS_AT);
+    upload(pool, 0, POOL_CELLS_AT);
     return copier_finish(&pool->copier);
 }
 
@@ -193,25 +211,46 @@ ticket_at(const struct launch_list *launches, size_t place)
     return launches->items[place].ticket * TICKET_BYTES;
 }
 
-bool
-pool_switch_on(struct pool *pool, const struct launch_list *launches)
+/* Of the tickets that lie in a row from this place on, so that one copy takes them all. */
+static size_t
+count_row(const struct launch_list *launches, size_t place)
+{
+    size_t count = 1;
+
+    while (place + count < launches->count &&
+           launches->items[place + count].ticket == launches->items[place].ticket + count)
+        count++;
+    return count;
+}
+
+static bool
+write_tickets(struct pool *pool, const struct launch_list *launches, bool are_on)
 {
     uint8_t *bytes = map(pool->upload, 0);
 
     if (!bytes)
         return false;
-    find_room(pool, launches);
     for (size_t i = 0; i < launches->count; i++) {
-        uint32_t at = ticket_at(launches, i);
-
-        harvest_write_ticket(launches, i, bytes + at);
-        copier_copy(&pool->copier, pool->buffer, at, pool->upload, at, TICKET_BYTES);
+        if (are_on)
+            harvest_write_ticket(launches, i, bytes + ticket_at(launches, i));
+        else
+            memset(bytes + ticket_at(launches, i), 0, TICKET_BYTES);
     }
     store_le32(bytes + POOL_HEADER_AT + POOL_ROOM * sizeof(uint32_t), pool->room);
     unmap(pool->upload, POOL_CELLS_AT);
-    copier_copy(&pool->copier, pool->buffer, POOL_HEADER_AT, pool->upload, POOL_HEADER_AT,
-                POOL_HEADER_BYTES);
+    for (size_t i = 0, count; i < launches->count; i += count) {
+        count = count_row(launches, i);
+        upload(pool, ticket_at(launches, i), count * TICKET_BYTES);
+    }
+    upload(pool, POOL_HEADER_AT, POOL_HEADER_BYTES);
     return copier_finish(&pool->copier);
+}
+
+bool
+pool_switch_on(struct pool *pool, const struct launch_list *launches)
+{
+    find_room(pool, launches);
+    return write_tickets(pool, launches, true);
 }
 
 /* Finishes the copies, and maps what they brought. */
@@ -224,9 +263,11 @@ read_back(struct pool *pool, size_t size)
 static bool
 read_tickets(struct pool *pool, const struct launch_list *launches, struct harvest *harvest)
 {
-    for (size_t i = 0; i < launches->count; i++)
+    for (size_t i = 0, count; i < launches->count; i += count) {
+        count = count_row(launches, i);
         copier_copy(&pool->copier, pool->readback, i * TICKET_BYTES, pool->buffer,
-                    ticket_at(launches, i), TICKET_BYTES);
+                    ticket_at(launches, i), count * TICKET_BYTES);
+    }
 
     const uint8_t *tickets = read_back(pool, launches->count * TICKET_BYTES);
 
@@ -266,9 +307,6 @@ pool_switch_off(struct pool *pool, const struct launch_list *launches, struct ha
         read_cells(pool, harvest);
     if (counted && harvest->bytes_wanted > pool->most_wanted)
         pool->most_wanted = harvest->bytes_wanted;
-    for (size_t i = 0; i < launches->count; i++)
-        copier_copy(&pool->copier, pool->buffer, ticket_at(launches, i), pool->upload,
-                    (UINT64)IDLE_TICKET * TICKET_BYTES, TICKET_BYTES);
-    copier_finish(&pool->copier);
+    write_tickets(pool, launches, false);
     return counted;
 }

@@ -96,11 +96,16 @@ static void
 submit(struct queue_state *state, ID3D12CommandQueue *queue, ID3D12CommandList *const *lists,
        UINT count, uint32_t frame)
 {
+    static struct omission escaped = {
+        .what = "the end of a command list",
+        .reason = "it was recorded through methods that pixlog had not intercepted"};
     struct launch_list launches = {.use = USE_IDLE};
 
     for (UINT i = 0; i < count; i++) {
         const struct recording *recording = recording_of(lists[i]);
 
+        if (recording->is_open)
+            session_list(&escaped);
         if (recording->launches.count && !state->lane)
             state->lane = lane_create(recording->log);
         if (recording->launches.count && state->lane)
@@ -130,6 +135,8 @@ execute_lists(ID3D12CommandQueue *queue, UINT count, ID3D12CommandList *const *l
 
     uint32_t frame = session_captured_frame();
 
+    if (!frame && !session_expects_turns())
+        device_logs_shrink();
     for (UINT done = 0, more; done < count; done += more) {
         more = frame ? count_turn(lists + done, count - done) : count;
         submit(state, queue, lists + done, more, frame);

@@ -48,9 +48,29 @@ recording_set_pipeline(struct recording *recording, const struct logging_pipelin
     }
 }
 
+/* In whole pixels.  A height may be negative. */
 static void
-bind(const struct recording *recording, ID3D12GraphicsCommandList *list, enum bind_point point,
-     uint32_t ticket)
+reach(uint32_t *edge, float start, float length)
+{
+    float end = length > 0 ? start + length : start;
+
+    if (end > (float)*edge && end <= D3D12_VIEWPORT_BOUNDS_MAX)
+        *edge = (uint32_t)end + ((float)(uint32_t)end < end);
+}
+
+void
+recording_set_viewports(struct recording *recording, const D3D12_VIEWPORT *viewports, UINT count)
+{
+    memset(recording->viewport, 0, sizeof recording->viewport);
+    for (UINT i = 0; viewports && i < count; i++) {
+        reach(&recording->viewport[0], viewports[i].TopLeftX, viewports[i].Width);
+        reach(&recording->viewport[1], viewports[i].TopLeftY, viewports[i].Height);
+    }
+}
+
+static void
+bind_ticket(const struct recording *recording, ID3D12GraphicsCommandList *list,
+            enum bind_point point, uint32_t ticket)
 {
     UINT parameter = recording->signatures[point].log_parameter;
     D3D12_GPU_VIRTUAL_ADDRESS address =
@@ -66,7 +86,14 @@ static bool
 add(struct recording *recording, struct launch_list *launches, const struct launch *launch,
     const char *owner)
 {
-    bool added = launch_list_add(launches, launch, &recording->markers, owner);
+    struct launch sized = *launch;
+
+    if (sized.fills_viewport) {
+        sized.size.width = recording->viewport[0];
+        sized.size.height = recording->viewport[1];
+    }
+
+    bool added = launch_list_add(launches, &sized, &recording->markers, owner);
 
     if (!added)
         session_list_no_memory();
@@ -97,7 +124,7 @@ add_with_ticket(struct recording *recording, ID3D12GraphicsCommandList *list, en
         launch.ticket = ticket;
         added = add(recording, &recording->launches, &launch, owner);
     }
-    bind(recording, list, point, added ? ticket : IDLE_TICKET);
+    bind_ticket(recording, list, point, added ? ticket : IDLE_TICKET);
     ticket_drop(&recording->log->tickets, ticket, USE_RECORDED);
 }
 
@@ -113,6 +140,9 @@ recording_launch(struct recording *recording, ID3D12GraphicsCommandList *list, s
         launch.name = name;
     else if (*pipeline->facts.entry)
         launch.name = pipeline->facts.entry;
+    launch.fills_viewport = pipeline->facts.logs_only_pixels;
+    if (launch.fills_viewport)
+        launch.size.depth = !pipeline->facts.is_multisampled; /* it may run for each sample */
     object_name(list, owner, sizeof owner);
     if (recording->signatures[point].is_set)
         add_with_ticket(recording, list, point, &launch, 1, owner);

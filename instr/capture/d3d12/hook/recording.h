@@ -36,8 +36,12 @@ struct recording {
 
     struct bound_signature signatures[BIND_POINTS];
     struct bound_pipeline pipeline;
+    uint32_t viewport[2]; /* the right and bottom edges of all; 0 in a bundle */
     struct markers markers;
     enum last_pass last_pass;
+
+    const void *vtable; /* the list's, when it was last intercepted */
+    bool is_open;
 };
 
 /* Leaves it as zeros. */
@@ -49,6 +53,9 @@ void recording_set_signature(struct recording *recording, enum bind_point point,
 /* `facts` is NULL if the pipeline does not log. */
 void recording_set_pipeline(struct recording *recording, const struct logging_pipeline *facts,
                             void *object);
+
+void recording_set_viewports(struct recording *recording, const D3D12_VIEWPORT *viewports,
+                             UINT count);
 
 /* Call these just before the command itself, and the first only if the pipeline logs.  `launch`
  * has its size and count, and the command as its name. */

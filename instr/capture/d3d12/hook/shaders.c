@@ -10,7 +10,7 @@
 struct variant {
     struct variant *next;
     uint32_t space;
-    bool keeps_own_roots;
+    bool keeps_own_roots, alpha_covers;
     struct kept *previous_outputs; /* NULL unless the code depends on them */
 
     struct pixlog_result result;
@@ -106,6 +106,7 @@ make_code(struct kept *shader, struct variant *variant)
         previous = (struct pixlog_shader){variant->previous_outputs->bytes,
                                           variant->previous_outputs->size, NULL};
     options.space = variant->space;
+    options.keeps_early_depth = !variant->alpha_covers;
     options.site_base = notes->site_base;
     options.previous_stages = &previous;
     options.previous_stage_count = previous.size > 0;
@@ -147,7 +148,8 @@ variant_for(struct kept *shader, const struct placement *placement, struct kept 
     struct variant *variant = notes->variants;
 
     while (variant && (variant->space != placement->space || variant->previous_outputs != outputs ||
-                       variant->keeps_own_roots != placement->keeps_own_roots))
+                       variant->keeps_own_roots != placement->keeps_own_roots ||
+                       variant->alpha_covers != placement->alpha_covers))
         variant = variant->next;
     if (variant || !(variant = malloc(sizeof *variant)))
         return variant;
@@ -155,6 +157,7 @@ variant_for(struct kept *shader, const struct placement *placement, struct kept 
         .next = notes->variants,
         .space = placement->space,
         .keeps_own_roots = placement->keeps_own_roots,
+        .alpha_covers = placement->alpha_covers,
         .previous_outputs = kept_hold(outputs),
     };
     notes->variants = variant;

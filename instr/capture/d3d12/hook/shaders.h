@@ -12,6 +12,7 @@ struct placement {
     uint32_t space;
     bool keeps_own_roots;        /* or else the pipeline's signature overrides them */
     const struct kept *previous; /* the stage that feeds the rasterizer; may be NULL */
+    bool alpha_covers;           /* so the depth test must wait for this pixel shader */
 };
 
 /* These are never freed. */
