@@ -52,6 +52,7 @@ write_for_people(sqlite3 *db, const struct section *section, enum summary_style 
     if (!sql_integer(db, &count, error, "SELECT count(*) FROM answer_%s WHERE %s", section->key,
                      section->shown))
         return false;
+    limit += count == limit + 1; /* that row takes no more room than saying so */
     if (!count || (style == SUMMARY_SHORT && !section->in_short))
         return true;
 

@@ -87,8 +87,12 @@ CLEANFILES += $(EXTRA_PROGRAMS)
 EXTRA_DIST += tests/bench/bench.py tests/bench/baselines.py tests/bench/duckdb_diff.py
 
 PYTHON = python3
+if DIRECTX
+bench_capture = libpixlog-capture.la tests/capture/loading-app$(EXEEXT)
+endif
+
 .PHONY: bench
-bench: pixlog$(EXEEXT) tests/bench/tile$(EXEEXT)
+bench: pixlog$(EXEEXT) tests/bench/tile$(EXEEXT) $(bench_capture)
 	$(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
 
 EXTRA_DIST += tests/cli/installed.sh

@@ -34,15 +34,18 @@ add_sites(const struct pixlog_analysis *analysis, sqlite3_str *list, const char 
     return true;
 }
 
-/* A number is an ID, if there is such a segment. */
+/* A number is an ID, if there is such a segment.  Where no label is the whole name, it may be some
+ * of the nested markers that `capture` joins, as in "Scene / Shadows (2 launches)". */
 static bool
 add_segment(const struct pixlog_analysis *analysis, sqlite3_str *list, struct text name,
             bool *found, error_report *error)
 {
-    sqlite3_stmt *ids =
-        sql_prepare(analysis->db, error,
-                    "SELECT id FROM segments WHERE id = ?1 OR label = ?1 COLLATE NOCASE "
-                    "AND NOT EXISTS (SELECT 1 FROM segments WHERE id = ?1)");
+    sqlite3_stmt *ids = sql_prepare(
+        analysis->db, error,
+        "WITH fit AS (SELECT id, CASE WHEN id = ?1 THEN 1 WHEN label = ?1 COLLATE NOCASE THEN 2 "
+        "WHEN instr(lower(' / ' || replace(label, ' (', ' / (') || ' / '), lower(' / ' || "
+        "replace(?1, ' (', ' / (') || ' / ')) THEN 3 END AS rank "
+        "FROM segments) SELECT id FROM fit WHERE rank = (SELECT min(rank) FROM fit)");
 
     sqlite3_bind_text(ids, 1, name.start, (int)name.length, SQLITE_STATIC);
     return add_ids(list, ids, found, error);

@@ -3,8 +3,8 @@
 
     bench.py [SECTION]...
 
-The sections are frame, detail, analysis, faults, diff, export, instrument, shapes, earlier and
-large; all run by default. Works in a temporary folder under the current one, and needs 13 GB
+The sections are frame, detail, analysis, faults, diff, export, instrument, shapes, earlier,
+capture and large; all run by default. Works in a temporary folder under the current one, and needs 13 GB
 there for `large`. The baselines run if this Python has pandas and duckdb, and `earlier` if
 $EARLIER_PIXLOG is the path of another release.
 """
@@ -21,6 +21,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from capture import measure_capture
 
 HERE = Path(__file__).resolve().parent
 COURTYARD = HERE.parents[1] / "data" / "captures" / "courtyard"
@@ -298,6 +300,10 @@ def earlier(_: Run) -> None:
         show(name, ours, at_most(ours / theirs, 1, f"x its {theirs.seconds:.3f} s"))
 
 
+def capture(_: Run) -> None:
+    measure_capture(PIXLOG.parent)
+
+
 def large(ours: Run) -> None:
     run = make_trace("frame", 10 * FRAME_TILES)
     show("ten frames", run, at_most(run / ours, 12, "x decode"),
@@ -310,7 +316,7 @@ def large(ours: Run) -> None:
 
 SECTIONS: dict[str, Callable[[Run], None]] = {
     section.__name__: section for section in
-    (frame, detail, analysis, faults, diff, export, instrument, shapes, earlier, large)}
+    (frame, detail, analysis, faults, diff, export, instrument, shapes, earlier, capture, large)}
 
 
 def main(names: list[str]) -> None:

@@ -18,11 +18,25 @@ test_choosing_frames() {
     refuses '--frame takes numbers' summary a.db --frame last
 }
 
+test_choosing_segments_by_a_marker() {
+    local wanted
+    decode_example
+    sqlite3 a.db "UPDATE segment SET label = json_extract('[\"Scene / Lit / Sun\", \"Scene / Lit / Sunk\", \"Sun (2 launches)\",
+        \"Scene / Post\", \"Post\", null]', '\$[' || (id - 1) || ']')"
+    for wanted in 'sun:1 3' 'Scene:1 2 4' 'Lit / Sunk:2' 'post:5'; do
+        exits 0 pixlog summary a.db --segment "${wanted%:*}" --json
+        same "${wanted#*:}" "$(json '.segments[].segment')"
+    done
+    refuses 'has no segment "Su"' summary a.db --segment Su
+}
+
 test_the_half_size_pass_is_kept_apart() {
     decode_example
     exits 0 pixlog rays a.db --thread 8,16 --frame 1
     has out 'Left out: a launch of 32x18, not 64x36'
     lacks out occlusion.hlsl
+    exits 0 pixlog rays a.db --thread 8,16
+    has out 'Left out: 2 launches of 32x18'
     exits 0 pixlog rays a.db --thread 8,16 --segment 3
     has out occlusion.hlsl
     lacks out 'Left out'
