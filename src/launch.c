@@ -64,8 +64,10 @@ serve_user(struct watch *watch)
     uint32_t window_owner = channel->seen[SEEN_FRAMES] ? channel->writer : 0;
     bool is_held = trigger_is_held(window_owner);
 
-    if (is_held && !watch->trigger_was_held)
+    if (is_held && !watch->trigger_was_held) {
         channel->requests++;
+        console_note("asked for the next frame");
+    }
     watch->trigger_was_held = is_held;
     if (window_owner && !watch->told_of_trigger) {
         console_note("%s takes the next frame. The dump is written when the program ends, or on "
@@ -76,8 +78,8 @@ serve_user(struct watch *watch)
 
     uint32_t frame = channel->kept_frame;
 
-    if (window_owner && frame > watch->frame_told) {
-        console_note("took frame %u", frame);
+    if (frame > watch->frame_told && frame <= channel->seen[SEEN_FRAMES]) {
+        console_note("captured up to frame %u", frame);
         watch->frame_told = frame;
     }
 }

@@ -46,3 +46,6 @@ pixlog_capture_la_CFLAGS = $(hook_cflags)
 pixlog_capture_la_LIBADD = instr/capture/hook/libhook.la
 pixlog_capture_la_LDFLAGS = $(hook_ldflags) -Wc,-static-libgcc -Wl,--exclude-all-symbols
 pixlog_capture_la_LIBTOOLFLAGS = --tag=disable-static
+
+cli_tests += tests/cli/capture.sh
+EXTRA_DIST += tests/launch
