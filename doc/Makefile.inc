@@ -8,6 +8,7 @@ dist_doc_DATA = \
 	doc/diff.md \
 	doc/firefly.md \
 	doc/formats.md \
+	doc/header.md \
 	doc/instrument.md \
 	doc/join.md \
 	doc/performance.md \

@@ -61,7 +61,7 @@ static void
 serve_user(struct watch *watch)
 {
     struct channel *channel = watch->channel;
-    uint32_t window_owner = channel->seen[SEEN_FRAMES] ? channel->writer : 0;
+    uint32_t window_owner = channel->ended_frame ? channel->writer : 0;
     bool is_held = trigger_is_held(window_owner);
 
     if (is_held && !watch->trigger_was_held) {
@@ -78,7 +78,7 @@ serve_user(struct watch *watch)
 
     uint32_t frame = channel->kept_frame;
 
-    if (frame > watch->frame_told && frame <= channel->seen[SEEN_FRAMES]) {
+    if (frame > watch->frame_told && frame <= channel->whole_frame) {
         console_note("captured up to frame %u", frame);
         watch->frame_told = frame;
     }
@@ -95,7 +95,7 @@ must_wait(struct watch *watch, const struct process_state *state)
     if (state->has_ended && ++watch->since_end == MENTION_SURVIVORS_AFTER)
         console_note("%s has ended; waiting for what it started, or for Ctrl-C", watch->name);
     if (console_interrupted() && ++watch->since_interrupt == ASK_TO_END_AFTER)
-        process_ask_to_end(watch->process, writer);
+        return process_ask_to_end(watch->process, writer);
     return watch->since_interrupt < LEAVE_AFTER;
 }
 

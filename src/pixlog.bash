@@ -3,10 +3,14 @@
 _pixlog() {
     local pixlog=$1 word=$2 previous=$3 choices
 
-    if ((COMP_CWORD == 1)) || [[ ${COMP_WORDS[1]} == help ]]; then
+    if [[ ${COMP_WORDS[1]} == capture && " ${COMP_WORDS[*]:0:COMP_CWORD} " == *' -- '* ]]; then
+        [[ $previous != -- ]] || choices=$(compgen -c -- "$word")
+    elif ((COMP_CWORD == 1)) || [[ ${COMP_WORDS[1]} == help ]]; then
         choices=$("$pixlog" help | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')
     elif [[ $previous == --format ]]; then
         choices='table csv json'
+    elif [[ $previous == --api ]]; then
+        choices=d3d12
     elif [[ $previous == --stage ]]; then
         choices='cs ps vs gs hs ds as ms raygeneration intersection anyhit closesthit miss callable node'
     elif [[ $word == -* ]]; then

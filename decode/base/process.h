@@ -33,8 +33,8 @@ enum { PROCESS_PAUSE_MS = 20 }; /* less than a key stays down */
 
 void process_pause(void);
 
-/* As the user would: it may refuse.  `other` is a second process to ask, or 0. */
-void process_ask_to_end(struct process *process, uint32_t other);
+/* It may refuse.  `other` is a second process to ask, or 0.  False if there is no way to ask. */
+bool process_ask_to_end(struct process *process, uint32_t other);
 
 bool process_is_running(uint32_t id);
 

@@ -1,4 +1,5 @@
-/* How the user asks `pixlog capture` for a frame.  For programs, not libraries. */
+/* How the user asks `pixlog capture` for a frame.  The program sees the keys too, and to many
+ * games F11 alone means full screen.  For programs, not libraries. */
 #ifndef PIXLOG_BASE_TRIGGER_H
 #define PIXLOG_BASE_TRIGGER_H
 

@@ -107,6 +107,14 @@ pixlog_recording_channel_name(const struct pixlog_recording *recording)
     return recording->memory.name;
 }
 
+/* A program that never presents may leave without a word, once its work is done. */
+static bool
+last_frame_is_cut(const struct channel *channel, bool was_cut)
+{
+    return channel->kept_frame > channel->whole_frame && !channel->has_exited &&
+           (channel->ended_frame || channel->awaits_gpu || was_cut);
+}
+
 /* So that a part of a frame does not pass for the whole. */
 static void
 put_what_is_missing(struct dump_writer *writer, const struct channel *channel, bool was_cut)
@@ -116,8 +124,8 @@ put_what_is_missing(struct dump_writer *writer, const struct channel *channel, b
     snprintf(rest, sizeof rest, "the rest of frame %u", (unsigned)channel->kept_frame);
     if (channel->write_error)
         dump_put_unlogged(writer, "the rest of the capture", "the dump could not be written");
-    else if (was_cut && channel->kept_frame > channel->seen[SEEN_FRAMES])
-        dump_put_unlogged(writer, rest, "the program crashed or was stopped");
+    else if (last_frame_is_cut(channel, was_cut))
+        dump_put_unlogged(writer, rest, "the program or the capture ended before it");
 }
 
 /* If the disk has no room even for the end, the dump stays a truncated one. */

@@ -11,7 +11,12 @@
 
 #define FRAME_ON_REQUEST UINT32_MAX /* as both bounds: a frame that is never reached */
 
-enum { CHANNEL_VERSION = 1, CHANNEL_PATH_BYTES = 4096, CHANNEL_MAX_FOLDERS = 16 };
+enum {
+    CHANNEL_VERSION = 1,
+    CHANNEL_PATH_BYTES = 4096,
+    CHANNEL_MAX_FOLDERS = 16,
+    CHANNEL_TEXT_BYTES = 512
+};
 
 /* Paths are absolute, and UTF-8. */
 struct hook_settings {
@@ -53,12 +58,22 @@ struct channel {
 
     /* From the hook */
     _Atomic uint64_t seen[SEEN_KINDS];
-    _Atomic uint32_t writer; /* the one process that may write the dump, or 0 */
-    atomic_bool writing;     /* set before `closed` is read */
-    _Atomic uint64_t kept_bytes;
-    _Atomic uint32_t kept_frame;  /* the latest that has something in those */
-    _Atomic uint32_t write_error; /* the system's code for why the dump stopped growing, or 0 */
+    _Atomic uint32_t writer;               /* the one process that may write the dump, or 0 */
     char why_lineless[CHANNEL_PATH_BYTES]; /* of the first such shader */
+
+    /* The first thing that could not be logged, while there was no dump to list it in */
+    _Atomic uint32_t early_omissions;
+    char first_omission[CHANNEL_TEXT_BYTES];
+
+    /* From the writer */
+    atomic_bool writing; /* set before `closed` is read */
+    _Atomic uint64_t kept_bytes;
+    _Atomic uint32_t write_error; /* the system's code for why the dump stopped growing, or 0 */
+    _Atomic uint32_t kept_frame;  /* the latest with something in the dump */
+    _Atomic uint32_t ended_frame; /* the latest that Present has ended */
+    _Atomic uint32_t whole_frame; /* the latest of those with nothing more to come */
+    atomic_bool awaits_gpu;       /* for work that it will write */
+    atomic_bool has_exited;       /* in order, having listed what it could not wait for */
 };
 
 #endif

@@ -73,15 +73,20 @@ warn_of_unlogged(void *user, const char *what, const char *reason)
 }
 
 static void
-warn_of_gaps(const struct job *job, const struct channel *channel)
+warn_of_gaps(struct job *job, const struct channel *channel)
 {
     const struct pixlog_recorded *recorded = &job->recorded;
-    uint64_t frames = channel->seen[SEEN_FRAMES], rivals = channel->seen[SEEN_RIVALS],
-             unhooked = channel->seen[SEEN_UNHOOKED];
+    uint64_t rivals = channel->seen[SEEN_RIVALS], unhooked = channel->seen[SEEN_UNHOOKED];
     uint32_t last_wanted = job->settings.last_frame;
+    size_t shown = MOST_UNLOGGED_SHOWN;
 
-    if (job->unlogged > MOST_UNLOGGED_SHOWN)
-        observer_warn(&console, "not logged: %zu more", job->unlogged - MOST_UNLOGGED_SHOWN);
+    if (!channel->writer && channel->early_omissions) {
+        observer_warn(&console, "not logged: %.*s", CHANNEL_TEXT_BYTES, channel->first_omission);
+        job->unlogged = channel->early_omissions;
+        shown = 1;
+    }
+    if (job->unlogged > shown)
+        observer_warn(&console, "not logged: %zu more", job->unlogged - shown);
     if (recorded->rays_lost || recorded->others_lost)
         observer_warn(
             &console,
@@ -90,7 +95,7 @@ warn_of_gaps(const struct job *job, const struct channel *channel)
             COUNTED(recorded->rays_lost), COUNTED(recorded->others_lost),
             job->settings.capacity ? "raise --capacity, or " : "");
     if (recorded->frames && last_wanted != FRAME_ON_REQUEST &&
-        last_wanted > max_size(frames, recorded->last_frame))
+        last_wanted > max_size(channel->ended_frame, recorded->last_frame))
         observer_warn(&console, "the capture ended before frame %u", last_wanted);
     if (channel->seen[SEEN_LINELESS])
         observer_warn(&console, "no source lines for %llu shader%s; the first is %.*s",
@@ -116,13 +121,13 @@ why_no_rays(const struct job *job, const struct channel *channel)
         return "no Direct3D 12 device was made. If a launcher hands over to a program that was "
                "running already, start the game itself";
     if (!channel->seen[SEEN_RAY_SHADERS] && !job->unlogged)
-        return "no shader has a RayQuery, and TraceRay is not logged";
+        return "no shader has a RayQuery";
     if (!channel->seen[SEEN_LAUNCHES])
         return job->unlogged ? "no shader that could be logged was launched"
                              : "no shader with a RayQuery was launched";
     if (job->settings.first_frame == FRAME_ON_REQUEST && !channel->requests)
         return "no frame was asked for";
-    if (job->settings.first_frame > channel->seen[SEEN_FRAMES] + 1 && !channel->requests)
+    if (job->settings.first_frame > channel->ended_frame + 1 && !channel->requests)
         return "the program never reached the frames that --frames names";
     return job->settings.first_frame ? "no ray was logged in the frames that were chosen"
                                      : "no frame that logged a ray was finished";
@@ -224,8 +229,8 @@ const struct command command_capture = {
     .description =
         "The program needs no change. Frames end at Present and count from 1. By default this\n"
         "takes the first frame that traces rays, or the whole run of a program that never\n"
-        "presents. F11 takes the next frame. The dump is written when the program ends or\n"
-        "crashes, or on Ctrl-C. The program's exit status is reported, and not passed on.\n",
+        "presents. Ctrl+F11 takes the next frame. The dump is written when the program ends\n"
+        "or crashes, or on Ctrl-C. The program's exit status is reported, and not passed on.\n",
     .examples = "pixlog capture -- game.exe -windowed\n"
                 "pixlog capture --frames 100-102 --pdb shaders/pdb -o flicker.bin -- ./renderer\n",
     .min_operands = 1,

@@ -30,6 +30,7 @@ tests_capture_libapp_la_SOURCES = \
 	tests/capture/app/describe.c \
 	tests/capture/app/device.c \
 	tests/capture/app/frames.c \
+	tests/capture/app/gaps.c \
 	tests/capture/app/launch.c \
 	tests/capture/app/lists.c \
 	tests/capture/app/main.c \

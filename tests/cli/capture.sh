@@ -108,9 +108,9 @@ test_programs_that_cannot_be_captured() {
     refuses 'missing' capture -- missing
     refuses './missing: cannot start: No such file' capture -- ./missing
     if on_windows; then
-        needs x86_64-w64-mingw32-as
-        echo 'start: ret' | x86_64-w64-mingw32-as --32 -o small.o
-        x86_64-w64-mingw32-ld -m i386pe small.o -o small.exe 2>/dev/null
+        echo ret | x86_64-w64-mingw32-as --32 -o small.o
+        echo 'SECTIONS { .text 0x401000 : { *(.text) } }' >small.ld
+        x86_64-w64-mingw32-ld -m i386pe -T small.ld -e 0x401000 small.o -o small.exe
         refuses 'small.exe: is a 32-bit program' capture -- small.exe
     else
         printf '\177ELF\1' >small
@@ -178,23 +178,6 @@ test_what_was_not_logged_is_told() {
     has messages "warning: not logged: $(sql dump.db "SELECT what || ': ' || reason FROM unlogged LIMIT 1")"
 }
 
-# The key
-
-# The application's window has the focus, as it is the only one.
-test_f11_takes_the_next_frame() {
-    needs_display
-    needs xdotool
-    start_paused 3 --frames key
-    await 'grep -q "takes the next frame" messages'
-    xdotool keydown F11
-    await 'grep -q "asked for" messages'
-    xdotool keyup F11
-    rm paused
-    ends_with 0
-    decode_and_check
-    each_frame 4 '1 2 3 4'
-}
-
 # Ends
 
 test_an_interrupt_keeps_the_finished_frames() {
@@ -216,6 +199,15 @@ test_a_crash_within_a_frame_is_listed() {
     rows 'the rest of frame 1' 'SELECT what FROM unlogged'
 }
 
+test_a_frame_that_was_presented_but_not_finished_is_listed() {
+    install_app
+    capture 0 -- "$app" stuck present=vulkan
+    lacks err 'captured up to'
+    decode_and_check
+    launches 1:1
+    rows 'the rest of frame 1' 'SELECT what FROM unlogged'
+}
+
 # Getting in
 
 test_a_library_that_is_looked_up_or_loaded_again() {
@@ -234,16 +226,32 @@ test_a_plugin_that_is_linked_to_the_library() {
     finds_device plugin "program/plugin.dll"
 }
 
+# in_turn COMMAND...: captures a shell that runs these, in another folder.
+in_turn() {
+    if on_windows; then
+        capture 0 -- cmd /c "cd program$(printf ' & %s' "$@")"
+    else
+        capture 0 -- sh -c "cd program$(printf '; ./%s' "$@")"
+    fi
+}
+
 test_only_one_process_writes_the_dump() {
     install_routes
-    if on_windows; then
-        capture 0 -- cmd /c 'program\routes name & program\linked-app frames present=vulkan & program\linked-app bundles'
-    else
-        capture 0 -- sh -c "program/routes name; cd program; ./linked-app ${FRAMES[*]}; ./linked-app bundles"
-    fi
+    in_turn 'routes name' "linked-app ${FRAMES[*]}" 'linked-app bundles'
     has err 'only the first process with ray queries was captured; 1 more had some'
     decode_and_check
     each_frame 1 '1 2 3 4'
+}
+
+test_a_process_that_cannot_log_leaves_the_dump_to_the_next() {
+    install_app
+    capture 2 -- "$app" unloggable
+    has err 'denies this stage access to the root'
+    has err 'no shader that could be logged was launched'
+    in_turn 'linked-app unloggable' "linked-app ${FRAMES[*]}"
+    decode_and_check
+    each_frame 1 '1 2 3 4'
+    all_was_logged
 }
 
 test_a_launcher_that_does_not_wait() {
@@ -273,7 +281,10 @@ if on_windows; then
         mkdir system
         mv program/d3d12.dll system/
         compile d3d12.dll routes.c -shared -DPROXY
-        REAL=Z:$PWD/system/d3d12.dll finds_device name
+        export REAL=Z:$PWD/system/d3d12.dll
+        finds_device name
+        cp system/d3d12.dll system/other.dll
+        OTHER=Z:$PWD/system/other.dll finds_device name
     }
 
     test_quotes_stay_as_they_were_typed() {
@@ -284,6 +295,21 @@ if on_windows; then
         lacks out capture
     }
 else
+    # On Windows the application presses the keys itself, in hook_frames.sh.
+    test_ctrl_f11_takes_the_next_frame() {
+        needs_display
+        needs xdotool
+        start_paused 3 --frames key
+        await 'grep -q "takes the next frame" messages'
+        xdotool keydown ctrl+F11
+        await 'grep -q "asked for" messages'
+        xdotool keyup ctrl+F11
+        rm paused
+        ends_with 0
+        decode_and_check
+        each_frame 4 '1 2 3 4'
+    }
+
     test_a_global_lookup() {
         install_routes
         finds_device global

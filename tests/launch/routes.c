@@ -44,13 +44,16 @@ start(void)
 
 #elif defined(PROXY)
 
-/* As an overlay does, from the program's folder. */
+/* As an overlay does, from the program's folder.  $OTHER is a library of another name. */
 int
 D3D12CreateDevice(void *adapter, int level, const void *iid, void **device)
 {
     create_device *real = look_up(open_library(getenv("REAL")), "D3D12CreateDevice");
+    create_device *other =
+        getenv("OTHER") ? look_up(open_library(getenv("OTHER")), "D3D12CreateDevice") : real;
 
-    return real(adapter, level, iid, device);
+    real(adapter, level, iid, NULL); /* only asks whether it could */
+    return other(adapter, level, iid, device);
 }
 
 #else
@@ -95,15 +98,15 @@ by_delay_load(const char *unused)
     return GetModuleHandleA(LIBRARY) || use(D3D12CreateDevice);
 }
 
-/* The child must stay suspended for just as long as its parent wants. */
+/* The child must stay suspended for just as long as its parent wants.  Its environment is new. */
 static int
 in_suspended_child(const char *line)
 {
     PROCESS_INFORMATION child;
     DWORD status = 1;
 
-    return !CreateProcessA(NULL, (char *)line, NULL, NULL, FALSE, CREATE_SUSPENDED, NULL, NULL,
-                           &(STARTUPINFOA){.cb = sizeof(STARTUPINFOA)}, &child) ||
+    return !CreateProcessA(NULL, (char *)line, NULL, NULL, FALSE, CREATE_SUSPENDED, "ONLY=this\0",
+                           NULL, &(STARTUPINFOA){.cb = sizeof(STARTUPINFOA)}, &child) ||
            ResumeThread(child.hThread) != 1 || WaitForSingleObject(child.hProcess, INFINITE) ||
            !GetExitCodeProcess(child.hProcess, &status) || status;
 }

@@ -13,7 +13,7 @@ typedef void export_function(void);
 enum { EXPORT_MAX_COPIES = 2 }; /* the system's module, and one in the program's folder */
 
 struct export_hook {
-    const wchar_t *module;
+    const wchar_t *module; /* in lower case */
     const char *name;
     struct export_copy {
         export_function *replacement; /* NULL: no further copy is served */

@@ -1,12 +1,9 @@
-/* All of this runs under the loader's lock. */
+/* All of this runs under the loader's lock, so it asks the system for nothing but pages. */
 #include "instr/capture/hook/exports.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <windows.h>
 
-#define PSAPI_VERSION 2 /* in kernel32.dll */
-#include <psapi.h>
 #include <winternl.h>
 
 #include "instr/capture/hook/system.h"
@@ -114,13 +111,28 @@ replace_export(struct export_hook *hook, BYTE *base)
     return true;
 }
 
+/* `name` is in lower case. */
 static bool
-replace_exports(BYTE *base, const WCHAR *name, size_t length)
+has_name(const UNICODE_STRING *path, const WCHAR *name)
+{
+    size_t length = wcslen(name), whole = path->Length / sizeof(WCHAR);
+
+    if (whole <= length || path->Buffer[whole - length - 1] != '\\')
+        return false;
+    for (const WCHAR *at = path->Buffer + whole - length; *name; at++, name++) {
+        if ((*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *name)
+            return false;
+    }
+    return true;
+}
+
+static bool
+replace_exports(BYTE *base, const UNICODE_STRING *path)
 {
     bool replaced = false;
 
     for (struct export_hook *const *hook = hooks; *hook; hook++) {
-        if (CompareStringOrdinal(name, (int)length, (*hook)->module, -1, TRUE) == CSTR_EQUAL)
+        if (has_name(path, (*hook)->module))
             replaced |= replace_export(*hook, base);
     }
     return replaced;
@@ -144,41 +156,33 @@ replace_imports(BYTE *base)
     }
 }
 
-static void
-replace_exports_of(BYTE *base)
+/* The one after `module`, or the first after NULL. */
+static const LDR_DATA_TABLE_ENTRY *
+next_module(const LDR_DATA_TABLE_ENTRY *module)
 {
-    WCHAR name[MAX_PATH];
+    const LIST_ENTRY *all = &NtCurrentTeb()->ProcessEnvironmentBlock->Ldr->InMemoryOrderModuleList;
+    const LIST_ENTRY *next = (module ? &module->InMemoryOrderLinks : all)->Flink;
 
-    replace_exports(base, name,
-                    GetModuleBaseNameW(GetCurrentProcess(), (HMODULE)base, name, MAX_PATH));
+    return next == all ? NULL : CONTAINING_RECORD(next, LDR_DATA_TABLE_ENTRY, InMemoryOrderLinks);
 }
 
 static void
-visit_modules(void (*visit)(BYTE *base))
+replace_all_imports(void)
 {
-    DWORD room = 0, size;
-
-    EnumProcessModules(GetCurrentProcess(), NULL, 0, &room);
-
-    HMODULE *modules = malloc(room);
-
-    if (modules && EnumProcessModules(GetCurrentProcess(), modules, room, &size)) {
-        for (size_t i = 0; i < (size < room ? size : room) / sizeof *modules; i++)
-            visit((BYTE *)modules[i]);
-    }
-    free(modules);
+    for (const LDR_DATA_TABLE_ENTRY *module = NULL; (module = next_module(module));)
+        replace_imports(module->DllBase);
 }
 
-/* Modules that are loaded together may be linked before we hear of any of them. */
+/* Microsoft says that this comes before a module is linked.  Wine has by then linked all that are
+ * loaded together. */
 static void CALLBACK
 on_module(ULONG reason, const struct module_event *event, void *unused)
 {
     (void)unused;
     if (reason != MODULE_LOADED) {
         for_each_copy(hook, copy) copy->base = copy->base == event->base ? NULL : copy->base;
-    } else if (replace_exports(event->base, event->name->Buffer,
-                               event->name->Length / sizeof(WCHAR))) {
-        visit_modules(replace_imports);
+    } else if (replace_exports(event->base, event->path)) {
+        replace_all_imports();
     } else {
         replace_imports(event->base);
     }
@@ -192,8 +196,9 @@ exports_intercept(struct export_hook *const *list)
     void *cookie;
 
     hooks = list;
-    visit_modules(replace_exports_of);
-    visit_modules(replace_imports);
+    for (const LDR_DATA_TABLE_ENTRY *module = NULL; (module = next_module(module));)
+        replace_exports(module->DllBase, &module->FullDllName);
+    replace_all_imports();
     if (listen)
         listen(0, on_module, NULL, &cookie);
 }

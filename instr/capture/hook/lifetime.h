@@ -7,6 +7,7 @@
 /* Before any of the hooks is in place.  `library` is this one's module. */
 void lifetime_start(void *library);
 
-extern struct export_hook create_process_a_hook, create_process_w_hook, exit_process_hook;
+extern struct export_hook create_process_a_hook, create_process_w_hook, create_process_as_user_hook,
+    exit_process_hook;
 
 #endif

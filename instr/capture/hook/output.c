@@ -1,5 +1,7 @@
 #include "instr/capture/hook/output.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "instr/capture/hook/settings.h"
@@ -15,14 +17,26 @@ static struct {
     /* A frame can have a great many small parts. */
     uint8_t pending[1 << 16];
     size_t pending_bytes;
+
+    /* Parts from before this process had the dump */
+    uint8_t *held;
+    size_t held_bytes, held_room;
 } output;
 
-/* A forked process inherits both numbers, and has neither. */
+static _Atomic uint32_t won_by;
+
+static bool
+has_dump(void)
+{
+    return won_by && won_by == system_process_id();
+}
+
+/* A forked process asks anew, and loses. */
 bool
 hook_output_claim(void)
 {
     static struct system_lock lock;
-    static uint32_t asked_by, won_by;
+    static uint32_t asked_by;
     uint32_t self = system_process_id(), nobody = 0;
 
     system_lock(&lock);
@@ -33,11 +47,8 @@ hook_output_claim(void)
         else
             hook_count(SEEN_RIVALS, 1);
     }
-
-    bool won = won_by == self;
-
     system_unlock(&lock);
-    return won;
+    return won_by == self;
 }
 
 bool
@@ -96,6 +107,8 @@ hook_output_begin(void)
     }
     output.writer = (struct dump_writer){append, NULL, !output.is_open};
     output.written_bytes = 0;
+    dump_put(&output.writer, output.held, output.held_bytes);
+    output.held_bytes = 0;
     return &output.writer;
 }
 
@@ -124,9 +137,70 @@ hook_output_side_table(const char *text)
     hook_output_end(0);
 }
 
+static bool
+hold(void *unused, const void *bytes, size_t size)
+{
+    (void)unused;
+    if (size > output.held_room - output.held_bytes) {
+        size_t room = 2 * (output.held_bytes + size);
+        uint8_t *larger = realloc(output.held, room);
+
+        if (!larger)
+            return false;
+        output.held = larger;
+        output.held_room = room;
+    }
+    memcpy(output.held + output.held_bytes, bytes, size);
+    output.held_bytes += size;
+    return true;
+}
+
+/* False if it must be written after all.  */
+static bool
+hold_unlogged(const char *what, const char *reason)
+{
+    struct channel *channel = hook_channel();
+    struct dump_writer writer = {hold, NULL, false};
+
+    system_lock(&output.lock);
+
+    size_t before = output.held_bytes;
+
+    writer.failed = has_dump();
+    dump_put_unlogged(&writer, what, reason);
+    if (writer.failed)
+        output.held_bytes = before;
+    else if (!channel->early_omissions++)
+        snprintf(channel->first_omission, sizeof channel->first_omission, "%s: %s", what, reason);
+    system_unlock(&output.lock);
+    return !writer.failed;
+}
+
 void
 hook_output_unlogged(const char *what, const char *reason)
 {
+    if (hold_unlogged(what, reason))
+        return;
     dump_put_unlogged(hook_output_begin(), what, reason);
     hook_output_end(0);
+}
+
+void
+hook_output_progress(uint32_t frames_ended, bool awaits_gpu)
+{
+    struct channel *channel = hook_channel();
+
+    if (!has_dump() || hook_output_is_lost())
+        return;
+    channel->awaits_gpu = awaits_gpu;
+    channel->ended_frame = frames_ended;
+    if (!awaits_gpu)
+        channel->whole_frame = frames_ended;
+}
+
+void
+hook_output_exit(void)
+{
+    if (has_dump() && !hook_output_is_lost())
+        hook_channel()->has_exited = true;
 }

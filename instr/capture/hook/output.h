@@ -10,7 +10,7 @@
 
 #include "instr/format/dump_writer.h"
 
-/* Whether this process may write the dump.  The first process to ask or to write has it, so ask
+/* Whether this process may write the dump.  The first process to ask or to begin has it, so ask
  * only with something to log: launchers make devices too. */
 bool hook_output_claim(void);
 
@@ -26,6 +26,12 @@ struct dump_writer *hook_output_begin(void);
 void hook_output_end(uint32_t frame);
 
 void hook_output_side_table(const char *text);
+
+/* This alone claims nothing: it is held back until the process has the dump. */
 void hook_output_unlogged(const char *what, const char *reason);
+
+/* From these two, pixlog knows whether the dump's last frame is whole. */
+void hook_output_progress(uint32_t frames_ended, bool awaits_gpu);
+void hook_output_exit(void);
 
 #endif

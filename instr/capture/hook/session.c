@@ -78,6 +78,7 @@ session_end_frame(void)
 {
     lock_session();
     session.frames_ended++;
+    hook_output_progress(session.frames_ended, session.expected_turns > 0);
     if (!wait_for_turns(session.signals_late ? 0 : START_MILLISECONDS))
         session.signals_late = true;
 
@@ -201,6 +202,7 @@ count_turns(int expected, int started)
     lock_session();
     session.expected_turns += (uint32_t)expected;
     session.started_turns += (uint32_t)started;
+    hook_output_progress(session.frames_ended, session.expected_turns > 0);
     system_wake_all(&session.progress);
     system_unlock(&session.lock);
 }

@@ -29,8 +29,6 @@ struct system_condition {
 void system_lock(struct system_lock *lock);
 void system_unlock(struct system_lock *lock);
 
-#define SYSTEM_FOREVER UINT32_MAX
-
 /* May wake for no reason.  False if the time ran out. */
 bool system_wait(struct system_condition *condition, struct system_lock *lock,
                  uint32_t milliseconds);
@@ -61,10 +59,6 @@ void *system_map_shared(const char *variable, size_t size);
 
 /* Free the result.  NULL if the file cannot be read, or is larger than `limit`. */
 void *system_read_file(const char *path, size_t limit, size_t *size);
-
-/* Calls `visit` with the path of each entry but "." and "..", in no order. */
-void system_list_folder(const char *path,
-                        void (*visit)(void *user, const char *entry, bool is_folder), void *user);
 
 struct system_file {
     intptr_t native;

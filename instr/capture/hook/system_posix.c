@@ -1,12 +1,10 @@
 #include "instr/capture/hook/system.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -28,9 +26,6 @@ system_unlock(struct system_lock *lock)
 bool
 system_wait(struct system_condition *condition, struct system_lock *lock, uint32_t milliseconds)
 {
-    if (milliseconds == SYSTEM_FOREVER)
-        return pthread_cond_wait(&condition->native, &lock->native) == 0;
-
     uint64_t end = system_milliseconds() + milliseconds;
     struct timespec deadline = {(time_t)(end / 1000), (long)(end % 1000) * 1000000};
 
@@ -150,27 +145,6 @@ system_read_file(const char *path, size_t limit, size_t *size)
     if (file)
         fclose(file);
     return bytes;
-}
-
-void
-system_list_folder(const char *path, void (*visit)(void *user, const char *entry, bool is_folder),
-                   void *user)
-{
-    DIR *folder = opendir(path);
-
-    if (!folder)
-        return;
-    for (const struct dirent *found; (found = readdir(folder));) {
-        struct stat status;
-        char *entry;
-
-        if (strcmp(found->d_name, ".") == 0 || strcmp(found->d_name, "..") == 0 ||
-            asprintf(&entry, "%s/%s", path, found->d_name) < 0)
-            continue;
-        visit(user, entry, lstat(entry, &status) == 0 && S_ISDIR(status.st_mode));
-        free(entry);
-    }
-    closedir(folder);
 }
 
 uint32_t

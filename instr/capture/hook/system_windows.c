@@ -1,6 +1,5 @@
 #include "instr/capture/hook/system.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <windows.h>
@@ -137,14 +136,14 @@ system_map_shared(const char *variable, size_t size)
     return memory;
 }
 
-/* An absolute path in the form that has no limit on its length, and then `ending`.  Free it. */
+/* An absolute path in the form that has no limit on its length.  Free it. */
 static WCHAR *
-widen_path(const char *path, const WCHAR *ending)
+widen_path(const char *path)
 {
     bool is_plain = strncmp(path, "\\\\?\\", 4) != 0, is_remote = is_plain && path[0] == '\\';
     const WCHAR *prefix = is_remote ? L"\\\\?\\UNC" : is_plain ? L"\\\\?\\" : L"";
     size_t room = strlen(path) + 1;
-    WCHAR *wide = calloc(wcslen(prefix) + room + wcslen(ending), sizeof *wide);
+    WCHAR *wide = calloc(wcslen(prefix) + room, sizeof *wide);
 
     if (!wide)
         return NULL;
@@ -152,13 +151,13 @@ widen_path(const char *path, const WCHAR *ending)
     MultiByteToWideChar(CP_UTF8, 0, path + is_remote, -1, wide + wcslen(prefix), (int)room);
     for (WCHAR *slash = wide; (slash = wcschr(slash, '/'));)
         *slash = '\\';
-    return wcscat(wide, ending);
+    return wide;
 }
 
 static HANDLE
 open_existing(const char *path, DWORD access)
 {
-    WCHAR *wide = widen_path(path, L"");
+    WCHAR *wide = widen_path(path);
 
     if (!wide) {
         SetLastError(ERROR_NOT_ENOUGH_MEMORY);
@@ -194,36 +193,6 @@ system_read_file(const char *path, size_t limit, size_t *size)
     }
     CloseHandle(file);
     return bytes;
-}
-
-void
-system_list_folder(const char *path, void (*visit)(void *user, const char *entry, bool is_folder),
-                   void *user)
-{
-    enum { NAME_BYTES = 3 * MAX_PATH };
-    size_t length = strlen(path);
-    bool has_slash = length && strchr("\\/", path[length - 1]);
-    WCHAR *pattern = widen_path(path, has_slash ? L"*" : L"\\*");
-    char *entry = malloc(length + 1 + NAME_BYTES);
-    WIN32_FIND_DATAW found;
-    HANDLE search = pattern && entry ? FindFirstFileW(pattern, &found) : INVALID_HANDLE_VALUE;
-
-    if (search != INVALID_HANDLE_VALUE) {
-        char *name = entry + sprintf(entry, "%s%s", path, has_slash ? "" : "\\");
-
-        do {
-            DWORD kind =
-                found.dwFileAttributes & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_REPARSE_POINT);
-
-            if (WideCharToMultiByte(CP_UTF8, 0, found.cFileName, -1, name, NAME_BYTES, NULL,
-                                    NULL) &&
-                strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-                visit(user, entry, kind == FILE_ATTRIBUTE_DIRECTORY);
-        } while (FindNextFileW(search, &found));
-        FindClose(search);
-    }
-    free(entry);
-    free(pattern);
 }
 
 uint32_t

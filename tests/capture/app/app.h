@@ -94,7 +94,7 @@ void build_scene(void);
 /* present.c */
 
 void open_swap_chain(void);
-void hold_key(bool down); /* F11, in a window; only on Windows */
+void hold_key(bool down); /* Ctrl+F11, in a window; only on Windows */
 void test_present(void);
 void present(void); /* and starts the next frame */
 

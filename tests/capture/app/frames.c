@@ -45,7 +45,7 @@ end_list(struct recorder *recorder)
     recorder->finished[recorder->uses++ % IN_FLIGHT] = submit(recorder->queue, recorder->list);
 }
 
-/* Makes the file `paused`, and holds F11 until something removes it. */
+/* Makes the file `paused`, and holds Ctrl+F11 until something removes it. */
 static void
 pause_for_test(void)
 {

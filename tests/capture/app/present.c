@@ -49,6 +49,7 @@ hold_key(bool down)
 {
     if (down)
         SetForegroundWindow(new_window());
+    keybd_event(VK_CONTROL, 0, down ? 0 : KEYEVENTF_KEYUP, 0);
     keybd_event(VK_F11, 0, down ? 0 : KEYEVENTF_KEYUP, 0);
 }
 

@@ -200,7 +200,7 @@ process_look(struct process *process)
     return process->state;
 }
 
-void
+bool
 process_ask_to_end(struct process *process, uint32_t other)
 {
     if (!process->state.has_ended)
@@ -208,6 +208,7 @@ process_ask_to_end(struct process *process, uint32_t other)
     /* The number comes from another process, so it must not be one that means many. */
     if ((pid_t)other > 1 && (pid_t)other != process->id)
         kill((pid_t)other, SIGTERM);
+    return true;
 }
 
 bool

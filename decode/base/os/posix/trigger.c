@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-const char trigger_name[] = "F11, or SIGUSR1 to pixlog,";
+const char trigger_name[] = "Ctrl+F11, or SIGUSR1 to pixlog,";
 
 static atomic_bool signalled;
 
@@ -49,16 +49,26 @@ seek_keyboard(struct keyboard *keyboard)
 }
 
 static bool
-key_is_down(const struct keyboard *keyboard)
+has_key(const uint8_t *reply, unsigned key)
 {
-    enum { KEYS_OFFSET = 8, F11 = 95 /* on the servers of Linux, whatever the layout */ };
+    enum { KEYS_OFFSET = 8 };
+
+    return reply[KEYS_OFFSET + key / 8] >> key % 8 & 1;
+}
+
+static bool
+keys_are_down(const struct keyboard *keyboard)
+{
+    /* The places of the keys, on the servers of Linux. */
+    enum { LEFT_CONTROL = 37, RIGHT_CONTROL = 105, F11 = 95 };
 
     if (!keyboard->connection)
         return false;
 
     uint8_t *reply =
         keyboard->answer(keyboard->connection, keyboard->ask(keyboard->connection), NULL);
-    bool is_down = reply && reply[KEYS_OFFSET + F11 / 8] >> F11 % 8 & 1;
+    bool is_down = reply && has_key(reply, F11) &&
+                   (has_key(reply, LEFT_CONTROL) || has_key(reply, RIGHT_CONTROL));
 
     free(reply);
     return is_down;
@@ -71,5 +81,5 @@ trigger_is_held(uint32_t window_owner)
 
     if (window_owner && !keyboard.was_sought)
         seek_keyboard(&keyboard);
-    return atomic_exchange(&signalled, false) || key_is_down(&keyboard);
+    return atomic_exchange(&signalled, false) || keys_are_down(&keyboard);
 }

@@ -134,7 +134,6 @@ process_release(struct process *process)
 struct process_state
 process_look(struct process *process)
 {
-    enum { FIRST_EXCEPTION = 1 << 30 };
     struct process_state state = {0};
     JOBOBJECT_BASIC_ACCOUNTING_INFORMATION job;
     DWORD status = 1;
@@ -143,7 +142,8 @@ process_look(struct process *process)
         return state;
     GetExitCodeProcess(process->handles.hProcess, &status);
     state.has_ended = true;
-    state.crashed = status >= FIRST_EXCEPTION;
+    state.crashed =
+        status >> 28 == 0x8 || status >> 28 == 0xC || status >> 28 == 0xE; /* an exception */
     state.succeeded = status == 0;
     state.has_survivors =
         process->job &&
@@ -151,7 +151,7 @@ process_look(struct process *process)
                                   sizeof job, NULL) &&
         job.ActiveProcesses > 0;
     snprintf(state.ending, sizeof state.ending,
-             state.crashed ? "ended with status 0x%lX" : "exited with status %lu", status);
+             state.crashed ? "ended with status 0x%lX" : "exited with status %ld", status);
     return state;
 }
 
@@ -162,10 +162,11 @@ process_pause(void)
 }
 
 /* A console's Ctrl-C has reached its programs already, and a window is the user's to close. */
-void
+bool
 process_ask_to_end(struct process *process, uint32_t other)
 {
     (void)process, (void)other;
+    return false;
 }
 
 bool

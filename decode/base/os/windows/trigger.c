@@ -2,7 +2,7 @@
 
 #include <windows.h>
 
-const char trigger_name[] = "F11 in its window";
+const char trigger_name[] = "Ctrl+F11 in its window";
 
 void
 trigger_arm(void)
@@ -21,7 +21,8 @@ trigger_is_held(uint32_t window_owner)
 
     if (window_owner && !user32)
         user32 = LoadLibraryExW(L"user32.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
-    if (!user32 || LOOK_UP(GetAsyncKeyState, user32)(VK_F11) >= 0)
+    if (!user32 || LOOK_UP(GetAsyncKeyState, user32)(VK_F11) >= 0 ||
+        LOOK_UP(GetAsyncKeyState, user32)(VK_CONTROL) >= 0)
         return false;
     LOOK_UP(GetWindowThreadProcessId, user32)(LOOK_UP(GetForegroundWindow, user32)(), &in_front);
     return in_front == window_owner;

@@ -8,6 +8,7 @@
 
 #include "instr/capture/d3d12/com.h"
 #include "instr/capture/d3d12/hook/device.h"
+#include "instr/capture/hook/output.h"
 #include "instr/capture/hook/session.h"
 #include "instr/capture/hook/settings.h"
 #include "instr/capture/hook/system.h"
@@ -43,8 +44,10 @@ static uint32_t device_owner;
 static void
 on_exit_of_program(void)
 {
-    if (device_owner == system_process_id()) /* not after a fork */
-        session_exit();
+    if (device_owner != system_process_id()) /* after a fork */
+        return;
+    session_exit();
+    hook_output_exit();
 }
 
 static void

@@ -9,11 +9,11 @@ static struct export_hook create_device_hook, get_interface_hook, create_factory
     create_factory1_hook, create_factory2_hook;
 
 /* A d3d12.dll in the program's folder may wrap the system's.  Shaders must be instrumented once,
- * so an object is adopted only if no call within this one made any.  `calls` counts them. */
+ * so an object is adopted only if no call within this one made any. */
 static HRESULT
-adopt_innermost(const unsigned *calls, unsigned call, void **object, HRESULT result)
+adopt_innermost(unsigned *made, unsigned made_before, void **object, HRESULT result)
 {
-    if (SUCCEEDED(result) && object && *calls == call)
+    if (SUCCEEDED(result) && object && (*made)++ == made_before)
         intercept_d3d12(*object);
     return result;
 }
@@ -22,20 +22,20 @@ static HRESULT
 create_device(export_function *real, IUnknown *adapter, D3D_FEATURE_LEVEL level, REFIID iid,
               void **device)
 {
-    static _Thread_local unsigned calls;
-    unsigned call = ++calls;
+    static _Thread_local unsigned made;
+    unsigned before = made;
 
-    return adopt_innermost(&calls, call, device,
+    return adopt_innermost(&made, before, device,
                            ((PFN_D3D12_CREATE_DEVICE)real)(adapter, level, iid, device));
 }
 
 static HRESULT
 get_interface(export_function *real, REFCLSID class, REFIID iid, void **object)
 {
-    static _Thread_local unsigned calls;
-    unsigned call = ++calls;
+    static _Thread_local unsigned made;
+    unsigned before = made;
 
-    return adopt_innermost(&calls, call, object,
+    return adopt_innermost(&made, before, object,
                            ((PFN_D3D12_GET_INTERFACE)real)(class, iid, object));
 }
 
@@ -90,9 +90,11 @@ BOOL WINAPI
 DllMain(HINSTANCE self, DWORD reason, void *unused)
 {
     static struct export_hook *const hooks[] = {
-        &create_device_hook,    &get_interface_hook,   &create_factory_hook,
-        &create_factory1_hook,  &create_factory2_hook, &create_process_a_hook,
-        &create_process_w_hook, &exit_process_hook,    NULL,
+        &create_device_hook,    &get_interface_hook,
+        &create_factory_hook,   &create_factory1_hook,
+        &create_factory2_hook,  &create_process_a_hook,
+        &create_process_w_hook, &create_process_as_user_hook,
+        &exit_process_hook,     NULL,
     };
     const DWORD for_good = GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS;
     HMODULE pinned;
