@@ -58,7 +58,7 @@ bool query_operation(uint32_t opcode, const union slot *arguments, union slot *r
 /* With no room it is an idle ticket's first word.  The second sorts its cells into the counters and
  * the records of two logs that offer detail. */
 struct buffer pool_create(uint32_t room, uint32_t lost);
-void pool_empty(struct buffer pool, const struct buffer logs[4]);
+void pool_empty(struct buffer buffer, const struct buffer logs[4]);
 
 void wave_begin_lane(const void *entry);
 bool wave_operation(uint32_t opcode, union slot *slots);

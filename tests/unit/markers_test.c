@@ -62,8 +62,8 @@ START_TEST(a_long_name_is_cut_between_characters)
 {
     char name[900];
 
-    for (size_t i = 0; i < sizeof name; i += 2)
-        memcpy(name + i, "\u00FC", 2);
+    for (size_t i = 0; i < sizeof name; i++)
+        name[i] = "\u00FC"[i % 2];
     ck_assert_uint_eq(strlen(text_of(NARROW, name, sizeof name)), 254);
 }
 

@@ -9,16 +9,16 @@
 struct launch {
     uint32_t ticket;
     struct launch_size size;
-    uint64_t count;   /* of the launches that share the ticket, and so cannot be told apart */
-    bool is_indirect; /* the GPU decides how many of those run */
-
-    bool fills_viewport; /* so its width and height are those of the list that runs it */
+    uint64_t count; /* of the launches that share the ticket, and so cannot be told apart */
 
     char *path;             /* of the markers */
-    uint32_t ended_outside; /* as in struct markers */
     char *owner;            /* the name of its list or queue, for want of markers */
     char *name;             /* of its pipeline */
+    uint32_t ended_outside; /* as in struct markers */
     bool is_named;          /* by the application; otherwise `name` too is for want of markers */
+
+    bool is_indirect;    /* the GPU decides how many of `count` run */
+    bool fills_viewport; /* its width and height are those of the list that runs it */
 };
 
 /* Starts as zeros, but for `use`.  It holds its tickets, and owns its text. */
