@@ -25,6 +25,22 @@ test_a_bundle_that_an_idle_queue_may_run_meanwhile_is_listed() {
     lists 'could not be told apart'
 }
 
+# logged_words FRAMES: what shaders write beyond the application's own, if frame 1 is captured.
+logged_words() {
+    plainly 0 frames present=vulkan frames="$1"
+    mv err plain-census
+    hooked 0 '' frames present=vulkan frames="$1"
+    sed -sn 's/.*shaders wrote \([0-9]*\) words.*/\1/p' messages plain-census | paste -sd-
+}
+
+test_shaders_are_idle_again_after_a_capture_on_stand_in() {
+    local alone followed
+    alone=$(logged_words 1)
+    followed=$(logged_words 4)
+    holds $((alone)) -gt 0
+    same $((alone)) $((followed))
+}
+
 test_tickets_run_out_and_come_back_on_stand_in() {
     captures '' crowd count=131069
     launches '1:1 1:2 1:3'
