@@ -41,7 +41,8 @@ SELECT 'dumps_truncated', 'doubtful', dumps_truncated,
 FROM remedy WHERE dumps_truncated
 UNION ALL
 SELECT 'not_logged', 'doubtful', count(*),
-       format('%,d of the program''s shaders, pipelines or launches could not be logged', count(*)),
+       'Could not be logged: ' || (SELECT substr(what, 1, 120) FROM unlogged LIMIT 1) ||
+         iif(count(*) > 1, format(', and %,d more', count(*) - 1), ''),
        '`pixlog summary` says why.'
 FROM unlogged HAVING count(*)
 UNION ALL

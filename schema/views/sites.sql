@@ -60,7 +60,8 @@ SELECT id, location, nullif(ltrim(
   coalesce(' from ' || CASE WHEN count(*) OVER same_chain = count(*) OVER same_line THEN NULL
                             WHEN count(*) OVER same_chain = count(*) OVER same_caller THEN caller
                             ELSE inlined_at END, '') ||
-  iif(min(entry) OVER same_line < max(entry) OVER same_line, coalesce(' in ' || entry, ''), '') ||
+  iif(min(entry) OVER same_line < max(entry) OVER same_line OR location IS NULL AND count(location) OVER (),
+      coalesce(' in ' || entry, ''), '') ||
   iif(min(stage) OVER same_line < max(stage) OVER same_line, coalesce(' (' || stage || ')', ''), '')), '')
 FROM place
 WINDOW same_line AS (PARTITION BY location),

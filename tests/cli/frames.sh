@@ -45,6 +45,12 @@ test_the_half_size_pass_is_kept_apart() {
     cmp full.png all.png
 }
 
+test_a_site_without_its_line_is_named_by_its_entry() {
+    decode_example
+    sqlite3 a.db "UPDATE site SET file = NULL, line = NULL, entry = 'Fog' WHERE id = 0; DELETE FROM site_property WHERE site_id = 0"
+    same 'in Fog' "$(sql a.db 'SELECT site_name FROM site_names WHERE site_id = 0')"
+}
+
 test_values_follow_their_rays() {
     decode_example
     exits 0 pixlog rays a.db --thread 8,16 --segment 1 --json
@@ -109,7 +115,7 @@ test_what_was_not_logged_is_said_everywhere() {
     exits 0 pixlog summary a.db --json
     same 'its root signature is full' "$(json '.unlogged[].reason')"
     exits 0 pixlog rays a.db --thread 8,16
-    has out 'could not be logged'
+    has out 'Could not be logged: pipeline "fog".'
     exits 1 pixlog check a.db --strict
     has out not_logged
     exits 1 pixlog diff a.db a.db
