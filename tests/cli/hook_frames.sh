@@ -74,6 +74,13 @@ test_takes_the_frame_after_the_key() {
     each_frame '1 4' '1 2 3 4'
 }
 
+test_follows_tables_that_the_runtime_rewrites_on_stand_in() {
+    for mode in 1 2; do
+        STANDIN_TABLES=$mode captures '--frames 1-4' frames present=vulkan
+        each_frame '1 2 3 4' '1 2 3 4'
+    done
+}
+
 test_logs_each_run_of_a_list() {
     captures '--frames 2-3' replay present=vulkan
     launches '2:1 2:2 2:1 2:2 3:1 3:2'
