@@ -50,6 +50,8 @@ cli_tests += tests/cli/cases.sh tests/cli/frames.sh tests/cli/layers.sh tests/cl
 
 TESTS = tests/allocation/run tests/unit/run $(hook_tests) $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+TEST_EXTENSIONS = .sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = \
 	export PIXLOG_SOURCE='$(abs_top_srcdir)' PIXLOG_BUILD='$(abs_top_builddir)'; \
 	export PATH='$(abs_top_builddir)':"$$PATH":'$(abs_top_builddir)/data/harness'; \
