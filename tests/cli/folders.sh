@@ -85,8 +85,10 @@ test_a_damaged_log_is_not_passed_over() {
     rm run/sites.txt
     cp "$data/captures/raster/output.bin" run/candidates.bin
     refuses 'run/candidates.bin: offset 0: is neither' decode run -o a.db
-    ln -sf gone run/candidates.bin
-    refuses 'run/candidates.bin: cannot open' decode run -o a.db
+    if ! on_windows; then
+        ln -sf gone run/candidates.bin
+        refuses 'run/candidates.bin: cannot open' decode run -o a.db
+    fi
     mkdir nothing
     refuses 'nothing: is a folder with no dump' decode nothing -o a.db
 }

@@ -34,6 +34,9 @@ write_everything() {
     "$1" summary "$2/a.db" --json >"$2/a.json"
     "$1" report "$2/a.db" -o "$2/a.html"
     "$1" instrument "$data/dxil/courtyard.dxil" -o "$2/a.dxil" --sites "$2/a.txt"
+    # Debian's SQLite clears the free bytes of a page, and the default one does not.
+    sqlite3 "$2/a.db" .dump >"$2/a.sql"
+    rm "$2/a.db"
 }
 
 test_it_writes_the_same_bytes_as_on_linux() {
