@@ -1,0 +1,94 @@
+/* Explains a logged ray by the scene: what became of each primitive on its line, by the rules of
+ * the DXR specification, and by the log for what only the shader knew. */
+#ifndef PIXLOG_SCENE_REPLAY_H
+#define PIXLOG_SCENE_REPLAY_H
+
+#include "decode/scene/structure.h"
+#include "instr/format/records.h"
+
+enum verdict {
+    VERDICT_HIT,
+    VERDICT_MASK,
+    VERDICT_BACK_FACE,
+    VERDICT_FRONT_FACE,
+    VERDICT_OPACITY,
+    VERDICT_SKIPPED_KIND,
+    VERDICT_BEFORE_T_MIN,
+    VERDICT_BEYOND_T_MAX,
+    VERDICT_BEHIND_HIT,
+    VERDICT_NOT_COMMITTED,
+    VERDICT_SEARCH_ENDED,
+    VERDICT_GRAZING,
+    VERDICT_UNEXPLAINED,
+    VERDICT_COUNT,
+};
+
+extern const char *const verdict_words[VERDICT_COUNT];
+
+enum cause {
+#define CAUSE(id, verdict, words) CAUSE_##id,
+#include "decode/scene/causes.def"
+#undef CAUSE
+    CAUSE_COUNT
+};
+
+enum verdict cause_verdict(enum cause cause);
+
+enum { CAUSE_TEXT_BYTES = 128 };
+
+void cause_describe(char text[CAUSE_TEXT_BYTES], enum cause cause, unsigned instance_mask,
+                    unsigned ray_mask);
+
+enum {
+    RAY_FORCE_OPAQUE = 0x1,
+    RAY_FORCE_NON_OPAQUE = 0x2,
+    RAY_ACCEPT_FIRST_HIT = 0x4,
+    RAY_CULL_BACK = 0x10,
+    RAY_CULL_FRONT = 0x20,
+    RAY_CULL_OPAQUE = 0x40,
+    RAY_CULL_NON_OPAQUE = 0x80,
+    RAY_SKIP_TRIANGLES = 0x100,
+    RAY_SKIP_BOXES = 0x200,
+};
+
+/* What only a capture with detail has. */
+enum { NOT_LOGGED = -1 };
+
+/* A hit or a candidate, as the driver reported it. */
+struct report {
+    struct primitive_name name;
+    bool is_box;
+    float t;                       /* NaN for a box that is only a candidate */
+    int32_t instance_id, is_front; /* or NOT_LOGGED */
+    int32_t is_committed;          /* of a candidate; or NOT_LOGGED */
+    float committed_t;             /* of a box that is */
+};
+
+struct logged_ray {
+    float origin[3], direction[3], t_min;
+    float t_max; /* infinite if it is not known */
+    uint32_t mask, flags;
+    bool has_hit, is_unread; /* the latter if its result is not known */
+    enum end_reason reason;
+    struct report hit;
+    struct report *candidates; /* replay() sorts them */
+    size_t candidate_count;
+    bool has_all_candidates;
+};
+
+/* Whether the specification says what becomes of it. */
+bool ray_is_defined(const struct logged_ray *ray);
+
+/* From TMin to its hit, or else to TMax. */
+struct line ray_way(const struct logged_ray *ray);
+
+enum replay_reach {
+    REPLAY_WAY,  /* as ray_way(), and whatever else the log names */
+    REPLAY_LINE, /* from its origin on */
+};
+
+/* Adds the encounters of a defined ray, nearest first, each with its cause. */
+bool replay(const struct structure *structure, const struct logged_ray *ray,
+            enum replay_reach reach, encounter_list *found, error_report *error);
+
+#endif
