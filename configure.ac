@@ -30,6 +30,8 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.15], [],
 
 PKG_CHECK_MODULES([VKD3D], [libvkd3d-utils], [have_vkd3d=yes], [have_vkd3d=no])
 AM_CONDITIONAL([VKD3D], [test "$have_vkd3d" = yes])
+AC_CHECK_LIB([embree3], [rtcNewDevice], [have_embree=yes], [have_embree=no])
+AM_CONDITIONAL([EMBREE], [test "$have_embree" = yes])
 PKG_CHECK_MODULES([DIRECTX], [DirectX-Headers], [have_directx=yes], [have_directx=no])
 DIRECTX_CFLAGS=`echo " $DIRECTX_CFLAGS" | $SED 's/ -I/ -isystem /g'`
 AM_CONDITIONAL([DIRECTX], [test "$have_directx" = yes])

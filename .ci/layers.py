@@ -18,6 +18,7 @@ MAY_ONLY_INCLUDE = {
 # ...and never these.
 MAY_NOT_INCLUDE = {
     "decode/analysis/": ("decode/input/", "decode/join/", "decode/store/"),
+    "decode/scene/": ("decode/analysis/", "decode/input/", "decode/join/", "decode/store/"),
     "src/output/": ("src/commands/", "src/picture/"),
 }
 MAY_NOT_NAME_TABLES = "src/"

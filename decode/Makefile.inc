@@ -10,15 +10,18 @@ decode_libinternal_la_SOURCES = \
 	decode/analysis/filter.c \
 	decode/analysis/grid.c decode/analysis/grid.h \
 	decode/analysis/launches.c decode/analysis/launches.h \
+	decode/analysis/meshes.c \
 	decode/analysis/scan.c decode/analysis/scan.h \
 	decode/analysis/sieve.c decode/analysis/sieve.h \
 	decode/analysis/subjects.c \
 	decode/analysis/summary.c \
 	decode/analysis/thread.c \
+	decode/analysis/why.c \
 	decode/analysis/diff/changes.c decode/analysis/diff/changes.h \
 	decode/analysis/diff/compare.c decode/analysis/diff/compare.h \
 	decode/analysis/diff/diff.c \
 	decode/analysis/diff/gather.c decode/analysis/diff/gather.h \
+	decode/analysis/diff/instances.c decode/analysis/diff/instances.h \
 	decode/analysis/diff/kinds.def \
 	decode/analysis/diff/match.c decode/analysis/diff/match.h \
 	decode/analysis/diff/pairing.c decode/analysis/diff/pairing.h \
@@ -48,6 +51,7 @@ decode_libinternal_la_SOURCES = \
 	decode/input/gather.c \
 	decode/input/probe.c decode/input/probe.h \
 	decode/input/record_reader.c decode/input/record_reader.h \
+	decode/input/scene.c decode/input/scene.h \
 	decode/input/settle.c \
 	decode/input/side_table.c decode/input/side_table.h \
 	decode/input/stage.c decode/input/stage.h \
@@ -58,6 +62,19 @@ decode_libinternal_la_SOURCES = \
 	decode/join/ordinal.c decode/join/ordinal.h \
 	decode/join/paths.c decode/join/paths.h \
 	decode/join/threads.c decode/join/threads.h \
+	decode/scene/bounds.h \
+	decode/scene/causes.def \
+	decode/scene/crossing.c decode/scene/crossing.h \
+	decode/scene/geometry.c decode/scene/geometry.h \
+	decode/scene/hierarchy.c decode/scene/hierarchy.h \
+	decode/scene/mesh.c decode/scene/mesh.h \
+	decode/scene/nearest.c decode/scene/nearest.h \
+	decode/scene/passages.c decode/scene/passages.h \
+	decode/scene/replay.c decode/scene/replay.h \
+	decode/scene/rerun.c decode/scene/rerun.h \
+	decode/scene/stored.c decode/scene/stored.h \
+	decode/scene/stored_mesh.c decode/scene/stored_mesh.h \
+	decode/scene/structure.c decode/scene/structure.h \
 	decode/steps/step_table.c decode/steps/step_table.h \
 	decode/steps/stream.c decode/steps/stream.h \
 	decode/store/aims.c decode/store/aims.h \
@@ -65,8 +82,10 @@ decode_libinternal_la_SOURCES = \
 	decode/store/catalog.c \
 	decode/store/indexes.c \
 	decode/store/logs.c \
+	decode/store/replay.c \
 	decode/store/row.h \
 	decode/store/sample.c decode/store/sample.h \
+	decode/store/scene.c \
 	decode/store/steps.c \
 	decode/store/store.c decode/store/store.h \
 	decode/store/tally.c decode/store/tally.h \

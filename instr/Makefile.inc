@@ -50,6 +50,8 @@ instr_libinternal_la_SOURCES = \
 	instr/format/records.h \
 	instr/format/side_table.h \
 	instr/format/stages.h \
+	instr/format/hash.h \
+	instr/format/scene.h \
 	instr/format/steps.h \
 	instr/ir/builder.c instr/ir/builder.h \
 	instr/ir/flow.c instr/ir/flow.h \

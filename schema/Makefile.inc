@@ -2,6 +2,8 @@
 schema_sql = \
 	schema/tables.sql \
 	schema/derive.sql \
+	schema/derive_names.sql \
+	schema/derive_scene.sql \
 	schema/views/queries.sql \
 	schema/views/candidates.sql \
 	schema/views/identities.sql \
@@ -12,7 +14,9 @@ schema_sql = \
 	schema/views/launches.sql \
 	schema/views/values.sql \
 	schema/views/steps.sql \
+	schema/views/scene.sql \
 	schema/views/findings.sql \
+	schema/parts/bottom.sql \
 	schema/parts/findings.sql \
 	schema/parts/size.sql \
 	schema/parts/labels.sql \
@@ -20,8 +24,10 @@ schema_sql = \
 	schema/analysis/diff.sql \
 	schema/analysis/launches.sql \
 	schema/analysis/losses.sql \
+	schema/analysis/passages.sql \
 	schema/analysis/summary.sql \
 	schema/analysis/thread.sql \
+	schema/analysis/why.sql \
 	schema/migrations/1.sql
 
 # Adding a file to this folder adds a rule.

@@ -13,6 +13,8 @@ INSERT INTO flag_set (flags, names)
 SELECT flags, coalesce((SELECT group_concat(name, '|') FROM flag WHERE flags & bit), 'NONE')
 FROM (SELECT flags FROM query_totals UNION SELECT flags FROM candidate_totals);
 
+INSERT INTO name SELECT key, geometry, 0, name FROM pixlog_naming WHERE NOT is_id AND NOT frame;
+
 -- A side table repeats an annotation for each copy that the compiler made of its code.
 DELETE FROM emit_point
 WHERE rowid NOT IN (

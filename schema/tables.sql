@@ -131,9 +131,16 @@ CREATE TABLE pixlog_unlogged (what TEXT, reason TEXT);
 
 CREATE TABLE statistic (name TEXT PRIMARY KEY, value INTEGER, meaning TEXT);
 
+-- The names that were given.  The key is an instance's index or its ID, and frame 0 is any.
+CREATE TABLE pixlog_naming (
+  key INTEGER, geometry INTEGER,  -- Geometry -1 names the instance.
+  is_id INTEGER, frame INTEGER, name TEXT, id INTEGER, PRIMARY KEY (key, geometry, is_id, frame)
+) WITHOUT ROWID;
+CREATE TABLE pixlog_name_cell (naming_id INTEGER, heading TEXT, value TEXT, PRIMARY KEY (naming_id, heading)) WITHOUT ROWID;
+
+-- What an index is called from a segment on; from segment 0 if that never changes.
 CREATE TABLE name (
-  instance INTEGER, geometry INTEGER,  -- Geometry -1 names the instance.
-  name TEXT, PRIMARY KEY (instance, geometry)
+  instance INTEGER, geometry INTEGER, segment_id INTEGER, name TEXT, PRIMARY KEY (instance, geometry, segment_id)
 ) WITHOUT ROWID;
 
 -- The debug pass.  `shader` numbers the step tables that were given.
@@ -159,3 +166,47 @@ CREATE TABLE step_static (
 ) WITHOUT ROWID;
 CREATE TABLE pixlog_step_thread (shader INTEGER PRIMARY KEY, x INTEGER, y INTEGER, z INTEGER);
 CREATE TABLE pixlog_step_query (step_id INTEGER PRIMARY KEY, query_id INTEGER);
+
+-- The scene, as in instr/format/scene.h.  Buffers are as they were built, in pieces.
+CREATE TABLE pixlog_buffer (id INTEGER, piece INTEGER, bytes BLOB, UNIQUE (id, piece));
+CREATE TABLE pixlog_geometry (
+  mesh_id INTEGER, geometry INTEGER, shape INTEGER, flags INTEGER, encoding INTEGER, axes INTEGER,
+  index_size INTEGER, vertices INTEGER, indices INTEGER, transform INTEGER, PRIMARY KEY (mesh_id, geometry)
+) WITHOUT ROWID;
+CREATE TABLE pixlog_mesh (
+  id INTEGER PRIMARY KEY, low_x REAL, low_y REAL, low_z REAL, high_x REAL, high_y REAL, high_z REAL,
+  slack REAL, geometries INTEGER, mirrored INTEGER, primitives INTEGER, active INTEGER,
+  bad_indices INTEGER, bad_geometry INTEGER, bad_primitive INTEGER, hash INTEGER
+);
+CREATE TABLE pixlog_build (
+  id INTEGER PRIMARY KEY, scene INTEGER, address INTEGER, action INTEGER, mesh_id INTEGER, name TEXT
+);
+CREATE INDEX pixlog_builds_by_address ON pixlog_build (scene, address);
+
+-- Structures with equal instances share a list of them.
+CREATE TABLE pixlog_structure (
+  id INTEGER PRIMARY KEY, build_id INTEGER, scene INTEGER, seen INTEGER, list_id INTEGER, instances INTEGER,
+  frame INTEGER
+);
+CREATE TABLE pixlog_instance (
+  list_id INTEGER, instance INTEGER, instance_id INTEGER, mask INTEGER, flags INTEGER, address INTEGER,
+  fault INTEGER, m00 REAL, m01 REAL, m02 REAL, m03 REAL, m10 REAL, m11 REAL, m12 REAL, m13 REAL,
+  m20 REAL, m21 REAL, m22 REAL, m23 REAL, PRIMARY KEY (list_id, instance)
+) WITHOUT ROWID;
+CREATE INDEX pixlog_instances_by_address ON pixlog_instance (list_id, address);
+
+CREATE TABLE pixlog_tie (
+  first_query_id INTEGER PRIMARY KEY, last_query_id INTEGER, structure_id INTEGER, doubt INTEGER, seen INTEGER,
+  changed INTEGER  -- The last build that changed a bottom level under the structure.
+);
+
+-- What the replay found while decoding.  A note that is not `unexplained` is of a mesh that is inside out.
+CREATE TABLE pixlog_replay (segment_id INTEGER, site_id INTEGER, tried INTEGER, replayed INTEGER, sure INTEGER);
+CREATE TABLE pixlog_obstacle (
+  segment_id INTEGER, site_id INTEGER, structure_id INTEGER, instance INTEGER, verdict TEXT, reason TEXT,
+  rays INTEGER, query_id INTEGER
+);
+CREATE INDEX pixlog_obstacles_by_site ON pixlog_obstacle (segment_id, site_id);
+CREATE TABLE pixlog_replay_note (
+  query_id INTEGER, structure_id INTEGER, instance INTEGER, geometry INTEGER, unexplained TEXT
+);

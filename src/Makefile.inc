@@ -24,11 +24,14 @@ src_libcli_la_SOURCES = \
 	src/commands/steps.c \
 	src/commands/summary.c \
 	src/commands/views.c \
+	src/commands/why.c \
 	src/output/console.c src/output/console.h \
 	src/output/csv.c \
+	src/output/glb.c src/output/glb.h \
 	src/output/html.c \
 	src/output/json.c \
 	src/output/ply.c src/output/ply.h \
+	src/output/ray_line.c src/output/ray_line.h \
 	src/output/rows.c src/output/rows.h \
 	src/output/shell.c src/output/shell.h \
 	src/output/sink.c src/output/sink.h \

@@ -7,7 +7,7 @@
 #include "decode/base/bytes.h"
 #include "decode/base/os.h"
 
-enum column { INSTANCE, GEOMETRY, NAME, COLUMNS };
+enum column { INSTANCE, INSTANCE_ID, FRAME, GEOMETRY, NAME, COLUMNS };
 enum { MAX_FIELDS = 64, MAX_INDEX = (1 << 24) - 1, SEARCH_BYTES = 1 << 16, ABSENT = MAX_FIELDS };
 
 struct reader {
@@ -24,6 +24,7 @@ struct reader {
     size_t first_row; /* the header, or the first of the names; 0 if not found yet */
     bool has_header;
     size_t fields[COLUMNS], width;
+    size_t other_fields[MAX_FIELDS]; /* one for each of the list's headings */
 };
 
 static struct text
@@ -55,8 +56,11 @@ add_field(void *bytes, size_t size, void *data)
 static enum column
 column_of(struct text heading)
 {
-    static const char *const known[COLUMNS][2] = {
-        {"instance", "instanceindex"}, {"geometry", "geometryindex"}, {"name", "label"}};
+    static const char *const known[COLUMNS][2] = {{"instance", "instanceindex"},
+                                                  {"instanceid", "customindex"},
+                                                  {"frame", "frame"},
+                                                  {"geometry", "geometryindex"},
+                                                  {"name", "label"}};
     char letters[16];
     size_t count = 0;
 
@@ -104,12 +108,14 @@ used_fields(const struct reader *reader)
 static void
 look_for_start(struct reader *reader)
 {
-    size_t fields[COLUMNS + 1] = {ABSENT, ABSENT, ABSENT}, count = used_fields(reader);
+    size_t fields[COLUMNS + 1] = {ABSENT, ABSENT, ABSENT, ABSENT, ABSENT},
+                            count = used_fields(reader);
     uint32_t index;
 
     for (size_t i = count; i-- > 0;)
         fields[column_of(field(reader, i))] = i;
-    if (!reader->has_header && fields[INSTANCE] != ABSENT && fields[NAME] != ABSENT) {
+    if (!reader->has_header && (fields[INSTANCE] != ABSENT || fields[INSTANCE_ID] != ABSENT) &&
+        fields[NAME] != ABSENT) {
         reader->has_header = true;
         reader->first_row = reader->row;
         reader->width = reader->field_count;
@@ -123,6 +129,7 @@ look_for_start(struct reader *reader)
         if (read_index(field(reader, 0), &index) && (count == 2 || has_geometry))
             reader->first_row = reader->row;
         reader->fields[INSTANCE] = 0;
+        reader->fields[INSTANCE_ID] = reader->fields[FRAME] = ABSENT;
         reader->fields[GEOMETRY] = has_geometry ? 1 : ABSENT;
         reader->fields[NAME] = count - 1;
     }
@@ -138,39 +145,87 @@ is_utf8(struct text text)
     return !text.length && code_point;
 }
 
+static char *
+copy_text(struct text text)
+{
+    char *copy = calloc(1, text.length + 1);
+
+    return copy ? memcpy(copy, text.start, text.length) : NULL;
+}
+
+static bool
+add_headings(struct reader *reader)
+{
+    for (size_t i = 0; i < reader->field_count; i++) {
+        bool is_other = field(reader, i).length;
+
+        for (enum column column = 0; column < COLUMNS; column++)
+            is_other &= reader->fields[column] != i;
+        if (!is_other)
+            continue;
+
+        char *heading = copy_text(field(reader, i));
+
+        reader->other_fields[reader->names->headings.count] = i;
+        if (!heading || !array_push(&reader->names->headings, heading)) {
+            free(heading);
+            return fail_memory(reader->error);
+        }
+    }
+    return true;
+}
+
+/* Whatever has been copied is the list's to free. */
+static bool
+keep_row(struct reader *reader, struct name_row row, struct text name)
+{
+    name_list *names = reader->names;
+
+    if (!array_push(&names->rows, row))
+        return false;
+
+    struct name_row *kept = &names->rows.items[names->rows.count - 1];
+    char **cells = names->headings.count ? calloc(names->headings.count, sizeof *cells) : NULL;
+    bool ok = (kept->name.name = copy_text(name)) && (cells || !names->headings.count);
+
+    kept->detail.cells = (const char *const *)cells;
+    for (size_t i = 0; ok && i < names->headings.count; i++) {
+        struct text cell = field(reader, reader->other_fields[i]);
+
+        ok = !cell.length || (cells[i] = copy_text(cell));
+    }
+    return ok;
+}
+
+/* A row that has an index goes by that, even if it has an ID too. */
 static bool
 add_name(struct reader *reader)
 {
-    struct text instance = field(reader, reader->fields[INSTANCE]),
+    bool is_id =
+        !field(reader, reader->fields[INSTANCE]).length && reader->fields[INSTANCE_ID] != ABSENT;
+    struct text instance = field(reader, reader->fields[is_id ? INSTANCE_ID : INSTANCE]),
                 geometry = field(reader, reader->fields[GEOMETRY]),
+                frame = field(reader, reader->fields[FRAME]),
                 text = field(reader, reader->fields[NAME]);
-    struct pixlog_name name = {.geometry = PIXLOG_WHOLE_INSTANCE};
+    struct name_row row = {.name.geometry = PIXLOG_WHOLE_INSTANCE, .detail.is_instance_id = is_id};
     const char *fault = NULL;
 
     if (used_fields(reader) > reader->width)
         fault = "has more cells than the first; put quotes around a name that has the separator";
     else if (!instance.length && !geometry.length && !text.length)
         return true;
-    else if (!read_index(instance, &name.instance))
-        fault = "needs an instance index from 0 to 16777215";
-    else if (geometry.length && !read_index(geometry, &name.geometry))
+    else if (!read_index(instance, &row.name.instance))
+        fault = is_id ? "needs an instance ID from 0 to 16777215"
+                      : "needs an instance index from 0 to 16777215";
+    else if (geometry.length && !read_index(geometry, &row.name.geometry))
         fault = "needs a geometry index from 0 to 16777215, or none";
+    else if (frame.length && !(read_index(frame, &row.detail.frame) && row.detail.frame))
+        fault = "needs a frame from 1 to 16777215, or none";
     else if (!is_utf8(text))
         fault = "is not UTF-8; save the file as \"CSV UTF-8\"";
     if (fault)
         return fail(reader->error, MALFORMED, "%s: row %zu %s", reader->path, reader->row, fault);
-    if (!text.length)
-        return true;
-
-    char *copy = calloc(1, text.length + 1);
-
-    if (copy && array_reserve(reader->names, reader->names->count + 1)) {
-        name.name = memcpy(copy, text.start, text.length);
-        reader->names->items[reader->names->count++] = name;
-        return true;
-    }
-    free(copy);
-    return fail_memory(reader->error);
+    return !text.length || keep_row(reader, row, text) || fail_memory(reader->error);
 }
 
 static void
@@ -186,6 +241,9 @@ end_row(int ending, void *data)
     else if (!reader->failed && reader->field_count &&
              reader->row >= reader->first_row + reader->has_header)
         reader->failed = !add_name(reader);
+    else if (!reader->failed && reader->has_header && reader->row == reader->first_row &&
+             reader->field_count)
+        reader->failed = !add_headings(reader);
     reader->field_count = reader->bytes.count = 0;
 }
 
@@ -215,27 +273,48 @@ run_parser(struct reader *reader, struct text text, char separator)
 }
 
 static int
-compare_names(const void *left, const void *right)
+compare_rows(const void *left, const void *right)
 {
-    const struct pixlog_name *a = left, *b = right;
+    const struct name_row *a = left, *b = right;
+    const uint32_t keys[][2] = {{a->detail.is_instance_id, b->detail.is_instance_id},
+                                {a->name.instance, b->name.instance},
+                                {a->name.geometry, b->name.geometry},
+                                {a->detail.frame, b->detail.frame}};
 
-    if (a->instance != b->instance)
-        return a->instance > b->instance ? 1 : -1;
-    return (a->geometry > b->geometry) - (a->geometry < b->geometry);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] > keys[i][1] ? 1 : -1;
+    }
+    return 0;
 }
 
 static bool
 check_repeats(name_list *names, const char *path, error_report *error)
 {
-    if (!names->count)
+    if (!names->rows.count)
         return fail(error, MALFORMED, "%s: has no names", path);
-    qsort(names->items, names->count, sizeof *names->items, compare_names);
-    for (const struct pixlog_name *name = names->items + 1; name < names->items + names->count;
-         name++) {
-        if (compare_names(name - 1, name) == 0 && strcmp(name[-1].name, name->name) != 0)
-            return fail(error, MALFORMED, "%s: %sinstance %u is both \"%.200s\" and \"%.200s\"",
-                        path, name->geometry == PIXLOG_WHOLE_INSTANCE ? "" : "a geometry of ",
-                        name->instance, name[-1].name, name->name);
+    qsort(names->rows.items, names->rows.count, sizeof *names->rows.items, compare_rows);
+    for (const struct name_row *row = names->rows.items + 1;
+         row < names->rows.items + names->rows.count; row++) {
+        if (compare_rows(row - 1, row) == 0 && strcmp(row[-1].name.name, row->name.name) != 0)
+            return fail(error, MALFORMED, "%s: %sinstance %s%u is both \"%.200s\" and \"%.200s\"",
+                        path, row->name.geometry == PIXLOG_WHOLE_INSTANCE ? "" : "a geometry of ",
+                        row->detail.is_instance_id ? "ID " : "", row->name.instance,
+                        row[-1].name.name, row->name.name);
+    }
+    return true;
+}
+
+static bool
+split_rows(name_list *names, error_report *error)
+{
+    names->items = calloc(names->rows.count, sizeof *names->items);
+    names->details = calloc(names->rows.count, sizeof *names->details);
+    if (!names->items || !names->details)
+        return fail_memory(error);
+    array_for (const struct name_row, row, &names->rows) {
+        names->items[names->count] = row->name;
+        names->details[names->count++] = row->detail;
     }
     return true;
 }
@@ -265,9 +344,12 @@ names_parse(name_list *names, struct text text, const char *path, error_report *
     }
     if (!separator)
         return fail(error, MALFORMED,
-                    "%s: needs a row of headings: instance, name and, if you like, geometry", path);
+                    "%s: needs a row of headings: instance or instance_id, name and, if you like, "
+                    "geometry and frame",
+                    path);
     best.names = names;
-    return run_parser(&best, text, separator) && check_repeats(names, path, error);
+    return run_parser(&best, text, separator) && check_repeats(names, path, error) &&
+           split_rows(names, error);
 }
 
 bool
@@ -284,7 +366,16 @@ names_read(name_list *names, const char *path, error_report *error)
 void
 names_release(name_list *names)
 {
-    array_for (struct pixlog_name, name, names)
-        free((char *)name->name);
+    array_for (struct name_row, row, &names->rows) {
+        for (size_t i = 0; row->detail.cells && i < names->headings.count; i++)
+            free((char *)row->detail.cells[i]);
+        free((void *)row->detail.cells);
+        free((char *)row->name.name);
+    }
+    array_for (char *, heading, &names->headings)
+        free(*heading);
+    free(names->headings.items);
+    free(names->rows.items);
+    free(names->details);
     free(names->items);
 }

@@ -8,7 +8,18 @@
 
 enum { NAMES_MAX_BYTES = 256 << 20 };
 
-typedef ARRAY(struct pixlog_name) name_list;
+struct name_row {
+    struct pixlog_name name;
+    struct pixlog_name_detail detail;
+};
+
+typedef struct {
+    struct pixlog_name *items;
+    struct pixlog_name_detail *details;
+    size_t count;
+    ARRAY(char *) headings;      /* of the other columns */
+    ARRAY(struct name_row) rows; /* own the text */
+} name_list;
 
 /* Release the list even after a failure. */
 bool names_parse(name_list *names, struct text text, const char *path, error_report *error);

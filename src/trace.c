@@ -69,6 +69,17 @@ trace_open_chosen(const struct arguments *arguments, bool for_users_sql, error_r
                : NULL;
 }
 
+bool
+trace_has_scene(struct pixlog_analysis *trace, bool *has_scene, error_report *error)
+{
+    int64_t found;
+    bool ok =
+        sql_integer(pixlog_analysis_db(trace), &found, error, "SELECT 1 FROM structure_spans");
+
+    *has_scene = found;
+    return ok;
+}
+
 enum { LOSS_IS_CHOSEN, LOSS_SENTENCES };
 
 static sqlite3_stmt *

@@ -37,6 +37,8 @@ struct pixlog_check_options trace_rule_options(const struct arguments *arguments
 struct pixlog_analysis *trace_open_chosen(const struct arguments *arguments, bool for_users_sql,
                                           error_report *error);
 
+bool trace_has_scene(struct pixlog_analysis *trace, bool *has_scene, error_report *error);
+
 /* Each of these fills answer_losses, and gives all but its notes. */
 
 /* Sentences, which start with `prefix`, and an empty line after them. */

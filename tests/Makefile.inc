@@ -1,6 +1,7 @@
 check_PROGRAMS += tests/unit/run
 tests_unit_run_SOURCES = \
 	tests/unit/btree_test.c \
+	tests/unit/builds_test.c \
 	tests/unit/decode_test.c \
 	tests/unit/diff_test.c \
 	tests/unit/dump_test.c \
@@ -14,6 +15,8 @@ tests_unit_run_SOURCES = \
 	tests/unit/ordinal_test.c \
 	tests/unit/paths_test.c \
 	tests/unit/output_test.c \
+	tests/unit/replay_support.c tests/unit/replay_support.h \
+	tests/unit/replay_test.c \
 	tests/unit/rules_test.c \
 	tests/unit/shader_support.c tests/unit/shader_support.h \
 	tests/unit/side_table_test.c \
@@ -47,6 +50,14 @@ EXTRA_DIST += .ci/layers.py tests/runtime/bridge.awk tests/cli/run_shader.sh
 
 cli_tests += tests/cli/captures.sh tests/cli/files.sh tests/cli/folders.sh
 cli_tests += tests/cli/cases.sh tests/cli/frames.sh tests/cli/layers.sh tests/cli/self_test.sh
+cli_tests += tests/cli/replay.sh tests/cli/scene.sh tests/cli/scene_capture.sh
+EXTRA_DIST += tests/cli/small_dump.py tests/device/grid.hlsl tests/device/scenes.c
+
+if EMBREE
+check_PROGRAMS += tests/bench/forest
+forest = tests/bench/forest$(EXEEXT)
+endif
+tests_bench_forest_LDADD = decode/libinternal.la -lembree3
 
 TESTS = tests/allocation/run tests/unit/run $(hook_tests) $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
@@ -68,7 +79,7 @@ EXTRA_DIST += .ci/layers.py tests/run tests/fuzz/run tests/fuzz/fuzz.h
 
 if FUZZERS
 noinst_PROGRAMS += tests/fuzz/container tests/fuzz/dump tests/fuzz/names tests/fuzz/side_table
-noinst_PROGRAMS += tests/fuzz/pages tests/fuzz/rule
+noinst_PROGRAMS += tests/fuzz/pages tests/fuzz/rule tests/fuzz/scene
 endif
 fuzzer = -XCClinker -fsanitize=fuzzer
 tests_fuzz_container_LDADD = instr/libinternal.la
@@ -81,6 +92,9 @@ tests_fuzz_pages_LDADD = decode/libinternal.la
 tests_fuzz_pages_LDFLAGS = $(fuzzer)
 tests_fuzz_rule_LDADD = decode/libinternal.la
 tests_fuzz_rule_LDFLAGS = $(fuzzer)
+tests_fuzz_scene_SOURCES = tests/fuzz/dump.c
+tests_fuzz_scene_LDADD = decode/libinternal.la
+tests_fuzz_scene_LDFLAGS = $(fuzzer)
 tests_fuzz_side_table_LDADD = decode/libinternal.la
 tests_fuzz_side_table_LDFLAGS = $(fuzzer)
 
@@ -94,7 +108,7 @@ bench_capture = libpixlog-capture.la tests/capture/loading-app$(EXEEXT)
 endif
 
 .PHONY: bench
-bench: pixlog$(EXEEXT) tests/bench/tile$(EXEEXT) $(bench_capture)
+bench: pixlog$(EXEEXT) tests/bench/tile$(EXEEXT) $(bench_capture) $(forest)
 	$(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
 
 EXTRA_DIST += tests/cli/installed.sh

@@ -4,6 +4,7 @@
 
 #include "decode/trace/columns.h"
 #include "decode/trace/open.h"
+#include "decode/trace/views.h"
 
 enum { STEPS_BETWEEN_CHECKS = 100000 };
 
@@ -47,6 +48,7 @@ pixlog_analysis_open(const char *path, const struct pixlog_analysis_options *opt
     memcpy(analysis->path, path, strlen(path) + 1);
     if (options_copy(&analysis->options, sizeof analysis->options, options, error) &&
         (analysis->db = connect_to(analysis, path, error)) &&
+        schema_has_scene(analysis->db, &analysis->has_scene, error) &&
         pixlog_choose(analysis, NULL, error)) {
         analysis->observer = (struct observer){analysis->options.warn, analysis->options.progress,
                                                analysis->options.user};
@@ -93,6 +95,16 @@ analysis_forget(const struct pixlog_analysis *analysis, const char *names, error
             return false;
     }
     return true;
+}
+
+bool
+analysis_finish_insert(struct insert *insert, bool ok, error_report *error)
+{
+    int result = insert_finish(insert);
+
+    return ok && (result == SQLITE_OK ||
+                  fail(error, SYSTEM, "%s: cannot keep the answer: %s",
+                       sqlite3_db_filename(insert->db, "main"), sqlite3_errstr(result)));
 }
 
 bool

@@ -2,6 +2,7 @@
 #ifndef PIXLOG_ANALYSIS_ANALYSIS_H
 #define PIXLOG_ANALYSIS_ANALYSIS_H
 
+#include "decode/base/insert.h"
 #include "decode/base/options.h"
 #include "decode/base/sql.h"
 #include "decode/base/text.h"
@@ -22,6 +23,7 @@ struct pixlog_analysis {
     struct pixlog_analysis_options options;
     struct observer observer;
     struct conditions chosen;
+    bool has_scene;
     uint32_t thread[2]; /* x and y, if one is chosen */
     char path[];
 };
@@ -45,6 +47,9 @@ sqlite3 *analysis_connect(const struct pixlog_analysis *analysis, error_report *
 /* Drops the temporary tables and views that have these names, with spaces between them. */
 bool analysis_forget(const struct pixlog_analysis *analysis, const char *names,
                      error_report *error);
+
+/* Of a temporary table.  Passes `ok` on, unless the insert has failed. */
+bool analysis_finish_insert(struct insert *insert, bool ok, error_report *error);
 
 /* The rays of the chosen sites and segments that have no x, y and z. */
 bool analysis_count_threadless(const struct pixlog_analysis *analysis, int64_t *count,

@@ -6,9 +6,9 @@
 #include "decode/trace/views.h"
 
 static bool
-read_rules(rule_list *rules, struct pixlog_paths files, error_report *error)
+read_rules(rule_list *rules, bool has_scene, struct pixlog_paths files, error_report *error)
 {
-    bool ok = rules_add_builtin(rules, error);
+    bool ok = rules_add_builtin(rules, has_scene, error);
 
     for (size_t i = 0; ok && i < files.count; i++) {
         char *text = sql_read_script(files.items[i], error);
@@ -66,7 +66,8 @@ pixlog_check(struct pixlog_analysis *analysis, const struct pixlog_check_options
     /* A user's file may name its rules only as it runs. */
     bool ok =
         options_copy(&options, sizeof options, given, error) &&
-        read_rules(&rules, options.rules, error) && refuse_hidden_tables(analysis, &rules, error) &&
+        read_rules(&rules, analysis->has_scene, options.rules, error) &&
+        refuse_hidden_tables(analysis, &rules, error) &&
         allowances_read(analysis, options.allow,
                         options.rules.count ? NULL : "SELECT rule FROM rules", error) &&
         breaches_find(analysis, &(struct breach_search){.rules = &rules, .totals = true}, error) &&

@@ -39,7 +39,8 @@ bool
 pixlog_follow_thread(struct pixlog_analysis *analysis, error_report *error)
 {
     rule_list rules = {0};
-    bool ok = choose_thread(analysis, error) && rules_add_builtin(&rules, error) &&
+    bool ok = choose_thread(analysis, error) &&
+              rules_add_builtin(&rules, analysis->has_scene, error) &&
               breaches_find(analysis, &(struct breach_search){.rules = &rules}, error) &&
               schema_run(analysis->db, "analysis/thread", error);
 

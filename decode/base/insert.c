@@ -105,6 +105,13 @@ insert_string(struct insert *insert, const char *string)
     insert_text(insert, text_of(string));
 }
 
+void
+insert_blob(struct insert *insert, const void *bytes, size_t size)
+{
+    advance(insert,
+            sqlite3_bind_blob64(insert->statement, insert->column + 1, bytes, size, SQLITE_STATIC));
+}
+
 int
 insert_finish(struct insert *insert)
 {

@@ -21,6 +21,9 @@ void insert_integer_if(struct insert *insert, bool known, int64_t value);
 void insert_real_if(struct insert *insert, bool known, double value);
 void insert_string(struct insert *insert, const char *string);
 
+/* The bytes must stay until the row has been added. */
+void insert_blob(struct insert *insert, const void *bytes, size_t size);
+
 /* Bytes that are not UTF-8, and NUL, become "\xNN": other programs refuse such text. */
 void insert_text(struct insert *insert, struct text text);
 

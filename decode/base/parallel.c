@@ -95,7 +95,8 @@ finish_next(struct run *run)
 
     run->finishing = true;
     os_monitor_leave(run->monitor);
-    bool ok = slot->ok && job->finish(job->shared, slot->worker, item, &slot->error) &&
+    bool ok = slot->ok &&
+              (!job->finish || job->finish(job->shared, slot->worker, item, &slot->error)) &&
               (!observer || observer_progress(observer, done, &slot->error));
     os_monitor_enter(run->monitor);
     run->finishing = slot->taken = slot->worked = false;

@@ -12,7 +12,7 @@ struct parallel_job {
     void *shared;
     bool (*fetch)(void *shared, void *worker); /* optional; one at a time; false ends the items */
     parallel_step *work;                       /* several at once */
-    parallel_step *finish;                     /* one at a time, in item order */
+    parallel_step *finish;                     /* optional; one at a time, in item order */
 
     /* An item has this much memory through its steps: zeroed, or as an earlier item left it. */
     size_t worker_size;

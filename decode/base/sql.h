@@ -2,6 +2,7 @@
 #ifndef PIXLOG_BASE_SQL_H
 #define PIXLOG_BASE_SQL_H
 
+#include <math.h>
 #include <sqlite3.h>
 
 #include "decode/base/error.h"
@@ -57,6 +58,21 @@ static inline const char *
 sql_text(sqlite3_stmt *statement, int column)
 {
     return (const char *)sqlite3_column_text(statement, column);
+}
+
+static inline uint32_t
+sql_word(sqlite3_stmt *statement, int column)
+{
+    return (uint32_t)sqlite3_column_int64(statement, column);
+}
+
+/* SQLite stores NaN as NULL. */
+static inline float
+sql_float(sqlite3_stmt *statement, int column)
+{
+    sqlite3_value *value = sqlite3_column_value(statement, column);
+
+    return sqlite3_value_type(value) == SQLITE_NULL ? NAN : (float)sqlite3_value_double(value);
 }
 
 #endif

@@ -102,6 +102,30 @@ PIXLOG_DECODE_API bool pixlog_check(struct pixlog_analysis *analysis,
 PIXLOG_DECODE_API bool pixlog_follow_thread(struct pixlog_analysis *analysis,
                                             struct pixlog_decode_error *error);
 
+/* Replaying rays against the scene.  The view structure_spans is empty in a trace without one. */
+
+struct pixlog_explain_options {
+    size_t size;
+    bool only_its_way; /* from TMin to its end, and whatever else its log names */
+};
+
+/* All that lies on the line of each chosen ray: answer_explained and answer_crossings, as in
+ * schema/analysis/why.sql.  A few rays need no hierarchy, and read only the meshes that they pass.
+ */
+PIXLOG_DECODE_API bool pixlog_explain(struct pixlog_analysis *analysis,
+                                      const struct pixlog_explain_options *options,
+                                      struct pixlog_decode_error *error);
+
+/* The totals of each site: answer_passages and answer_replayed, as in schema/analysis/passages.sql.
+ */
+PIXLOG_DECODE_API bool pixlog_explain_sites(struct pixlog_analysis *analysis,
+                                            struct pixlog_decode_error *error);
+
+/* The active triangles of a row of the view `meshes`, in object space.  A box gives twelve. */
+PIXLOG_DECODE_API bool pixlog_mesh_triangles(struct pixlog_analysis *analysis, uint32_t mesh_id,
+                                             void (*take)(void *user, const float corners[9]),
+                                             void *user, struct pixlog_decode_error *error);
+
 /* Any rows */
 
 /* `columns` of the chosen rows of `source`, which is a view's name or a SELECT.  The filter applies
@@ -226,7 +250,8 @@ struct pixlog_diff_options {
 /* Compares the chosen rays of two analyses, which may be two of one trace.  The sites that `a` has
  * chosen count for both.  The answers are in `a`, and as in schema/analysis/diff.sql:
  * answer_verdict, answer_doubts, answer_changes, answer_inputs, answer_results,
- * answer_lone_segments, answer_rates and answer_both_losses.  Each analysis gets its answer_losses.
+ * answer_lone_segments, answer_instance_changes, answer_rates and answer_both_losses.  Each
+ * analysis gets its answer_losses.
  */
 PIXLOG_DECODE_API bool pixlog_diff(struct pixlog_analysis *a, struct pixlog_analysis *b,
                                    const struct pixlog_diff_options *options,

@@ -62,6 +62,13 @@ struct pixlog_name {
     const char *name;
 };
 
+/* More about one of those. */
+struct pixlog_name_detail {
+    bool is_instance_id;      /* its `instance` is an InstanceID, not an index */
+    uint32_t frame;           /* in which it applies; 0 for any */
+    const char *const *cells; /* one for each of `name_headings`, or NULL; each may be NULL */
+};
+
 /* Zero is the default for every field but `size`, `inputs` and `output`. */
 struct pixlog_decode_options {
     size_t size; /* sizeof this struct */
@@ -84,6 +91,8 @@ struct pixlog_decode_options {
 
     const struct pixlog_name *names; /* for a trace; a dump holds none */
     size_t name_count;
+    const struct pixlog_name_detail *name_details; /* one for each name; may be NULL */
+    struct pixlog_paths name_headings;
 };
 
 /* Joins the inputs into a trace. */

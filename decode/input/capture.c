@@ -150,7 +150,11 @@ capture_free(struct capture *capture)
             free(mark->label);
         free(log->marks.items);
         free(log->foreign.items);
+        free(log->ties.items);
     }
+    array_for (struct recorded_scene, scene, &capture->scenes)
+        scene_release(scene);
+    free(capture->scenes.items);
     array_for (struct os_file *, file, &capture->files)
         os_close(*file);
     array_for (struct step_stream, stream, &capture->streams)

@@ -3,6 +3,7 @@
 #define PIXLOG_INPUT_CAPTURE_H
 
 #include "decode/base/os.h"
+#include "decode/input/scene.h"
 #include "decode/input/side_table.h"
 #include "decode/steps/stream.h"
 #include "instr/format/dump.h"
@@ -71,6 +72,9 @@ struct ray_log {
     ARRAY(struct foreign_log) foreign;
     ARRAY(struct mark) marks;
     const struct stage *stage; /* of sites that no table has; NULL: unknown */
+    size_t scene;              /* a place in the capture's, from 1; 0 if it has none */
+    bool borrows_scene;        /* from another file */
+    tie_list ties;
 };
 
 struct segment {
@@ -98,9 +102,12 @@ struct capture {
     ARRAY(struct segment) segments;
     ARRAY(struct step_stream) streams;
     ARRAY(struct unlogged) unlogged;
+    ARRAY(struct recorded_scene) scenes;
     uint32_t length[LOG_KINDS]; /* IDs run from 1 to this */
     size_t truncated_dumps;
     const struct pixlog_name *names;
+    const struct pixlog_name_detail *name_details; /* may be NULL */
+    struct pixlog_paths name_headings;
     size_t name_count;
     struct side_tables tables;
 };

@@ -9,6 +9,7 @@ struct dump {
     const char *name;
     struct ray_log *log; /* NULL until a part needs one */
     bool goes_on;        /* that log is of the same run as the last */
+    size_t scene;        /* the latest, as in a ray_log */
     error_report *error;
 };
 
@@ -147,6 +148,60 @@ read_unlogged(struct dump *dump, const struct part *part)
 }
 
 static bool
+read_scene(struct dump *dump, const struct part *part)
+{
+    (void)part;
+    dump->scene = dump->capture->scenes.count + 1;
+    return array_push(&dump->capture->scenes, (struct recorded_scene){.file = dump->file}) ||
+           fail_memory(dump->error);
+}
+
+static const char *
+add_to_scene(struct dump *dump, const struct part *part, const uint8_t *bytes)
+{
+    if (!dump->scene)
+        return "follows no " TAG_SCENE " part";
+
+    struct recorded_scene *scene = &dump->capture->scenes.items[dump->scene - 1];
+
+    if (!bytes)
+        return scene_add_buffer(scene, part->offset, (uint32_t)part->size);
+    if (strcmp(part->name, TAG_SCENE_BUILD) == 0)
+        return scene_add_build(scene, bytes, (size_t)part->size);
+    if (dump->log->scene && dump->log->scene != dump->scene)
+        return "ties its log to a second scene";
+    dump->log->scene = dump->scene;
+    return scene_add_tie(scene, &dump->log->ties, bytes);
+}
+
+static bool
+take_scene_part(struct dump *dump, const struct part *part, const uint8_t *bytes)
+{
+    const char *fault = add_to_scene(dump, part, bytes);
+
+    return !fault ||
+           (fault == scene_out_of_memory ? fail_memory(dump->error) : fail_part(dump, part, fault));
+}
+
+static bool
+read_scene_buffer(struct dump *dump, const struct part *part)
+{
+    return take_scene_part(dump, part, NULL);
+}
+
+static bool
+read_build_or_tie(struct dump *dump, const struct part *part)
+{
+    uint8_t *bytes = malloc((size_t)part->size);
+    bool ok = (bytes || fail_memory(dump->error)) &&
+              os_read(dump->file, part->offset, bytes, (size_t)part->size, dump->error) &&
+              take_scene_part(dump, part, bytes);
+
+    free(bytes);
+    return ok;
+}
+
+static bool
 is_tag(const char *name)
 {
     for (size_t i = 0; i < DUMP_TAG_BYTES; i++) {
@@ -247,6 +302,12 @@ type_of(struct part *part)
         {TAG_STEPS, read_steps, 0, ANY_SIZE, 1, false, false},
         {TAG_FURTHER_LOG, read_further_log, FURTHER_LOG_HEADER_BYTES, ANY_SIZE, 1, true, true},
         {TAG_UNLOGGED, read_unlogged, 1, UNLOGGED_MAX_BYTES, 1, false, false},
+        {TAG_SCENE, read_scene, 0, 0, 1, false, false},
+        {TAG_SCENE_BUFFER, read_scene_buffer, 0, SCENE_MAX_BUFFER_BYTES, 1, false, false},
+        {TAG_SCENE_BUILD, read_build_or_tie, (uint64_t)4 * BUILD_WORDS, SCENE_MAX_BUFFER_BYTES, 1,
+         false, false},
+        {TAG_SCENE_TIE, read_build_or_tie, (uint64_t)4 * TIE_WORDS, (uint64_t)4 * TIE_WORDS, 1,
+         true, false},
         {TAG_NEXT_RUN, read_end, 0, 0, 1, false, false},
         {TAG_END, read_end, 0, 0, 1, false, false},
     };
@@ -289,6 +350,18 @@ read_part(struct dump *dump, struct part *part)
     return !type.read || (part->present < part->size && !type.even_if_cut) || type.read(dump, part);
 }
 
+/* It lasts until a tie that may have been cut off. */
+static void
+doubt_last_tie(const struct dump *dump)
+{
+    if (dump->log && dump->log->ties.count) {
+        uint32_t *words = dump->log->ties.items[dump->log->ties.count - 1].words;
+
+        words[TIE_DOUBT] = DOUBT_UNRECORDED;
+        words[TIE_BUILD] = 0;
+    }
+}
+
 static bool
 read_parts(struct dump *dump)
 {
@@ -318,6 +391,7 @@ read_parts(struct dump *dump)
                         dump->name, (unsigned long long)at);
     }
     dump->capture->truncated_dumps++;
+    doubt_last_tie(dump);
     observer_warn(&dump->capture->observer,
                   "%s: truncated at offset %llu; every whole record before that is kept",
                   dump->name, (unsigned long long)at);

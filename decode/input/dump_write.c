@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "decode/input/dump.h"
-#include "instr/format/dump_writer.h"
+#include "instr/format/scene_writer.h"
 
 enum { COPY_BYTES = 1 << 20 };
 
@@ -11,6 +11,7 @@ struct packer {
     struct output *output;
     error_report *error;
     uint64_t copied;
+    size_t scene; /* the latest that was written, as in a ray_log */
     uint8_t block[COPY_BYTES];
 };
 
@@ -116,6 +117,26 @@ write_log(struct packer *packer, const struct ray_log *log)
     return true;
 }
 
+/* Unless it is the one that parts belong to already. */
+static bool
+write_scene(struct packer *packer, size_t number)
+{
+    const struct recorded_scene *scene = &packer->capture->scenes.items[number - 1];
+
+    if (packer->scene == number)
+        return true;
+    packer->scene = number;
+    dump_put_scene(&packer->writer);
+    array_for (const struct scene_buffer, buffer, &scene->buffers) {
+        if (!copy(packer, scene->file, buffer->offset,
+                  dump_open_scene_buffer(&packer->writer, buffer->size)))
+            return false;
+    }
+    array_for (const struct recorded_build, build, &scene->builds)
+        dump_put_build(&packer->writer, build->words, build->name);
+    return true;
+}
+
 static bool
 write_parts(struct packer *packer)
 {
@@ -135,7 +156,13 @@ write_parts(struct packer *packer)
             dump_put_next_run(&packer->writer);
         if (log != capture->logs.items && log->first_of_run != log[-1].first_of_run)
             dump_put_next_run(&packer->writer);
-        if (!write_log(packer, log))
+        if (!write_log(packer, log) || (log->scene && !write_scene(packer, log->scene)))
+            return false;
+        array_for (const struct recorded_tie, tie, &log->ties)
+            dump_put_tie(&packer->writer, tie->words);
+    }
+    for (size_t scene = 1; !capture->logs.count && scene <= capture->scenes.count; scene++) {
+        if (!write_scene(packer, scene))
             return false;
     }
     return true;

@@ -7,6 +7,12 @@
 
 #define SEVERAL_LOGS SIZE_MAX
 
+/* That of a dump which holds nothing else. */
+struct lone_scene {
+    const struct input *input;
+    size_t number;
+};
+
 struct gather {
     struct capture *capture;
     const struct pixlog_decode_options *options;
@@ -15,6 +21,7 @@ struct gather {
     struct survey survey;
     bool by_folder;           /* the raw buffers come from several runs */
     struct file_map raw_logs; /* of each run: a place in capture->logs from 1, or SEVERAL_LOGS */
+    ARRAY(struct lone_scene) lone_scenes;
 };
 
 static bool
@@ -138,13 +145,69 @@ add_companion(struct gather *gather, const struct os_file *file, enum content co
     return attach_records(gather, log, kind, file);
 }
 
+/* A dump that was packed from the buffers beside it would count each ray twice. */
 static bool
-add_log_or_stream(struct gather *gather, const struct os_file *file, enum content content)
+add_dump(struct gather *gather, const struct input *input)
 {
+    struct capture *capture = gather->capture;
+    size_t others = capture->logs.count + capture->streams.count, scenes = capture->scenes.count;
+
+    if (!dump_read(capture, input->file, gather->error))
+        return false;
+    if (capture->logs.count + capture->streams.count == others &&
+        capture->scenes.count == scenes + 1)
+        return array_push(&gather->lone_scenes, ((struct lone_scene){input, scenes + 1})) ||
+               fail_memory(gather->error);
+    return !input->is_in_run ||
+           fail(gather->error, BAD_OPTION,
+                "%s: may hold the same rays as the saved buffers beside it; name it alone, or move "
+                "it out of their folder",
+                os_name(input->file));
+}
+
+static bool
+is_beside(const char *path, const struct input *input)
+{
+    struct os_identity folder;
+
+    return os_identify_folder_of(path, &folder) && folder.device == input->folder.device &&
+           folder.number == input->folder.number;
+}
+
+/* A scene that comes alone is that of the logs without one: of its folder's, if that is a run. */
+static bool
+lend_scene(struct gather *gather, const struct lone_scene *lone)
+{
+    struct recorded_tie tie = scene_tie_at_end(&gather->capture->scenes.items[lone->number - 1]);
+
+    array_for (struct ray_log, log, &gather->capture->logs) {
+        if (lone->input->is_in_run && !is_beside(log->name, lone->input))
+            continue;
+        if (log->borrows_scene)
+            return fail(gather->error, BAD_OPTION,
+                        "%s: is a second scene for the rays of %s; keep each run's files in a "
+                        "folder of their own",
+                        os_name(lone->input->file), log->name);
+        if (log->scene)
+            continue;
+        log->scene = lone->number;
+        log->borrows_scene = true;
+        if (!array_push(&log->ties, tie))
+            return fail_memory(gather->error);
+    }
+    return true;
+}
+
+static bool
+add_log_or_stream(struct gather *gather, const struct input *input)
+{
+    const struct os_file *file = input->file;
+    enum content content = input->content;
+
     if (!os_size(file) && gather->survey.inputs.count == 1)
         return fail(gather->error, MALFORMED, "%s: offset 0: the file is empty", os_name(file));
     if (content == CONTENT_DUMP)
-        return dump_read(gather->capture, file, gather->error);
+        return add_dump(gather, input);
     if (content == CONTENT_STEPS)
         return capture_add_stream(gather->capture, file, 0, os_size(file), gather->error);
     if (content != CONTENT_QUERIES)
@@ -160,7 +223,7 @@ add_logs(struct gather *gather)
 {
     count_runs(gather);
     array_for (const struct input, input, &gather->survey.inputs) {
-        if (!add_log_or_stream(gather, input->file, input->content))
+        if (!add_log_or_stream(gather, input))
             return false;
     }
     for (enum content content = CONTENT_CANDIDATES; content <= CONTENT_ZEROS; content++) {
@@ -168,6 +231,10 @@ add_logs(struct gather *gather)
             if (input->content == content && !add_companion(gather, input->file, content))
                 return false;
         }
+    }
+    array_for (const struct lone_scene, lone, &gather->lone_scenes) {
+        if (!lend_scene(gather, lone))
+            return false;
     }
     return true;
 }
@@ -290,6 +357,8 @@ apply_options(struct gather *gather)
 
     capture->names = options->names;
     capture->name_count = options->name_count;
+    capture->name_details = options->name_details;
+    capture->name_headings = options->name_headings;
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
         array_for (const char *, path, &gather->survey.counters[kind]) {
             if (!add_counters(gather, *path, kind))
@@ -319,6 +388,7 @@ capture_open(const struct pixlog_decode_options *options, error_report *error)
          capture_settle(gather.capture, error);
     survey_release(&gather.survey);
     free(gather.raw_logs.slots);
+    free(gather.lone_scenes.items);
     if (ok)
         return gather.capture;
     capture_free(gather.capture);

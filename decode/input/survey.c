@@ -147,7 +147,7 @@ static bool
 add_input(struct surveyor *surveyor, const struct os_file *file, enum content content,
           bool unwritten)
 {
-    struct input input = {file, {0}, content, unwritten};
+    struct input input = {file, {0}, content, unwritten, false};
 
     os_identify_folder_of(os_name(file), &input.folder);
     return (content == CONTENT_DUMP || mark_folder(surveyor, input.folder, HAS_RAW_BUFFER)) &&
@@ -350,19 +350,12 @@ add_tables_beside_runs(struct surveyor *surveyor)
     return true;
 }
 
-/* A dump that was packed from the buffers beside it would count each ray twice. */
-static bool
-check_dumps_in_runs(const struct surveyor *surveyor)
+static void
+find_inputs_in_runs(const struct surveyor *surveyor)
 {
-    array_for (const struct input, input, &surveyor->survey->inputs) {
-        if (input->content == CONTENT_DUMP &&
-            file_map_get(&surveyor->folders, input->folder) == (SAVED_RUN | HAS_RAW_BUFFER))
-            return fail(surveyor->error, BAD_OPTION,
-                        "%s: may hold the same rays as the saved buffers beside it; name it "
-                        "alone, or move it out of their folder",
-                        os_name(input->file));
-    }
-    return true;
+    array_for (struct input, input, &surveyor->survey->inputs)
+        input->is_in_run =
+            file_map_get(&surveyor->folders, input->folder) == (SAVED_RUN | HAS_RAW_BUFFER);
 }
 
 static bool
@@ -399,8 +392,9 @@ survey_take(struct survey *survey, struct capture *capture,
               find_runs_named_by_counters(&surveyor) &&
               add_options(&surveyor, options->side_tables, &survey->side_tables) &&
               add_operands(&surveyor) && add_tables_beside_runs(&surveyor) &&
-              output_spares_finds(&surveyor) && check_dumps_in_runs(&surveyor);
+              output_spares_finds(&surveyor);
 
+    find_inputs_in_runs(&surveyor);
     free(surveyor.files.slots);
     free(surveyor.folders.slots);
     free(surveyor.runs_named_by_counters.items);

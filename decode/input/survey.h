@@ -14,6 +14,7 @@ struct input {
     struct os_identity folder;
     enum content content; /* CONTENT_ZEROS only if its name does not say more */
     bool unwritten;       /* it starts with zeros */
+    bool is_in_run;       /* its folder holds the raw buffers of a saved run */
 };
 
 typedef ARRAY(const char *) path_list;

@@ -143,14 +143,29 @@ insert_segments(struct insert *insert, const struct capture *capture)
 static void
 insert_names(struct insert *insert, const struct capture *capture)
 {
-    insert_into(insert, "name");
+    const struct pixlog_name_detail *details = capture->name_details;
+
+    insert_into(insert, "pixlog_naming");
     for (size_t i = 0; i < capture->name_count; i++) {
         const struct pixlog_name *name = &capture->names[i];
 
         insert_integer(insert, name->instance);
         insert_integer(insert,
                        name->geometry == PIXLOG_WHOLE_INSTANCE ? -1 : (int64_t)name->geometry);
+        insert_integer(insert, details && details[i].is_instance_id);
+        insert_integer(insert, details ? details[i].frame : 0);
         insert_string(insert, name->name);
+        insert_integer(insert, (int64_t)i);
+    }
+    insert_into(insert, "pixlog_name_cell");
+    for (size_t i = 0; details && i < capture->name_count; i++) {
+        for (size_t cell = 0; details[i].cells && cell < capture->name_headings.count; cell++) {
+            if (!details[i].cells[cell])
+                continue;
+            insert_integer(insert, (int64_t)i);
+            insert_string(insert, capture->name_headings.items[cell]);
+            insert_string(insert, details[i].cells[cell]);
+        }
     }
 }
 

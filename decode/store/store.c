@@ -38,13 +38,27 @@ begin(const struct store *store, sqlite3 **db)
 }
 
 static bool
+fail_to_write(const struct store *store, sqlite3 *db, int result, error_report *error)
+{
+    return fail(error, SYSTEM, "%s: cannot write: %s", os_name(store->file),
+                sqlite3_errcode(db) == result ? sqlite3_errmsg(db) : sqlite3_errstr(result));
+}
+
+bool
+store_finish_insert(const struct store *store, struct insert *insert, bool ok, error_report *error)
+{
+    int result = insert_finish(insert);
+
+    return ok && (result == SQLITE_OK || fail_to_write(store, insert->db, result, error));
+}
+
+static bool
 commit(const struct store *store, sqlite3 *db, int result, error_report *error)
 {
     if (result == SQLITE_OK)
         result = sqlite3_exec(db, "COMMIT", NULL, NULL, NULL);
     if (result != SQLITE_OK)
-        (void)fail(error, SYSTEM, "%s: cannot write: %s", os_name(store->file),
-                   sqlite3_errcode(db) == result ? sqlite3_errmsg(db) : sqlite3_errstr(result));
+        (void)fail_to_write(store, db, result, error);
     sqlite3_close(db);
     return result == SQLITE_OK;
 }
@@ -54,7 +68,7 @@ create_schema(const struct store *store, int64_t roots[TREE_COUNT], error_report
 {
     sqlite3 *db;
     int result = begin(store, &db);
-    bool ok = result != SQLITE_OK || schema_create(db, error);
+    bool ok = result != SQLITE_OK || schema_create(db, store->capture->scenes.count, error);
 
     for (size_t i = 0; ok && result == SQLITE_OK && i < TREE_COUNT; i++)
         ok = sql_integer(db, &roots[i], error, "SELECT rootpage FROM sqlite_schema WHERE name = %Q",
@@ -66,10 +80,9 @@ create_schema(const struct store *store, int64_t roots[TREE_COUNT], error_report
 }
 
 static bool
-write_big_trees(struct store *store, const int64_t roots[TREE_COUNT], unsigned threads,
+write_big_trees(struct store *store, const int64_t roots[TREE_COUNT], struct parallel_plan plan,
                 error_report *error)
 {
-    const struct parallel_plan plan = {threads, &store->capture->observer, 0, 1};
     struct btree_file *file = btree_file_open(store->file, BTREE_LOCK_BYTE, error);
     bool ok = file;
 
@@ -94,6 +107,39 @@ write_small_tables(const struct store *store, error_report *error)
     if (result == SQLITE_OK)
         result = store_catalog(store, db);
     return commit(store, db, result, error);
+}
+
+static bool
+derive_names(sqlite3 *db, error_report *error)
+{
+    int64_t is_needed;
+
+    return sql_integer(
+               db, &is_needed, error,
+               "SELECT 1 FROM pixlog_naming WHERE is_id OR frame UNION ALL "
+               "SELECT 1 FROM pixlog_build WHERE name IS NOT NULL AND mesh_id IS NOT NULL") &&
+           (!is_needed || schema_run(db, "derive_names", error));
+}
+
+/* The replay reads what has been committed, and holds a transaction of its own. */
+static bool
+write_scenes_and_names(const struct store *store, struct parallel_plan plan, error_report *error)
+{
+    bool has_scene = store->capture->scenes.count;
+    sqlite3 *db = NULL;
+
+    if (!has_scene && !store->capture->name_details)
+        return true;
+
+    int result = begin(store, &db);
+    bool ok = (result == SQLITE_OK || fail_to_write(store, db, result, error)) &&
+              (!has_scene ||
+               (store_scenes(store, db, plan, error) && schema_run(db, "derive_scene", error))) &&
+              derive_names(db, error) && sql_script(db, "COMMIT", error) &&
+              (!has_scene || store_replay(store, db, plan, error));
+
+    sqlite3_close(db);
+    return ok;
 }
 
 static void
@@ -138,9 +184,12 @@ bool
 store_write(struct capture *capture, struct os_file *file, unsigned threads, error_report *error)
 {
     struct store store = {.capture = capture, .file = file, .join = join_create(capture, error)};
+    const struct parallel_plan plan = {threads, &capture->observer, 0, 1};
+    double scene_starts = capture->scenes.count ? 0.6 : 1;
     int64_t roots[TREE_COUNT] = {0};
     bool ok = store.join && create_schema(&store, roots, error) &&
-              write_big_trees(&store, roots, threads, error) && write_small_tables(&store, error);
+              write_big_trees(&store, roots, parallel_part(plan, 0, scene_starts), error) &&
+              write_small_tables(&store, error);
 
     if (ok) {
         warn_of_records(&store, QUERIES);
@@ -153,5 +202,5 @@ store_write(struct capture *capture, struct os_file *file, unsigned threads, err
     free(store.aims.items);
     totals_release(&store.totals);
     join_free(store.join);
-    return ok;
+    return ok && write_scenes_and_names(&store, parallel_part(plan, scene_starts, 1), error);
 }

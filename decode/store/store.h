@@ -57,6 +57,16 @@ bool store_owner_index(struct store *store, error_report *error);
 /* Returns SQLite's result code. */
 int store_catalog(const struct store *store, sqlite3 *db);
 
+/* These two are only for a capture with a scene. */
+bool store_scenes(const struct store *store, sqlite3 *db, struct parallel_plan plan,
+                  error_report *error);
+bool store_replay(const struct store *store, sqlite3 *db, struct parallel_plan plan,
+                  error_report *error);
+
+/* Passes `ok` on, unless the insert has failed. */
+bool store_finish_insert(const struct store *store, struct insert *insert, bool ok,
+                         error_report *error);
+
 void store_steps(const struct capture *capture, struct insert *insert);
 
 void totals_release(struct totals *totals);

@@ -99,7 +99,7 @@ open_for_reading(const char *path, sqlite3 **db, error_report *error)
 }
 
 static bool
-bring_up_to_date(sqlite3 *db, const char *path, error_report *error)
+bring_up_to_date(sqlite3 *db, const char *path, bool yields_to_user, error_report *error)
 {
     int64_t application, version;
 
@@ -114,7 +114,8 @@ bring_up_to_date(sqlite3 *db, const char *path, error_report *error)
                     "%s: has schema version %lld, and this pixlog reads up to version %d; use a "
                     "newer pixlog, or decode the dump again",
                     path, (long long)version, SCHEMA_VERSION);
-    return version == SCHEMA_VERSION || trace_upgrade(db, (int)version, error);
+    return (version == SCHEMA_VERSION || trace_upgrade(db, (int)version, error)) &&
+           schema_overlay(db, version == SCHEMA_VERSION, yields_to_user, error);
 }
 
 sqlite3 *
@@ -126,8 +127,7 @@ trace_open(const char *path, bool yields_to_user, error_report *error)
     if (!file)
         return NULL;
     os_close(file);
-    if (open_for_reading(path, &db, error) && bring_up_to_date(db, path, error) &&
-        schema_overlay(db, yields_to_user, error))
+    if (open_for_reading(path, &db, error) && bring_up_to_date(db, path, yields_to_user, error))
         return db;
     sqlite3_close(db);
     return NULL;
@@ -145,7 +145,7 @@ pixlog_trace_blank(struct pixlog_decode_error *error)
     sqlite3 *db;
 
     if ((sqlite3_open(":memory:", &db) == SQLITE_OK || fail_memory(error)) &&
-        schema_create(db, error))
+        schema_create(db, true, error))
         return db;
     sqlite3_close(db);
     return NULL;

@@ -12,6 +12,7 @@ header_entry(struct rule *rule, struct text key)
 {
     return text_is(key, "severity") ? &rule->severity
            : text_is(key, "advice") ? &rule->advice
+           : text_is(key, "needs")  ? &rule->needs
            : text_is(key, "judges") ? &rule->judges
                                     : NULL;
 }
@@ -79,8 +80,22 @@ rules_add(rule_list *rules, const char *origin, const char *text, error_report *
            (rule->statements.count || fail(error, MALFORMED, "%s: has no SELECT", origin));
 }
 
+static void
+keep_simple_statements(struct rule *rule)
+{
+    size_t kept = 0;
+
+    array_for (struct rule_statement, statement, &rule->statements) {
+        if (statement->view)
+            rule->statements.items[kept++] = *statement;
+        else
+            free(statement->terms.items);
+    }
+    rule->statements.count = kept;
+}
+
 bool
-rules_add_builtin(rule_list *rules, error_report *error)
+rules_add_builtin(rule_list *rules, bool has_scene, error_report *error)
 {
     for (const struct schema_file *file = schema_files; file->name; file++) {
         if (!text_starts_with(text_of(file->name), "checks/"))
@@ -88,6 +103,8 @@ rules_add_builtin(rule_list *rules, error_report *error)
         if (!rules_add(rules, file->name, file->text, error))
             return false;
         rules->items[rules->count - 1].is_builtin = true;
+        if (!has_scene && rules->items[rules->count - 1].needs)
+            keep_simple_statements(&rules->items[rules->count - 1]);
     }
     return true;
 }
@@ -104,6 +121,7 @@ rules_release(rule_list *rules)
         sqlite3_free(rule->severity);
         sqlite3_free(rule->advice);
         sqlite3_free(rule->judges);
+        sqlite3_free(rule->needs);
     }
     free(rules->items);
 }

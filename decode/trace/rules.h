@@ -32,8 +32,8 @@ static const char *const rule_views[LOG_KINDS] = {"checked_queries", "checked_ca
 struct rule {
     const char *origin; /* the file, for messages */
     bool is_builtin;
-    char *name, *severity, *advice, *judges; /* NULL if the header does not say */
-    char *sql;                               /* without comments */
+    char *name, *severity, *advice, *judges, *needs; /* NULL if the header does not say */
+    char *sql;                                       /* without comments */
     ARRAY(struct rule_statement) statements;
 };
 
@@ -41,7 +41,11 @@ typedef ARRAY(struct rule) rule_list;
 
 /* Release the list even after a failure.  `origin` must outlive it. */
 bool rules_add(rule_list *rules, const char *origin, const char *text, error_report *error);
-bool rules_add_builtin(rule_list *rules, error_report *error);
+
+/* A rule that says "needs: scene" keeps only its simple statements in a trace without one.  The
+ * others would find nothing, and take long to prepare. */
+bool rules_add_builtin(rule_list *rules, bool has_scene, error_report *error);
+
 void rules_release(rule_list *rules);
 
 /* "(term) AND (term)" */

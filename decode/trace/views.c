@@ -8,7 +8,7 @@
 struct maker {
     sqlite3 *db;
     rule_list rules;
-    bool temporary, yields_to_user, has_yielded;
+    bool temporary, yields_to_user, has_yielded, has_scene, keeps_scene_views;
     bool stored_will_do; /* every stored view so far is the same as ours */
     error_report *error;
 };
@@ -78,13 +78,14 @@ make_file(struct maker *maker, const char *text)
 static bool
 make_views(struct maker maker)
 {
-    bool ok = rules_add_builtin(&maker.rules, maker.error);
+    bool ok = rules_add_builtin(&maker.rules, maker.has_scene, maker.error);
 
     for (const struct schema_file *file = schema_files; ok && file->name; file++) {
         /* The rules would take the user's table for our view, so the stored ones stand. */
         bool misled = maker.has_yielded && strcmp(file->name, "views/findings") == 0;
+        bool is_kept = maker.keeps_scene_views && strcmp(file->name, "views/scene") == 0;
 
-        if (text_starts_with(text_of(file->name), "views/") && !misled)
+        if (text_starts_with(text_of(file->name), "views/") && !misled && !is_kept)
             ok = make_file(&maker, file->text);
     }
     rules_release(&maker.rules);
@@ -102,21 +103,30 @@ schema_run(sqlite3 *db, const char *name, error_report *error)
 }
 
 bool
-schema_create(sqlite3 *db, error_report *error)
+schema_create(sqlite3 *db, bool has_scene, error_report *error)
 {
-    return schema_run(db, "tables", error) && make_views((struct maker){.db = db, .error = error});
+    return schema_run(db, "tables", error) &&
+           make_views((struct maker){.db = db, .has_scene = has_scene, .error = error});
 }
 
 bool
-schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error)
+schema_has_scene(sqlite3 *db, bool *has_scene, error_report *error)
 {
-    int64_t version;
+    int64_t found;
+    bool ok = sql_integer(db, &found, error, "SELECT 1 FROM pixlog_build");
 
-    /* A stored view cannot see the temporary ones that present an older trace. */
-    return sql_integer(db, &version, error, "PRAGMA user_version") &&
-           make_views((struct maker){.db = db,
-                                     .temporary = true,
-                                     .yields_to_user = yields_to_user,
-                                     .stored_will_do = version == SCHEMA_VERSION,
-                                     .error = error});
+    *has_scene = found;
+    return ok;
+}
+
+bool
+schema_overlay(sqlite3 *db, bool is_current, bool yields_to_user, error_report *error)
+{
+    struct maker maker = {
+        .db = db, .temporary = true, .yields_to_user = yields_to_user, .error = error};
+
+    if (!schema_has_scene(db, &maker.has_scene, error))
+        return false;
+    maker.keeps_scene_views = is_current && !maker.has_scene;
+    return make_views(maker);
 }

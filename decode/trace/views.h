@@ -9,13 +9,16 @@
 #define USERS_OWN_OBJECT "(type = 'table' OR type = 'view' AND NOT instr(sql, " VIEW_COMMENT "))"
 
 /* In an empty database. */
-bool schema_create(sqlite3 *db, error_report *error);
+bool schema_create(sqlite3 *db, bool has_scene, error_report *error);
+
+bool schema_has_scene(sqlite3 *db, bool *has_scene, error_report *error);
 
 /* Runs a file of schema/, such as "migrations/1". */
 bool schema_run(sqlite3 *db, const char *name, error_report *error);
 
 /* Puts this program's views, and so its rules, in front of stored ones that differ.  With
- * `yields_to_user`, none hides a table or view that the user has added to the trace. */
-bool schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error);
+ * `yields_to_user`, none hides a table or view that the user has added to the trace.  A trace whose
+ * schema `is_current` and that has no scene keeps its own empty views of that. */
+bool schema_overlay(sqlite3 *db, bool is_current, bool yields_to_user, error_report *error);
 
 #endif

@@ -1,7 +1,9 @@
-/* Renders two frames of a fence in three passes, and saves every ray.  The manual's capture.md
- * walks through it and says how to build it.
+/* Renders two frames of a fence and a pillar in three passes, and saves every ray.  The manual's
+ * capture.md walks through it and says how to build it.
  *
- *     example paths.dxil shadows.dxil occlusion.dxil dump.bin
+ *     example paths.dxil shadows.dxil occlusion.dxil dump.bin [mask|mirror|missing|transform]
+ *
+ * The last word plants a mistake in the scene, for why.md.
  */
 #include "renderer.h"
 
@@ -30,6 +32,26 @@ check_log(HRESULT result, const pixlog_d3d12 *log)
 {
     if (FAILED(result))
         give_up(pixlog_d3d12_error(log));
+}
+
+/* So that the dump holds the scene. */
+static void
+log_build(void *log, ID3D12GraphicsCommandList *list, const build_desc *build, const char *name)
+{
+    check_log(pixlog_d3d12_build((pixlog_d3d12 *)log, list, build, name), (pixlog_d3d12 *)log);
+}
+
+static enum mistake
+find_mistake(const char *word)
+{
+    static const char *const words[] = {"none", "mask", "mirror", "missing", "transform"};
+
+    for (int i = 0; i <= TRANSPOSED; i++) {
+        if (strcmp(word, words[i]) == 0)
+            return (enum mistake)i;
+    }
+    give_up("the mistakes are mask, mirror, missing and transform");
+    return NO_MISTAKE;
 }
 
 /* The log's buffers follow the renderer's own root parameters. */
@@ -73,8 +95,8 @@ run_pass(const struct pass *pass, UINT frame, const struct renderer *renderer, p
 int
 main(int argc, char **argv)
 {
-    if (argc != 2 + PASSES)
-        give_up("usage: example paths.dxil shadows.dxil occlusion.dxil dump.bin");
+    if (argc != 2 + PASSES && argc != 3 + PASSES)
+        give_up("usage: example paths.dxil shadows.dxil occlusion.dxil dump.bin [MISTAKE]");
 
     struct renderer renderer = renderer_create(WIDTH, HEIGHT);
     struct pass passes[PASSES] = {{"paths", WIDTH, HEIGHT, NULL, NULL},
@@ -88,6 +110,10 @@ main(int argc, char **argv)
 
     if (FAILED(pixlog_d3d12_create(renderer.device, &desc, &log)))
         give_up("cannot create the log's buffers");
+    renderer.after_build = log_build;
+    renderer.user = log;
+    renderer_build_scene(&renderer,
+                         argc > 2 + PASSES ? find_mistake(argv[2 + PASSES]) : NO_MISTAKE);
     set_root_signature(&renderer, &options);
     for (int i = 0; i < PASSES; i++)
         load_pass(&passes[i], argv[1 + i], &renderer, &options, log);

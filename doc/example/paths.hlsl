@@ -43,7 +43,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
   float2 screen = (pixel + jitter - 0.5 * float2(Width, Height)) / Height;
   RayDesc view = {float3(0, 1.5, -4), 0, normalize(float3(screen.x, -screen.y - 0.2, 1)), Far};
   Pixel result = {(Surface)0, Sky, 0, 1};
-  if (Trace(view, RAY_FLAG_NONE, result.surface))
+  if (Trace(view, RAY_FLAG_CULL_BACK_FACING_TRIANGLES, result.surface))
     result.sky_light = SkyLight(result.surface, seed);
   Pixels[pixel.y * Width + pixel.x] = result;
 }

@@ -31,12 +31,19 @@
 enum { ROOT_PIXELS, ROOT_SCENE, ROOT_CONSTANTS, RENDERER_PARAMETERS };
 enum { PIXEL_BYTES = 11 * sizeof(float) }; /* struct Pixel, in trace.hlsli */
 
-typedef D3D12_GPU_VIRTUAL_ADDRESS address;
+typedef D3D12_GPU_VIRTUAL_ADDRESS gpu_address;
 
 struct bytes {
     void *data;
     size_t size;
 };
+
+/* What can be wrong with the pillar.  The manual's why.md finds each. */
+enum mistake { NO_MISTAKE, WRONG_MASK, MIRRORED, MISSING, TRANSPOSED };
+
+typedef D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC build_desc;
+typedef void build_observer(void *user, ID3D12GraphicsCommandList *list, const build_desc *build,
+                            const char *name);
 
 struct renderer {
     ID3D12Device *device;
@@ -44,8 +51,10 @@ struct renderer {
     ID3D12GraphicsCommandList *list;
     ID3D12GraphicsCommandList4 *ray_list;
     ID3D12RootSignature *root;
-    address pixels, scene;
+    gpu_address pixels, scene;
     UINT width, height;
+    build_observer *after_build;
+    void *user;
 };
 
 static void
@@ -70,7 +79,7 @@ read_file(const char *path)
 }
 
 /* An upload buffer if there is `data`; otherwise one for the GPU to write. */
-static address
+static gpu_address
 make_buffer(const struct renderer *r, size_t size, const void *data, D3D12_RESOURCE_STATES state)
 {
     ID3D12Resource *buffer;
@@ -94,7 +103,7 @@ make_buffer(const struct renderer *r, size_t size, const void *data, D3D12_RESOU
     return ID3D12Resource_GetGPUVirtualAddress(buffer);
 }
 
-static address
+static gpu_address
 upload(const struct renderer *r, const void *data, size_t size)
 {
     return make_buffer(r, size, data, D3D12_RESOURCE_STATE_GENERIC_READ);
@@ -110,12 +119,12 @@ finish_writes(const struct renderer *r)
 }
 
 /* From geometries or, without them, from instances. */
-static address
-build_structure(const struct renderer *r, UINT count,
-                const D3D12_RAYTRACING_GEOMETRY_DESC *geometries, address instances)
+static gpu_address
+build_structure(const struct renderer *r, const char *name, UINT count,
+                const D3D12_RAYTRACING_GEOMETRY_DESC *geometries, gpu_address instances)
 {
     D3D12_RAYTRACING_ACCELERATION_STRUCTURE_PREBUILD_INFO sizes;
-    ZEROED(D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC, build);
+    ZEROED(build_desc, build);
 
     build.Inputs.NumDescs = count;
     build.Inputs.InstanceDescs = instances;
@@ -131,46 +140,82 @@ build_structure(const struct renderer *r, UINT count,
         make_buffer(r, sizes.ResultDataMaxSizeInBytes, NULL,
                     D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE);
     ID3D12GraphicsCommandList4_BuildRaytracingAccelerationStructure(r->ray_list, &build, 0, NULL);
+    r->after_build(r->user, r->list, &build, name);
     finish_writes(r);
     return build.DestAccelerationStructureData;
 }
 
-/* A quad of two triangles. */
-static address
-build_quad(const struct renderer *r, const float corners[4][3], bool opaque)
+static D3D12_RAYTRACING_GEOMETRY_DESC
+describe_triangles(const struct renderer *r, const float (*corners)[3], UINT corner_count,
+                   const UINT *indices, UINT index_count)
 {
-    static const UINT indices[] = {0, 1, 2, 0, 2, 3};
-    ZEROED(D3D12_RAYTRACING_GEOMETRY_DESC, quad);
+    ZEROED(D3D12_RAYTRACING_GEOMETRY_DESC, mesh);
 
-    if (opaque)
-        quad.Flags = D3D12_RAYTRACING_GEOMETRY_FLAG_OPAQUE;
-    quad.Triangles.VertexFormat = DXGI_FORMAT_R32G32B32_FLOAT;
-    quad.Triangles.VertexCount = 4;
-    quad.Triangles.VertexBuffer.StrideInBytes = sizeof corners[0];
-    quad.Triangles.VertexBuffer.StartAddress = upload(r, corners, 4 * sizeof corners[0]);
-    quad.Triangles.IndexFormat = DXGI_FORMAT_R32_UINT;
-    quad.Triangles.IndexCount = 6;
-    quad.Triangles.IndexBuffer = upload(r, indices, sizeof indices);
-    return build_structure(r, 1, &quad, 0);
+    mesh.Flags = D3D12_RAYTRACING_GEOMETRY_FLAG_OPAQUE;
+    mesh.Triangles.VertexFormat = DXGI_FORMAT_R32G32B32_FLOAT;
+    mesh.Triangles.VertexCount = corner_count;
+    mesh.Triangles.VertexBuffer.StrideInBytes = sizeof *corners;
+    mesh.Triangles.VertexBuffer.StartAddress = upload(r, corners, corner_count * sizeof *corners);
+    mesh.Triangles.IndexFormat = DXGI_FORMAT_R32_UINT;
+    mesh.Triangles.IndexCount = index_count;
+    mesh.Triangles.IndexBuffer = upload(r, indices, index_count * sizeof *indices);
+    return mesh;
 }
 
-/* Instance 0 is the ground, and 1 a fence whose slats the shader cuts out. */
-static address
-build_scene(const struct renderer *r)
+static gpu_address
+build_quad(const struct renderer *r, const char *name, const float corners[4][3], bool opaque)
+{
+    static const UINT indices[] = {0, 1, 2, 0, 2, 3};
+    D3D12_RAYTRACING_GEOMETRY_DESC quad = describe_triangles(r, corners, 4, indices, 6);
+
+    if (!opaque)
+        quad.Flags = D3D12_RAYTRACING_GEOMETRY_FLAG_NONE;
+    return build_structure(r, name, 1, &quad, 0);
+}
+
+/* A box, with four triangles across each axis in turn. */
+static gpu_address
+build_pillar(const struct renderer *r, bool mirrored)
+{
+    static const UINT indices[] = {0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4,
+                                   2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6};
+    static const float corners[8][3] = {
+        {-0.2f, 0, -0.2f}, {0.2f, 0, -0.2f}, {-0.2f, 1.2f, -0.2f}, {0.2f, 1.2f, -0.2f},
+        {-0.2f, 0, 0.2f},  {0.2f, 0, 0.2f},  {-0.2f, 1.2f, 0.2f},  {0.2f, 1.2f, 0.2f}};
+    static const float mirror[3][4] = {{-1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    D3D12_RAYTRACING_GEOMETRY_DESC box = describe_triangles(r, corners, 8, indices, 36);
+
+    if (mirrored)
+        box.Triangles.Transform3x4 = upload(r, mirror, sizeof mirror);
+    return build_structure(r, "pillar", 1, &box, 0);
+}
+
+/* Instance 0 is the ground, 1 a fence whose slats the shader cuts out, and 2 a pillar before it. */
+static void
+renderer_build_scene(struct renderer *r, enum mistake mistake)
 {
     static const float quads[2][4][3] = {{{-8, 0, -8}, {-8, 0, 8}, {8, 0, 8}, {8, 0, -8}},
                                          {{-2, 0, 0}, {-2, 2, 0}, {2, 2, 0}, {2, 0, 0}}};
-    D3D12_RAYTRACING_INSTANCE_DESC instances[2];
+    D3D12_RAYTRACING_INSTANCE_DESC instances[3], *pillar = &instances[2];
 
     memset(instances, 0, sizeof instances);
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 3; i++) {
         D3D12_RAYTRACING_INSTANCE_DESC *instance = &instances[i];
 
         instance->Transform[0][0] = instance->Transform[1][1] = instance->Transform[2][2] = 1;
         instance->InstanceMask = 0xFF;
-        instance->AccelerationStructure = build_quad(r, quads[i], i == 0);
     }
-    return build_structure(r, 2, NULL, upload(r, instances, sizeof instances));
+    instances[0].AccelerationStructure = build_quad(r, "ground", quads[0], true);
+    instances[1].AccelerationStructure = build_quad(r, "fence", quads[1], false);
+    pillar->AccelerationStructure = build_pillar(r, mistake == MIRRORED);
+    if (mistake != TRANSPOSED) { /* which leaves the translation in a row that is not copied */
+        pillar->Transform[0][3] = 1.4f;
+        pillar->Transform[2][3] = -0.8f;
+    }
+    if (mistake == WRONG_MASK)
+        pillar->InstanceMask = 0x05;
+    r->scene = build_structure(r, "scene", mistake == MISSING ? 2 : 3, NULL,
+                               upload(r, instances, sizeof instances));
 }
 
 static struct renderer
@@ -192,7 +237,6 @@ renderer_create(UINT width, UINT height)
     r.height = height;
     r.pixels =
         make_buffer(&r, (size_t)PIXEL_BYTES * width * height, NULL, D3D12_RESOURCE_STATE_COMMON);
-    r.scene = build_scene(&r);
     return r;
 }
 

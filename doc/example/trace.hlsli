@@ -1,6 +1,7 @@
 // What the passes share: their bindings, random numbers, and the one function that traces.
 static const float Pi = 3.14159265, Far = 100;
 static const float Bias = 0.001;  // how far from a surface its rays start
+static const uint Visible = 0x01, CastsShadows = 0x02;  // bits of an instance's mask
 
 struct Surface {
   float3 position;  // with the bias
@@ -33,10 +34,10 @@ float3 CosineDirection(float3 normal, inout uint seed) {
   return normalize(normal + float3(sqrt(1 - z * z) * float2(cos(angle), sin(angle)), z));
 }
 
-// Whether the ray hits the ground, which is instance 0, or a slat of the fence.
-bool Trace(RayDesc ray, uint flags, out Surface hit) {
+// Whether the ray hits the ground, which is instance 0, a slat of the fence, or the pillar.
+bool Trace(RayDesc ray, uint flags, out Surface hit, uint mask = Visible) {
   RayQuery<RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES> query;
-  query.TraceRayInline(Scene, flags, 0xFF, ray);
+  query.TraceRayInline(Scene, flags, mask, ray);
   while (query.Proceed()) {
     float x = ray.Origin.x + ray.Direction.x * query.CandidateTriangleRayT();
     if (frac(2 * x) < 0.6)  // a slat, not a gap
@@ -45,7 +46,8 @@ bool Trace(RayDesc ray, uint flags, out Surface hit) {
   hit = (Surface)0;
   if (query.CommittedStatus() == COMMITTED_NOTHING)
     return false;
-  float3 normal = query.CommittedInstanceIndex() == 0 ? float3(0, 1, 0) : float3(0, 0, 1);
+  uint instance = query.CommittedInstanceIndex();
+  float3 normal = uint3(0, 1, 2) == (instance < 2 ? instance + 1 : query.CommittedPrimitiveIndex() / 4);
   hit.normal = dot(normal, ray.Direction) < 0 ? normal : -normal;
   hit.position = ray.Origin + ray.Direction * query.CommittedRayT() + Bias * hit.normal;
   return true;
@@ -53,5 +55,5 @@ bool Trace(RayDesc ray, uint flags, out Surface hit) {
 
 bool IsBlocked(RayDesc ray) {
   Surface unused;
-  return Trace(ray, RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH, unused);
+  return Trace(ray, RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH, unused, CastsShadows);
 }

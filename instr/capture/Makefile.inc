@@ -2,6 +2,7 @@
 # header, so they keep to what C11 and C++11 share.
 capture_formats = \
 	instr/format/dump_writer.c instr/format/dump_writer.h \
+	instr/format/scene_writer.c instr/format/scene_writer.h \
 	instr/format/table_fields.c instr/format/table_fields.h
 capture_core = \
 	$(capture_formats) \
@@ -10,6 +11,10 @@ capture_core = \
 	instr/capture/launch_size.h \
 	instr/capture/layout.c instr/capture/layout.h \
 	instr/capture/outcome.h \
+	instr/capture/scene/builds.c instr/capture/scene/builds.h \
+	instr/capture/scene/parts.h \
+	instr/capture/scene/put_builds.c \
+	instr/capture/scene/put_ties.c \
 	instr/capture/segments.c instr/capture/segments.h \
 	instr/capture/shaders.c instr/capture/shaders.h \
 	instr/capture/snapshot.c instr/capture/snapshot.h
@@ -20,8 +25,12 @@ capture_d3d12 = \
 	instr/capture/d3d12/buffers.c \
 	instr/capture/d3d12/com.h \
 	instr/capture/d3d12/commands.c \
+	instr/capture/d3d12/gather.c instr/capture/d3d12/gather.h \
+	instr/capture/d3d12/gather_code.h \
+	instr/capture/d3d12/inputs.c instr/capture/d3d12/inputs.h \
 	instr/capture/d3d12/log.c instr/capture/d3d12/log.h \
-	instr/capture/d3d12/readback.c
+	instr/capture/d3d12/readback.c \
+	instr/capture/d3d12/structures.c
 
 noinst_LTLIBRARIES += instr/capture/libcore.la
 instr_capture_libcore_la_SOURCES = $(capture_core)
@@ -29,12 +38,12 @@ instr_capture_libcore_la_SOURCES = $(capture_core)
 d3d12_header = instr/include/pixlog_d3d12.h
 nodist_include_HEADERS = $(d3d12_header)
 CLEANFILES += $(d3d12_header)
-EXTRA_DIST += $(capture_d3d12)
+EXTRA_DIST += $(capture_d3d12) instr/capture/d3d12/gather.hlsl
 
 # Not $@, which an outdated dependency file can point into the source folder.
 $(d3d12_header): $(amalgamators) $(capture_d3d12) $(capture_core) \
 		instr/format/bytes.h instr/format/dump.h instr/format/logs.h instr/format/side_table.h \
-		instr/format/steps.h
+		instr/format/hash.h instr/format/scene.h instr/format/steps.h
 	$(AM_V_GEN)$(MKDIR_P) instr/include && \
 	$(amalgamate) -f $(srcdir)/instr/amalgamate/header.awk -v name=PIXLOG_D3D12 \
 	    $(capture_d3d12) $(capture_core) > $(d3d12_header).tmp && \

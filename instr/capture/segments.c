@@ -14,7 +14,8 @@ segment_list_init(struct segment_list *segments, uint32_t limit)
         return went_wrong(FAILURE_ARGUMENT, "max_segments is more than a dump can hold");
     segments->limit = limit;
     segments->notes = (struct segment_note *)calloc(limit + 1, sizeof *segments->notes);
-    return segments->notes ? went_well : out_of_memory;
+    segments->structures = (uint64_t *)calloc(limit + 1, sizeof *segments->structures);
+    return segments->notes && segments->structures ? went_well : out_of_memory;
 }
 
 static void
@@ -29,6 +30,7 @@ segment_list_release(struct segment_list *segments)
 {
     forget_segments(segments);
     free(segments->notes);
+    free(segments->structures);
 }
 
 static void
@@ -37,6 +39,7 @@ open_segment(struct segment_list *segments)
     struct segment_note note = {NULL, segments->frame, {0, 0, 0}};
 
     segments->notes[segments->count] = note;
+    segments->structures[segments->count] = segments->next_structure;
 }
 
 void
@@ -45,6 +48,14 @@ segment_list_begin(struct segment_list *segments)
     forget_segments(segments);
     segments->frame++;
     open_segment(segments);
+}
+
+void
+segment_list_trace(struct segment_list *segments, uint64_t structure, bool is_open)
+{
+    segments->next_structure = structure;
+    if (is_open)
+        segments->structures[segments->count] = structure;
 }
 
 struct outcome

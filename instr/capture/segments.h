@@ -16,6 +16,10 @@ struct segment_list {
     struct segment_note *notes; /* of `count` ended segments, and then of the open one */
     uint32_t count, limit;
     uint32_t frame; /* goes on from one capture to the next */
+
+    /* The address of the top level that each segment traces, and that later ones will; 0 if nothing
+     * says. */
+    uint64_t *structures, next_structure;
 };
 
 struct outcome segment_list_init(struct segment_list *segments, uint32_t limit);
@@ -23,6 +27,9 @@ void segment_list_release(struct segment_list *segments);
 
 /* Forgets the capture before, and starts the next frame. */
 void segment_list_begin(struct segment_list *segments);
+
+/* For the open segment, if there is one, and for later ones. */
+void segment_list_trace(struct segment_list *segments, uint64_t structure, bool is_open);
 
 /* These two end the open segment.  The label is copied, and may be NULL. */
 struct outcome segment_list_mark(struct segment_list *segments, const char *label,

@@ -1,8 +1,10 @@
 #include "instr/capture/snapshot.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "instr/capture/file.h"
+#include "instr/capture/scene/parts.h"
 #include "instr/format/bytes.h"
 #include "instr/format/dump.h"
 #include "instr/format/steps.h"
@@ -173,6 +175,29 @@ put_further_logs(const struct snapshot *snapshot, struct dump_writer *writer)
         put_values(snapshot, writer);
 }
 
+static bool
+put_scene(const struct snapshot *snapshot, struct dump_writer *writer)
+{
+    uint32_t count = snapshot->segments->count + 1;
+    struct traced_segment *segments = (struct traced_segment *)calloc(count, sizeof *segments);
+    const struct timeline timeline = {snapshot->book, segments, count,
+                                      layout_log(snapshot->layout, QUERIES).first_wanted};
+    struct build_list list;
+
+    list.builds = book_list(snapshot->book, &list.count);
+
+    bool ok = segments && list.builds;
+
+    for (uint32_t i = 0; ok && i < count; i++) {
+        segments[i].end = wanted_by(snapshot, i, QUERIES);
+        segments[i].structure = snapshot->segments->structures[i];
+    }
+    ok = ok && (!list.count || (put_builds(writer, list) && put_ties(writer, list, &timeline)));
+    free((void *)list.builds);
+    free(segments);
+    return ok;
+}
+
 struct outcome
 snapshot_stream(const struct snapshot *snapshot, dump_sink *sink, void *user)
 {
@@ -181,6 +206,8 @@ snapshot_stream(const struct snapshot *snapshot, dump_sink *sink, void *user)
     put_small_parts(snapshot, &writer);
     put_large_parts(snapshot, &writer);
     put_further_logs(snapshot, &writer);
+    if (snapshot->book && !put_scene(snapshot, &writer))
+        return out_of_memory;
     return dump_writer_finish(&writer) ? went_well : went_wrong(FAILURE_WRITE, NOT_WRITTEN);
 }
 

@@ -2,6 +2,7 @@
 #ifndef PIXLOG_CAPTURE_SNAPSHOT_H
 #define PIXLOG_CAPTURE_SNAPSHOT_H
 
+#include "instr/capture/scene/builds.h"
 #include "instr/capture/segments.h"
 #include "instr/capture/shaders.h"
 #include "instr/format/dump_writer.h"
@@ -16,6 +17,7 @@ struct snapshot {
     const struct layout *layout;
     const struct shader_set *shaders;
     const struct segment_list *segments;
+    const struct build_book *book;          /* may be NULL */
     const uint8_t *buffers[BUFFER_COUNT];   /* NULL where the layout has none */
     const struct segment_end *segment_ends; /* of all but the open segment */
 };

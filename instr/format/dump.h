@@ -9,6 +9,8 @@
  *
  *   "LOG "    4-letter kind   u32 stride   u32 wanted   u32 stored   records
  *
+ * The parts of a scene are in scene.h.
+ *
  * A "SEGX" part says more of the segment whose "SEGM" is before it, in enum segment_word.
  * An "UNLG" part has what ran without logging, a zero byte, and the reason.
  */

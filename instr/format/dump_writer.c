@@ -20,8 +20,15 @@ put_word(struct dump_writer *writer, uint32_t word)
     dump_put(writer, bytes, sizeof bytes);
 }
 
-static uint64_t
-open_part(struct dump_writer *writer, const char *tag, uint64_t size)
+void
+dump_put_words(struct dump_writer *writer, const uint32_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        put_word(writer, words[i]);
+}
+
+uint64_t
+dump_open_part(struct dump_writer *writer, const char *tag, uint64_t size)
 {
     uint8_t header[DUMP_HEADER_BYTES] = {0};
 
@@ -45,21 +52,21 @@ dump_writer_start(dump_sink *sink, void *user)
 bool
 dump_writer_finish(struct dump_writer *writer)
 {
-    open_part(writer, TAG_END, 0);
+    dump_open_part(writer, TAG_END, 0);
     return !writer->failed;
 }
 
 void
 dump_put_side_table(struct dump_writer *writer, const char *text, size_t length)
 {
-    open_part(writer, TAG_SIDE_TABLE, length);
+    dump_open_part(writer, TAG_SIDE_TABLE, length);
     dump_put(writer, text, length);
 }
 
 void
 dump_put_stage(struct dump_writer *writer, const char *name)
 {
-    open_part(writer, TAG_STAGE, strlen(name));
+    dump_open_part(writer, TAG_STAGE, strlen(name));
     dump_put(writer, name, strlen(name));
 }
 
@@ -68,24 +75,22 @@ dump_put_segment(struct dump_writer *writer, const uint32_t *ends, const char *l
 {
     size_t length = label ? strlen(label) : 0;
 
-    open_part(writer, TAG_SEGMENT, SEGMENT_END_BYTES + length);
-    for (unsigned kind = 0; kind < RECORD_KINDS; kind++)
-        put_word(writer, ends[kind]);
+    dump_open_part(writer, TAG_SEGMENT, SEGMENT_END_BYTES + length);
+    dump_put_words(writer, ends, RECORD_KINDS);
     dump_put(writer, label, length);
 }
 
 void
 dump_put_segment_extra(struct dump_writer *writer, const uint32_t *words)
 {
-    open_part(writer, TAG_SEGMENT_EXTRA, SEGMENT_WORDS * sizeof *words);
-    for (unsigned word = 0; word < SEGMENT_WORDS; word++)
-        put_word(writer, words[word]);
+    dump_open_part(writer, TAG_SEGMENT_EXTRA, SEGMENT_WORDS * sizeof *words);
+    dump_put_words(writer, words, SEGMENT_WORDS);
 }
 
 void
 dump_put_counters(struct dump_writer *writer, unsigned kind, uint32_t wanted, uint32_t stored)
 {
-    open_part(writer, log_kinds[kind].counter_tag, COUNTER_BYTES);
+    dump_open_part(writer, log_kinds[kind].counter_tag, COUNTER_BYTES);
     put_word(writer, wanted);
     put_word(writer, stored);
 }
@@ -93,7 +98,7 @@ dump_put_counters(struct dump_writer *writer, unsigned kind, uint32_t wanted, ui
 void
 dump_put_next_run(struct dump_writer *writer)
 {
-    open_part(writer, TAG_NEXT_RUN, 0);
+    dump_open_part(writer, TAG_NEXT_RUN, 0);
 }
 
 static size_t
@@ -107,7 +112,7 @@ label_length(const char *text)
 void
 dump_put_unlogged(struct dump_writer *writer, const char *what, const char *reason)
 {
-    open_part(writer, TAG_UNLOGGED, label_length(what) + 1 + label_length(reason));
+    dump_open_part(writer, TAG_UNLOGGED, label_length(what) + 1 + label_length(reason));
     dump_put(writer, what, label_length(what));
     dump_put(writer, "", 1);
     dump_put(writer, reason, label_length(reason));
@@ -116,13 +121,14 @@ dump_put_unlogged(struct dump_writer *writer, const char *what, const char *reas
 uint64_t
 dump_open_records(struct dump_writer *writer, unsigned kind, uint32_t count)
 {
-    return open_part(writer, log_kinds[kind].record_tag, (uint64_t)count * log_kinds[kind].stride);
+    return dump_open_part(writer, log_kinds[kind].record_tag,
+                          (uint64_t)count * log_kinds[kind].stride);
 }
 
 uint64_t
 dump_open_steps(struct dump_writer *writer, uint64_t size)
 {
-    return open_part(writer, TAG_STEPS, size);
+    return dump_open_part(writer, TAG_STEPS, size);
 }
 
 uint64_t
@@ -130,7 +136,7 @@ dump_open_further_log(struct dump_writer *writer, const struct further_log *log)
 {
     uint64_t size = (uint64_t)log->stored * log->stride;
 
-    open_part(writer, TAG_FURTHER_LOG, FURTHER_LOG_HEADER_BYTES + size);
+    dump_open_part(writer, TAG_FURTHER_LOG, FURTHER_LOG_HEADER_BYTES + size);
     dump_put(writer, log->tag, DUMP_TAG_BYTES);
     put_word(writer, log->stride);
     put_word(writer, log->wanted);

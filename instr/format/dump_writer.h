@@ -43,10 +43,12 @@ void dump_put_segment_extra(struct dump_writer *writer, const uint32_t *words);
 
 /* Large parts.  Each returns how many bytes must follow, through any number of dump_put(). */
 
+uint64_t dump_open_part(struct dump_writer *writer, const char *tag, uint64_t size);
 uint64_t dump_open_records(struct dump_writer *writer, unsigned kind, uint32_t count);
 uint64_t dump_open_steps(struct dump_writer *writer, uint64_t size);
 uint64_t dump_open_further_log(struct dump_writer *writer, const struct further_log *log);
 
 void dump_put(struct dump_writer *writer, const void *bytes, size_t size);
+void dump_put_words(struct dump_writer *writer, const uint32_t *words, size_t count);
 
 #endif

@@ -20,6 +20,14 @@ FROM pixlog_results JOIN pixlog_site_keys USING (key) ORDER BY key, rays DESC, b
 CREATE TEMP TABLE answer_lone_segments AS
 SELECT iif(side, 'B', 'A') AS trace, id AS segment_id, label, rays FROM pixlog_lone_segments ORDER BY side, id;
 
+-- `change` is added, removed, moved, mask, flags or geometry.  `before` and `after` are in words: for the
+-- first two, its place.  `structures` counts the pairs of structures in which it changed so.
+CREATE TEMP TABLE answer_instance_changes AS
+SELECT change, name, instance_a, instance_b, before, after, min(structure_a) AS structure_a, structure_b,
+       count(*) AS structures, change IN (SELECT rule FROM pixlog_allowed WHERE site_id IS NULL) AS allowed
+FROM pixlog_instance_changes GROUP BY change, instance_a, instance_b, before, after
+ORDER BY change = 'moved', change = 'geometry', change, instance_a, instance_b, structure_a;
+
 -- Of a statistical comparison.  `object` is NULL in the row for all of a site's hits, and 'unknown'
 -- in that for results that were not read.  `detectable` is the least change of the rate that is
 -- found 9 times in 10.  `verdict` is as below.
@@ -70,7 +78,8 @@ SELECT 'too_few_rays',
 FROM answer_rates WHERE object IS NULL AND verdict = 'unknown';
 
 -- `verdict` is same, different or unknown.  What --allow accepts counts as `allowed`.  `rounded` is
--- the part of `same` that is so only within the tolerance.  All count rays, but for the last three.
+-- the part of `same` that is so only within the tolerance.  All count rays, but for the last five.
+-- A comparison of rates is one of frames that may differ, so instances do not decide it.
 CREATE TEMP TABLE answer_verdict AS
 WITH
 counted AS (SELECT *, iif((key, kind) IN pixlog_accepted, 1, 0) AS is_allowed FROM pixlog_counts),
@@ -84,8 +93,11 @@ rates AS (
   SELECT count(*) AS rates_compared,
          count(*) FILTER (WHERE verdict = 'different' AND NOT allowed) AS rates_different,
          count(*) FILTER (WHERE verdict = 'different' AND allowed) AS rates_allowed
-  FROM answer_rates)
-SELECT CASE WHEN different OR rates_different THEN 'different'
+  FROM answer_rates),
+scenes AS (
+  SELECT count(*) FILTER (WHERE NOT allowed) AS instance_changes, count(*) FILTER (WHERE allowed) AS instance_changes_allowed
+  FROM answer_instance_changes)
+SELECT CASE WHEN different OR rates_different OR instance_changes AND NOT rates_compared THEN 'different'
             WHEN EXISTS (SELECT 1 FROM answer_doubts AS d WHERE NOT d.allowed) THEN 'unknown'
             ELSE 'same' END AS verdict, *
-FROM rays, rates;
+FROM rays, rates, scenes;

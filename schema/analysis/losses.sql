@@ -79,6 +79,17 @@ UNION ALL
 SELECT 'queries_dropped', 'note', NULL, 'Unknown: the counters were not given', NULL
 FROM stat WHERE queries_dropped IS NULL AND EXISTS (SELECT 1 FROM segments)
 UNION ALL
+SELECT 'scene_sampled', 'note', tried,
+       format('The rules about the scene replayed a sample of %,d of the %,d rays; `pixlog why` replays all', tried, rays), NULL
+FROM (SELECT sum(tried) AS tried FROM replays WHERE segment_id IN (SELECT id FROM chosen_segments)), kept WHERE tried < rays
+UNION ALL
+SELECT 'scene_unknown', 'note', count,
+       format('It is not known which structure %,d of the rays traced; `pixlog why` says why', count), NULL
+FROM (SELECT sum(min(t.last_query_id, s.last_query_id) - max(t.first_query_id, s.first_query_id) + 1) AS count
+      FROM structure_spans AS t CROSS JOIN chosen_segments AS s
+      WHERE doubt IS NOT NULL AND t.first_query_id <= s.last_query_id AND t.last_query_id >= s.first_query_id)
+WHERE count
+UNION ALL
 SELECT 'sites_without_candidates', 'note', count(*), 'Sites that logged no candidates', NULL
 FROM chosen_sites WHERE logs_candidates = 0 HAVING count(*)
 UNION ALL

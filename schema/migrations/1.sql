@@ -66,11 +66,27 @@ CREATE TEMP VIEW step AS SELECT
   iif(type = 'f', pixlog_decimal(number), number) AS number
 FROM main.step;
 
+CREATE TEMP VIEW name AS SELECT instance, geometry, 0 AS segment_id, name FROM main.name;
+CREATE TEMP VIEW pixlog_naming AS
+SELECT instance AS key, geometry, 0 AS is_id, 0 AS frame, name, NULL AS id FROM main.name;
+
+CREATE TEMP TABLE pixlog_name_cell (naming_id, heading, value);
 CREATE TEMP TABLE pixlog_aim (segment_id, site_id, x, y, z, radius);
 CREATE TEMP TABLE pixlog_value_log (id, segment_id, x, y, z, query_id, site_id, v0, v1, v2, v3, nans);
 CREATE TEMP TABLE pixlog_value_site (site_id, component, name, is_float, file, line, col);
 CREATE TEMP TABLE pixlog_unlogged (what, reason);
 CREATE TEMP TABLE pixlog_step_query (step_id, query_id);
+CREATE TEMP TABLE pixlog_mesh (id, low_x, low_y, low_z, high_x, high_y, high_z, slack, geometries, mirrored,
+  primitives, active, bad_indices, bad_geometry, bad_primitive, hash);
+CREATE TEMP TABLE pixlog_build (id, scene, address, action, mesh_id, name);
+CREATE TEMP TABLE pixlog_structure (id, build_id, scene, seen, list_id, instances, frame);
+CREATE TEMP TABLE pixlog_instance (list_id, instance, instance_id, mask, flags, address, fault, m00, m01, m02,
+  m03, m10, m11, m12, m13, m20, m21, m22, m23);
+CREATE TEMP TABLE pixlog_tie (first_query_id, last_query_id, structure_id, doubt, seen, changed);
+CREATE TEMP TABLE pixlog_replay (segment_id, site_id, tried, replayed, sure);
+CREATE TEMP TABLE pixlog_obstacle (segment_id, site_id, structure_id, instance, verdict, reason, rays,
+  query_id);
+CREATE TEMP TABLE pixlog_replay_note (query_id, structure_id, instance, geometry, unexplained);
 
 -- The last three tables take a scan of the logs, so each is filled when it is first read:
 -- pixlog_fill('T') copies the view T_source into T, once.

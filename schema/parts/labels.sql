@@ -1,8 +1,10 @@
 iif(instance IS NULL, NULL,
-      (SELECT name FROM name WHERE name.instance = log.instance AND name.geometry = -1))
-    AS instance_name,  -- From `names`; NULL if it has none.
+      (SELECT name FROM name WHERE name.instance = log.instance AND name.geometry = -1
+       AND name.segment_id <= log.segment_id ORDER BY name.segment_id DESC))
+    AS instance_name,  -- From `decode --names` or the scene; NULL if it has none.
   iif(instance IS NULL, NULL,
-      (SELECT name FROM name WHERE name.instance = log.instance AND name.geometry = log.geometry))
+      (SELECT name FROM name WHERE name.instance = log.instance AND name.geometry = log.geometry
+       AND name.segment_id <= log.segment_id ORDER BY name.segment_id DESC))
     AS geometry_name,  -- Likewise.
   (SELECT label FROM segment WHERE segment.id = log.segment_id)
     AS segment_label,  -- As in segments.

@@ -18,6 +18,8 @@ static const char findings_sql[] =
 #define SILENT_RULES                                                                               \
     "Rules about all of a site's rays, such as never_hits, are silent where some are missing."
 
+#define SCENE_NOTES "FROM answer_losses WHERE name IN ('scene_sampled', 'scene_unknown')"
+
 enum { SITE_NAME, SEVERITY, WHAT, ADVICE, EXAMPLE, MAY_BE_STALE, RAYS_OPTIONS };
 
 static void
@@ -87,7 +89,10 @@ print_text(struct pixlog_analysis *trace, struct counts counts, struct sink *out
     if (counts.allowed)
         sink_format(out, ", %lld allowed", (long long)counts.allowed);
     sink_string(out, is_partial ? "\n" SILENT_RULES "\n" : "\n");
-    return true;
+    rows = sql_prepare(pixlog_analysis_db(trace), error, "SELECT meaning " SCENE_NOTES);
+    while (sql_next(rows))
+        sink_format(out, "%s.\n", sql_text(rows, 0));
+    return sql_finish(rows, error);
 }
 
 /* Loss that is a finding comes first.  What was left out on purpose is a note, and fails nothing.
@@ -99,7 +104,8 @@ print_json(struct pixlog_analysis *trace, struct sink *out, error_report *error)
            sql_run(pixlog_analysis_db(trace), error,
                    "INSERT INTO answer_findings (rule, severity, count, advice, allowed) "
                    "SELECT name, 'note', value, meaning || '. ' || %Q, 0 FROM answer_losses WHERE "
-                   "kind = 'chosen'",
+                   "kind = 'chosen' UNION ALL SELECT name, 'note', value, meaning || '.', "
+                   "0 " SCENE_NOTES,
                    SILENT_RULES) &&
            answer_json(trace, "", "SELECT * FROM answer_findings", out, error);
 }

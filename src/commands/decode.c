@@ -52,6 +52,8 @@ convert(converter *call, const struct arguments *arguments, const char *output, 
         .progress = console.progress,
         .names = names.items,
         .name_count = names.count,
+        .name_details = names.details,
+        .name_headings = {(const char *const *)names.headings.items, names.headings.count},
     };
 
     console_catch_interrupts();
@@ -144,7 +146,7 @@ const struct command command_decode = {
                 OPTION_FORCE,
                 INPUT_OPTIONS,
                 {"names", "FILE.csv",
-                 "the engine's names: columns instance, geometry (optional), name", 0, false},
+                 "the engine's names: columns instance or instance_id, name, and more", 0, false},
                 {"threads", "N", "by default one for each core", 0, false}},
     .run = run_decode,
 };

@@ -31,6 +31,15 @@ static const char details_sql[] =
     "            FROM answer_results WINDOW of_site AS (PARTITION BY site_a)) WHERE rank <= 8) "
     "JOIN answer_changes USING (site_a) ORDER BY site_a, part, rank";
 
+/* The first few instances with each kind of change. */
+static const char instances_sql[] =
+    "SELECT change || ': ' || coalesce(name || ' (instance ' || place || ')', 'instance ' || place) || "
+    "  coalesce(', ' || before || ' to ' || after, ', at ' || coalesce(before, after)) || "
+    "  iif(allowed, '; allowed', '') || iif(rank = 8 AND kinds > 8, '; --json has ' || (kinds - 8) || ' more', '') "
+    "FROM (SELECT *, rowid AS sequence, row_number() OVER (of_kind ORDER BY rowid) AS rank, count(*) OVER of_kind AS kinds, "
+    "        coalesce(instance_a, instance_b) || iif(instance_a <> instance_b, ', now ' || instance_b, '') AS place "
+    "      FROM answer_instance_changes WINDOW of_kind AS (PARTITION BY change)) WHERE rank <= 8 ORDER BY sequence";
+
 static const char verdict_sql[] =
     "SELECT format('Segment %d%s, with %d rays, is only in %s', segment_id, ' (' || label || ')', rays, trace) || "
     "       iif(answer_lone_segments.rowid = 8 AND total > 8, '; --json has ' || (total - 8) || ' more', '') "
@@ -42,6 +51,9 @@ static const char verdict_sql[] =
     "UNION ALL SELECT format('%d of %d hit rates differ', rates_different + rates_allowed, rates_compared) || "
     "       iif(rates_allowed, '; ' || rates_allowed || ' of the differences are allowed', '') || "
     "       '.  Changes of fewer percentage points than `detectable` may be missed.' FROM answer_verdict WHERE rates_compared "
+    "UNION ALL SELECT total || iif(total = 1, ' change', ' changes') || ' to instances' || "
+    "       iif(instance_changes_allowed, '; ' || instance_changes_allowed || ' allowed', '') "
+    "FROM (SELECT *, instance_changes + instance_changes_allowed AS total FROM answer_verdict) WHERE total "
     "UNION ALL SELECT unknown || ' rays are unknown: the other trace may have lost or skipped them' || "
     "       iif('sites_ambiguous' IN (SELECT rule FROM answer_doubts), ', or their site has no sure partner', '') "
     "FROM answer_verdict WHERE unknown "
@@ -119,13 +131,29 @@ print_sites(sqlite3 *db, struct sink *out, error_report *error)
 }
 
 static bool
+print_instances(sqlite3 *db, struct sink *out, error_report *error)
+{
+    sqlite3_stmt *rows = sql_prepare(db, error, "%s", instances_sql);
+    bool any = false;
+
+    for (; sql_next(rows); any = true) {
+        if (!any)
+            sink_styled(out, STYLE_HEADING, "Instances");
+        sink_format(out, any ? "  %s\n" : "\n  %s\n", sql_text(rows, 0));
+    }
+    sink_string(out, any ? "\n" : "");
+    return sql_finish(rows, error);
+}
+
+static bool
 print_text(struct pixlog_analysis *a, struct pixlog_analysis *b,
            const struct pixlog_diff_options *options, struct sink *out, error_report *error)
 {
     sqlite3 *db = pixlog_analysis_db(a);
 
     if (!losses_print(a, pixlog_analysis_path(a), out, error) ||
-        !losses_print(b, pixlog_analysis_path(b), out, error) || !print_sites(db, out, error))
+        !losses_print(b, pixlog_analysis_path(b), out, error) || !print_sites(db, out, error) ||
+        !print_instances(db, out, error))
         return false;
 
     sqlite3_stmt *rows = sql_prepare(db, error, "%s", verdict_sql);
@@ -161,6 +189,7 @@ print_json(struct pixlog_analysis *a, struct pixlog_analysis *b, struct sink *ou
         answer_json(a, ",\"inputs\": ", "SELECT * FROM answer_inputs", out, error) &&
         answer_json(a, ",\"results\": ", "SELECT * FROM answer_results", out, error) &&
         answer_json(a, ",\"lone_segments\": ", "SELECT * FROM answer_lone_segments", out, error) &&
+        answer_json(a, ",\"instances\": ", "SELECT * FROM answer_instance_changes", out, error) &&
         answer_json(a, ",\"rates\": ", "SELECT * FROM answer_rates", out, error);
 
     sink_string(out, ok ? "}\n" : "");
@@ -280,7 +309,8 @@ const struct command command_diff = {
     .summary = "compare two traces or frames, and say what changed",
     .description =
         "Rays are matched by segment, site, thread and order, and sites by their callers.\n"
-        "Exits with 1 if any ray differs, or if loss keeps it from telling.\n",
+        "With scenes, instances are matched by what they are, not by their index.\n"
+        "Exits with 1 if any ray or instance differs, or if loss keeps it from telling.\n",
     .examples = "pixlog diff before.db after.db -o changes.png\n"
                 "pixlog diff dump.db --frame 3,4\n"
                 "pixlog diff dump.db --frame 3,4 --statistical\n"

@@ -1,5 +1,6 @@
 #include "decode/base/bytes.h"
 #include "src/output/console.h"
+#include "src/output/glb.h"
 #include "src/output/ply.h"
 #include "src/output/rows.h"
 #include "src/trace.h"
@@ -27,8 +28,11 @@ rows_spreadsheet(struct rows rows, struct sink *sink)
 static const struct format {
     const char *name;
     rows_writer *writer; /* NULL for a mesh */
-} formats[] = {
-    {"csv", rows_spreadsheet}, {"json", rows_json}, {"jsonl", rows_json_lines}, {"ply", NULL}};
+} formats[] = {{"csv", rows_spreadsheet},
+               {"json", rows_json},
+               {"jsonl", rows_json_lines},
+               {"ply", NULL},
+               {"glb", NULL}};
 
 static const struct format *
 find_format(const struct arguments *arguments, error_report *error)
@@ -44,8 +48,8 @@ find_format(const struct arguments *arguments, error_report *error)
     }
     (void)fail(error, BAD_OPTION, "%s",
                path && option_given(arguments, "format")
-                   ? "--format takes csv, json, jsonl or ply"
-                   : "give -o a file that ends in .csv, .json, .jsonl or .ply");
+                   ? "--format takes csv, json, jsonl, ply or glb"
+                   : "give -o a file that ends in .csv, .json, .jsonl, .ply or .glb");
     return NULL;
 }
 
@@ -63,33 +67,67 @@ write_rows(struct pixlog_analysis *trace, const char *source, rows_writer *write
     return sql_finish(rows.statement, error) && ok;
 }
 
+/* That of the first ray. */
+static bool
+choose_structure(struct glb_contents *contents, const char *source, error_report *error)
+{
+    struct pixlog_analysis *trace = contents->trace;
+    sqlite3_stmt *ids = pixlog_select(trace, source, "min(id), max(id)", error);
+    bool has_rays = sql_next(ids);
+    long long first = has_rays ? sqlite3_column_int64(ids, 0) : 0,
+              last = has_rays ? sqlite3_column_int64(ids, 1) : 0;
+    int64_t has_others;
+
+    if (!sql_finish(ids, error) ||
+        !sql_integer(pixlog_analysis_db(trace), &contents->structure_id, error,
+                     "SELECT structure_id FROM structure_spans WHERE %lld BETWEEN first_query_id "
+                     "AND last_query_id",
+                     first) ||
+        !sql_integer(pixlog_analysis_db(trace), &has_others, error,
+                     "SELECT 1 FROM structure_spans WHERE first_query_id BETWEEN %lld AND %lld AND "
+                     "structure_id IS NOT %lld",
+                     first, last, (long long)contents->structure_id))
+        return false;
+    if (!contents->structure_id || has_others)
+        observer_warn(&console, "%s: %s", pixlog_analysis_path(trace),
+                      contents->structure_id
+                          ? "the scene is the one that the first ray traced; later rays may have "
+                            "traced another"
+                          : "the scene of the first ray is not known, so there are only rays");
+    return true;
+}
+
 /* Misses are drawn as long as the farthest hit, which keeps them to the scene's size. */
 static bool
-write_mesh(struct pixlog_analysis *trace, const char *source, struct sink *sink,
-           error_report *error)
+write_mesh(struct pixlog_analysis *trace, const char *source, const struct format *format,
+           struct sink *sink, error_report *error)
 {
     sqlite3_stmt *farthest =
         sql_prepare(pixlog_analysis_db(trace), error,
                     "SELECT coalesce(max(max_t_hit * min_dir_length), 10) FROM ray_totals "
                     "WHERE max_t_hit * min_dir_length BETWEEN 1e-3 AND 1e30");
-    double reach = sql_next(farthest) ? sqlite3_column_double(farthest, 0) : 0;
+    struct glb_contents contents = {
+        .trace = trace, .reach = sql_next(farthest) ? sqlite3_column_double(farthest, 0) : 0};
+    bool has_scene = strcmp(format->name, "glb") == 0;
     error_report cause;
 
-    if (!sql_finish(farthest, error))
+    if (!sql_finish(farthest, error) || (has_scene && !choose_structure(&contents, source, error)))
         return false;
 
-    sqlite3_stmt *rays = pixlog_select(trace, source, PLY_COLUMNS, &cause);
+    sqlite3_stmt *rays = contents.rays = pixlog_select(trace, source, RAY_LINE_COLUMNS, &cause);
 
     if (!rays)
         return fail(error, BAD_OPTION,
-                    ".ply needs the columns " PLY_COLUMNS " of `queries`: %.1500s", cause.message);
+                    ".%s needs the columns " RAY_LINE_COLUMNS " of `queries`: %.1500s",
+                    format->name, cause.message);
 
-    uint64_t skipped = ply_write(rays, reach, sink);
+    uint64_t skipped = has_scene ? 0 : ply_write(rays, contents.reach, sink);
+    bool ok = !has_scene || glb_write(&contents, sink, &skipped, error);
 
     if (skipped)
         observer_warn(&console, "%s: leaves out %llu rays that have a NaN or an infinity",
                       os_name(sink->output.file), (unsigned long long)skipped);
-    return sql_finish(rays, error);
+    return sql_finish(rays, error) && ok;
 }
 
 static enum exit_status
@@ -108,7 +146,7 @@ run(const struct arguments *arguments, error_report *error)
                                     format->writer ? OUTPUT_TEXT : OUTPUT_BINARY, input, error) &&
               losses_warn(trace, error) &&
               (format->writer ? write_rows(trace, source, format->writer, &sink, error)
-                              : write_mesh(trace, source, &sink, error));
+                              : write_mesh(trace, source, format, &sink, error));
 
     pixlog_analysis_close(trace);
     return exit_status_of(sink_finish(&sink, ok, error));
@@ -118,20 +156,22 @@ const struct command command_export = {
     .name = "export",
     .operands = "TRACE.db VIEW_OR_SQL -o FILE",
     .summary = "write a view or a SELECT to CSV or JSON, or rays to a mesh",
-    .description =
-        "The file's ending picks the format: .csv, .json, .jsonl or .ply. In a .ply, each ray is "
-        "a\n"
-        "line with a coloured tip: orange triangle, green procedural, blue miss, magenta unknown.\n"
-        "The filters apply to the columns that are exported.\n",
+    .description = "The file's ending picks the format: .csv, .json, .jsonl, .ply or .glb. In a "
+                   ".ply, each ray\n"
+                   "is a line with a coloured tip: orange triangle, green procedural, blue miss, "
+                   "magenta unknown.\n"
+                   "A .glb has those lines and the scene that they traced.\n"
+                   "The filters apply to the columns that are exported.\n",
     .examples = "pixlog export dump.db queries -o rays.csv\n"
                 "pixlog export dump.db \"SELECT * FROM queries WHERE has_nan\" -o bad.json\n"
-                "pixlog export dump.db queries --site 2 --where \"y = 45\" -o shadows.ply\n",
+                "pixlog export dump.db queries --site 2 --where \"y = 45\" -o shadows.ply\n"
+                "pixlog export dump.db queries --thread 100,45 -o pixel.glb\n",
     .min_operands = 2,
     .max_operands = 2,
     .takes_text = true,
     .options = {OPTION_OUTPUT("FILE", "the file to write; - is standard output"),
                 OPTION_FORCE,
-                {"format", "FORMAT", "csv, json, jsonl or ply, whatever the ending", 0, false},
+                {"format", "FORMAT", "csv, json, jsonl, ply or glb, whatever the ending", 0, false},
                 FILTER_OPTIONS},
     .run = run,
 };

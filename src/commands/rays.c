@@ -9,6 +9,8 @@
     "', primitive ' || primitive || "                                                              \
     "CASE front_face WHEN 1 THEN ', front face' WHEN 0 THEN ', back face' ELSE '' END"
 
+#define IS_PASSED "verdict IN ('mask', 'back_face', 'front_face', 'opacity', 'skipped_kind', 'unexplained')"
+
 static const char queries_sql[] =
     "SELECT q.id, tree.segment_id, level, iif((SELECT max(id) FROM segments) > 1, "
     "  'Segment ' || s.id || coalesce(': ' || label, '') || coalesce(', frame ' || frame, ''), NULL), "
@@ -41,6 +43,13 @@ static const char values_sql[] =
 static const char breaches_sql[] =
     "SELECT severity, rule || coalesce(' (' || detail || ')', '') || '. ' || advice, may_be_stale "
     "FROM answer_breaches WHERE query_id = ?1";
+
+/* The short form of `why`: the first few objects that it passed through, and that the log does not show. */
+static const char passed_sql[] =
+    "SELECT format('%s %s at t %.6g: %s', iif(verdict = 'unexplained', 'unexplained:', 'passed through'), "
+    "    coalesce(name, 'instance ' || instance), min(t), reason) || "
+    "  iif(row_number() OVER (ORDER BY min(t)) = 4 AND count(*) OVER () > 4, '; `why` has more', '') "
+    "FROM answer_crossings WHERE query_id = ?1 AND " IS_PASSED " GROUP BY instance, reason ORDER BY min(t) LIMIT 4";
 /* clang-format on */
 
 enum {
@@ -70,6 +79,7 @@ enum { INDENT = 4, DEEPEST_LEVEL = 12 };
 
 struct story {
     sqlite3_stmt *queries, *candidates, *values, *breaches;
+    sqlite3_stmt *passed; /* NULL without a scene */
     struct sink *out;
 };
 
@@ -132,6 +142,13 @@ print_component(const struct story *story, sqlite3_stmt *row)
     }
     print_floats(story->out, !name ? ", " : is_last ? "" : "(", row, V_VALUE, 1);
     sink_string(story->out, !is_last ? "" : name ? "\n" : ")\n");
+}
+
+static void
+print_passed(const struct story *story, sqlite3_stmt *row)
+{
+    start_line(story, 1);
+    sink_format(story->out, "%s\n", sql_text(row, 0));
 }
 
 static void
@@ -201,7 +218,8 @@ print_query(const struct story *story, error_report *error)
 {
     if (sql_text(story->queries, Q_ID)) {
         print_ray(story);
-        if (!print_rows(story, story->candidates, print_candidate, error))
+        if (!print_rows(story, story->candidates, print_candidate, error) ||
+            (story->passed && !print_rows(story, story->passed, print_passed, error)))
             return false;
         print_result(story);
     }
@@ -239,7 +257,7 @@ print_unlinked(sqlite3 *db, struct sink *out, error_report *error)
 }
 
 static bool
-print_text(struct pixlog_analysis *trace, struct sink *out, error_report *error)
+print_text(struct pixlog_analysis *trace, bool has_scene, struct sink *out, error_report *error)
 {
     sqlite3 *db = pixlog_analysis_db(trace);
     struct story story = {.out = out};
@@ -248,16 +266,18 @@ print_text(struct pixlog_analysis *trace, struct sink *out, error_report *error)
               (story.candidates = sql_prepare(db, error, "%s", candidates_sql)) &&
               (story.values = sql_prepare(db, error, "%s", values_sql)) &&
               (story.breaches = sql_prepare(db, error, "%s", breaches_sql)) &&
+              (!has_scene || (story.passed = sql_prepare(db, error, "%s", passed_sql))) &&
               print_tree(&story, error);
 
     sqlite3_finalize(story.candidates);
     sqlite3_finalize(story.values);
     sqlite3_finalize(story.breaches);
+    sqlite3_finalize(story.passed);
     return sql_finish(story.queries, error) && ok && print_unlinked(db, out, error);
 }
 
 static bool
-print_json(struct pixlog_analysis *trace, struct sink *out, error_report *error)
+print_json(struct pixlog_analysis *trace, bool has_scene, struct sink *out, error_report *error)
 {
     bool ok =
         pixlog_losses(trace, error) &&
@@ -267,7 +287,9 @@ print_json(struct pixlog_analysis *trace, struct sink *out, error_report *error)
         answer_json(trace, ",\"unlinked_candidates\": ", "SELECT * FROM answer_unlinked", out,
                     error) &&
         answer_json(trace, ",\"values\": ", "SELECT * FROM answer_values", out, error) &&
-        answer_json(trace, ",\"findings\": ", "SELECT * FROM answer_breaches", out, error);
+        answer_json(trace, ",\"findings\": ", "SELECT * FROM answer_breaches", out, error) &&
+        (!has_scene || answer_json(trace, ",\"passed\": ",
+                                   "SELECT * FROM answer_crossings WHERE " IS_PASSED, out, error));
 
     sink_string(out, ok ? "}\n" : "");
     return ok;
@@ -278,8 +300,12 @@ run(const struct arguments *arguments, error_report *error)
 {
     struct pixlog_analysis *trace = trace_open_chosen(arguments, false, error);
     struct sink out = sink_of_stdout();
-    bool ok = trace && pixlog_follow_thread(trace, error) &&
-              (option_given(arguments, "json") ? print_json : print_text)(trace, &out, error);
+    const struct pixlog_explain_options briefly = {sizeof briefly, .only_its_way = true};
+    bool has_scene = false;
+    bool ok =
+        trace && pixlog_follow_thread(trace, error) && trace_has_scene(trace, &has_scene, error) &&
+        (!has_scene || pixlog_explain(trace, &briefly, error)) &&
+        (option_given(arguments, "json") ? print_json : print_text)(trace, has_scene, &out, error);
 
     pixlog_analysis_close(trace);
     return exit_status_of(sink_finish(&out, ok, error));

@@ -1,12 +1,11 @@
 #include "src/output/ply.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "decode/base/bytes.h"
 
-enum { ORIGIN, DIRECTION = 3, T_MIN = 6, T_MAX, T_HIT, OUTCOME, HEADER_SIZE = 400 };
+enum { HEADER_SIZE = 400 };
 
 /* Blender reads the vertex numbers of an edge as floats, whatever their type, and a ray has two. */
 enum { MOST_RAYS = (1 << FLT_MANT_DIG) / 2 };
@@ -28,41 +27,16 @@ make_header(char header[HEADER_SIZE + 1], unsigned long long rays)
     memcpy(header + HEADER_SIZE + 1 - sizeof end, end, sizeof end);
 }
 
-static double
-number(sqlite3_stmt *row, int column)
-{
-    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
-                                                           : sqlite3_column_double(row, column);
-}
-
 static bool
 write_ray(sqlite3_stmt *row, double reach, struct sink *sink)
 {
-    struct text outcome = text_of((const char *)sqlite3_column_text(row, OUTCOME));
-    bool triangle = text_is(outcome, "triangle"), hit = triangle || text_is(outcome, "procedural");
-    const char *tip = triangle                   ? "\xFF\x8C\x1A"
-                      : hit                      ? "\x2E\xCC\x71"
-                      : text_is(outcome, "miss") ? "\x4A\x90\xE2"
-                                                 : "\xE0\x30\xE0";
-    double length = hypot(hypot(number(row, DIRECTION), number(row, DIRECTION + 1)),
-                          number(row, DIRECTION + 2));
-    double t[2] = {number(row, T_MIN), number(row, hit ? T_HIT : T_MAX)};
-    uint8_t vertices[2][15];
+    uint8_t vertices[2][LINE_END_BYTES];
+    struct line_end ends[2];
 
-    if (!hit && t[1] > t[0] + reach / length)
-        t[1] = t[0] + reach / length;
-    for (size_t end = 0; end < 2; end++) {
-        for (int axis = 0; axis < 3; axis++) {
-            float at = (float)(number(row, ORIGIN + axis) + t[end] * number(row, DIRECTION + axis));
-            uint32_t bits;
-
-            if (!isfinite(at))
-                return false;
-            memcpy(&bits, &at, sizeof bits);
-            store_le32(&vertices[end][(size_t)axis * 4], bits);
-        }
-        memcpy(vertices[end] + 12, end ? tip : "\x90\x90\x90", 3);
-    }
+    if (!ray_line_read(row, reach, ends))
+        return false;
+    line_end_store(vertices[0], &ends[0]);
+    line_end_store(vertices[1], &ends[1]);
     sink_write(sink, vertices, sizeof vertices);
     return true;
 }

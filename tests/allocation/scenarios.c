@@ -192,6 +192,31 @@ diff_rates(error_report *error)
     return diff_with_itself(&options, error);
 }
 
+static bool
+decode_with_scene(error_report *error)
+{
+    return convert(pixlog_decode,
+                   (struct pixlog_decode_options){
+                       .inputs = PATHS(CAPTURES "lifecycle", "../data/scene.bin"),
+                       .output = "trace.db",
+                   },
+                   error);
+}
+
+static bool
+explain_rays(error_report *error)
+{
+    const struct pixlog_filter filter = {.size = sizeof filter, .where = "id % 30 = 0"};
+    struct pixlog_analysis *analysis = pixlog_analysis_open("trace.db", NULL, error);
+    bool ok = analysis && pixlog_explain_sites(analysis, error) &&
+              say_count(analysis, "answer_passages", error) &&
+              pixlog_choose(analysis, &filter, error) && pixlog_explain(analysis, NULL, error) &&
+              say_count(analysis, "answer_crossings", error);
+
+    pixlog_analysis_close(analysis);
+    return ok;
+}
+
 const struct scenario scenarios[] = {
     {"pack_folders", NULL, pack_folders},
     {"decode_dump", pack_folders, decode_dump},
@@ -202,5 +227,8 @@ const struct scenario scenarios[] = {
     {"check_trace", make_trace, check_trace},
     {"diff_sites", make_trace, diff_sites},
     {"diff_rates", make_trace, diff_rates},
+    {"decode_with_scene", NULL, decode_with_scene},
+    {"explain_rays", decode_with_scene, explain_rays},
+    {"diff_scenes", decode_with_scene, diff_rates},
     {0},
 };

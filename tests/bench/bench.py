@@ -3,12 +3,13 @@
 
     bench.py [SECTION]...
 
-The sections are frame, detail, analysis, faults, diff, export, instrument, shapes, earlier,
-capture and large; all run by default. Works in a temporary folder under the current one, and needs 13 GB
+The sections are frame, detail, analysis, faults, diff, export, instrument, shapes, scene,
+earlier, capture and large; all run by default. Works in a temporary folder under the current one, and needs 13 GB
 there for `large`. The baselines run if this Python has pandas and duckdb, and `earlier` if
 $EARLIER_PIXLOG is the path of another release.
 """
 import importlib.util
+import json
 import os
 import shutil
 import sqlite3
@@ -30,6 +31,7 @@ SHADERS = HERE.parents[1] / "data" / "dxil"
 PIXLOG = Path("pixlog").resolve()
 EARLIER = os.environ.get("EARLIER_PIXLOG") and Path(os.environ["EARLIER_PIXLOG"]).resolve()
 TILE = Path("tests/bench/tile").resolve()
+FOREST = Path("tests/bench/forest").resolve()
 FRAME_TILES = 178  # as many rays as one 1080p frame
 MICROSOFT_BITCODE = 44220  # bytes of the courtyard after Microsoft's pass
 MIB = 1 << 20
@@ -286,6 +288,26 @@ def shapes(_: Run) -> None:
              f"trace {trace_growth('other'):.2f}x")
 
 
+def scene(_: Run) -> None:
+    if not FOREST.exists():
+        print("  Embree is not installed")
+        return
+    for name, meshes, triangles, instances in (("500 meshes, 100,000 instances", 500, 10000, 100000),
+                                               ("one mesh", 1, 5000000, 1)):
+        made = json.loads(subprocess.check_output(
+            [FOREST, *map(str, (meshes, triangles, instances, 1920, 1080)), "forest.bin"]))
+        print(f"  {name}: {made['triangles']} triangles, {made['rays']} rays, {made['unexplained']} unexplained")
+        print(f"  replay: {made['replay'] / 1e6:.2f} million rays a CPU second, "
+              + at_least(made["replay"] / made["embree"], 0.5, "x Embree's rate"))
+        decoding = measure(Command([PIXLOG, "decode", "forest.bin"], "forest.db"))
+        show("decode", decoding)
+        for line in ("why --thread 960,540", "why --query 1", "why --query 200000"):
+            run = measure(analyse(line, "forest.db"))
+            show(line, run, at_most(run.seconds, 1, " s"))
+        show("why, all rays", analyse("why", "forest.db").run())
+        show_beside_decode("check", analyse("check", "forest.db"), decoding, 3)
+
+
 def earlier(_: Run) -> None:
     if not EARLIER:
         print("  EARLIER_PIXLOG is not set")
@@ -316,7 +338,7 @@ def large(ours: Run) -> None:
 
 SECTIONS: dict[str, Callable[[Run], None]] = {
     section.__name__: section for section in
-    (frame, detail, analysis, faults, diff, export, instrument, shapes, earlier, capture, large)}
+    (frame, detail, analysis, faults, diff, export, instrument, shapes, scene, earlier, capture, large)}
 
 
 def main(names: list[str]) -> None:

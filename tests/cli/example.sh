@@ -15,21 +15,27 @@ install_example() {
         install-nodist_includeHEADERS exampledir="$PWD" includedir="$PWD/include" DESTDIR=
 }
 
-# capture_example DUMP DXC_OPTION...
-capture_example() {
+# build_example DXC_OPTION...
+build_example() {
     local pass
     needs dxc
     [[ ${D3D12_LIBRARY-} ]] || skip 'no D3D12_LIBRARY'
     install_example
     for pass in paths shadows occlusion; do
-        dxc -T cs_6_5 $pass.hlsl -Zi -Qembed_debug -I include "${@:2}" -Fo $pass.dxil
+        dxc -T cs_6_5 $pass.hlsl -Zi -Qembed_debug -I include "$@" -Fo $pass.dxil
     done
     with_d3d12 cc -Iinclude example.c "$PIXLOG_BUILD/instr/.libs/libpixlog-instr.a" "$D3D12_LIBRARY" \
         -Wl,-rpath,"${D3D12_LIBRARY%/*}" -o example
+}
+
+# capture_example DUMP DXC_OPTION...
+capture_example() {
+    build_example "${@:2}"
     ./example {paths,shadows,occlusion}.dxil "$1"
 }
 
-# In the manual's console blocks, a command follows "$ " and goes on after "> ".  The other lines are
+# follow_the_manual PAGE
+# In the page's console blocks, a command follows "$ " and goes on after "> ".  The other lines are
 # what it prints, with "..." where some are left out.  Leaves N.sh, N.shown and N.printed for each.
 follow_the_manual() {
     local step
@@ -37,11 +43,24 @@ follow_the_manual() {
          !on { next }
          /^\$ / { step++; printf "" >(step ".shown") }
          /^[$>] / { print substr($0, 3) >(step ".sh"); next }
-         NF && !/^ *\.\.\.$/ { print >(step ".shown") }' "$manual"
+         NF && !/^ *\.\.\.$/ { print >(step ".shown") }' "$1"
     for step in ?.sh; do
         exits 0 bash -e "$step"
         mv out "${step%.sh}.printed"
     done
+}
+
+printed_what_is_shown() {
+    local shown line
+    for shown in ?.shown; do
+        while IFS= read -r line; do
+            has "${shown%.shown}.printed" "$line"
+        done <"$shown"
+    done
+}
+
+find_the_firefly() {
+    follow_the_manual "$manual"
     holds -s throughput.png
     cp firefly.db run.db
 }
@@ -78,14 +97,9 @@ test_it_compiles_as_c_and_cpp() {
 }
 
 test_the_manual_shows_what_the_commands_print() {
-    local shown line
     cp "$data/firefly.bin" .
-    follow_the_manual
-    for shown in ?.shown; do
-        while IFS= read -r line; do
-            has "${shown%.shown}.printed" "$line"
-        done <"$shown"
-    done
+    find_the_firefly
+    printed_what_is_shown
     is_of_the_example
     has_the_firefly
 }
@@ -105,7 +119,7 @@ test_the_manual_quotes_the_source() {
 
 test_the_manual_works_on_a_fresh_capture() {
     capture_example firefly.bin -DPIXLOG_VALUES
-    follow_the_manual
+    find_the_firefly
     is_of_the_example
     has_the_firefly
     cat ./?.printed >printed
@@ -126,6 +140,18 @@ test_values_are_logged_only_when_asked_for() {
     exits 0 pixlog decode plain.bin -o run.db
     is_of_the_example
     rows 0 'SELECT count(*) FROM ray_values'
+}
+
+test_each_mistake_in_the_scene_is_named() {
+    local name
+    build_example
+    for name in none mask mirror missing transform; do
+        ./example {paths,shadows,occlusion}.dxil $name.bin $name
+        exits 0 pixlog decode $name.bin
+    done
+    cp "$data"/{dump,scene}.bin .
+    follow_the_manual "$PIXLOG_SOURCE/doc/why.md"
+    printed_what_is_shown
 }
 
 run_tests

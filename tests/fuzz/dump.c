@@ -1,10 +1,11 @@
-/* A dump or a raw buffer, through the whole of decode.  What decodes must be a sound database. */
+/* A dump or a raw buffer, through the whole of decode.  What decodes must be a sound database,
+ * and its scene must replay.  The targets `dump` and `scene` differ only in their seeds. */
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "decode/include/pixlog_decode.h"
+#include "decode/include/pixlog_analysis.h"
 #include "tests/fuzz/fuzz.h"
 
 static int
@@ -12,6 +13,18 @@ expect_ok(void *unused, int columns, char **values, char **names)
 {
     (void)unused, (void)columns, (void)names;
     return strcmp(values[0], "ok");
+}
+
+static void
+replay(const char *path)
+{
+    struct pixlog_decode_error error;
+    struct pixlog_analysis *analysis = pixlog_analysis_open(path, NULL, &error);
+
+    if (!analysis || !pixlog_explain(analysis, NULL, &error) ||
+        !pixlog_explain_sites(analysis, &error))
+        abort();
+    pixlog_analysis_close(analysis);
 }
 
 int
@@ -38,6 +51,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (!db || sqlite3_exec(db, "PRAGMA integrity_check", expect_ok, NULL, NULL) != SQLITE_OK)
         abort();
+    /* A row stops the statement. */
+    if (sqlite3_exec(db, "SELECT 'row' FROM structures", expect_ok, NULL, NULL) == SQLITE_ABORT)
+        replay(options.output);
     sqlite3_close(db);
     return 0;
 }

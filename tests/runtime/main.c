@@ -187,5 +187,6 @@ main(int argc, char **argv)
         fwrite(machine.buffers[files[i].handle].bytes, 1, files[i].size, file);
         require(fclose(file) == 0, files[i].name);
     }
+    require(!number("scene", "0") || scene_save(option("out", ".")), "scene.bin");
     return fclose(effects) != 0;
 }

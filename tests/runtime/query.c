@@ -1,7 +1,7 @@
 /* RayQuery, by trying each primitive of the scene in turn. */
 #include <math.h>
 
-#include "data/harness/scene.h"
+#include "data/harness/scene_file.h"
 #include "tests/runtime/runtime.h"
 
 enum { TRIANGLES = 56 + LEAF_COUNT, PRIMITIVES = TRIANGLES + SPHERE_COUNT, QUERIES = 1024 };
@@ -38,6 +38,12 @@ scene_build(void)
 {
     build_courtyard();
     return (struct buffer){(uint8_t *)vertices, sizeof vertices};
+}
+
+bool
+scene_save(const char *folder)
+{
+    return save_scene(folder, (float)machine.scale, (float)machine.shift);
 }
 
 static struct hit

@@ -51,6 +51,7 @@ void require(bool holds, const char *what);
 void dx_operation(union slot *slots);
 
 struct buffer scene_build(void);
+bool scene_save(const char *folder);
 
 /* False if the opcode is not one of RayQuery's. */
 bool query_operation(uint32_t opcode, const union slot *arguments, union slot *result);

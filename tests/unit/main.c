@@ -30,24 +30,13 @@ main(void)
         const char *name;
         void (*add)(TCase *tests);
     } groups[] = {
-        {"btree", btree_tests},
-        {"diff", diff_tests},
-        {"ordinal", ordinal_tests},
-        {"paths", paths_tests},
-        {"rules", rules_tests},
-        {"decode", decode_tests},
-        {"dump", dump_tests},
-        {"instr", instr_tests},
-        {"ir", ir_tests},
-        {"join", join_tests},
-        {"number", number_tests},
-        {"output", output_tests},
-        {"side_table", side_table_tests},
-        {"findings", findings_tests},
-        {"names", names_tests},
-        {"steps", steps_tests},
-        {"markers", markers_tests},
-        {"session", session_tests},
+        {"btree", btree_tests},       {"builds", builds_tests},   {"diff", diff_tests},
+        {"ordinal", ordinal_tests},   {"paths", paths_tests},     {"replay", replay_tests},
+        {"rules", rules_tests},       {"decode", decode_tests},   {"dump", dump_tests},
+        {"instr", instr_tests},       {"ir", ir_tests},           {"join", join_tests},
+        {"number", number_tests},     {"output", output_tests},   {"side_table", side_table_tests},
+        {"findings", findings_tests}, {"names", names_tests},     {"steps", steps_tests},
+        {"markers", markers_tests},   {"session", session_tests},
     };
     const char *temporary = getenv("TMPDIR");
     const char *only = getenv("ONLY");

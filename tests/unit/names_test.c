@@ -47,6 +47,9 @@ static const char *const refusals[][2] = {
     {"instance,name\n1,\"wall\n2,floor\n", "never closed"},
     {"instance,name\n1,caf\xE9\n", "CSV UTF-8"},
     {"\xFF\xFEi", "UTF-16"},
+    {"instance_id,name\n,a\n", "needs an instance ID"},
+    {"instance,frame,name\n1,0,a\n", "needs a frame"},
+    {"InstanceID,frame,name\n1,2,a\n1,3,b\n1,2,c\n", "instance ID 1 is both"},
     {"instance,name\n1,a\n1,b\n", "instance 1 is both"},
 };
 

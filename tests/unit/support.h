@@ -13,10 +13,12 @@
 #include "instr/format/bytes.h"
 
 void btree_tests(TCase *tests);
+void builds_tests(TCase *tests);
 void decode_tests(TCase *tests);
 void diff_tests(TCase *tests);
 void ordinal_tests(TCase *tests);
 void paths_tests(TCase *tests);
+void replay_tests(TCase *tests);
 void rules_tests(TCase *tests);
 void dump_tests(TCase *tests);
 void findings_tests(TCase *tests);

@@ -243,7 +243,7 @@ changes_store(const struct changes *changes, struct pixlog_analysis *const trace
                     error))
         return false;
 
-    bool ok = writer_start(&writer, traces, error);
+    bool ok = writer_start(&writer, traces, changes->has_maps, error);
 
     if (ok)
         write_changes(&writer, changes);

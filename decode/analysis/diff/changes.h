@@ -10,6 +10,7 @@ struct changes {
     struct keyed sites, inputs, results;
     struct grid *grid;   /* may be NULL */
     struct rates *rates; /* likewise; it takes the rays that were not matched but counted */
+    bool has_maps;       /* of instances */
 };
 
 extern const char *const change_names[CHANGE_KINDS];

@@ -9,7 +9,8 @@
  * serves both commands. */
 #define ALLOWABLE                                                                                  \
     "SELECT rule FROM rules UNION VALUES ('threads_unknown'), ('dumps_truncated'), ('log_full'), " \
-    "('sites_ambiguous'), ('too_few_rays'), ('hit_rate')"
+    "('sites_ambiguous'), ('too_few_rays'), ('hit_rate'), ('added'), ('removed'), "                \
+    "('moved'), ('mask'), ('flags'), ('geometry')"
 
 /* Rays that are only in B may be of a site that A lacks, so their site is named as B has it. */
 static enum side
@@ -104,7 +105,8 @@ prepare(struct pixlog_analysis *const traces[SIDES], const struct pixlog_diff_op
         analysis_forget(
             traces[SIDE_A],
             "pixlog_sides pixlog_allowed pixlog_accepted answer_both_losses answer_verdict "
-            "answer_doubts answer_inputs answer_results answer_lone_segments answer_rates",
+            "answer_doubts answer_inputs answer_results answer_lone_segments answer_rates "
+            "answer_instance_changes",
             error) &&
         sql_script(
             traces[SIDE_A]->db,
@@ -144,15 +146,20 @@ compare(struct pixlog_analysis *const traces[SIDES], const struct pixlog_diff_op
         struct changes *changes, error_report *error)
 {
     struct pairing *pairing = pairing_create(traces, options, error);
+    struct instance_maps maps = {0};
+    bool ok = pairing && instances_pair(&maps, traces, pairing, options->tolerance, error);
     const struct matcher matcher = {
         .pairing = pairing,
+        .instances = maps.maps.count ? &maps : NULL,
         .tolerance = {.is_given = options->tolerance,
                       .given = options->tolerance ? *options->tolerance : 0},
         .ignores_candidates = options->ignores_candidates,
         .is_statistical = options->is_statistical,
     };
-    bool ok = pairing && walk_traces(traces, &matcher, changes, error);
 
+    changes->has_maps = matcher.instances;
+    ok = ok && walk_traces(traces, &matcher, changes, error);
+    instance_maps_release(&maps);
     pairing_free(pairing);
     return ok;
 }
@@ -172,13 +179,14 @@ pixlog_diff(struct pixlog_analysis *a, struct pixlog_analysis *b,
     changes.grid = options.grid ? &grid : NULL;
     changes.rates = options.is_statistical ? &rates : NULL;
 
-    bool ok =
-        prepare(traces, &options, error) && compare(traces, &options, &changes, error) &&
-        sql_begin(a->db, error) &&
-        sql_end(a->db, changes_store(&changes, traces, error) && rates_store(&rates, traces, error),
-                error) &&
-        schema_run(a->db, "analysis/diff", error) && warn_of_sampling(traces, SIDE_A, error) &&
-        warn_of_sampling(traces, SIDE_B, error);
+    bool ok = prepare(traces, &options, error) && compare(traces, &options, &changes, error) &&
+              sql_begin(a->db, error) &&
+              sql_end(a->db,
+                      changes_store(&changes, traces, error) &&
+                          rates_store(&rates, traces, changes.has_maps, error),
+                      error) &&
+              schema_run(a->db, "analysis/diff", error) &&
+              warn_of_sampling(traces, SIDE_A, error) && warn_of_sampling(traces, SIDE_B, error);
 
     changes_release(&changes);
     rates_release(&rates);

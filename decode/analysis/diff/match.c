@@ -78,10 +78,7 @@ sort_run(struct run *run, uint64_t (*key_of)(const struct stored_ray *))
 static bool
 is_alone(const struct run *run, enum side side, size_t place)
 {
-    const struct sort_item *item = &run->sides[side].items[place];
-
-    return (!place || item[-1].key != item->key) &&
-           (place + 1 == run->sides[side].count || item[1].key != item->key);
+    return sort_is_alone(run->sides[side].items, run->sides[side].count, place);
 }
 
 static void

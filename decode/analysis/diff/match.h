@@ -3,7 +3,7 @@
 #define PIXLOG_DIFF_MATCH_H
 
 #include "decode/analysis/diff/compare.h"
-#include "decode/analysis/diff/pairing.h"
+#include "decode/analysis/diff/instances.h"
 #include "decode/base/sort.h"
 
 enum change {
@@ -27,9 +27,10 @@ struct match {
     bool is_rounded; /* some value is equal only within the tolerance */
 };
 
-/* Zero all but the first four. */
+/* Zero all but the first five. */
 struct matcher {
     const struct pairing *pairing;
+    const struct instance_maps *instances; /* for those who load B's rays; NULL if there are none */
     struct tolerance tolerance;
     bool ignores_candidates;
     bool is_statistical; /* no ray gets a partner; those that can be counted have CHANGE_NONE */

@@ -86,7 +86,7 @@ write_rate(struct writer *writer, const struct rates *rates, const struct object
     struct proportion pair[SIDES];
 
     insert_integer(insert, rate->site_key);
-    insert_integer_if(insert, object_is_hit(rate->object), rate->object % (1 << INSTANCE_BITS));
+    insert_integer_if(insert, object_is_hit(rate->object), object_instance(rate->object));
     if (rate == site)
         insert_string(insert, NULL);
     else
@@ -106,7 +106,8 @@ write_rate(struct writer *writer, const struct rates *rates, const struct object
 }
 
 bool
-rates_store(struct rates *rates, struct pixlog_analysis *const traces[SIDES], error_report *error)
+rates_store(struct rates *rates, struct pixlog_analysis *const traces[SIDES], bool has_maps,
+            error_report *error)
 {
     double limit = proportions_limit(rates->objects.count);
     struct writer writer;
@@ -117,7 +118,7 @@ rates_store(struct rates *rates, struct pixlog_analysis *const traces[SIDES], er
                  "rays_b, "
                  "hits_b, differs, detectable)"))
         return false;
-    if (!writer_start(&writer, traces, error))
+    if (!writer_start(&writer, traces, has_maps, error))
         return writer_finish(&writer, false, error);
     end_batch(rates);
     insert_into(&writer.insert, "pixlog_rates");

@@ -22,7 +22,7 @@ struct rates {
 bool rates_add(struct rates *rates, const struct match *match);
 
 /* Fills A's temporary table pixlog_rates, for schema/analysis/diff.sql. */
-bool rates_store(struct rates *rates, struct pixlog_analysis *const traces[SIDES],
+bool rates_store(struct rates *rates, struct pixlog_analysis *const traces[SIDES], bool has_maps,
                  error_report *error);
 
 void rates_release(struct rates *rates);

@@ -112,6 +112,8 @@ load_half(const struct walk *walk, struct worker *worker, enum side side, error_
     array_for (const struct sort_item, item, &half->order) {
         if (!ray_read(half->reader, (uint32_t)item->key, &half->rays.items[item->index], error))
             return false;
+        if (side == SIDE_B && walk->matcher->instances)
+            instance_maps_apply(walk->matcher->instances, &half->rays.items[item->index]);
         if (chosen->bits)
             half->is_chosen.items[item->index] =
                 item->key <= chosen->last_id && chosen->bits[item->key / 8] >> item->key % 8 & 1;

@@ -7,10 +7,10 @@
 enum { TEXT_SIZE = 4 * NUMBER_MAX_LENGTH };
 
 bool
-writer_start(struct writer *writer, struct pixlog_analysis *const traces[SIDES],
+writer_start(struct writer *writer, struct pixlog_analysis *const traces[SIDES], bool has_maps,
              error_report *error)
 {
-    *writer = (struct writer){.insert.db = traces[SIDE_A]->db};
+    *writer = (struct writer){.insert.db = traces[SIDE_A]->db, .has_maps = has_maps};
     for (enum side side = 0; side < SIDES; side++) {
         writer->names[side] = sql_prepare(traces[side]->db, error,
                                           "SELECT coalesce((SELECT name FROM names WHERE instance "
@@ -24,27 +24,25 @@ writer_start(struct writer *writer, struct pixlog_analysis *const traces[SIDES],
 bool
 writer_finish(struct writer *writer, bool ok, error_report *error)
 {
-    int result = insert_finish(&writer->insert);
-
     sqlite3_finalize(writer->names[SIDE_A]);
     sqlite3_finalize(writer->names[SIDE_B]);
-    return ok && (result == SQLITE_OK ||
-                  fail(error, SYSTEM, "%s: cannot keep the changes: %s",
-                       sqlite3_db_filename(writer->insert.db, "main"), sqlite3_errstr(result)));
+    return analysis_finish_insert(&writer->insert, ok, error);
 }
 
 void
 write_object(struct writer *writer, enum side side, uint32_t object)
 {
     uint32_t outcome = object >> INSTANCE_BITS;
-    sqlite3_stmt *names = writer->names[side];
+    sqlite3_stmt *names = writer->names[!writer->has_maps             ? side
+                                        : object & INSTANCE_ONLY_IN_B ? SIDE_B
+                                                                      : SIDE_A];
 
     if (!object_is_hit(object)) {
         insert_string(&writer->insert,
                       outcome <= OUTCOME_UNKNOWN ? outcome_words[outcome] : "others");
         return;
     }
-    sqlite3_bind_int64(names, 1, object % (1 << INSTANCE_BITS));
+    sqlite3_bind_int64(names, 1, object_instance(object));
     insert_string(&writer->insert, sql_next(names) ? sql_text(names, 0) : NULL);
 
     int result = sqlite3_reset(names);

@@ -3,11 +3,11 @@
 #define PIXLOG_DIFF_WORDS_H
 
 #include "decode/analysis/diff/compare.h"
-#include "decode/analysis/diff/pairing.h"
+#include "decode/analysis/diff/instances.h"
 #include "decode/base/insert.h"
 
-/* An object is what a ray ended at: its outcome, above the instance. */
-enum { INSTANCE_BITS = 24 };
+/* An object is what a ray ended at: its outcome, above the instance and INSTANCE_ONLY_IN_B. */
+enum { INSTANCE_BITS = 25 };
 
 #define OTHER_OBJECTS UINT32_MAX
 
@@ -15,6 +15,12 @@ static inline uint32_t
 object_of(const struct stored_ray *ray)
 {
     return ray->word[SLOT_OUTCOME] << INSTANCE_BITS | ray->word[SLOT_INSTANCE];
+}
+
+static inline uint32_t
+object_instance(uint32_t object)
+{
+    return object % INSTANCE_ONLY_IN_B;
 }
 
 static inline bool
@@ -28,10 +34,11 @@ object_is_hit(uint32_t object)
 struct writer {
     struct insert insert;
     sqlite3_stmt *names[SIDES];
+    bool has_maps; /* so that B's rays have the indices of A */
 };
 
 /* Finish it even if this fails. */
-bool writer_start(struct writer *writer, struct pixlog_analysis *const traces[SIDES],
+bool writer_start(struct writer *writer, struct pixlog_analysis *const traces[SIDES], bool has_maps,
                   error_report *error);
 
 /* Passes `ok` on. */

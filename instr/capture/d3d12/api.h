@@ -18,7 +18,8 @@
  * - A pixel shader always loses early depth rejection unless it has [earlydepthstencil].  Hidden
  *   pixels then run, and their rays are logged.
  *
- * It never waits.  Binding sets only the log's root arguments; nothing else changes a list's state.
+ * It never waits.  Binding sets only the log's root arguments, and only the calls for the scene
+ * change any other state of a list.
  * Begin, the marks, next_frame and end record barriers and copies: call them on a direct or compute
  * list, outside a render pass and without predication, and execute the lists in that order on one
  * queue.
@@ -57,10 +58,13 @@ typedef struct pixlog_d3d12_desc {
     /* Saves the memory for detail and for the user's values.  A log with a capacity above
      * 32,537,631 has neither anyway. */
     BOOL no_detail;
+
+    /* Makes pixlog_d3d12_build() and its like do nothing, so that the dump holds no meshes. */
+    BOOL no_scene;
 } pixlog_d3d12_desc;
 
 /* clang-format off */
-#define PIXLOG_D3D12_DEFAULT_DESC {1048576, 1, 0, 9000, 4096, 0}
+#define PIXLOG_D3D12_DEFAULT_DESC {1048576, 1, 0, 9000, 4096, 0, 0}
 /* clang-format on */
 
 typedef struct pixlog_d3d12_counts {
@@ -121,6 +125,38 @@ HRESULT pixlog_d3d12_next_frame(pixlog_d3d12 *log, ID3D12GraphicsCommandList *li
 
 /* Records the readback. */
 HRESULT pixlog_d3d12_end(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list);
+
+/* The scene, for `pixlog why`.  These need a d3d12.h that has ray tracing. */
+#ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
+
+/* Call it right after each BuildRaytracingAccelerationStructure(), with the same list and
+ * description, from the first build on and whether or not a capture has begun.  It records a copy
+ * of the inputs, so they may be overwritten as soon as the build allows.  The name is UTF-8, or
+ * NULL; that of a bottom level names its instances.
+ *
+ * - It sets the list's pipeline state and compute root signature, so set yours again.
+ * - Execute such a list once, and all of them in the order of these calls.
+ * - During a capture, a list of the type that began it must go to the same queue.
+ *
+ * S_FALSE means that a dump cannot describe the structure, as with opacity micromaps.  After a
+ * failure, the log can no longer say what any ray traced. */
+HRESULT pixlog_d3d12_build(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
+                           const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC *desc,
+                           const char *name);
+
+/* Likewise after each CopyRaytracingAccelerationStructure().  What is deserialized is unknown. */
+HRESULT pixlog_d3d12_copy(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
+                          D3D12_GPU_VIRTUAL_ADDRESS destination, D3D12_GPU_VIRTUAL_ADDRESS source,
+                          D3D12_RAYTRACING_ACCELERATION_STRUCTURE_COPY_MODE mode);
+
+/* When you free a structure.  Otherwise its inputs are kept until its address is used again. */
+void pixlog_d3d12_forget(pixlog_d3d12 *log, D3D12_GPU_VIRTUAL_ADDRESS structure);
+
+/* Needed only if there are several top levels.  All rays of the open segment, and of later ones,
+ * trace this one.  Give 0 for a segment whose rays trace more than one. */
+void pixlog_d3d12_trace_against(pixlog_d3d12 *log, D3D12_GPU_VIRTUAL_ADDRESS top_level);
+
+#endif
 
 /* The rest are for after a fence that follows the end. */
 

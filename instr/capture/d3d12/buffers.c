@@ -73,20 +73,13 @@ log_create_buffers(pixlog_d3d12 *log, ID3D12Device *device)
                          &log->marks);
 }
 
-static void
-release_buffer(ID3D12Resource *resource)
-{
-    if (resource)
-        COM_GET(resource, Release);
-}
-
 void
 log_release_buffers(pixlog_d3d12 *log)
 {
     for (unsigned i = 0; i < BUFFER_COUNT; i++) {
-        release_buffer(log->buffers[i].uav);
-        release_buffer(log->buffers[i].readback);
+        buffer_release(log->buffers[i].uav);
+        buffer_release(log->buffers[i].readback);
     }
-    release_buffer(log->constants);
-    release_buffer(log->marks);
+    buffer_release(log->constants);
+    buffer_release(log->marks);
 }

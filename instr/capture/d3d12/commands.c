@@ -27,6 +27,8 @@ HRESULT
 pixlog_d3d12_begin(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list)
 {
     segment_list_begin(&log->segments);
+    book_begin_capture(&log->book);
+    log->list_type = COM_GET(list, GetType);
     log->phase = PHASE_BEGUN;
     transition_buffers(log, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
                        D3D12_RESOURCE_STATE_COPY_DEST);
@@ -95,6 +97,7 @@ pixlog_d3d12_end(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list)
 {
     if (log->phase != PHASE_BEGUN)
         return log_fail(log, PIXLOG_D3D12_E_ORDER, "there is no capture to end");
+    book_end_capture(&log->book);
     log->phase = PHASE_ENDED;
     log->stamp = log->stamp % STAMP_COUNT + 1;
     transition_buffers(log, list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,

@@ -53,6 +53,8 @@ pixlog_d3d12_create(ID3D12Device *device, const pixlog_d3d12_desc *desc, pixlog_
         return E_OUTOFMEMORY;
     made->layout = layout;
     made->error = "nothing has failed";
+    if (layout.capacity && !desc->no_scene)
+        made->gatherer.device = device; /* which the log's buffers keep alive */
 
     HRESULT result = log_report(made, segment_list_init(&made->segments, desc->max_segments));
 
@@ -70,6 +72,10 @@ pixlog_d3d12_destroy(pixlog_d3d12 *log)
 {
     if (!log)
         return;
+    book_release(&log->book);
+#ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
+    gatherer_release(&log->gatherer);
+#endif
     log_release_buffers(log);
     while (log->handles) {
         pixlog_d3d12_shader *shader = log->handles;

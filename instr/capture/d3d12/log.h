@@ -5,6 +5,7 @@
 #include "instr/capture/d3d12/com.h"
 
 #include "instr/capture/d3d12/api.h"
+#include "instr/capture/d3d12/gather.h"
 #include "instr/capture/snapshot.h"
 
 /* The log's two small buffers.  The last copy of a capture brings back a stamp, to show that it
@@ -46,6 +47,10 @@ struct pixlog_d3d12 {
     ID3D12Resource *constants, *marks;
     pixlog_d3d12_shader *handles;
 
+    struct build_book book;
+    struct gatherer gatherer; /* without a device if the log keeps no scene */
+
+    D3D12_COMMAND_LIST_TYPE list_type; /* of the capture's queue */
     enum log_phase phase;
     UINT stamp;
     const char *error;

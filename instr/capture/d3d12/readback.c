@@ -25,6 +25,7 @@ map_snapshot(pixlog_d3d12 *log, struct snapshot *snapshot)
     snapshot->layout = &log->layout;
     snapshot->shaders = &log->shaders;
     snapshot->segments = &log->segments;
+    snapshot->book = &log->book;
     if (log->phase != PHASE_ENDED)
         return log_fail(log, PIXLOG_D3D12_E_ORDER, "no capture has ended");
 

@@ -1,0 +1,51 @@
+/* Which instance of one trace is which of the other, by what they are, and how they changed. */
+#ifndef PIXLOG_DIFF_INSTANCES_H
+#define PIXLOG_DIFF_INSTANCES_H
+
+#include "decode/analysis/diff/pairing.h"
+#include "decode/trace/ray_reader.h"
+
+/* Beside an index of B's, for an instance that A lacks. */
+enum { INSTANCE_ONLY_IN_B = 1 << 24 };
+
+struct instance_partner {
+    uint32_t index;   /* in A, or as above */
+    bool id_is_index; /* on both sides, so that it changes with that and means nothing more */
+};
+
+struct instance_map {
+    uint32_t structures[SIDES], count;
+    struct instance_partner *partners; /* of each of B's */
+};
+
+/* A zeroed one maps nothing. */
+struct instance_maps {
+    ARRAY(struct instance_map) maps;
+    ARRAY(uint32_t) of_segment; /* by B's IDs: a place in `maps` from 1, or 0 */
+};
+
+/* For each pair of segments whose rays traced one known structure on each side.  It also fills A's
+ * temporary table pixlog_instance_changes.  Release the maps even after a failure. */
+bool instances_pair(struct instance_maps *maps, struct pixlog_analysis *const traces[SIDES],
+                    const struct pairing *pairing, const double *tolerance, error_report *error);
+void instance_maps_release(struct instance_maps *maps);
+
+/* Gives the hit of a ray of B's the index that its instance has in A. */
+static inline void
+instance_maps_apply(const struct instance_maps *maps, struct stored_ray *ray)
+{
+    uint32_t segment = ray->word[SLOT_SEGMENT], index = ray->word[SLOT_INSTANCE];
+    uint32_t place = segment < maps->of_segment.count ? maps->of_segment.items[segment] : 0;
+
+    if (!place || !ray_has(ray, SLOT_INSTANCE) || index >= maps->maps.items[place - 1].count)
+        return;
+
+    const struct instance_partner *partner = &maps->maps.items[place - 1].partners[index];
+
+    ray->word[SLOT_INSTANCE] = partner->index;
+    if (partner->id_is_index && ray_has(ray, SLOT_INSTANCE_ID) &&
+        ray->word[SLOT_INSTANCE_ID] == index)
+        ray->word[SLOT_INSTANCE_ID] = partner->index;
+}
+
+#endif

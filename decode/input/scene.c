@@ -1,0 +1,140 @@
+#include "decode/input/scene.h"
+
+#include <stdlib.h>
+
+#include "decode/base/bytes.h"
+#include "instr/format/dump.h"
+
+#define NO_SUCH_BUFFER "names a buffer that has not come yet"
+
+const char scene_out_of_memory[] = "out of memory";
+
+const char *
+scene_add_buffer(struct recorded_scene *scene, uint64_t offset, uint32_t size)
+{
+    return array_push(&scene->buffers, (struct scene_buffer){offset, size}) ? NULL
+                                                                            : scene_out_of_memory;
+}
+
+static const char *
+check_geometries(const struct recorded_scene *scene, const uint32_t *build)
+{
+    uint64_t primitives = 0;
+
+    for (uint32_t i = 0; i < build[BUILD_GEOMETRIES]; i++) {
+        const uint32_t *words = build + build_word_count(i);
+
+        if (!geometry_is_valid(words))
+            return "has a geometry of an unknown shape or format";
+        for (unsigned role = 0; role < GEOMETRY_BUFFERS; role++) {
+            if (words[GEOMETRY_VERTICES + role] > scene->buffers.count)
+                return NO_SUCH_BUFFER;
+        }
+        if (words[GEOMETRY_TRANSFORM] &&
+            scene_buffer_size(scene, words[GEOMETRY_TRANSFORM]) != TRANSFORM_BYTES)
+            return "has a transform that is not twelve floats";
+        primitives += geometry_primitives(words, scene_buffer_size(scene, words[GEOMETRY_VERTICES]),
+                                          scene_buffer_size(scene, words[GEOMETRY_INDICES]));
+    }
+    return primitives > SCENE_MAX_PRIMITIVES ? "has more primitives than DXR allows" : NULL;
+}
+
+static const char *
+check_build(const struct recorded_scene *scene, const uint32_t *words)
+{
+    if (words[BUILD_LEVEL] >= LEVEL_COUNT || words[BUILD_ACTION] >= ACTION_COUNT)
+        return "has an unknown level or action";
+    if ((words[BUILD_GEOMETRIES] && words[BUILD_LEVEL] != LEVEL_BOTTOM) ||
+        (words[BUILD_INSTANCES] && words[BUILD_LEVEL] != LEVEL_TOP))
+        return "has the inputs of another level";
+    if (words[BUILD_SEEN] > scene->builds.count)
+        return "has seen builds that come after it";
+    if (words[BUILD_INSTANCES] > scene->buffers.count)
+        return NO_SUCH_BUFFER;
+
+    uint32_t size = scene_buffer_size(scene, words[BUILD_INSTANCES]);
+
+    if (size % INSTANCE_BYTES || size / INSTANCE_BYTES > SCENE_MAX_INSTANCES)
+        return "has part of an instance, or more instances than DXR allows";
+    return check_geometries(scene, words);
+}
+
+static void
+load_words(uint32_t *words, const uint8_t *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        words[i] = load_le32(bytes + 4 * i);
+}
+
+const char *
+scene_add_build(struct recorded_scene *scene, const uint8_t *bytes, size_t size)
+{
+    uint32_t geometries =
+        size >= 4 * build_word_count(0) ? load_le32(bytes + 4 * BUILD_GEOMETRIES) : 0;
+    size_t count = build_word_count(geometries);
+
+    if (geometries > SCENE_MAX_GEOMETRIES || size < 4 * count || size > 4 * count + LABEL_MAX_BYTES)
+        return "does not hold the geometries that it counts, and a name";
+
+    struct recorded_build build = {calloc(1, size + 1), NULL};
+
+    if (!build.words)
+        return scene_out_of_memory;
+    load_words(build.words, bytes, count);
+    if (size > 4 * count)
+        build.name = memcpy(build.words + count, bytes + 4 * count, size - 4 * count);
+
+    const char *fault = check_build(scene, build.words);
+
+    if (!fault && array_push(&scene->builds, build))
+        return NULL;
+    free(build.words);
+    return fault ? fault : scene_out_of_memory;
+}
+
+const char *
+scene_add_tie(const struct recorded_scene *scene, tie_list *ties,
+              const uint8_t bytes[4 * TIE_WORDS])
+{
+    struct recorded_tie tie;
+
+    load_words(tie.words, bytes, TIE_WORDS);
+
+    uint32_t build = tie.words[TIE_BUILD];
+
+    if (ties->count && tie.words[TIE_QUERIES] < ties->items[ties->count - 1].words[TIE_QUERIES])
+        return "starts before the one that it follows";
+    if (tie.words[TIE_DOUBT] >= DOUBT_COUNT || !tie.words[TIE_DOUBT] == !build)
+        return "needs either a build or a known doubt";
+    if (tie.words[TIE_SEEN] > scene->builds.count || build > tie.words[TIE_SEEN] ||
+        (build && scene->builds.items[build - 1].words[BUILD_LEVEL] != LEVEL_TOP))
+        return "names a top level or a build that has not come yet";
+    return array_push(ties, tie) ? NULL : scene_out_of_memory;
+}
+
+struct recorded_tie
+scene_tie_at_end(const struct recorded_scene *scene)
+{
+    struct recorded_tie tie = {
+        {[TIE_DOUBT] = DOUBT_UNRECORDED, [TIE_SEEN] = (uint32_t)scene->builds.count}};
+
+    for (uint32_t i = 0; i < scene->builds.count; i++) {
+        if (scene->builds.items[i].words[BUILD_LEVEL] != LEVEL_TOP)
+            continue;
+
+        bool is_first = tie.words[TIE_DOUBT] == DOUBT_UNRECORDED;
+
+        tie.words[TIE_DOUBT] = is_first ? DOUBT_NONE : DOUBT_SEVERAL;
+        tie.words[TIE_BUILD] = is_first ? i + 1 : 0;
+    }
+    return tie;
+}
+
+void
+scene_release(struct recorded_scene *scene)
+{
+    array_for (struct recorded_build, build, &scene->builds)
+        free(build->words);
+    free(scene->builds.items);
+    free(scene->buffers.items);
+}

@@ -1,0 +1,52 @@
+/* The parts of instr/format/scene.h, as a dump has them.  Buffers stay in their file. */
+#ifndef PIXLOG_INPUT_SCENE_H
+#define PIXLOG_INPUT_SCENE_H
+
+#include "decode/base/array.h"
+#include "decode/base/os.h"
+#include "instr/format/scene.h"
+
+struct scene_buffer {
+    uint64_t offset;
+    uint32_t size;
+};
+
+struct recorded_build {
+    uint32_t *words; /* its own, and then those of its geometries */
+    char *name;      /* in the same allocation; NULL if it has none */
+};
+
+struct recorded_tie {
+    uint32_t words[TIE_WORDS];
+};
+
+typedef ARRAY(struct recorded_tie) tie_list;
+
+struct recorded_scene {
+    const struct os_file *file;
+    ARRAY(struct scene_buffer) buffers;
+    ARRAY(struct recorded_build) builds;
+};
+
+/* Each of these takes a part.  It returns NULL, or else what is wrong with the part, in words that
+ * go on from its name; or `scene_out_of_memory`. */
+
+extern const char scene_out_of_memory[];
+
+const char *scene_add_buffer(struct recorded_scene *scene, uint64_t offset, uint32_t size);
+const char *scene_add_build(struct recorded_scene *scene, const uint8_t *bytes, size_t size);
+const char *scene_add_tie(const struct recorded_scene *scene, tie_list *ties,
+                          const uint8_t bytes[4 * TIE_WORDS]);
+
+/* For a log that says nothing of what it traced: that is sure only if there is one top level. */
+struct recorded_tie scene_tie_at_end(const struct recorded_scene *scene);
+
+static inline uint32_t
+scene_buffer_size(const struct recorded_scene *scene, uint32_t number)
+{
+    return number ? scene->buffers.items[number - 1].size : 0;
+}
+
+void scene_release(struct recorded_scene *scene);
+
+#endif

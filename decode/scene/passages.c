@@ -1,0 +1,66 @@
+#include "decode/scene/passages.h"
+
+struct passage {
+    struct passage_key {
+        uint32_t instance, structure_id;
+        uint16_t site;
+        uint8_t cause, ray_mask; /* the latter only where it is the cause */
+    } key;
+    uint32_t instance_mask, rays, first_query, last_query;
+};
+
+_Static_assert(sizeof(struct passage_key) == KEY_BYTES, "it is a key");
+
+/* Beyond its way, only what the log names is found, and a count of that would mislead. */
+static bool
+is_on_way(enum cause cause)
+{
+    return cause != CAUSE_BEFORE_T_MIN && cause != CAUSE_BEYOND_T_MAX && cause != CAUSE_BEHIND_HIT;
+}
+
+bool
+passages_add(struct keyed *passages, const struct replayed *replayed, bool with_hits,
+             error_report *error)
+{
+    for (size_t i = 0; i < replayed->count; i++) {
+        const struct encounter *met = &replayed->encounters[i];
+        const struct passage_key key = {met->name.instance, replayed->tie->structure_id,
+                                        (uint16_t)replayed->site, met->cause,
+                                        met->cause == CAUSE_MASK ? (uint8_t)replayed->ray.mask : 0};
+        bool is_new;
+
+        if (!is_on_way(met->cause) || (!with_hits && cause_verdict(met->cause) == VERDICT_HIT))
+            continue;
+
+        struct passage *passage = keyed_get(passages, sizeof *passage, &key, &is_new);
+
+        if (!passage)
+            return fail_memory(error);
+        if (is_new) {
+            passage->instance_mask = replayed_mask(replayed, met);
+            passage->first_query = replayed->id;
+        }
+        passage->rays += passage->last_query != replayed->id;
+        passage->last_query = replayed->id;
+    }
+    return true;
+}
+
+void
+passages_flush(struct keyed *passages, uint32_t segment, struct insert *insert)
+{
+    keyed_for (const struct passage, passage, passages) {
+        char reason[CAUSE_TEXT_BYTES];
+
+        cause_describe(reason, passage->key.cause, passage->instance_mask, passage->key.ray_mask);
+        insert_integer_if(insert, segment, segment);
+        insert_integer(insert, passage->key.site);
+        insert_integer(insert, passage->key.structure_id);
+        insert_integer(insert, passage->key.instance);
+        insert_string(insert, verdict_words[cause_verdict(passage->key.cause)]);
+        insert_string(insert, reason);
+        insert_integer(insert, passage->rays);
+        insert_integer(insert, passage->first_query);
+    }
+    keyed_clear(passages);
+}

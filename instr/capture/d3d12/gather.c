@@ -1,0 +1,338 @@
+#include "instr/capture/d3d12/gather.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "instr/capture/d3d12/buffer_desc.h"
+#include "instr/capture/d3d12/gather_code.h"
+#include "instr/capture/d3d12/inputs.h"
+
+#ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
+
+/* As in gather.hlsl. */
+enum { TASK_COPY, TASK_STAMP, TASK_FOLLOW_POINTERS };
+enum { GATHER_CONSTANTS, GATHER_SOURCE, GATHER_TARGET };
+enum { GROUP_THREADS = 64, MOST_GROUPS = 16384, POINTER_DISPATCH_BYTES = 32 };
+
+struct gather_job {
+    UINT task, offset, stride, size, bytes, threads, address_low, address_high;
+};
+
+enum { CHUNK_BYTES = 1 << 20, GATHER_ALIGNMENT = 16 };
+
+/* Small builds share a buffer.  Its bytes are used once, so each receipt starts as zeros. */
+struct gather_chunk {
+    ID3D12Resource *buffer;
+    ID3D12Resource *dispatches; /* for its one build, if that has pointers */
+    D3D12_GPU_VIRTUAL_ADDRESS address;
+    uint8_t *bytes;
+    UINT64 used, size;
+    size_t holders;
+};
+
+void
+gather_release_storage(void *storage)
+{
+    struct gather_chunk *chunk = (struct gather_chunk *)storage;
+
+    if (!chunk || --chunk->holders)
+        return;
+    buffer_release(chunk->buffer);
+    buffer_release(chunk->dispatches);
+    free(chunk);
+}
+
+static HRESULT
+create_chunk(ID3D12Device *device, UINT64 size, UINT pointers, struct gather_chunk **made)
+{
+    struct gather_chunk *chunk = (struct gather_chunk *)calloc(1, sizeof *chunk);
+    void *bytes = NULL;
+
+    if (!chunk)
+        return E_OUTOFMEMORY;
+    chunk->holders = 1;
+
+    HRESULT result =
+        buffer_create(device, D3D12_HEAP_TYPE_CUSTOM, D3D12_HEAP_FLAG_NONE, size, &chunk->buffer);
+
+    if (!FAILED(result))
+        result = COM_CALL(chunk->buffer, Map, 0, NULL, &bytes);
+    if (!FAILED(result) && pointers)
+        result = buffer_create(device, D3D12_HEAP_TYPE_DEFAULT, D3D12_HEAP_FLAG_NONE,
+                               (UINT64)pointers * POINTER_DISPATCH_BYTES, &chunk->dispatches);
+    if (FAILED(result)) {
+        gather_release_storage(chunk);
+        return result;
+    }
+    chunk->address = COM_GET(chunk->buffer, GetGPUVirtualAddress);
+    chunk->bytes = (uint8_t *)bytes;
+    chunk->size = size;
+    *made = chunk;
+    return S_OK;
+}
+
+/* The caller becomes a holder of a chunk with this much room. */
+static HRESULT
+find_chunk(struct gatherer *gatherer, ID3D12GraphicsCommandList *list, UINT64 size, UINT pointers,
+           struct gather_chunk **found)
+{
+    struct gather_chunk **open_chunk =
+        &gatherer->open_chunks[COM_GET(list, GetType) != D3D12_COMMAND_LIST_TYPE_DIRECT];
+
+    if (pointers || size > CHUNK_BYTES / 4)
+        return create_chunk(gatherer->device, size, pointers, found);
+    if (!*open_chunk || (*open_chunk)->size - (*open_chunk)->used < size) {
+        gather_release_storage(*open_chunk);
+        *open_chunk = NULL;
+
+        HRESULT result = create_chunk(gatherer->device, CHUNK_BYTES, 0, open_chunk);
+
+        if (!*open_chunk)
+            return result;
+    }
+    *found = *open_chunk;
+    (*found)->holders++;
+    return S_OK;
+}
+
+/* The IDs are spelled out so that nothing needs linking. */
+static HRESULT
+create_pipelines(struct gatherer *gatherer)
+{
+    static const IID root_iid = {
+        0xc54a6b66, 0x72df, 0x4ee8, {0x8b, 0xe5, 0xa9, 0x46, 0xa1, 0x42, 0x92, 0x14}};
+    static const IID pipeline_iid = {
+        0x765a30f3, 0xf624, 0x4c6f, {0xa8, 0x28, 0xac, 0xe9, 0x48, 0x62, 0x24, 0x45}};
+    D3D12_COMPUTE_PIPELINE_STATE_DESC desc;
+    HRESULT result = S_OK;
+
+    if (!gatherer->root)
+        result = COM_CALL(gatherer->device, CreateRootSignature, 0, gather_code, sizeof gather_code,
+                          COM_IID(root_iid), (void **)&gatherer->root);
+    memset(&desc, 0, sizeof desc);
+    desc.pRootSignature = gatherer->root;
+    desc.CS.pShaderBytecode = gather_code;
+    desc.CS.BytecodeLength = sizeof gather_code;
+    for (size_t i = 0; i < 2 && !FAILED(result); i++) {
+        if (!gatherer->pipelines[i])
+            result = COM_CALL(gatherer->device, CreateComputePipelineState, &desc,
+                              COM_IID(pipeline_iid), (void **)&gatherer->pipelines[i]);
+    }
+    return result;
+}
+
+static HRESULT
+create_pointer_signature(struct gatherer *gatherer)
+{
+    static const IID iid = {
+        0xc36a797c, 0xec80, 0x4f0a, {0x89, 0x85, 0xa7, 0xb2, 0x47, 0x50, 0x82, 0xd1}};
+    D3D12_INDIRECT_ARGUMENT_DESC arguments[3];
+    D3D12_COMMAND_SIGNATURE_DESC desc = {POINTER_DISPATCH_BYTES, 3, arguments, 0};
+
+    memset(arguments, 0, sizeof arguments);
+    arguments[0].Type = D3D12_INDIRECT_ARGUMENT_TYPE_SHADER_RESOURCE_VIEW;
+    arguments[0].ShaderResourceView.RootParameterIndex = GATHER_SOURCE;
+    arguments[1].Type = D3D12_INDIRECT_ARGUMENT_TYPE_UNORDERED_ACCESS_VIEW;
+    arguments[1].UnorderedAccessView.RootParameterIndex = GATHER_TARGET;
+    arguments[2].Type = D3D12_INDIRECT_ARGUMENT_TYPE_DISPATCH;
+    return COM_CALL(gatherer->device, CreateCommandSignature, &desc, gatherer->root, COM_IID(iid),
+                    (void **)&gatherer->pointer_signature);
+}
+
+void
+gatherer_release(struct gatherer *gatherer)
+{
+    for (size_t i = 0; i < 2; i++) {
+        gather_release_storage(gatherer->open_chunks[i]);
+        if (gatherer->pipelines[i])
+            COM_GET(gatherer->pipelines[i], Release);
+    }
+    if (gatherer->pointer_signature)
+        COM_GET(gatherer->pointer_signature, Release);
+    if (gatherer->root)
+        COM_GET(gatherer->root, Release);
+}
+
+/* The inputs are gone through twice: without a chunk, which only adds up `used`, and with one. */
+struct gathering {
+    const struct gatherer *gatherer;
+    ID3D12GraphicsCommandList *list;
+    struct gather_chunk *chunk;
+    UINT64 used;
+};
+
+static void
+wait_for_writes(ID3D12GraphicsCommandList *list)
+{
+    D3D12_RESOURCE_BARRIER barrier;
+
+    memset(&barrier, 0, sizeof barrier);
+    barrier.Type = D3D12_RESOURCE_BARRIER_TYPE_UAV;
+    COM_CALL(list, ResourceBarrier, 1, &barrier);
+}
+
+static struct gather_job
+job_of(UINT task, const struct gpu_array *array)
+{
+    UINT bytes = (UINT)(array->count * array->size), groups = bytes / (4 * GROUP_THREADS) + 1;
+    struct gather_job job = {task,
+                             (UINT)(array->address % GATHER_ALIGNMENT),
+                             array->stride,
+                             array->size,
+                             bytes,
+                             GROUP_THREADS * (groups < MOST_GROUPS ? groups : (UINT)MOST_GROUPS),
+                             0,
+                             0};
+
+    return job;
+}
+
+static void
+set_job(ID3D12GraphicsCommandList *list, const struct gather_job *job)
+{
+    COM_CALL(list, SetComputeRoot32BitConstants, GATHER_CONSTANTS, sizeof *job / sizeof(UINT), job,
+             0);
+}
+
+static void
+run_job(ID3D12GraphicsCommandList *list, struct gather_job job, D3D12_GPU_VIRTUAL_ADDRESS source,
+        D3D12_GPU_VIRTUAL_ADDRESS target)
+{
+    set_job(list, &job);
+    COM_CALL(list, SetComputeRootShaderResourceView, GATHER_SOURCE, source - job.offset);
+    COM_CALL(list, SetComputeRootUnorderedAccessView, GATHER_TARGET, target);
+    COM_CALL(list, Dispatch, job.threads / GROUP_THREADS, 1, 1);
+}
+
+static void
+follow_pointers(const struct gathering *gathering, const struct gpu_array *array,
+                D3D12_GPU_VIRTUAL_ADDRESS target)
+{
+    ID3D12GraphicsCommandList *list = gathering->list;
+    ID3D12Resource *dispatches = gathering->chunk->dispatches;
+    const struct gpu_array one = {0, 1, array->size, array->size};
+    struct gather_job job = job_of(TASK_FOLLOW_POINTERS, array);
+
+    job.address_low = (UINT)target;
+    job.address_high = (UINT)(target >> 32);
+    run_job(list, job, array->address, COM_GET(dispatches, GetGPUVirtualAddress));
+    buffer_transition(list, dispatches, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
+                      D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT);
+    job = job_of(TASK_COPY, &one);
+    set_job(list, &job);
+    COM_CALL(list, ExecuteIndirect, gathering->gatherer->pointer_signature, (UINT)array->count,
+             dispatches, 0, NULL, 0);
+}
+
+static struct gathered
+gather_array(struct gathering *gathering, const struct gpu_array *array)
+{
+    struct gather_chunk *chunk = gathering->chunk;
+    struct gathered copy = {chunk ? chunk->bytes + gathering->used : NULL,
+                            (uint32_t)(array->count * array->size)};
+
+    if (chunk && chunk->dispatches)
+        follow_pointers(gathering, array, chunk->address + gathering->used);
+    else if (chunk && copy.size)
+        run_job(gathering->list, job_of(TASK_COPY, array), array->address,
+                chunk->address + gathering->used);
+    gathering->used +=
+        ((UINT64)copy.size + GATHER_ALIGNMENT - 1) / GATHER_ALIGNMENT * GATHER_ALIGNMENT;
+    return copy;
+}
+
+/* A geometry often has the vertices of the one before it. */
+static bool
+gather_geometries(struct gathering *gathering,
+                  const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+                  struct gathered_geometry *geometries)
+{
+    struct gpu_array arrays[GEOMETRY_BUFFERS], before[GEOMETRY_BUFFERS];
+
+    for (UINT i = 0; i < inputs->NumDescs; i++) {
+        if (!describe_geometry(inputs, i, geometries[i].words, arrays))
+            return false;
+        for (unsigned role = 0; role < GEOMETRY_BUFFERS; role++)
+            geometries[i].buffers[role] = i && !memcmp(&arrays[role], &before[role], sizeof *arrays)
+                                              ? geometries[i - 1].buffers[role]
+                                              : gather_array(gathering, &arrays[role]);
+        memcpy(before, arrays, sizeof arrays);
+    }
+    return true;
+}
+
+static enum build_level
+gather_inputs(struct gathering *gathering,
+              const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+              struct scene_build *build)
+{
+    struct gpu_array instances;
+
+    if (!inputs)
+        return LEVEL_UNKNOWN;
+    if (inputs->Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL)
+        return gather_geometries(gathering, inputs, build->geometries) ? LEVEL_BOTTOM
+                                                                       : LEVEL_UNKNOWN;
+    if (!build->is_top || !describe_instances(inputs, &instances))
+        return LEVEL_UNKNOWN;
+    build->instances = gather_array(gathering, &instances);
+    return LEVEL_TOP;
+}
+
+static void
+record_copies(struct gathering *gathering,
+              const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+              D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build)
+{
+    ID3D12GraphicsCommandList *list = gathering->list;
+    struct gather_chunk *chunk = gathering->chunk;
+    D3D12_GPU_VIRTUAL_ADDRESS receipt = chunk->address + chunk->used;
+    const struct gpu_array word = {counter, counter != 0, sizeof(UINT), sizeof(UINT)};
+    const struct gpu_array one = {0, 1, sizeof(UINT), sizeof(UINT)};
+
+    build->receipt = (const volatile struct receipt *)(const void *)(chunk->bytes + chunk->used);
+    gathering->used = chunk->used + GATHER_ALIGNMENT;
+
+    /* The application's own barrier may have made its inputs ready for builds alone. */
+    wait_for_writes(list);
+    COM_CALL(list, SetComputeRootSignature, gathering->gatherer->root);
+    COM_CALL(list, SetPipelineState, gathering->gatherer->pipelines[0]);
+    gather_inputs(gathering, inputs, build);
+    run_job(list, job_of(TASK_COPY, &word), counter, receipt + offsetof(struct receipt, queries));
+    wait_for_writes(list);
+    COM_CALL(list, SetPipelineState, gathering->gatherer->pipelines[1]);
+    run_job(list, job_of(TASK_STAMP, &one), 0, receipt + offsetof(struct receipt, has_run));
+    chunk->used = gathering->used;
+}
+
+HRESULT
+gather_build(struct gatherer *gatherer, ID3D12GraphicsCommandList *list,
+             const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+             D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build)
+{
+    struct gathering gathering = {gatherer, list, NULL, 0};
+    HRESULT result = create_pipelines(gatherer);
+    UINT pointers = 0;
+
+    build->is_top =
+        inputs && inputs->Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL;
+    build->level = gather_inputs(&gathering, inputs, build);
+    if (build->level == LEVEL_UNKNOWN) {
+        inputs = NULL;
+        gathering.used = 0;
+    } else if (build->is_top && inputs->DescsLayout != D3D12_ELEMENTS_LAYOUT_ARRAY) {
+        pointers = build->instances.size / INSTANCE_BYTES;
+    }
+    if (!FAILED(result) && pointers && !gatherer->pointer_signature)
+        result = create_pointer_signature(gatherer);
+    if (!FAILED(result))
+        result = find_chunk(gatherer, list, GATHER_ALIGNMENT + gathering.used, pointers,
+                            &gathering.chunk);
+    if (!gathering.chunk)
+        return result;
+    build->storage = gathering.chunk;
+    record_copies(&gathering, inputs, counter, build);
+    return S_OK;
+}
+
+#endif

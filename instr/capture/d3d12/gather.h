@@ -1,0 +1,41 @@
+/* Copies the inputs of acceleration structure builds, on the GPU and as they are at the build, to
+ * memory that the CPU can read.  It knows nothing of logs. */
+#ifndef PIXLOG_CAPTURE_D3D12_GATHER_H
+#define PIXLOG_CAPTURE_D3D12_GATHER_H
+
+#include "instr/capture/d3d12/com.h"
+
+#include "instr/capture/scene/builds.h"
+
+/* Zero all but the device, which must outlive it.  The rest is made when it is first needed. */
+struct gatherer {
+    ID3D12Device *device;
+    ID3D12RootSignature *root;
+
+    /* They are alike, and each build uses one and then the other.  Lavapipe loses the pipeline that
+     * is bound when it builds a structure, and the same one would not be bound again. */
+    ID3D12PipelineState *pipelines[2];
+
+    ID3D12CommandSignature *pointer_signature;
+    struct gather_chunk *open_chunks[2]; /* for direct lists and for others, which run at once */
+};
+
+#ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
+
+/* Fills in a draft, which has room for the geometries, and records the copies.  That sets the
+ * list's pipeline state and compute root signature.  After a failure nothing has been recorded.
+ *
+ * Without `inputs`, the build gets only its receipt.  `counter` is the address of a word for that,
+ * which a shader can read; or 0. */
+HRESULT gather_build(struct gatherer *gatherer, ID3D12GraphicsCommandList *list,
+                     const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+                     D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build);
+
+/* For the book of builds. */
+void gather_release_storage(void *storage);
+
+void gatherer_release(struct gatherer *gatherer);
+
+#endif
+
+#endif

@@ -1,0 +1,9 @@
+-- severity: error
+-- needs: scene
+-- advice: The scene cannot give this result, beyond rounding; `pixlog why` has the details. If the ray
+--   traced the structure that was recorded, and a barrier follows each build, report it to the makers of
+--   the driver.
+SELECT query_id,
+       coalesce((SELECT name FROM instances AS i WHERE (i.structure_id, i.instance) = (n.structure_id, n.instance)),
+                'instance ' || instance) || ': ' || unexplained AS detail
+FROM pixlog_replay_note AS n WHERE unexplained IS NOT NULL;

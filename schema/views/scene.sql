@@ -1,0 +1,120 @@
+CREATE VIEW structures (
+  -- One row for each build of a top-level acceleration structure that the capture could have traced.
+  id,         -- From 1, in the order of the builds.
+  action,     -- build, update, copy or compact.
+  address,    -- On the GPU.
+  name,       -- As the application gave it; else NULL.
+  instances   -- Their number, with the inactive ones.
+) AS
+SELECT s.id, CASE action WHEN 0 THEN 'build' WHEN 1 THEN 'update' WHEN 2 THEN 'copy' ELSE 'compact' END,
+       address, name, instances
+FROM pixlog_structure AS s CROSS JOIN pixlog_build AS b ON b.id = build_id;
+
+CREATE VIEW structure_spans (
+  -- One row for each run of queries that traced the same thing.  A ray that came without a scene has none.
+  first_query_id,  -- Joins to queries.id.
+  last_query_id,   -- Likewise.
+  structure_id,    -- Joins to structures.id; NULL if it cannot be known.
+  doubt,           -- Then why: unrecorded, several or unordered.
+  is_stale         -- 1 if a bottom level had changed since the structure was built.
+) AS
+SELECT first_query_id, last_query_id, structure_id,
+       CASE doubt WHEN 1 THEN 'unrecorded' WHEN 2 THEN 'several' WHEN 3 THEN 'unordered' END,
+       iif(doubt, NULL, changed IS NOT NULL)
+FROM pixlog_tie;
+
+CREATE VIEW segment_structures (
+  -- One row for each segment.
+  segment_id,   -- Joins to segments.id.
+  structure_id  -- The one that all its rays traced; NULL if there are several, or it is not known.
+) AS
+SELECT id, (
+  SELECT iif(count(*) = count(structure_id) AND min(structure_id) = max(structure_id), min(structure_id), NULL)
+  FROM pixlog_tie AS t
+  WHERE t.first_query_id BETWEEN (SELECT max(first_query_id) FROM pixlog_tie WHERE first_query_id <= s.first_query_id)
+                             AND s.last_query_id
+    AND t.last_query_id >= s.first_query_id)
+FROM segment AS s ORDER BY id;
+
+CREATE VIEW meshes (
+  -- One row for each distinct thing that a bottom level was built from.
+  id,                   -- From 1.
+  geometries,           -- Their number.
+  mirrored_geometries,  -- Those whose own transform mirrors them, which turns their faces round.
+  primitives,           -- Triangles or boxes, with the inactive ones.
+  active_primitives,    -- Those that a ray can hit.
+  bad_indices,          -- Triangles with an index outside their vertex buffer.
+  bad_geometry,         -- The first of those; else NULL.
+  bad_primitive,        -- Likewise.
+  hash,                 -- Of its primitives and flags, whatever their formats; equal in any trace.
+  min_x,                -- Its box, in object space; NULL if it has no active primitive.
+  min_y,                -- Likewise.
+  min_z,                -- Likewise.
+  max_x,                -- Likewise.
+  max_y,                -- Likewise.
+  max_z                 -- Likewise.
+) AS
+SELECT id, geometries, mirrored, primitives, active, bad_indices, bad_geometry, bad_primitive, hash,
+       low_x, low_y, low_z, high_x, high_y, high_z
+FROM pixlog_mesh;
+
+CREATE VIEW instances AS SELECT
+  -- One row for each instance of each structure.
+  s.id
+    AS structure_id,     -- Joins to structures.id.
+  instance,              -- InstanceIndex.
+  instance_id,           -- InstanceID.
+  mask,                  -- Its instance mask.
+  flags,                 -- 1 TRIANGLE_CULL_DISABLE, 2 FRONT_COUNTERCLOCKWISE, 4 FORCE_OPAQUE, 8 FORCE_NON_OPAQUE.
+  coalesce((SELECT name FROM pixlog_naming WHERE (key, geometry, is_id) = (instance, -1, 0) AND frame IN (0, s.frame)
+            ORDER BY frame DESC),
+           (SELECT name FROM pixlog_naming WHERE (key, geometry, is_id) = (instance_id, -1, 1) AND frame IN (0, s.frame)
+            ORDER BY frame DESC),
+           (SELECT name FROM pixlog_build WHERE id = (
+@include(bottom)
+  ))) AS name,           -- From `decode --names`, or else its bottom level's; NULL if it has none.
+  nullif(address, 0)
+    AS address,          -- Of its bottom level; NULL if it is inactive.
+  (SELECT mesh_id FROM pixlog_build WHERE id = (
+@include(bottom)
+  )) AS mesh_id,         -- Joins to meshes.id; NULL if it is inactive, or that build was not recorded.
+  CASE fault WHEN 1 THEN 'not finite' WHEN 2 THEN 'singular' END
+    AS transform_fault,  -- not finite or singular; NULL if it can be inverted.
+  m00 * (m11 * m22 - m12 * m21) - m01 * (m10 * m22 - m12 * m20) + m02 * (m10 * m21 - m11 * m20)
+    AS determinant,      -- Below 0 if it is mirrored, which does not turn its faces round.
+  m00,                   -- Its transform, by row and column; NULL for NaN.
+  m01,                   -- Likewise.
+  m02,                   -- Likewise.
+  m03,                   -- Likewise: its place in x.
+  m10,                   -- Likewise.
+  m11,                   -- Likewise.
+  m12,                   -- Likewise.
+  m13,                   -- Likewise: its place in y.
+  m20,                   -- Likewise.
+  m21,                   -- Likewise.
+  m22,                   -- Likewise.
+  m23                    -- Likewise: its place in z.
+FROM pixlog_structure AS s JOIN pixlog_instance AS i USING (list_id);
+
+CREATE VIEW replays (
+  -- One row for each site in each segment whose rays `decode` tried to replay against the scene.
+  segment_id,  -- Joins to segments.id.
+  site_id,     -- Joins to sites.id.
+  tried,       -- All of its rays or, in a large trace, some of query_samples.
+  replayed,    -- Those that are legal, and traced a known structure that was not stale.
+  sure         -- Those whose structure has no unrecorded geometry.
+) AS
+SELECT segment_id, site_id, sum(tried), sum(replayed), sum(sure) FROM pixlog_replay GROUP BY segment_id, site_id;
+
+CREATE VIEW obstacles (
+  -- What those rays met on their way and did not hit.  `pixlog why` takes all rays.
+  segment_id,       -- Joins to segments.id.
+  site_id,          -- Joins to sites.id.
+  structure_id,     -- Joins to instances.structure_id.
+  instance,         -- Joins to instances.instance.
+  verdict,          -- As `pixlog why` gives it, such as mask.
+  reason,           -- The same in words.
+  rays,             -- Their number.
+  example_query_id  -- The first.
+) AS
+SELECT * FROM pixlog_obstacle;
