@@ -90,7 +90,8 @@ add_word(struct arguments *arguments, word_list *words, const char *word, bool n
 static bool
 takes_files(const struct command_option *option)
 {
-    return option->repeats && text_starts_with(text_of(option->value), "FILE");
+    return option->repeats && (text_starts_with(text_of(option->value), "FILE") ||
+                               text_is(text_of(option->value), "FOLDER"));
 }
 
 static bool
@@ -135,6 +136,7 @@ arguments_parse(struct arguments *arguments, const struct command *command, int 
         return false;
     if (arguments->wants_help)
         return true;
+    arguments->has_separator = strcmp(argv[optind - 1], "--") == 0;
     for (int i = optind; i < argc; i++) {
         bool names_files = !command->takes_program && (i == optind || !command->takes_text);
 

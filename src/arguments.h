@@ -11,8 +11,8 @@ struct arguments {
     const struct command *command;
     struct pixlog_paths operands; /* with NULL after the last */
     word_list operand_words, values[COMMAND_MAX_OPTIONS];
-    path_list matches; /* of wildcards */
-    bool wants_help;
+    path_list matches;              /* of wildcards */
+    bool wants_help, has_separator; /* the operands follow "--" */
 };
 
 /* argv[0] is the command's name. */

@@ -24,6 +24,7 @@ struct pixlog_recorded {
     uint64_t launches;
     uint64_t rays, rays_lost, others_lost; /* the others are candidates and values */
     uint32_t frames, first_frame, last_frame;
+    uint32_t lineless_sites;
 };
 
 /* Stops the hook's writing, and ends the dump after the last run that is whole.  With `was_cut`,

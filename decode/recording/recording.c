@@ -6,6 +6,7 @@
 #include "decode/base/os/port.h"
 #include "decode/base/process.h"
 #include "decode/input/dump.h"
+#include "decode/input/fields.h"
 #include "instr/format/dump_writer.h"
 
 struct pixlog_recording {
@@ -43,8 +44,12 @@ share_folders(struct hook_settings *settings, struct pixlog_paths folders, error
         return fail(error, UNSUPPORTED, "more folders of PDBs than the limit of %d",
                     CHANNEL_MAX_FOLDERS);
     for (size_t i = 0; i < folders.count; i++) {
-        if (os_path_kind(folders.items[i]) != OS_FOLDER)
-            return fail(error, BAD_OPTION, "%s: is not a folder", folders.items[i]);
+        enum os_path_kind kind = os_path_kind(folders.items[i]);
+
+        if (kind != OS_FOLDER)
+            return fail(error, BAD_OPTION, "%s: %s", folders.items[i],
+                        kind == OS_MISSING ? "no such folder"
+                                           : "is not a folder; name the one that holds it");
         if (!share_path(settings->pdb_folders[i], folders.items[i], error))
             return false;
     }
@@ -181,6 +186,11 @@ pixlog_recording_end(struct pixlog_recording *recording, bool was_cut,
     if (ok) {
         array_for (const struct ray_log, log, &capture->logs)
             count_log(recorded, log);
+        for (size_t id = 0; id < SITE_ID_COUNT; id++) {
+            struct text fields = capture->tables.sites[id].fields;
+
+            recorded->lineless_sites += fields.start && !fields_get(fields, "debug").start;
+        }
         array_for (const struct unlogged, entry, &capture->unlogged)
             unlogged(user, entry->what, entry->reason);
     }

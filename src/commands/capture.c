@@ -14,6 +14,7 @@ struct job {
     struct pixlog_recording *recording;
     struct pixlog_recorded recorded;
     size_t unlogged;
+    bool chooses_threads;
 };
 
 static bool
@@ -63,6 +64,24 @@ parse_settings(const struct arguments *arguments, struct hook_settings *settings
            option_region(arguments, settings->region_min, settings->region_max, error);
 }
 
+/* Other commands take options last, and a wildcard may leave a word where the program belongs. */
+static bool
+check_command(const struct arguments *arguments, error_report *error)
+{
+    const char *const *words = arguments->operands.items;
+
+    for (size_t i = 1; !arguments->has_separator && words[i]; i++) {
+        if (strcmp(words[i], "--") == 0)
+            return fail(
+                error, BAD_OPTION,
+                "%s comes before --, and is no option's value; give --pdb once for each folder",
+                words[0]);
+        if (strcmp(words[i], "-o") == 0)
+            console_note("-o goes to %s; pixlog's options come before the program", words[0]);
+    }
+    return true;
+}
+
 static void
 warn_of_unlogged(void *user, const char *what, const char *reason)
 {
@@ -78,6 +97,7 @@ warn_of_gaps(struct job *job, const struct channel *channel)
     const struct pixlog_recorded *recorded = &job->recorded;
     uint64_t rivals = channel->seen[SEEN_RIVALS], unhooked = channel->seen[SEEN_UNHOOKED];
     uint32_t last_wanted = job->settings.last_frame;
+    size_t last_seen = max_size(channel->ended_frame, recorded->last_frame);
     size_t shown = MOST_UNLOGGED_SHOWN;
 
     if (!channel->writer && channel->early_omissions) {
@@ -90,17 +110,21 @@ warn_of_gaps(struct job *job, const struct channel *channel)
     if (recorded->rays_lost || recorded->others_lost)
         observer_warn(
             &console,
-            "the log had no room for %llu ray%s and %llu other record%s; %slog fewer with "
+            "the log had no room for %llu ray%s and %llu candidates or values; %slog fewer with "
             "--no-candidates, --sample-rate or --roi",
-            COUNTED(recorded->rays_lost), COUNTED(recorded->others_lost),
+            COUNTED(recorded->rays_lost), (unsigned long long)recorded->others_lost,
             job->settings.capacity ? "raise --capacity, or " : "");
-    if (recorded->frames && last_wanted != FRAME_ON_REQUEST &&
-        last_wanted > max_size(channel->ended_frame, recorded->last_frame))
-        observer_warn(&console, "the capture ended before frame %u", last_wanted);
+    if (recorded->frames && last_wanted != FRAME_ON_REQUEST && last_wanted > last_seen)
+        observer_warn(&console, "the capture ended after frame %zu, before frame %u", last_seen,
+                      last_wanted);
     if (channel->seen[SEEN_LINELESS])
         observer_warn(&console, "no source lines for %llu shader%s; the first is %.*s",
                       COUNTED(channel->seen[SEEN_LINELESS]), (int)sizeof channel->why_lineless,
                       channel->why_lineless);
+    else if (recorded->rays && recorded->lineless_sites)
+        console_note(
+            "no source lines for %llu site%s; give --pdb FOLDER, or compile with -Zi -Qembed_debug",
+            COUNTED(recorded->lineless_sites));
     if (rivals)
         observer_warn(&console,
                       "only the first process with ray queries was captured; %llu more had some",
@@ -115,22 +139,32 @@ warn_of_gaps(struct job *job, const struct channel *channel)
 static const char *
 why_no_rays(const struct job *job, const struct channel *channel)
 {
+    const struct hook_settings *settings = &job->settings;
+
     if (!channel->seen[SEEN_PROCESSES])
         return "the capture library was never loaded: the program did not start, or admits none";
     if (!channel->seen[SEEN_DEVICES])
         return "no Direct3D 12 device was made. If a launcher hands over to a program that was "
                "running already, start the game itself";
+    if (!channel->seen[SEEN_PIPELINES] && !job->unlogged)
+        return "the program ended before it made a pipeline";
     if (!channel->seen[SEEN_RAY_SHADERS] && !job->unlogged)
         return "no shader has a RayQuery";
     if (!channel->seen[SEEN_LAUNCHES])
         return job->unlogged ? "no shader that could be logged was launched"
                              : "no shader with a RayQuery was launched";
-    if (job->settings.first_frame == FRAME_ON_REQUEST && !channel->requests)
+    if (settings->first_frame > 1 && !channel->ended_frame)
+        return "the program never called Present, so its whole run is frame 1";
+    if (settings->first_frame == FRAME_ON_REQUEST && !channel->requests)
         return "no frame was asked for";
-    if (job->settings.first_frame > channel->ended_frame + 1 && !channel->requests)
+    if (settings->first_frame > channel->ended_frame + 1 && !channel->requests)
         return "the program never reached the frames that --frames names";
-    return job->settings.first_frame ? "no ray was logged in the frames that were chosen"
-                                     : "no frame that logged a ray was finished";
+    if (channel->awaits_gpu)
+        return "the GPU had not finished the launches";
+    if (job->chooses_threads)
+        return "no thread that --roi and --sample-rate leave traced one";
+    return settings->first_frame ? "none was traced in the frames that were chosen"
+                                 : "no launch traced one";
 }
 
 static bool
@@ -141,7 +175,7 @@ fail_without_rays(const struct job *job, const struct channel *channel, error_re
     for (size_t i = 0; i < SEEN_KINDS; i++)
         seen[i] = channel->seen[i];
     console_note("saw %llu Direct3D 12 device%s, %llu pipeline%s, %llu shader%s with ray queries, "
-                 "%llu launch%s of those, and %llu frame%s",
+                 "%llu launch%s with them, and %llu call%s of Present",
                  COUNTED(seen[SEEN_DEVICES]), COUNTED(seen[SEEN_PIPELINES]),
                  COUNTED(seen[SEEN_RAY_SHADERS]), (unsigned long long)seen[SEEN_LAUNCHES],
                  seen[SEEN_LAUNCHES] == 1 ? "" : "es", COUNTED(seen[SEEN_FRAMES]));
@@ -190,8 +224,10 @@ finish(struct job *job, bool was_cut, error_report *error)
 static void
 tell_of_program(const char *program, const struct process_state *state)
 {
+    if (console_interrupted())
+        console_note("interrupted");
     if (!state->has_ended)
-        console_note("%s goes on running, with no more capture", program);
+        console_note("%s has not ended; it is left to itself, with no more capture", program);
     else if (state->succeeded)
         console_note("%s %s", program, state->ending);
     else
@@ -203,16 +239,18 @@ run(const struct arguments *arguments, error_report *error)
 {
     const char *output = option_text(arguments, "output");
     struct job job = {.program = arguments->operands.items[0],
-                      .output = output ? output : "dump.bin"};
+                      .output = output ? output : "dump.bin",
+                      .chooses_threads =
+                          option_given(arguments, "roi") || option_given(arguments, "sample-rate")};
     struct process_state state;
 
     console_catch_interrupts();
 
-    bool ok = parse_settings(arguments, &job.settings, error) &&
-              output_spares(job.output, arguments->operands, error) &&
+    bool ok = parse_settings(arguments, &job.settings, error) && check_command(arguments, error) &&
               (job.recording =
                    pixlog_recording_open(job.output, option_given(arguments, "force"),
                                          &job.settings, option_list(arguments, "pdb"), error)) &&
+              output_spares(job.output, arguments->operands, error) &&
               launch_and_wait(arguments->operands, job.recording, &state, error);
 
     if (ok)
@@ -245,7 +283,7 @@ const struct command command_capture = {
             {"no-candidates", NULL, "log queries only", 0, false},
             {"sample-rate", "N", "log one thread in N", 0, false},
             {"roi", "X0,Y0,Z0,X1,Y1,Z1", "log only these threads, bounds included", 0, false},
-            {"capacity", "N", "limit the log to N rays for each submission", 0, false},
+            {"capacity", "N", "room for N rays and candidates in each submission", 0, false},
             {"api", "API", "d3d12, which is the default", 0, false},
         },
     .run = run,

@@ -72,7 +72,10 @@ test_bad_options_start_nothing() {
     refuses '--api takes d3d12' capture --api metal -- "program/routes$exe"
     refuses '--sample-rate takes a whole number from 1' capture --sample-rate 0 -- "program/routes$exe"
     refuses 'is empty' capture --roi 5,0,0,4,9,0 -- "program/routes$exe"
-    refuses 'nowhere: is not a folder' capture --pdb nowhere -- "program/routes$exe"
+    refuses 'program comes before --' capture --pdb . program -- "program/routes$exe"
+    refuses 'name the one that holds it' capture --pdb "$app" -- "program/routes$exe"
+    refuses 'program: is a folder' capture -fo program -- "program/routes$exe" program
+    refuses 'nowhere: no such folder' capture --pdb nowhere -- "program/routes$exe"
     refuses 'nowhere/a.bin: cannot create' capture -o nowhere/a.bin -- "program/routes$exe"
     refuses 'cannot be written to standard output' capture -o - -- "program/routes$exe"
     refuses 'is also an input' capture -fo "program/routes$exe" -- "program/routes$exe"
@@ -135,6 +138,7 @@ test_the_program_keeps_its_arguments_streams_and_folder() {
         same '[-o][--force][*][][a b][光]' "$(cat out)"
     fi
     has err 'from the user'
+    has err "-o goes to program/routes$exe"
     has err 'no Direct3D 12 device was made'
     holds -e echoed
 }
@@ -156,7 +160,7 @@ test_lost_rays_are_told() {
     capture 0 --capacity 10 --no-candidates -- "$app" "${FRAMES[@]}"
     mv err messages
     exits 0 pixlog decode dump.bin
-    has messages "no room for $(sql dump.db 'SELECT 160 - count(*) FROM queries') rays and 0 other records; raise --capacity"
+    has messages "no room for $(sql dump.db 'SELECT 160 - count(*) FROM queries') rays and 0 candidates or values; raise --capacity"
 }
 
 test_frames_past_the_end_are_told() {
@@ -165,9 +169,17 @@ test_frames_past_the_end_are_told() {
     has err '320 rays from 8 launches in 2 frames, from 4 to 5'
     lacks err warning
     capture 0 --frames 4-6 -f -- "$app" "${FRAMES[@]}" frames=5
-    has err 'warning: the capture ended before frame 6'
+    has err 'warning: the capture ended after frame 5, before frame 6'
     capture 2 --frames key -f -- "$app" "${FRAMES[@]}"
     has err 'no frame was asked for'
+}
+
+test_the_cause_of_no_rays_is_told() {
+    install_routes
+    refuses 'ended before it made a pipeline' capture -- "program/routes$exe" name
+    refuses 'never called Present' capture --frames 2 -- "$app" frames
+    refuses 'no thread that --roi' capture --roi 500,500,0,600,600,0 -- "$app" "${FRAMES[@]}"
+    refuses 'none was traced in the frames that were chosen' capture --frames 1 -- "$app" "${FRAMES[@]}" first=3
 }
 
 test_what_was_not_logged_is_told() {
@@ -185,6 +197,7 @@ test_an_interrupt_keeps_the_finished_frames() {
     kill -INT "$pixlog"
     ends_with "$INTERRUPTED"
     rm paused
+    has messages 'pixlog: interrupted'
     on_windows || has messages 'was ended by signal 15'
     decode_and_check
     each_frame '1 2' '1 2 3 4'
@@ -205,7 +218,8 @@ test_a_frame_that_was_presented_but_not_finished_is_listed() {
     lacks err 'captured up to'
     decode_and_check
     launches 1:1
-    rows 'the rest of frame 1' 'SELECT what FROM unlogged'
+    # On Windows even _Exit() gives the hook a last word.
+    rows "$(if on_windows; then echo 'the last submissions'; else echo 'the rest of frame 1'; fi)" 'SELECT what FROM unlogged'
 }
 
 # Getting in
@@ -287,6 +301,11 @@ if on_windows; then
         OTHER=Z:$PWD/system/other.dll finds_device name
     }
 
+    test_a_wildcard_names_folders_of_pdbs() {
+        install_app
+        capture 0 --pdb 'prog*' -- "$app" "${FRAMES[@]}"
+    }
+
     test_quotes_stay_as_they_were_typed() {
         install_routes
         printf '%s\r\n' 'pixlog  capture -o "a b.bin" --pdb "program\\" -- program\routes  -x="1 2" "a\"b" c\ ' >typed.bat
@@ -354,7 +373,7 @@ else
         await '[ -e paused ]'
         kill -TERM "$pixlog"
         ends_with 143
-        has messages 'sh goes on running'
+        has messages 'sh has not ended'
         cp dump.bin published.bin
         rm paused
         await '[ -e ended ]'

@@ -27,6 +27,7 @@ test_source_lines() {
     line=$(grep -n TraceRayInline "$data/capture/trace.hlsli" | cut -d: -f1)
     captures '' pipelines
     rows "Compute $line" 'SELECT entry, line FROM sites WHERE line IS NOT NULL'
+    has messages "no source lines for $(sql dump.db 'SELECT count(*) FROM sites WHERE line IS NULL') sites; give --pdb"
     cp -R "$data/capture/pdb" pdb
     captures '--pdb pdb' pipelines
     rows "Compute $line; Stripped $line" "SELECT entry, line FROM sites WHERE file LIKE '%trace.hlsli' ORDER BY 1"

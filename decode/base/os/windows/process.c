@@ -131,6 +131,18 @@ process_release(struct process *process)
     free(process);
 }
 
+static const char *
+meaning_of(DWORD status)
+{
+    switch (status) {
+    case STATUS_ACCESS_VIOLATION: return " (access violation)";
+    case STATUS_CONTROL_C_EXIT: return " (Ctrl-C)";
+    case STATUS_DLL_NOT_FOUND: return " (a DLL was not found)";
+    case STATUS_STACK_OVERFLOW: return " (stack overflow)";
+    default: return "";
+    }
+}
+
 struct process_state
 process_look(struct process *process)
 {
@@ -151,7 +163,8 @@ process_look(struct process *process)
                                   sizeof job, NULL) &&
         job.ActiveProcesses > 0;
     snprintf(state.ending, sizeof state.ending,
-             state.crashed ? "ended with status 0x%lX" : "exited with status %ld", status);
+             state.crashed ? "ended with status 0x%lX%s" : "exited with status %ld%s", status,
+             meaning_of(status));
     return state;
 }
 
