@@ -101,8 +101,8 @@ dump_put_next_run(struct dump_writer *writer)
     dump_open_part(writer, TAG_NEXT_RUN, 0);
 }
 
-static size_t
-label_length(const char *text)
+size_t
+dump_label_length(const char *text)
 {
     size_t length = strlen(text);
 
@@ -112,10 +112,10 @@ label_length(const char *text)
 void
 dump_put_unlogged(struct dump_writer *writer, const char *what, const char *reason)
 {
-    dump_open_part(writer, TAG_UNLOGGED, label_length(what) + 1 + label_length(reason));
-    dump_put(writer, what, label_length(what));
+    dump_open_part(writer, TAG_UNLOGGED, dump_label_length(what) + 1 + dump_label_length(reason));
+    dump_put(writer, what, dump_label_length(what));
     dump_put(writer, "", 1);
-    dump_put(writer, reason, label_length(reason));
+    dump_put(writer, reason, dump_label_length(reason));
 }
 
 uint64_t

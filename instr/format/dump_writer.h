@@ -27,6 +27,9 @@ struct dump_writer dump_writer_start(dump_sink *sink, void *user);
 /* Whether the sink took everything. */
 bool dump_writer_finish(struct dump_writer *writer);
 
+/* Its length, or LABEL_MAX_BYTES if that is less. */
+size_t dump_label_length(const char *text);
+
 /* Whole parts.  `kind` is an enum record_kind, and `ends` has a count for each kind. */
 
 void dump_put_side_table(struct dump_writer *writer, const char *text, size_t length);

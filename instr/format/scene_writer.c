@@ -1,7 +1,5 @@
 #include "instr/format/scene_writer.h"
 
-#include <string.h>
-
 void
 dump_put_scene(struct dump_writer *writer)
 {
@@ -17,7 +15,8 @@ dump_open_scene_buffer(struct dump_writer *writer, uint64_t size)
 void
 dump_put_build(struct dump_writer *writer, const uint32_t *words, const char *name)
 {
-    size_t count = build_word_count(words[BUILD_GEOMETRIES]), length = name ? strlen(name) : 0;
+    size_t count = build_word_count(words[BUILD_GEOMETRIES]),
+           length = name ? dump_label_length(name) : 0;
 
     dump_open_part(writer, TAG_SCENE_BUILD, count * sizeof *words + length);
     dump_put_words(writer, words, count);

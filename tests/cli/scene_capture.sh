@@ -40,7 +40,7 @@ test_boxes_transforms_and_what_is_inactive() {
 
 test_instances_behind_pointers() {
     capture pointers
-    hits '0 1 2'
+    hits '0 1 2 3 4'
 }
 
 test_copies_outlive_their_source() {

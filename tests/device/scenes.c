@@ -238,20 +238,35 @@ every_shape(void)
 }
 
 static void
+next_list(void)
+{
+    ID3D12CommandAllocator *allocator;
+
+    renderer_submit_and_wait(&r);
+    CHECK(ID3D12Device_CreateCommandAllocator(r.device, D3D12_COMMAND_LIST_TYPE_DIRECT,
+                                              &IID_ID3D12CommandAllocator, (void **)&allocator));
+    CHECK(ID3D12Device_CreateCommandList(r.device, 0, D3D12_COMMAND_LIST_TYPE_DIRECT, allocator,
+                                         NULL, &IID_ID3D12GraphicsCommandList4,
+                                         (void **)&r.ray_list));
+    r.list = (ID3D12GraphicsCommandList *)r.ray_list;
+}
+
+/* Each frame has one more instance, and the last ones use the memory of the first. */
+static void
 pointers(void)
 {
-    gpu_address addresses[3];
-    inputs what = {.NumDescs = 3, .DescsLayout = D3D12_ELEMENTS_LAYOUT_ARRAY_OF_POINTERS};
+    gpu_address addresses[5], top = new_structure();
+    inputs what = {.DescsLayout = D3D12_ELEMENTS_LAYOUT_ARRAY_OF_POINTERS};
 
-    for (UINT i = 0; i < 3; i++) {
+    for (UINT i = 0; i < COUNT(addresses); i++) {
         instance own = instance_of(build_triangle((float)i, 0, 0, ""), i);
 
         addresses[i] = upload(&r, &own, sizeof own);
+        what.NumDescs++;
+        what.InstanceDescs = upload(&r, addresses, what.NumDescs * sizeof *addresses);
+        build(what, top, 0, "top");
+        next_list();
     }
-    what.InstanceDescs = upload(&r, addresses, sizeof addresses);
-
-    gpu_address top = build(what, new_structure(), 0, "top");
-
     begin();
     trace(top, "pointers");
 }

@@ -122,6 +122,22 @@ START_TEST(only_the_application_can_choose_between_top_levels)
     release_all();
 }
 
+START_TEST(a_copy_of_something_unknown_may_be_a_top_level)
+{
+    struct scene_build *build;
+
+    add(TOP, 0, UNPLACED);
+    ck_assert_int_eq(book_draft(&book, 0, NULL, &build).code, FAILURE_NONE);
+    build->address = BOTTOM;
+    build->level = LEVEL_UNKNOWN;
+    build->action = ACTION_COPY;
+    build->receipt = receipts;
+    book_add(&book, build, 0);
+    book_begin_capture(&book);
+    ck_assert_str_eq(tie(TOP), "; 0 2 0 2; 10 0 1 2; 20 2 0 2");
+    release_all();
+}
+
 START_TEST(what_has_not_run_or_was_lost_is_unrecorded)
 {
     struct receipt *receipt = add(TOP, 0, UNPLACED);
@@ -174,6 +190,7 @@ builds_tests(TCase *tests)
     tcase_add_test(tests, another_queue_leaves_its_segment_in_doubt);
     tcase_add_test(tests, so_do_lists_that_ran_in_another_order);
     tcase_add_test(tests, only_the_application_can_choose_between_top_levels);
+    tcase_add_test(tests, a_copy_of_something_unknown_may_be_a_top_level);
     tcase_add_test(tests, what_has_not_run_or_was_lost_is_unrecorded);
     tcase_add_test(tests, memory_follows_what_is_alive);
     tcase_add_test(tests, a_capture_keeps_what_later_builds_replace);

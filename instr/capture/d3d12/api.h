@@ -137,6 +137,7 @@ HRESULT pixlog_d3d12_end(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list);
  * - It sets the list's pipeline state and compute root signature, so set yours again.
  * - Execute such a list once, and all of them in the order of these calls.
  * - During a capture, a list of the type that began it must go to the same queue.
+ * - On any other queue, the build must end before the first launch after the next mark or begin.
  *
  * S_FALSE means that a dump cannot describe the structure, as with opacity micromaps.  After a
  * failure, the log can no longer say what any ray traced. */
@@ -144,7 +145,8 @@ HRESULT pixlog_d3d12_build(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
                            const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC *desc,
                            const char *name);
 
-/* Likewise after each CopyRaytracingAccelerationStructure().  What is deserialized is unknown. */
+/* Likewise after each CopyRaytracingAccelerationStructure().  What is deserialized is unknown, and
+ * counts as one more top level. */
 HRESULT pixlog_d3d12_copy(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
                           D3D12_GPU_VIRTUAL_ADDRESS destination, D3D12_GPU_VIRTUAL_ADDRESS source,
                           D3D12_RAYTRACING_ACCELERATION_STRUCTURE_COPY_MODE mode);

@@ -18,16 +18,23 @@ struct gather_job {
     UINT task, offset, stride, size, bytes, threads, address_low, address_high;
 };
 
-enum { CHUNK_BYTES = 1 << 20, GATHER_ALIGNMENT = 16 };
+enum { SMALLEST_BUFFER = 1 << 16, CHUNK_BYTES = 1 << 20, GATHER_ALIGNMENT = 16 };
 
-/* Small builds share a buffer.  Its bytes are used once, so each receipt starts as zeros. */
+/* Beyond this, bottom levels are recorded as unknown. */
+#define MOST_BYTES_IN_USE (UINT64_C(4) << 30)
+
+/* Small builds share a buffer.  A receipt does not show that its command list has ended, so a spent
+ * chunk is not released, but kept for later builds. */
 struct gather_chunk {
     ID3D12Resource *buffer;
     ID3D12Resource *dispatches; /* for its one build, if that has pointers */
     D3D12_GPU_VIRTUAL_ADDRESS address;
     uint8_t *bytes;
     UINT64 used, size;
+    UINT pointers; /* that `dispatches` has room for */
     size_t holders;
+    struct gatherer *gatherer;
+    struct gather_chunk *next_spare;
 };
 
 void
@@ -37,6 +44,14 @@ gather_release_storage(void *storage)
 
     if (!chunk || --chunk->holders)
         return;
+    chunk->next_spare = chunk->gatherer->spare_chunks;
+    chunk->gatherer->spare_chunks = chunk;
+    chunk->gatherer->bytes_in_use -= chunk->size;
+}
+
+static void
+destroy_chunk(struct gather_chunk *chunk)
+{
     buffer_release(chunk->buffer);
     buffer_release(chunk->dispatches);
     free(chunk);
@@ -50,7 +65,6 @@ create_chunk(ID3D12Device *device, UINT64 size, UINT pointers, struct gather_chu
 
     if (!chunk)
         return E_OUTOFMEMORY;
-    chunk->holders = 1;
 
     HRESULT result =
         buffer_create(device, D3D12_HEAP_TYPE_CUSTOM, D3D12_HEAP_FLAG_NONE, size, &chunk->buffer);
@@ -61,13 +75,42 @@ create_chunk(ID3D12Device *device, UINT64 size, UINT pointers, struct gather_chu
         result = buffer_create(device, D3D12_HEAP_TYPE_DEFAULT, D3D12_HEAP_FLAG_NONE,
                                (UINT64)pointers * POINTER_DISPATCH_BYTES, &chunk->dispatches);
     if (FAILED(result)) {
-        gather_release_storage(chunk);
+        destroy_chunk(chunk);
         return result;
     }
     chunk->address = COM_GET(chunk->buffer, GetGPUVirtualAddress);
     chunk->bytes = (uint8_t *)bytes;
     chunk->size = size;
+    chunk->pointers = pointers;
     *made = chunk;
+    return S_OK;
+}
+
+/* Sizes go up by a quarter at a time, so that a build that grows a little finds a spare chunk. */
+static HRESULT
+take_chunk(struct gatherer *gatherer, UINT64 least, bool has_pointers, struct gather_chunk **taken)
+{
+    struct gather_chunk **link = &gatherer->spare_chunks, *chunk;
+    UINT64 size = least < CHUNK_BYTES ? (UINT64)SMALLEST_BUFFER : (UINT64)CHUNK_BYTES;
+    HRESULT result = S_OK;
+
+    while (size < least)
+        size += size / 4;
+    while (*link && ((*link)->size != size || ((*link)->pointers != 0) != has_pointers))
+        link = &(*link)->next_spare;
+    chunk = *link;
+    if (chunk)
+        *link = chunk->next_spare;
+    else
+        result = create_chunk(gatherer->device, size,
+                              has_pointers ? (UINT)(size / INSTANCE_BYTES) : 0, &chunk);
+    if (!chunk)
+        return result;
+    chunk->gatherer = gatherer;
+    chunk->holders = 1;
+    chunk->used = 0;
+    gatherer->bytes_in_use += size;
+    *taken = chunk;
     return S_OK;
 }
 
@@ -80,12 +123,12 @@ find_chunk(struct gatherer *gatherer, ID3D12GraphicsCommandList *list, UINT64 si
         &gatherer->open_chunks[COM_GET(list, GetType) != D3D12_COMMAND_LIST_TYPE_DIRECT];
 
     if (pointers || size > CHUNK_BYTES / 4)
-        return create_chunk(gatherer->device, size, pointers, found);
+        return take_chunk(gatherer, size, pointers != 0, found);
     if (!*open_chunk || (*open_chunk)->size - (*open_chunk)->used < size) {
         gather_release_storage(*open_chunk);
         *open_chunk = NULL;
 
-        HRESULT result = create_chunk(gatherer->device, CHUNK_BYTES, 0, open_chunk);
+        HRESULT result = take_chunk(gatherer, CHUNK_BYTES, false, open_chunk);
 
         if (!*open_chunk)
             return result;
@@ -147,6 +190,8 @@ gatherer_release(struct gatherer *gatherer)
         if (gatherer->pipelines[i])
             COM_GET(gatherer->pipelines[i], Release);
     }
+    for (struct gather_chunk *chunk; (chunk = gatherer->spare_chunks) != NULL; destroy_chunk(chunk))
+        gatherer->spare_chunks = chunk->next_spare;
     if (gatherer->pointer_signature)
         COM_GET(gatherer->pointer_signature, Release);
     if (gatherer->root)
@@ -290,6 +335,7 @@ record_copies(struct gathering *gathering,
     const struct gpu_array word = {counter, counter != 0, sizeof(UINT), sizeof(UINT)};
     const struct gpu_array one = {0, 1, sizeof(UINT), sizeof(UINT)};
 
+    memset(chunk->bytes + chunk->used, 0, sizeof(struct receipt));
     build->receipt = (const volatile struct receipt *)(const void *)(chunk->bytes + chunk->used);
     gathering->used = chunk->used + GATHER_ALIGNMENT;
 
@@ -317,6 +363,8 @@ gather_build(struct gatherer *gatherer, ID3D12GraphicsCommandList *list,
     build->is_top =
         inputs && inputs->Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL;
     build->level = gather_inputs(&gathering, inputs, build);
+    if (!build->is_top && gatherer->bytes_in_use + gathering.used > MOST_BYTES_IN_USE)
+        build->level = LEVEL_UNKNOWN;
     if (build->level == LEVEL_UNKNOWN) {
         inputs = NULL;
         gathering.used = 0;

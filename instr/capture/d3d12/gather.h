@@ -18,6 +18,8 @@ struct gatherer {
 
     ID3D12CommandSignature *pointer_signature;
     struct gather_chunk *open_chunks[2]; /* for direct lists and for others, which run at once */
+    struct gather_chunk *spare_chunks;
+    UINT64 bytes_in_use;
 };
 
 #ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
@@ -34,6 +36,7 @@ HRESULT gather_build(struct gatherer *gatherer, ID3D12GraphicsCommandList *list,
 /* For the book of builds. */
 void gather_release_storage(void *storage);
 
+/* After all storage, and once the GPU is done. */
 void gatherer_release(struct gatherer *gatherer);
 
 #endif

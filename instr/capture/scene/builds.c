@@ -1,7 +1,6 @@
 #include "instr/capture/scene/builds.h"
 
 #include "instr/capture/copy.h"
-#include "instr/format/dump.h"
 #include "instr/format/hash.h"
 
 static struct scene_build **
@@ -41,8 +40,6 @@ book_draft(struct build_book *book, uint32_t geometry_count, const char *name,
            struct scene_build **build)
 {
     *build = NULL;
-    if (name && strlen(name) > LABEL_MAX_BYTES)
-        return went_wrong(FAILURE_ARGUMENT, "the name is too long for a dump");
     if (geometry_count > SCENE_MAX_GEOMETRIES)
         return went_wrong(FAILURE_ARGUMENT, "the build has more geometries than DXR allows");
     if (book->current_count == book->bucket_count && !grow_buckets(book))
@@ -141,6 +138,8 @@ book_add(struct build_book *book, struct scene_build *build, uint64_t source)
 
     if (before)
         inherit(build, before);
+    else if (build->action == ACTION_COPY || build->action == ACTION_COMPACT)
+        build->is_top = true;
     build->began = ++book->moment;
     build->replaces = *link_to(book, build->address) != NULL;
     end_build_at(book, build->address, build->began);

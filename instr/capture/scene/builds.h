@@ -28,7 +28,7 @@ struct scene_build {
     uint64_t address;
     enum build_level level;
     enum build_action action;
-    bool is_top;      /* even if its level is unknown */
+    bool is_top;      /* or may be, as a copy of something unknown */
     bool has_place;   /* it runs on the capture's own queue */
     uint32_t segment; /* that was open when it was recorded */
     struct gathered instances;
