@@ -176,7 +176,7 @@ CREATE TABLE pixlog_geometry (
 CREATE TABLE pixlog_mesh (
   id INTEGER PRIMARY KEY, low_x REAL, low_y REAL, low_z REAL, high_x REAL, high_y REAL, high_z REAL,
   slack REAL, geometries INTEGER, mirrored INTEGER, primitives INTEGER, active INTEGER,
-  bad_indices INTEGER, bad_geometry INTEGER, bad_primitive INTEGER, hash INTEGER
+  bad_indices INTEGER, bad_geometry INTEGER, bad_primitive INTEGER, bad_vertices INTEGER, hash INTEGER
 );
 CREATE TABLE pixlog_build (
   id INTEGER PRIMARY KEY, scene INTEGER, address INTEGER, action INTEGER, mesh_id INTEGER, name TEXT
@@ -199,6 +199,8 @@ CREATE TABLE pixlog_tie (
   first_query_id INTEGER PRIMARY KEY, last_query_id INTEGER, structure_id INTEGER, doubt INTEGER, seen INTEGER,
   changed INTEGER  -- The last build that changed a bottom level under the structure.
 );
+
+CREATE TABLE pixlog_mixed_site (segment_id INTEGER, site_id INTEGER);
 
 -- What the replay found while decoding.  A note that is not `unexplained` is of a mesh that is inside out.
 CREATE TABLE pixlog_replay (segment_id INTEGER, site_id INTEGER, tried INTEGER, replayed INTEGER, sure INTEGER);

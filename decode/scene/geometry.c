@@ -75,16 +75,16 @@ place_vertex(const struct geometry *geometry, float corner[3])
         error = greater(error, 8 * ROUNDOFF * terms);
     }
     for (int axis = 0; axis < 3; axis++)
-        corner[axis] = fabs(placed[axis]) <= FLT_MAX ? (float)placed[axis] : NAN;
+        corner[axis] = fabs(placed[axis]) > FLT_MAX ? INFINITY : (float)placed[axis];
     return error;
 }
 
-/* A NaN in x makes it inactive.  Other numbers that are not finite give it no shape. */
+/* A NaN in x makes it inactive.  Other numbers that are not finite make it undefined. */
 static enum primitive_state
 read_triangle(const struct geometry *geometry, struct primitive *triangle, float *slack)
 {
     size_t index_size = geometry->words[GEOMETRY_INDEX_SIZE];
-    bool is_finite = true;
+    bool is_finite = true, is_inactive = false;
     double error = 0;
 
     for (size_t i = 0; i < 3; i++) {
@@ -96,10 +96,11 @@ read_triangle(const struct geometry *geometry, struct primitive *triangle, float
         if (!read_vertex(geometry, vertex, corner))
             return PRIMITIVE_BAD_INDEX;
         error = greater(error, place_vertex(geometry, corner));
+        is_inactive |= isnan(corner[0]) != 0;
         is_finite &= isfinite(corner[0]) && isfinite(corner[1]) && isfinite(corner[2]);
     }
     if (!is_finite)
-        return PRIMITIVE_INACTIVE;
+        return is_inactive ? PRIMITIVE_INACTIVE : PRIMITIVE_BAD_VERTEX;
     *slack = (float)greater(*slack, error);
     return PRIMITIVE_ACTIVE;
 }
@@ -115,7 +116,7 @@ read_box(const struct geometry *geometry, struct primitive *box)
     read_vertex(geometry, (uint64_t)2 * box->index + 1, high);
     for (int axis = 0; axis < 3; axis++) {
         if (isnan(low[axis]) || isnan(high[axis]))
-            return PRIMITIVE_INACTIVE;
+            return isnan(low[0]) ? PRIMITIVE_INACTIVE : PRIMITIVE_BAD_VERTEX;
         low[axis] = finite_float(low[axis]);
         high[axis] = finite_float(high[axis]);
         is_inverted |= low[axis] > high[axis];

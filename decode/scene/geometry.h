@@ -23,7 +23,12 @@ struct geometry {
     float transform[3][4];
 };
 
-enum primitive_state { PRIMITIVE_ACTIVE, PRIMITIVE_INACTIVE, PRIMITIVE_BAD_INDEX };
+enum primitive_state {
+    PRIMITIVE_ACTIVE,
+    PRIMITIVE_INACTIVE,
+    PRIMITIVE_BAD_INDEX,
+    PRIMITIVE_BAD_VERTEX
+};
 
 /* `index` is below geometry_primitives().  Raises `slack` to how far from these corners a driver's
  * rounding may have put its own. */

@@ -52,10 +52,11 @@ read_and_build(struct mesh *mesh, const struct mesh_source *source, error_report
     mesh->hierarchy.count = (uint32_t)mesh->primitives.count;
     if (ok && source->is_for_many && mesh->primitives.count > LEAF_PRIMITIVES)
         ok = build(mesh, error);
-    if (!ok)
-        mesh_release(mesh);
     os_monitor_enter(source->monitor);
-    atomic_store(&mesh->state, ok ? MESH_READY : MESH_UNREAD);
+    if (ok)
+        atomic_store(&mesh->state, MESH_READY);
+    else
+        mesh_release(mesh);
     return ok;
 }
 
@@ -104,4 +105,5 @@ mesh_release(struct mesh *mesh)
     mesh->hierarchy = (struct hierarchy){0};
     memset(&mesh->primitives, 0, sizeof mesh->primitives);
     mesh->places = NULL;
+    atomic_store(&mesh->state, MESH_UNREAD);
 }

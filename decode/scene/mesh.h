@@ -14,7 +14,8 @@ struct mesh {
     struct bounds bounds;
     float slack; /* as geometry_read() gives it */
     uint32_t id;
-    bool has_bad_indices;
+    bool is_partial; /* some of its primitives are undefined */
+    bool is_in_use;  /* for its owner */
 
     atomic_int state;
     struct hierarchy hierarchy;
@@ -36,6 +37,7 @@ bool mesh_prepare(struct mesh *mesh, const struct mesh_source *source, error_rep
 /* Of a prepared mesh.  NULL if it has no such active primitive. */
 const struct primitive *mesh_find(const struct mesh *mesh, uint32_t geometry, uint32_t index);
 
+/* It can then be prepared again. */
 void mesh_release(struct mesh *mesh);
 
 #endif

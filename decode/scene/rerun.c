@@ -26,7 +26,7 @@ const char *const hindrance_words[HINDRANCE_COUNT] = {
 
 struct site_facts {
     uint32_t segment, site, unused;
-    bool has_all_candidates;
+    bool has_all_candidates, indexes_several; /* structures */
 };
 
 struct runner {
@@ -59,7 +59,8 @@ read_sites(struct runner *runner, error_report *error)
 {
     sqlite3_stmt *rows =
         sql_prepare(runner->job->db, error,
-                    "SELECT segment_id, site_id FROM site_segments WHERE has_all_candidates");
+                    "SELECT segment_id, site_id, 0 FROM site_segments WHERE has_all_candidates "
+                    "UNION ALL SELECT *, 1 FROM pixlog_mixed_site");
     bool ok = true;
 
     while (ok && sql_next(rows)) {
@@ -68,7 +69,7 @@ read_sites(struct runner *runner, error_report *error)
 
         ok = facts || fail_memory(error);
         if (facts)
-            facts->has_all_candidates = true;
+            *(sql_word(rows, 2) ? &facts->indexes_several : &facts->has_all_candidates) = true;
     }
     return sql_finish(rows, error) && ok;
 }
@@ -173,6 +174,7 @@ read_ray(struct runner *runner, uint32_t id, struct replayed *replayed, error_re
 
     if (!facts)
         return fail_memory(error);
+    replayed->hindrance = facts->indexes_several ? DOUBT_SEVERAL : DOUBT_NONE;
     replayed->ray.has_all_candidates = is_counted && facts->has_all_candidates;
     return (is_counted && !stored.word[SLOT_CANDIDATES]) ||
            read_candidates(runner, replayed, error);

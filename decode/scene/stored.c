@@ -26,13 +26,13 @@ load_meshes(struct stored_scene *scene, error_report *error)
     sqlite3_stmt *rows =
         sql_prepare(scene->reader.db, error,
                     "SELECT id, low_x, low_y, low_z, high_x, high_y, high_z, slack, "
-                    "bad_indices FROM pixlog_mesh ORDER BY id");
+                    "bad_indices + bad_vertices FROM pixlog_mesh ORDER BY id");
     bool ok = true;
 
     while (ok && sql_next(rows)) {
         struct mesh mesh = {.id = sql_word(rows, ID),
                             .slack = sql_float(rows, SLACK),
-                            .has_bad_indices = sql_word(rows, BAD_INDICES)};
+                            .is_partial = sql_word(rows, BAD_INDICES)};
 
         for (int axis = 0; axis < 3; axis++) {
             mesh.bounds.low[axis] = sql_float(rows, LOW + axis);
@@ -141,10 +141,27 @@ load_structure(struct stored_scene *scene, const struct tie *tie, struct structu
 
         for (int i = 0; i < 12; i++)
             instance.placement.transform[i / 4][i % 4] = sql_float(rows, TRANSFORM + i);
-        structure->unknown_count += instance.is_unknown;
+        structure->unknown_count += instance.is_unknown || (has_mesh && instance.mesh->is_partial);
         ok = array_push(&structure->instances, instance) || fail_memory(error);
     }
     return sql_finish(rows, error) && ok && structure_arrange(structure, error);
+}
+
+/* A mesh that moves is another in each frame, and they need not all be held at once. */
+static void
+release_unused_meshes(struct stored_scene *scene)
+{
+    for (size_t i = 0; i < KEPT_STRUCTURES; i++) {
+        array_for (const struct instance, instance, &scene->kept[i].structure.instances) {
+            if (instance->mesh)
+                instance->mesh->is_in_use = true;
+        }
+    }
+    array_for (struct mesh, mesh, &scene->meshes) {
+        if (!mesh->is_in_use)
+            mesh_release(mesh);
+        mesh->is_in_use = false;
+    }
 }
 
 const struct structure *
@@ -161,6 +178,8 @@ stored_scene_structure(struct stored_scene *scene, const struct tie *tie, error_
     oldest->id = 0;
     if (!load_structure(scene, tie, &oldest->structure, error))
         return NULL;
+    if (scene->loads > KEPT_STRUCTURES)
+        release_unused_meshes(scene);
     oldest->id = tie->structure_id;
     oldest->changed = tie->changed;
     return &oldest->structure;

@@ -124,6 +124,7 @@ measure_geometry(void *user, const struct geometry *geometry, uint32_t count)
             measures->bad_geometry = geometry->index;
             measures->bad_primitive = i;
         }
+        measures->bad_vertices += state == PRIMITIVE_BAD_VERTEX;
         if (state != PRIMITIVE_ACTIVE)
             continue;
 

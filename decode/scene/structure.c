@@ -16,7 +16,7 @@ enlist(struct structure *structure, uint32_t index)
         instance->is_unknown = true;
     }
     if (instance->mesh && bounds_are_empty(&instance->mesh->bounds)) {
-        instance->is_unknown = instance->mesh->has_bad_indices;
+        instance->is_unknown = instance->mesh->is_partial;
         instance->mesh = NULL;
     }
     if (!instance->mesh)
@@ -151,7 +151,7 @@ structure_cross_one(const struct structure *structure, const struct line *line,
     const struct primitive *primitive = mesh_find(instance->mesh, name.geometry, name.primitive);
 
     if (!primitive) {
-        *presence = instance->mesh->has_bad_indices ? PRESENCE_UNKNOWN : PRESENCE_ABSENT;
+        *presence = instance->mesh->is_partial ? PRESENCE_UNKNOWN : PRESENCE_ABSENT;
         return true;
     }
     aim_at(&probe, line, instance);

@@ -25,7 +25,7 @@ struct structure {
     const struct mesh_source *source;
     ARRAY(struct instance) instances;
     struct instance_group groups[2];
-    uint32_t unknown_count; /* of instances whose bottom level was not recorded */
+    uint32_t unknown_count; /* of instances whose bottom level was not recorded, or is partial */
 };
 
 bool structure_arrange(struct structure *structure, error_report *error);

@@ -2,5 +2,5 @@
 -- needs: scene
 -- advice: An instance's transform cannot be inverted, so no ray can hit it. It is three rows of four
 --   floats, with the translation last in each row.
-SELECT coalesce(min(name), 'instance ' || instance) || ' is ' || transform_fault AS detail FROM instances
-WHERE transform_fault IS NOT NULL AND address IS NOT NULL AND mask <> 0 GROUP BY instance, transform_fault;
+SELECT coalesce(name, 'instance ' || instance) || ' is ' || transform_fault AS detail FROM instances
+WHERE transform_fault IS NOT NULL AND address IS NOT NULL AND mask <> 0 GROUP BY instance, name, transform_fault;

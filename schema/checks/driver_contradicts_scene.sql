@@ -1,8 +1,8 @@
 -- severity: error
 -- needs: scene
--- advice: The scene cannot give this result, beyond rounding; `pixlog why` has the details. If the ray
---   traced the structure that was recorded, and a barrier follows each build, report it to the makers of
---   the driver.
+-- advice: The scene cannot give this result, beyond rounding; `pixlog why` has the details. Make sure that
+--   the ray traced the recorded structure and no null one, that a barrier follows each build, and that no
+--   update made anything active or inactive. If so, report it to the makers of the driver.
 SELECT query_id,
        coalesce((SELECT name FROM instances AS i WHERE (i.structure_id, i.instance) = (n.structure_id, n.instance)),
                 'instance ' || instance) || ': ' || unexplained AS detail

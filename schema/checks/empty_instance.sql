@@ -4,6 +4,6 @@
 --   has no active primitive.
 --
 -- A spare slot that is all zeros is meant to be empty.
-SELECT coalesce(min(name), 'instance ' || instance) AS detail FROM instances
+SELECT coalesce(name, 'instance ' || instance) AS detail FROM instances
 WHERE mask <> 0 AND (address IS NULL OR mesh_id IN (SELECT id FROM meshes WHERE NOT active_primitives))
-GROUP BY instance;
+GROUP BY instance, name;

@@ -12,20 +12,17 @@ WHERE outcome = 'miss' AND mask <> 0 AND t_min < t_max AND sound
       SELECT 1 FROM site_candidates
       WHERE segment_id = here.segment_id AND site_id = here.site_id AND candidates >= 8) AND NOT EXISTS (
       SELECT 1 FROM replays
-      WHERE segment_id = here.segment_id AND site_id = here.site_id AND sure AND sure = replayed));
+      WHERE segment_id = here.segment_id AND site_id = here.site_id AND sure = tried AND tried >= min(rays, 1024)));
 
 -- Where the scene is known, it takes something in their way, and names the commonest.
-WITH blocked AS MATERIALIZED (
-  SELECT segment_id, site_id, first_query_id, last_query_id, (
-    SELECT coalesce((SELECT name FROM instances AS i WHERE (i.structure_id, i.instance) = (o.structure_id, o.instance)),
-                    'instance ' || instance) || ': ' || reason
-    FROM (SELECT * FROM obstacles WHERE segment_id = here.segment_id AND site_id = here.site_id AND verdict <> 'grazing'
-          ORDER BY rays DESC, instance LIMIT 1) AS o) AS detail
-  FROM replays CROSS JOIN site_segments AS here USING (segment_id, site_id)
-  CROSS JOIN segments ON segments.id = segment_id
-  WHERE sure AND sure = replayed AND hits = 0 AND rays >= 8 AND unknown = 0 AND has_all_rays AND NOT EXISTS (
+SELECT example_query_id AS query_id, here.rays AS count,
+       coalesce((SELECT name FROM instances AS i WHERE (i.structure_id, i.instance) = (o.structure_id, o.instance)),
+                'instance ' || instance) || ': ' || reason AS detail
+FROM (SELECT *, row_number() OVER (PARTITION BY segment_id, site_id ORDER BY rays DESC, instance) AS rank
+      FROM obstacles WHERE verdict <> 'grazing' AND (segment_id, site_id) IN (
+        SELECT segment_id, site_id FROM site_segments WHERE hits = 0)) AS o
+CROSS JOIN replays USING (segment_id, site_id) CROSS JOIN site_segments AS here USING (segment_id, site_id)
+WHERE rank = 1 AND sure = tried AND tried >= min(here.rays, 1024)
+  AND here.rays >= 8 AND masked < here.rays AND unknown = 0 AND has_all_rays AND NOT EXISTS (
     SELECT 1 FROM site_candidates
-    WHERE segment_id = here.segment_id AND site_id = here.site_id AND candidates >= 8))
-SELECT id AS query_id, detail FROM blocked CROSS JOIN checked_queries AS q
-WHERE detail IS NOT NULL AND id BETWEEN first_query_id AND last_query_id AND q.site_id = blocked.site_id
-  AND mask <> 0 AND t_min < t_max AND sound;
+    WHERE segment_id = here.segment_id AND site_id = here.site_id AND candidates >= 8);

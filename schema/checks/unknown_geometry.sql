@@ -2,5 +2,5 @@
 -- needs: scene
 -- advice: An instance points at no bottom level that was recorded, so `why` cannot see it. Either the
 --   address is wrong, or that structure was not reported, was deserialized or has opacity micromaps.
-SELECT coalesce(min(name), 'instance ' || instance) AS detail FROM instances
-WHERE address IS NOT NULL AND mask <> 0 AND mesh_id IS NULL GROUP BY instance;
+SELECT coalesce(name, 'instance ' || instance) AS detail FROM instances
+WHERE address IS NOT NULL AND mask <> 0 AND mesh_id IS NULL GROUP BY instance, name;

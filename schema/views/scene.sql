@@ -46,6 +46,7 @@ CREATE VIEW meshes (
   bad_indices,          -- Triangles with an index outside their vertex buffer.
   bad_geometry,         -- The first of those; else NULL.
   bad_primitive,        -- Likewise.
+  bad_vertices,         -- Primitives with an infinite vertex, or a NaN that is not in x.
   hash,                 -- Of its primitives and flags, whatever their formats; equal in any trace.
   min_x,                -- Its box, in object space; NULL if it has no active primitive.
   min_y,                -- Likewise.
@@ -54,7 +55,7 @@ CREATE VIEW meshes (
   max_y,                -- Likewise.
   max_z                 -- Likewise.
 ) AS
-SELECT id, geometries, mirrored, primitives, active, bad_indices, bad_geometry, bad_primitive, hash,
+SELECT id, geometries, mirrored, primitives, active, bad_indices, bad_geometry, bad_primitive, bad_vertices, hash,
        low_x, low_y, low_z, high_x, high_y, high_z
 FROM pixlog_mesh;
 
@@ -102,7 +103,7 @@ CREATE VIEW replays (
   site_id,     -- Joins to sites.id.
   tried,       -- All of its rays or, in a large trace, some of query_samples.
   replayed,    -- Those that are legal, and traced a known structure that was not stale.
-  sure         -- Those whose structure has no unrecorded geometry.
+  sure         -- Those whose structure has no geometry that is not known.
 ) AS
 SELECT segment_id, site_id, sum(tried), sum(replayed), sum(sure) FROM pixlog_replay GROUP BY segment_id, site_id;
 

@@ -39,12 +39,12 @@ static const char passages_sql[] =
 
 static const char ray_notes_sql[] =
     "SELECT 'query ' || query_id || ': ' || coalesce('not replayed: ' || hindrance, iif(is_stale, '" STALE "', "
-    "  unknown_instances || ' of the instances have geometry that was not recorded')) "
+    "  unknown_instances || ' of the instances have geometry that is not known')) "
     "FROM answer_explained WHERE hindrance IS NOT NULL OR is_stale OR unknown_instances";
 
 static const char site_notes_sql[] =
     "SELECT 'site ' || site_id || ': ' || coalesce(rays || ' not replayed: ' || hindrance, iif(stale, "
-    "  'for ' || stale || ', " STALE "', unsure || ' traced instances whose geometry was not recorded')) "
+    "  'for ' || stale || ', " STALE "', unsure || ' traced instances whose geometry is not known')) "
     "FROM answer_replayed WHERE hindrance IS NOT NULL OR stale OR unsure";
 /* clang-format on */
 
@@ -101,10 +101,9 @@ print_ray(sqlite3_stmt *row, sqlite3_stmt *crossings, struct sink *out, error_re
     if (sqlite3_column_int(row, R_IS_STALE))
         sink_string(out, "    " STALE "\n");
     if (sqlite3_column_int(row, R_UNKNOWN))
-        sink_format(
-            out,
-            "    it may also cross what was not recorded: the geometry of %s of the instances\n",
-            sql_text(row, R_UNKNOWN));
+        sink_format(out,
+                    "    it may also cross geometry that is not known, in %s of the instances\n",
+                    sql_text(row, R_UNKNOWN));
     return true;
 }
 
@@ -154,7 +153,7 @@ print_site(sqlite3_stmt *row, sqlite3_stmt *passages, struct sink *out, error_re
         return false;
     print_remark(out, row, S_CLEAR, "met nothing");
     print_remark(out, row, S_STALE, "traced a stale structure: " STALE);
-    print_remark(out, row, S_UNSURE, "may also have met geometry that was not recorded");
+    print_remark(out, row, S_UNSURE, "may also have met geometry that is not known");
     return true;
 }
 

@@ -109,6 +109,32 @@ ray(x=9, hit=(5, 0, 1))'
     has out "by the driver's word"
 }
 
+test_a_nan_that_is_not_in_x_is_a_finding() {
+    trace a 'top(instance(bottom("torn", triangles(facing(1)[:4] + [NAN] + facing(1)[5:], facing(9)))))
+ray(hit=(1, 0, 0))'
+    same 'bad_vertex: torn' "$(findings a.db)"
+    exits 0 pixlog why a.db --query 1
+    has out 'it may also cross'
+}
+
+test_one_index_can_be_two_objects() {
+    trace a 'for name in "door", "lamp": top(instance(bottom(name, triangles(facing(1))), mask=0)); ray()'
+    same 'instance_mask_zero: door; lamp' "$(findings a.db)"
+}
+
+test_a_site_that_indexes_several_structures_is_not_replayed() {
+    trace a 'top(instance(bottom("", triangles(facing(1))))); ray(hit=(1, 0, 0), as_index=3); ray(as_index=4)'
+    same '' "$(findings a.db)"
+    refuses 'there were several top levels' why a.db --query 2
+}
+
+test_meshes_are_read_again_when_structures_take_turns() {
+    trace a 'tops = [top(instance(bottom("", triangles(facing(z))))) for z in range(1, 7)]
+for z in [*range(1, 7)] * 2: tie(tops[z - 1]); ray(hit=(z, 0, 0))'
+    exits 0 pixlog why a.db --json
+    same 'hit 12' "$(json '.[] | .verdict, .rays')"
+}
+
 test_instances_that_no_ray_can_hit() {
     trace a 'def named(name): return bottom(name, triangles(facing(1)))
 top(instance(named("sound")), instance(named("hidden"), mask=0), instance(named("flat"), scale=0),
@@ -120,7 +146,7 @@ instance_mask_zero: hidden unknown_geometry: instance 7; loaded" "$(findings a.d
     same '1 0 0 255 0 sound; 1 1 0 0 0 hidden' \
         "$(sql a.db 'SELECT structure_id, instance, instance_id, mask, flags, name FROM instances LIMIT 2')"
     exits 0 pixlog why a.db --query 1 --json
-    has err '2 of the instances have geometry that was not recorded'
+    has err '2 of the instances have geometry that is not known'
 }
 
 test_a_mesh_that_is_inside_out() {
@@ -158,9 +184,11 @@ ray(hit=(2, 0, 0))'
 
 test_never_hits_says_why_or_is_quiet() {
     local pillar='top(instance(bottom("pillar", triangles(facing(1))), mask=5))'
-    trace a "$pillar; ray(mask=2, count=5); ray(x=9, count=5)"
+    trace a "$pillar; ray(x=9, count=5); ray(mask=2, count=5)"
     same 'never_hits: pillar: instance mask 0x05 and ray mask 0x02 share no bit' "$(findings a.db)"
-    same 10 "$(json '.[].count')"
+    same '10 6' "$(json '.[] | .count, .example_query_id')"
+    trace a "$pillar; ray(x=9); tie(0, doubt=2); ray(x=9, count=9)"
+    same 'never_hits:  scene_unknown: ' "$(findings a.db)"
     trace a "$pillar; ray(x=9, count=10)"
     same '' "$(findings a.db)"
     trace a "$pillar; tie(0, doubt=2); ray(x=9, count=10)"
@@ -281,6 +309,13 @@ test_diff_matches_instances_by_what_they_are() {
 ray(hit=(1, 0, 0)); ray(x=5, hit=(2, 1, 0))"
     exits 1 pixlog diff a.db c.db
     has out 'result: near to new, 1'
+}
+
+test_diff_follows_ids_that_were_once_indices() {
+    trace a "${pair}top(*[instance(near, x=10 * i, id=i) for i in range(3)]); ray(x=-9)"
+    trace b "${pair}top(instance(near, x=11, id=1), instance(near, x=21, id=2)); ray(x=-9)"
+    exits 1 pixlog diff a.db b.db --json
+    same 'removed 0 null moved 1 0 moved 2 1' "$(json '.instances[] | .change, .instance_a, .instance_b')"
 }
 
 test_diff_names_each_change() {

@@ -29,7 +29,7 @@ enum trait {
 struct instance {
     uint64_t traits[TRAITS]; /* 0 for a mesh that is not known */
     float transform[12];
-    uint32_t id, partner;
+    uint32_t partner;
     bool is_active;
 };
 
@@ -53,8 +53,6 @@ static const struct round {
     {HAS(INDEX) | HAS(ID) | HAS(NAME) | HAS(SIZE), true, false},
 };
 
-/* Many engines give each instance its index as its ID, or leave that 0.  Neither says what it is.
- */
 static struct instance
 instance_of(sqlite3_stmt *row, uint32_t index)
 {
@@ -62,13 +60,12 @@ instance_of(sqlite3_stmt *row, uint32_t index)
     const char *name = sql_text(row, NAME);
     struct instance instance = {
         .traits = {[TRAIT_INDEX] = index,
-                   [TRAIT_ID] = sql_word(row, ID) == index ? 0 : sql_word(row, ID),
+                   [TRAIT_ID] = sql_word(row, ID),
                    [TRAIT_NAME] = name ? hash_bytes(1, name, strlen(name)) : 0,
                    [TRAIT_MESH] = (uint64_t)sqlite3_column_int64(row, MESH),
                    [TRAIT_SIZE] = sql_word(row, SIZE),
                    [TRAIT_MASK] = sql_word(row, MASK),
                    [TRAIT_FLAGS] = sql_word(row, FLAGS)},
-        .id = sql_word(row, ID),
         .partner = NO_PARTNER,
         .is_active = sqlite3_column_int(row, IS_ACTIVE),
     };
@@ -140,6 +137,23 @@ run_round(instance_list lists[SIDES], const struct round *round,
         a += in_a.key <= in_b.key;
         b += in_b.key <= in_a.key;
     }
+}
+
+/* Many engines give each instance its index as its ID, which then says nothing of what it is. */
+static bool
+forget_index_ids(instance_list lists[SIDES])
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        array_for (const struct instance, instance, &lists[side]) {
+            if (instance->is_active && instance->traits[TRAIT_ID] != instance->traits[TRAIT_INDEX])
+                return false;
+        }
+    }
+    for (enum side side = 0; side < SIDES; side++) {
+        array_for (struct instance, instance, &lists[side])
+            instance->traits[TRAIT_ID] = 0;
+    }
+    return true;
 }
 
 static bool
@@ -266,9 +280,7 @@ report_lists(struct reporter *reporter, const instance_list lists[SIDES], struct
         const struct instance *b = &lists[SIDE_B].items[i];
         bool is_paired = b->partner != NO_PARTNER;
 
-        map->partners[i] = (struct instance_partner){
-            is_paired ? b->partner : INSTANCE_ONLY_IN_B | i,
-            is_paired && b->id == i && lists[SIDE_A].items[b->partner].id == b->partner};
+        map->partners[i] = is_paired ? b->partner : INSTANCE_ONLY_IN_B | i;
         if (!is_paired && b->is_active)
             insert_change(reporter, "added", (const struct instance *[]){NULL, b}, ASPECT_PLACE);
     }
@@ -281,11 +293,12 @@ make_map(struct instance_map *map, struct pixlog_analysis *const traces[SIDES],
 {
     instance_list lists[SIDES] = {0};
     bool ok = read_instances(&lists[SIDE_A], traces[SIDE_A]->db, map->structures[SIDE_A], error) &&
-              read_instances(&lists[SIDE_B], traces[SIDE_B]->db, map->structures[SIDE_B], error) &&
-              ((pair_lists(lists) &&
-                (map->partners = calloc(lists[SIDE_B].count + 1, sizeof *map->partners))) ||
-               fail_memory(error));
+              read_instances(&lists[SIDE_B], traces[SIDE_B]->db, map->structures[SIDE_B], error);
 
+    map->ids_are_indices = ok && forget_index_ids(lists);
+    ok = ok && ((pair_lists(lists) &&
+                 (map->partners = calloc(lists[SIDE_B].count + 1, sizeof *map->partners))) ||
+                fail_memory(error));
     reporter->structures = map->structures;
     if (ok)
         report_lists(reporter, lists, map);

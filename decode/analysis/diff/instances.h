@@ -8,14 +8,10 @@
 /* Beside an index of B's, for an instance that A lacks. */
 enum { INSTANCE_ONLY_IN_B = 1 << 24 };
 
-struct instance_partner {
-    uint32_t index;   /* in A, or as above */
-    bool id_is_index; /* on both sides, so that it changes with that and means nothing more */
-};
-
 struct instance_map {
     uint32_t structures[SIDES], count;
-    struct instance_partner *partners; /* of each of B's */
+    uint32_t *partners;   /* of each of B's: an index in A, or as above */
+    bool ids_are_indices; /* on both sides */
 };
 
 /* A zeroed one maps nothing. */
@@ -40,12 +36,12 @@ instance_maps_apply(const struct instance_maps *maps, struct stored_ray *ray)
     if (!place || !ray_has(ray, SLOT_INSTANCE) || index >= maps->maps.items[place - 1].count)
         return;
 
-    const struct instance_partner *partner = &maps->maps.items[place - 1].partners[index];
+    const struct instance_map *map = &maps->maps.items[place - 1];
 
-    ray->word[SLOT_INSTANCE] = partner->index;
-    if (partner->id_is_index && ray_has(ray, SLOT_INSTANCE_ID) &&
+    ray->word[SLOT_INSTANCE] = map->partners[index];
+    if (map->ids_are_indices && ray_has(ray, SLOT_INSTANCE_ID) &&
         ray->word[SLOT_INSTANCE_ID] == index)
-        ray->word[SLOT_INSTANCE_ID] = partner->index;
+        ray->word[SLOT_INSTANCE_ID] = map->partners[index];
 }
 
 #endif
