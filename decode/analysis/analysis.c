@@ -6,7 +6,7 @@
 #include "decode/trace/open.h"
 #include "decode/trace/views.h"
 
-enum { STEPS_BETWEEN_CHECKS = 100000 };
+enum { STEPS_BETWEEN_CHECKS = 100000, CONFINED_VALUE_BYTES = 16 << 20 };
 
 static int
 should_stop(void *own)
@@ -16,6 +16,27 @@ should_stop(void *own)
     return analysis->options.is_cancelled(analysis->options.user);
 }
 
+/* Some pragmas act as soon as they are prepared, and on the whole process. */
+static int
+keep_confined(void *unused, int action, const char *name, const char *value, const char *database,
+              const char *view)
+{
+    (void)unused, (void)database, (void)view;
+    if (action == SQLITE_PRAGMA && value)
+        return text_starts_with(text_of(name), "table_") ? SQLITE_OK : SQLITE_DENY;
+    return action == SQLITE_ATTACH ? SQLITE_DENY : SQLITE_OK;
+}
+
+static void
+confine(sqlite3 *db)
+{
+    sqlite3_set_authorizer(db, keep_confined, NULL);
+    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, CONFINED_VALUE_BYTES);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL); /* it takes a pointer */
+}
+
 static sqlite3 *
 connect_to(const struct pixlog_analysis *analysis, const char *path, error_report *error)
 {
@@ -23,6 +44,8 @@ connect_to(const struct pixlog_analysis *analysis, const char *path, error_repor
 
     if (db && analysis->options.is_cancelled)
         sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, should_stop, (void *)analysis);
+    if (db && analysis->options.is_confined)
+        confine(db);
     /* Otherwise a mistyped "column" would be taken for a string. */
     if (db)
         sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);

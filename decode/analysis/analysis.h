@@ -24,6 +24,8 @@ struct pixlog_analysis {
     struct observer observer;
     struct conditions chosen;
     bool has_scene;
+    struct pixlog_paths rule_files;
+    bool has_chosen_query;
     uint32_t thread[2]; /* x and y, if one is chosen */
     char path[];
 };

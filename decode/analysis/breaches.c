@@ -330,3 +330,18 @@ breaches_find(const struct pixlog_analysis *analysis, const struct breach_search
     }
     return find_anew(analysis, search, true, error);
 }
+
+bool
+breaches_read_rules(rule_list *rules, bool has_scene, struct pixlog_paths files,
+                    error_report *error)
+{
+    bool ok = rules_add_builtin(rules, has_scene, error);
+
+    for (size_t i = 0; ok && i < files.count; i++) {
+        char *text = sql_read_script(files.items[i], error);
+
+        ok = text && rules_add(rules, files.items[i], text, error);
+        free(text);
+    }
+    return ok;
+}

@@ -31,4 +31,8 @@ struct breach_search {
 bool breaches_find(const struct pixlog_analysis *analysis, const struct breach_search *search,
                    error_report *error);
 
+/* The built-in rules, and those in the files. */
+bool breaches_read_rules(rule_list *rules, bool has_scene, struct pixlog_paths files,
+                         error_report *error);
+
 #endif

@@ -1,22 +1,12 @@
-#include <stdlib.h>
-
 #include "decode/analysis/allow.h"
 #include "decode/analysis/breaches.h"
 #include "decode/trace/rule_form.h"
 #include "decode/trace/views.h"
 
-static bool
-read_rules(rule_list *rules, bool has_scene, struct pixlog_paths files, error_report *error)
+void
+pixlog_add_rules(struct pixlog_analysis *analysis, struct pixlog_paths files)
 {
-    bool ok = rules_add_builtin(rules, has_scene, error);
-
-    for (size_t i = 0; ok && i < files.count; i++) {
-        char *text = sql_read_script(files.items[i], error);
-
-        ok = text && rules_add(rules, files.items[i], text, error);
-        free(text);
-    }
-    return ok;
+    analysis->rule_files = files;
 }
 
 /* A clean result must not pass for more than it is. */
@@ -66,7 +56,7 @@ pixlog_check(struct pixlog_analysis *analysis, const struct pixlog_check_options
     /* A user's file may name its rules only as it runs. */
     bool ok =
         options_copy(&options, sizeof options, given, error) &&
-        read_rules(&rules, analysis->has_scene, options.rules, error) &&
+        breaches_read_rules(&rules, analysis->has_scene, options.rules, error) &&
         refuse_hidden_tables(analysis, &rules, error) &&
         allowances_read(analysis, options.allow,
                         options.rules.count ? NULL : "SELECT rule FROM rules", error) &&

@@ -188,7 +188,9 @@ make_conditions(const struct pixlog_analysis *analysis, const struct pixlog_filt
                                                   : "x = %u AND y = %u AND coalesce(z, 0) = %u",
                         filter->thread[0], filter->thread[1], filter->thread[2]);
     /* The line break ends any comment. */
-    made->where = sqlite3_mprintf(filter->where ? "(%s\n)" : "1", filter->where);
+    made->where = filter->query ? sqlite3_mprintf("(id = %u AND (%s\n))", filter->query,
+                                                  filter->where ? filter->where : "1")
+                                : sqlite3_mprintf(filter->where ? "(%s\n)" : "1", filter->where);
     return ((made->thread && made->where) || fail_memory(error)) &&
            (made->sites = make_list(analysis, "site_id", add_sites, filter->sites, error)) &&
            (made->segments = choose_segments(analysis, filter, error)) &&
@@ -227,6 +229,7 @@ pixlog_choose(struct pixlog_analysis *analysis, const struct pixlog_filter *give
     conditions_release(ok ? &analysis->chosen : &made);
     if (ok) {
         analysis->chosen = made;
+        analysis->has_chosen_query = filter.query;
         memcpy(analysis->thread, filter.thread, sizeof analysis->thread);
     }
     return ok;

@@ -3,7 +3,7 @@
 
 bool
 pixlog_mesh_triangles(struct pixlog_analysis *analysis, uint32_t mesh_id,
-                      void (*take)(void *user, const float corners[9]), void *user,
+                      void (*take)(void *user, const float corners[9], bool is_of_box), void *user,
                       error_report *error)
 {
     struct mesh_reader reader = {.db = analysis->db};
@@ -16,7 +16,7 @@ pixlog_mesh_triangles(struct pixlog_analysis *analysis, uint32_t mesh_id,
             float corners[9];
 
             primitive_triangle(primitive, i, corners);
-            take(user, corners);
+            take(user, corners, primitive->is_box);
         }
     }
     mesh_release(&mesh);

@@ -8,7 +8,7 @@ choose_thread(const struct pixlog_analysis *analysis, error_report *error)
     const struct conditions *chosen = &analysis->chosen;
     int64_t found, threadless = 0;
 
-    if (!is_condition(chosen->thread))
+    if (!is_condition(chosen->thread) && !analysis->has_chosen_query)
         return fail(error, BAD_OPTION, "name the thread, with --thread X,Y[,Z]");
     return analysis_forget(analysis,
                            "answer_queries answer_tree answer_candidates answer_values "
@@ -21,7 +21,8 @@ choose_thread(const struct pixlog_analysis *analysis, error_report *error)
            sql_run(analysis->db, error,
                    "CREATE TEMP TABLE answer_unlinked AS SELECT * FROM candidates "
                    "WHERE query_id IS NULL AND %s AND %s AND %s AND %s ORDER BY id",
-                   chosen->thread, chosen->sites, chosen->segments, chosen->launches) &&
+                   analysis->has_chosen_query ? "0" : chosen->thread, chosen->sites,
+                   chosen->segments, chosen->launches) &&
            sql_run(analysis->db, error,
                    "CREATE TEMP TABLE answer_values AS SELECT * FROM ray_values WHERE %s "
                    "ORDER BY id, component",
@@ -40,7 +41,7 @@ pixlog_follow_thread(struct pixlog_analysis *analysis, error_report *error)
 {
     rule_list rules = {0};
     bool ok = choose_thread(analysis, error) &&
-              rules_add_builtin(&rules, analysis->has_scene, error) &&
+              breaches_read_rules(&rules, analysis->has_scene, analysis->rule_files, error) &&
               breaches_find(analysis, &(struct breach_search){.rules = &rules}, error) &&
               schema_run(analysis->db, "analysis/thread", error);
 

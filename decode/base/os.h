@@ -41,6 +41,8 @@ void os_close(struct os_file *file);
 
 const char *os_name(const struct os_file *file);
 uint64_t os_size(const struct os_file *file); /* when it was opened */
+uint64_t
+os_version(const struct os_file *file); /* likewise; another once it is changed or replaced */
 
 /* Where a created file is now: under a temporary name, or once published at the end of any link. */
 const char *os_real_path(const struct os_file *file);

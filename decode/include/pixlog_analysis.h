@@ -36,6 +36,10 @@ struct pixlog_analysis_options {
     bool (*progress)(void *user, double fraction); /* false cancels */
     bool (*is_cancelled)(void *user);
     void *user;
+
+    /* For SQL from elsewhere than the command line: none reaches another file or a setting, or
+     * makes a value of over 16 MiB. */
+    bool is_confined;
 };
 
 PIXLOG_DECODE_API struct pixlog_analysis *
@@ -62,6 +66,8 @@ struct pixlog_filter {
      * subject's `value`, only the segments that have it count. */
     bool one_launch_size;
     const char *value;
+
+    uint32_t query; /* the ID of one ray; 0 for any */
 };
 
 /* Later questions are about these rays; at first, about all. */
@@ -96,7 +102,12 @@ PIXLOG_DECODE_API bool pixlog_check(struct pixlog_analysis *analysis,
                                     const struct pixlog_check_options *options,
                                     struct pixlog_decode_error *error);
 
-/* For a filter with a thread: answer_queries in the order traced, and answer_tree,
+/* From now on, pixlog_follow_thread() and a grid of findings apply the rules in these files too.
+ * The paths must outlive the analysis. */
+PIXLOG_DECODE_API void pixlog_add_rules(struct pixlog_analysis *analysis,
+                                        struct pixlog_paths files);
+
+/* For a filter with a thread or a query: answer_queries in the order traced, and answer_tree,
  * answer_candidates, answer_values and answer_breaches, as in schema/analysis/thread.sql; and
  * answer_unlinked. */
 PIXLOG_DECODE_API bool pixlog_follow_thread(struct pixlog_analysis *analysis,
@@ -123,7 +134,8 @@ PIXLOG_DECODE_API bool pixlog_explain_sites(struct pixlog_analysis *analysis,
 
 /* The active triangles of a row of the view `meshes`, in object space.  A box gives twelve. */
 PIXLOG_DECODE_API bool pixlog_mesh_triangles(struct pixlog_analysis *analysis, uint32_t mesh_id,
-                                             void (*take)(void *user, const float corners[9]),
+                                             void (*take)(void *user, const float corners[9],
+                                                          bool is_of_box),
                                              void *user, struct pixlog_decode_error *error);
 
 /* Any rows */

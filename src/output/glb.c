@@ -60,8 +60,9 @@ add_point(struct glb *glb, const struct line_end *point, size_t size)
 }
 
 static void
-add_triangle(void *user, const float corners[9])
+add_triangle(void *user, const float corners[9], bool is_of_box)
 {
+    (void)is_of_box;
     for (const float *at = corners; at < corners + 9; at += 3)
         add_point(user, &(struct line_end){.at = {at[0], at[1], at[2]}}, CORNER_BYTES);
 }

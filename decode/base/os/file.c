@@ -228,6 +228,12 @@ os_real_path(const struct os_file *file)
 }
 
 uint64_t
+os_version(const struct os_file *file)
+{
+    return file->status.modified + file->status.size + file->status.identity.number;
+}
+
+uint64_t
 os_size(const struct os_file *file)
 {
     return file->status.size;
