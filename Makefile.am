@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
-AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(MICROHTTPD_CFLAGS)
 AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS)
 # Compiles each file once.  The installed static libraries are made of the same objects.
 AM_LIBTOOLFLAGS = --tag=disable-static
@@ -22,6 +22,7 @@ include instr/capture/Makefile.inc
 include instr/capture/hook/Makefile.inc
 include decode/Makefile.inc
 include src/Makefile.inc
+include src/viewer/Makefile.inc
 include data/Makefile.inc
 include doc/Makefile.inc
 include tests/Makefile.inc

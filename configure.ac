@@ -36,6 +36,13 @@ PKG_CHECK_MODULES([DIRECTX], [DirectX-Headers], [have_directx=yes], [have_direct
 DIRECTX_CFLAGS=`echo " $DIRECTX_CFLAGS" | $SED 's/ -I/ -isystem /g'`
 AM_CONDITIONAL([DIRECTX], [test "$have_directx" = yes])
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6])
+AC_CHECK_LIB([z], [compress], [AC_SUBST([ZLIB_LIBS], [-lz])], [AC_MSG_ERROR([zlib was not found])])
+PKG_CHECK_MODULES([MICROHTTPD], [libmicrohttpd >= 0.9.74])
+
+AC_CHECK_PROG([NPM], [npm], [npm])
+AM_CONDITIONAL([NPM], [test -n "$NPM"])
+AS_IF([test -z "$NPM" && test ! -r "$srcdir/src/viewer/web/dist/view.js"],
+      [AC_MSG_ERROR([a checkout needs Node.js 18 and npm, to bundle the viewer's page; a tarball does not])])
 
 AC_ARG_VAR([LEGEND_FONT], [the file b16.pcf.gz of efont-unicode])
 : "${LEGEND_FONT:=/usr/share/fonts/X11/misc/b16.pcf.gz}"

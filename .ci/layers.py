@@ -22,6 +22,7 @@ MAY_NOT_INCLUDE = {
     "src/output/": ("src/commands/", "src/picture/"),
 }
 MAY_NOT_NAME_TABLES = "src/"
+NOT_SOURCE = {"node_modules", "dist", "test"}
 
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">]+)', re.MULTILINE)
 C_TOKEN = re.compile(r"""/\*.*?\*/|//[^\n]*|'(?:\\.|[^'\\])*'|((?:"(?:\\.|[^"\\])*"\s*)+)""", re.DOTALL)
@@ -76,7 +77,7 @@ def faults() -> Iterator[str]:
     if not tables:
         yield "schema/tables.sql: found no table"
     for source in sorted({path for folder in MAY_ONLY_INCLUDE for path in Path(folder).rglob("*.*")}):
-        if source.suffix not in (".c", ".h", ".def", ".sql", ".js", ".html"):
+        if source.suffix not in (".c", ".h", ".def", ".sql", ".js", ".ts", ".html") or NOT_SOURCE & set(source.parts):
             continue
         text = source.read_text()
         found = list(wrong_includes(source, text))

@@ -16,6 +16,7 @@ dist_doc_DATA = \
 	doc/rules.md \
 	doc/schema.md \
 	doc/stepping.md \
+	doc/view.md \
 	doc/why.md \
 	doc/windows.md
 

@@ -5,7 +5,7 @@ windows_host=x86_64-w64-mingw32
 windows_packages=(gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev directx-headers-dev tcl zip)
 wine_packages=(wine wine64 xvfb clang)
 # Debian has no Windows builds of these, so they are built from its source packages, once.
-windows_sources=(sqlite3 jansson libcsv libpng1.6)
+windows_sources=(sqlite3 jansson libcsv libpng1.6 libmicrohttpd)
 windows_libraries=${WINDOWS_LIBRARIES:-$source/build-libraries}
 
 debian_mirrors() {
@@ -69,6 +69,15 @@ library_libpng1.6() {
     describe libpng "$1" '-lpng -lz'
 }
 
+library_libmicrohttpd() {
+    ./configure --host="$windows_host" --prefix="$windows_libraries" --disable-shared CFLAGS=-O2 \
+        --disable-{bauth,curl,dauth,doc,examples,https,httpupgrade,postprocessor}
+    make -C src/include install
+    make -C src/microhttpd -j"$(nproc)" install
+    rm "$windows_libraries/lib/libmicrohttpd.la"
+    describe libmicrohttpd "$1" '-lmicrohttpd -lws2_32'
+}
+
 build_libraries() {
     local name version
 
@@ -88,13 +97,13 @@ build_libraries() {
 }
 
 need_windows_libraries() {
-    [[ ! -e $windows_libraries/finished ]] || return 0
+    ! grep -qsxF "${windows_sources[*]}" "$windows_libraries/finished" || return 0
     echo "Building ${windows_sources[*]} for Windows; see $windows_libraries/log" >&2
     mkdir -p "$windows_libraries"/{include,lib/pkgconfig,licences}
     rm -rf "$windows_libraries/sources"
     mkdir "$windows_libraries/sources"
     (build_libraries) >"$windows_libraries/log" 2>&1
-    touch "$windows_libraries/finished"
+    echo "${windows_sources[*]}" >"$windows_libraries/finished"
 }
 
 # build_for_windows [CONFIGURE_ARGUMENT]...: in build-windows/.

@@ -22,15 +22,15 @@ cp -r ../doc/{*.md,example,pictures} pixlog/doc
 cp -r ../schema pixlog
 rm pixlog/schema/{Makefile.inc,schema.h}
 
-cp "$windows_libraries"/licences/* pixlog/licences
+cp "$windows_libraries"/licences/* ../src/viewer/web/dist/three.js.txt pixlog/licences
 for package in libz-mingw-w64-dev mingw-w64-common gcc-mingw-w64-base directx-headers-dev; do
     cp "/usr/share/doc/$package/copyright" "pixlog/licences/$package.txt"
 done
-# Debian's notices refer to these.  libcsv is under the first, which asks for its source.
+# Debian's notices refer to these.  libcsv and libmicrohttpd are under the first, which asks for their source.
 for name in LGPL-2.1 GPL-3; do
     cp "/usr/share/common-licenses/$name" "pixlog/licences/$name.txt"
 done
-cp "$windows_libraries"/sources/libcsv_*.tar.* pixlog/licences
+cp "$windows_libraries"/sources/{libcsv,libmicrohttpd}_*.tar.* pixlog/licences
 
 zip -qr pixlog-windows.zip pixlog
 echo "Wrote $PWD/pixlog-windows.zip" >&2

@@ -1,12 +1,16 @@
 noinst_LTLIBRARIES += src/libcli.la
 src_libcli_la_SOURCES = \
+	src/answers.c src/answers.h \
 	src/arguments.c src/arguments.h \
 	src/command.c src/command.h \
+	src/findings.c src/findings.h \
 	src/launch.c src/launch.h \
 	src/names.c src/names.h \
 	src/shader_file.h \
+	src/steps.c src/steps.h \
 	src/summary.c src/summary.h \
 	src/trace.c src/trace.h \
+	src/view_notes.c src/view_notes.h \
 	src/wildcards.c src/wildcards.h \
 	src/commands/capture.c \
 	src/commands/check.c \
@@ -23,12 +27,13 @@ src_libcli_la_SOURCES = \
 	src/commands/report.c \
 	src/commands/steps.c \
 	src/commands/summary.c \
+	src/commands/view.c \
 	src/commands/views.c \
 	src/commands/why.c \
 	src/output/console.c src/output/console.h \
 	src/output/csv.c \
 	src/output/glb.c src/output/glb.h \
-	src/output/html.c \
+	src/output/html.c src/output/html.h \
 	src/output/json.c \
 	src/output/ply.c src/output/ply.h \
 	src/output/ray_line.c src/output/ray_line.h \
@@ -43,6 +48,7 @@ src_libcli_la_SOURCES = \
 	src/picture/font.h \
 	src/picture/layout.c src/picture/layout.h \
 	src/picture/legend.c src/picture/legend.h \
+	src/picture/order.c src/picture/order.h \
 	src/picture/picture.c src/picture/picture.h \
 	src/picture/scale.c src/picture/scale.h
 src_libcli_la_LIBADD = instr/libinternal.la decode/libinternal.la $(JANSSON_LIBS) $(CSV_LIBS) $(PNG_LIBS)

@@ -177,6 +177,16 @@ option_place(const struct command *command, const char *name)
     return -1;
 }
 
+bool
+arguments_add(struct arguments *arguments, const char *name, const char *value, error_report *error)
+{
+    int i = option_place(arguments->command, name);
+
+    if (i < 0)
+        return fail(error, BAD_OPTION, "%s is not an option of %s", name, arguments->command->name);
+    return array_push(&arguments->values[i], value) || fail_memory(error);
+}
+
 struct pixlog_paths
 option_list(const struct arguments *arguments, const char *name)
 {

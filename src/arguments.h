@@ -18,6 +18,10 @@ struct arguments {
 /* argv[0] is the command's name. */
 bool arguments_parse(struct arguments *arguments, const struct command *command, int argc,
                      char **argv, error_report *error);
+
+/* One option from elsewhere than a command line, for arguments that have only their `command`. */
+bool arguments_add(struct arguments *arguments, const char *name, const char *value,
+                   error_report *error);
 void arguments_release(struct arguments *arguments);
 
 /* An option that the command does not have counts as not given. */

@@ -3,12 +3,25 @@
 #include <string.h>
 
 const struct command *const commands[] = {
-    &command_capture, &command_instrument, &command_inspect,
-    &command_decode,  &command_pack,       &command_summary,
-    &command_check,   &command_rays,       &command_why,
-    &command_image,   &command_diff,       &command_report,
-    &command_steps,   &command_query,      &command_export,
-    &command_views,   &command_help,       NULL,
+    &command_capture,
+    &command_instrument,
+    &command_inspect,
+    &command_decode,
+    &command_pack,
+    &command_view,
+    &command_summary,
+    &command_check,
+    &command_rays,
+    &command_why,
+    &command_image,
+    &command_diff,
+    &command_report,
+    &command_steps,
+    &command_query,
+    &command_export,
+    &command_views,
+    &command_help,
+    NULL,
 };
 
 const struct command *

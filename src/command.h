@@ -60,8 +60,8 @@ const struct command *command_find(const char *name, error_report *error);
 
 extern const struct command command_capture, command_decode, command_pack, command_query,
     command_export, command_summary, command_check, command_rays, command_why, command_image,
-    command_diff, command_report, command_steps, command_views, command_inspect, command_instrument,
-    command_help;
+    command_diff, command_report, command_steps, command_view, command_views, command_inspect,
+    command_instrument, command_help;
 
 void help_print_overview(void);
 bool help_print_command(const struct command *command, error_report *error);

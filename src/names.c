@@ -379,3 +379,13 @@ names_release(name_list *names)
     free(names->details);
     free(names->items);
 }
+
+void
+names_give(const name_list *names, struct pixlog_decode_options *options)
+{
+    options->names = names->items;
+    options->name_count = names->count;
+    options->name_details = names->details;
+    options->name_headings =
+        (struct pixlog_paths){(const char *const *)names->headings.items, names->headings.count};
+}

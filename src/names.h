@@ -24,6 +24,7 @@ typedef struct {
 /* Release the list even after a failure. */
 bool names_parse(name_list *names, struct text text, const char *path, error_report *error);
 bool names_read(name_list *names, const char *path, error_report *error);
+void names_give(const name_list *names, struct pixlog_decode_options *options);
 void names_release(name_list *names);
 
 #endif

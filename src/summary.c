@@ -63,10 +63,7 @@ write_for_people(sqlite3 *db, const struct section *section, enum summary_style 
                     section->columns, section->key, section->key, section->shown, section->keep,
                     (long long)limit);
 
-    if (rows && style == SUMMARY_HTML) {
-        sink_format(sink, "<h2>%s</h2>\n", section->title);
-        rows_html((struct rows){.statement = rows}, sink);
-    } else if (rows) {
+    if (rows) {
         sink_string(sink, "\n");
         sink_styled(sink, STYLE_HEADING, section->title);
         sink_string(sink, "\n");
@@ -97,21 +94,6 @@ write_json(struct pixlog_analysis *trace, struct sink *sink, error_report *error
 }
 
 static bool
-write_html_losses(struct pixlog_analysis *trace, struct sink *html, error_report *error)
-{
-    struct sink text = {0};
-    bool ok = losses_print(trace, "", &text, error);
-
-    for (struct text rest = {text.bytes.items, text.bytes.count}, line;
-         rest.length && (line = text_take_line(&rest)).length;) {
-        sink_string(html, "<p class=\"loss\">");
-        html_write_text(html, line);
-        sink_string(html, "</p>\n");
-    }
-    return sink_finish(&text, ok, error);
-}
-
-static bool
 write_totals(struct pixlog_analysis *trace, const char *lead, struct sink *sink,
              error_report *error)
 {
@@ -135,10 +117,7 @@ summary_write(struct pixlog_analysis *trace, enum summary_style style, const cha
 
     if (style == SUMMARY_JSON)
         return ok && write_json(trace, sink, error);
-    ok = ok &&
-         (style == SUMMARY_HTML ? write_html_losses(trace, sink, error)
-                                : losses_print(trace, "", sink, error)) &&
-         write_totals(trace, lead, sink, error);
+    ok = ok && losses_print(trace, "", sink, error) && write_totals(trace, lead, sink, error);
     for (size_t i = 0; ok && i < COUNT_OF(sections); i++)
         ok = write_for_people(pixlog_analysis_db(trace), &sections[i], style, sink, error);
     return ok;

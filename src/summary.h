@@ -9,7 +9,6 @@ enum summary_style {
     SUMMARY_TEXT,
     SUMMARY_FULL_TEXT,
     SUMMARY_JSON,
-    SUMMARY_HTML,
 };
 
 /* For people, the line of totals starts with `lead`. */

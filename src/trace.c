@@ -2,6 +2,7 @@
 
 #include "src/output/console.h"
 #include "src/output/rows.h"
+#include "src/output/shell.h"
 
 static bool
 is_cancelled(void *unused)
@@ -36,7 +37,60 @@ trace_filter(const struct arguments *arguments, struct pixlog_filter *filter, er
             option_exists(arguments, "mix-sizes") && !option_given(arguments, "mix-sizes"),
         .where = option_text(arguments, "where"),
     };
-    return option_thread(arguments, filter->thread, &filter->thread_axes, error);
+    return option_thread(arguments, filter->thread, &filter->thread_axes, error) &&
+           option_number(arguments, "query", 1, UINT32_MAX, &filter->query, error);
+}
+
+bool
+trace_filter_pair(const struct arguments *arguments, struct pixlog_filter *a,
+                  struct pixlog_filter *b, error_report *error)
+{
+    if (!trace_filter(arguments, a, error))
+        return false;
+    *b = *a;
+    b->sites = (struct pixlog_paths){0};
+    if (option_given(arguments, "segment-b"))
+        b->segments = option_list(arguments, "segment-b");
+    if (option_given(arguments, "frame-b"))
+        b->frames = option_list(arguments, "frame-b");
+    return true;
+}
+
+static void
+write_option(struct sink *out, const char *name, struct pixlog_paths values)
+{
+    for (size_t i = 0; i < values.count; i++) {
+        sink_format(out, " --%s ", name);
+        shell_write_word(out, values.items[i]);
+    }
+}
+
+void
+trace_write_filter(struct sink *out, const struct arguments *arguments, struct pixlog_paths sites)
+{
+    write_option(out, "frame", option_list(arguments, "frame"));
+    write_option(out, "segment", option_list(arguments, "segment"));
+    write_option(out, "site", sites);
+    write_option(out, "where", option_list(arguments, "where"));
+    sink_string(out, option_given(arguments, "mix-sizes") ? " --mix-sizes" : "");
+}
+
+char *
+trace_default_path(const char *input)
+{
+    int length = (int)strlen(input);
+
+    if (os_path_kind(input) != OS_FOLDER)
+        return path_with_extension(input, ".db");
+    while (length && strchr(OS_SEPARATORS, input[length - 1]))
+        length--;
+
+    char *beside = sqlite3_mprintf("%.*s.db", length, input);
+
+    if (!beside || (strcmp(os_base_name(beside), ".db") != 0 && input[length - 1] != '.'))
+        return beside;
+    sqlite3_free(beside);
+    return sqlite3_mprintf("%s%strace.db", input, *os_base_name(input) ? "/" : "");
 }
 
 struct pixlog_check_options

@@ -31,6 +31,18 @@ struct pixlog_analysis *trace_open_filtered(const char *path, const struct pixlo
 bool trace_filter(const struct arguments *arguments, struct pixlog_filter *filter,
                   error_report *error);
 
+/* For diff.  The second has no sites, and --segment-b and --frame-b if they are given. */
+bool trace_filter_pair(const struct arguments *arguments, struct pixlog_filter *a,
+                       struct pixlog_filter *b, error_report *error);
+
+/* The filter's options again, each after a space: with these sites, and without the thread. */
+void trace_write_filter(struct sink *out, const struct arguments *arguments,
+                        struct pixlog_paths sites);
+
+/* Where a dump's trace goes: FOLDER.db for a folder, but "." and ".." say nothing, and a root has
+ * nothing beside it.  Free it with sqlite3_free(). */
+char *trace_default_path(const char *input);
+
 struct pixlog_check_options trace_rule_options(const struct arguments *arguments);
 
 /* The first operand, with the rays that the options choose. */

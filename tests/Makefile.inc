@@ -59,7 +59,10 @@ forest = tests/bench/forest$(EXEEXT)
 endif
 tests_bench_forest_LDADD = decode/libinternal.la -lembree3
 
-TESTS = tests/allocation/run tests/unit/run $(hook_tests) $(cli_tests)
+browser_tests = tests/browser.sh
+EXTRA_DIST += tests/browser.sh
+
+TESTS = $(browser_tests) tests/allocation/run tests/unit/run $(hook_tests) $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_EXTENSIONS = .sh
 SH_LOG_DRIVER = $(LOG_DRIVER)

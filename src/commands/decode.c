@@ -36,7 +36,7 @@ convert(converter *call, const struct arguments *arguments, const char *output, 
     for (size_t i = 0; ok && i < marks.count; i++)
         ok = parse_segment(marks.items[i], &segments[i], error);
 
-    const struct pixlog_decode_options options = {
+    struct pixlog_decode_options options = {
         .size = sizeof options,
         .inputs = arguments->operands,
         .side_tables = option_list(arguments, "sites"),
@@ -50,12 +50,9 @@ convert(converter *call, const struct arguments *arguments, const char *output, 
         .threads = threads,
         .warn = console.warn,
         .progress = console.progress,
-        .names = names.items,
-        .name_count = names.count,
-        .name_details = names.details,
-        .name_headings = {(const char *const *)names.headings.items, names.headings.count},
     };
 
+    names_give(&names, &options);
     console_catch_interrupts();
     ok = ok && call(&options, error);
     console_end_progress();
@@ -78,29 +75,10 @@ print_overview(const char *path, error_report *error)
     return sink_finish(&out, ok, error);
 }
 
-/* FOLDER.db for a folder; but "." and ".." say nothing, and a root has nothing beside it. */
-static char *
-default_output(const char *input)
-{
-    int length = (int)strlen(input);
-
-    if (os_path_kind(input) != OS_FOLDER)
-        return path_with_extension(input, ".db");
-    while (length && strchr(OS_SEPARATORS, input[length - 1]))
-        length--;
-
-    char *beside = sqlite3_mprintf("%.*s.db", length, input);
-
-    if (!beside || (strcmp(os_base_name(beside), ".db") != 0 && input[length - 1] != '.'))
-        return beside;
-    sqlite3_free(beside);
-    return sqlite3_mprintf("%s%strace.db", input, *os_base_name(input) ? "/" : "");
-}
-
 static enum exit_status
 run_decode(const struct arguments *arguments, error_report *error)
 {
-    char *beside = default_output(arguments->operands.items[0]);
+    char *beside = trace_default_path(arguments->operands.items[0]);
     const char *output =
         option_given(arguments, "output") ? option_text(arguments, "output") : beside;
     bool ok = (beside || fail_memory(error)) && convert(pixlog_decode, arguments, output, error) &&

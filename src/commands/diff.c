@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "src/answers.h"
 #include "src/output/rows.h"
 #include "src/picture/picture.h"
 
@@ -58,12 +59,6 @@ static const char verdict_sql[] =
     "       iif('sites_ambiguous' IN (SELECT rule FROM answer_doubts), ', or their site has no sure partner', '') "
     "FROM answer_verdict WHERE unknown "
     "UNION ALL SELECT iif(allowed, 'Allowed', 'Cannot tell') || ' (' || rule || '): ' || meaning FROM answer_doubts";
-
-/* For the picture's legend, which states one trace's. */
-static const char both_losses_sql[] =
-    "DELETE FROM answer_losses;"
-    "INSERT INTO answer_losses (name, kind, value, meaning, remedy) "
-    "SELECT name, kind, value, trace || ': ' || meaning, remedy FROM answer_both_losses";
 /* clang-format on */
 
 enum { HEADING, WHAT, BEFORE, AFTER, TAIL, SITE };
@@ -167,35 +162,6 @@ print_text(struct pixlog_analysis *a, struct pixlog_analysis *b,
     return sql_finish(rows, error);
 }
 
-static bool
-print_json(struct pixlog_analysis *a, struct pixlog_analysis *b, struct sink *out,
-           error_report *error)
-{
-    if (!pixlog_losses(a, error) || !answer_json(a, "{\"losses_a\": ", STATED_LOSSES, out, error) ||
-        !pixlog_losses(b, error) || !answer_json(b, ",\"losses_b\": ", STATED_LOSSES, out, error))
-        return false;
-
-    sqlite3_stmt *verdict =
-        sql_prepare(pixlog_analysis_db(a), error, "SELECT * FROM answer_verdict");
-
-    for (int i = 0, count = sql_next(verdict) ? sqlite3_column_count(verdict) : 0; i < count; i++)
-        sink_format(out, i ? ", \"%s\": %s" : ",\"%s\": \"%s\"", sqlite3_column_name(verdict, i),
-                    sql_text(verdict, i));
-
-    bool ok =
-        sql_finish(verdict, error) &&
-        answer_json(a, ",\n\"doubts\": ", "SELECT * FROM answer_doubts", out, error) &&
-        answer_json(a, ",\"sites\": ", "SELECT * FROM answer_changes", out, error) &&
-        answer_json(a, ",\"inputs\": ", "SELECT * FROM answer_inputs", out, error) &&
-        answer_json(a, ",\"results\": ", "SELECT * FROM answer_results", out, error) &&
-        answer_json(a, ",\"lone_segments\": ", "SELECT * FROM answer_lone_segments", out, error) &&
-        answer_json(a, ",\"instances\": ", "SELECT * FROM answer_instance_changes", out, error) &&
-        answer_json(a, ",\"rates\": ", "SELECT * FROM answer_rates", out, error);
-
-    sink_string(out, ok ? "}\n" : "");
-    return ok;
-}
-
 enum { FRAME_TEXT_SIZE = 12 };
 
 /* Whether the list has exactly two frames, as text. */
@@ -224,18 +190,15 @@ open_both(const struct arguments *arguments, struct pixlog_analysis **a, struct 
     const char *const frame_texts[] = {frames[0], frames[1]};
     struct pixlog_filter in_a, in_b;
 
-    if (!trace_filter(arguments, &in_a, error))
+    if (!trace_filter_pair(arguments, &in_a, &in_b, error))
         return false;
-    in_b = in_a;
-    in_b.sites = (struct pixlog_paths){0};
-    if (option_given(arguments, "segment-b"))
-        in_b.segments = option_list(arguments, "segment-b");
-    if (option_given(arguments, "frame-b")) {
-        in_b.frames = option_list(arguments, "frame-b");
-    } else if (paths.count == 1 && split_frames(in_a.frames, frames)) {
+
+    bool needs_b = paths.count == 1 && !option_given(arguments, "frame-b");
+
+    if (needs_b && split_frames(in_a.frames, frames)) {
         in_a.frames = (struct pixlog_paths){&frame_texts[0], 1};
         in_b.frames = (struct pixlog_paths){&frame_texts[1], 1};
-    } else if (paths.count == 1 && !option_given(arguments, "segment-b") &&
+    } else if (needs_b && !option_given(arguments, "segment-b") &&
                !option_given(arguments, "map")) {
         return fail(error, BAD_OPTION,
                     "diff needs a second trace, or two frames of this one, as in --frame 3,4");
@@ -287,13 +250,13 @@ run(const struct arguments *arguments, error_report *error)
     options.grid = path ? &grid : NULL;
     ok = ok && pixlog_diff(a, b, &options, error) &&
          (!path ||
-          (sql_script(pixlog_analysis_db(a), both_losses_sql, error) &&
+          (diff_state_both_losses(a, error) &&
            picture_write(
                &(struct picture){.subject = pixlog_diff_subject(), .grid = &grid, .trace = a}, &png,
                error))) &&
          sql_integer(pixlog_analysis_db(a), &same, error,
                      "SELECT verdict = 'same' FROM answer_verdict") &&
-         (option_given(arguments, "json") ? print_json(a, b, &out, error)
+         (option_given(arguments, "json") ? diff_json(a, b, &out, error)
                                           : print_text(a, b, &options, &out, error));
     pixlog_grid_release(&grid);
     pixlog_analysis_close(a);

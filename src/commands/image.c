@@ -1,37 +1,5 @@
+#include "src/picture/order.h"
 #include "src/picture/picture.h"
-
-static bool
-read_combine(const struct arguments *arguments, struct pixlog_subject *subject, error_report *error)
-{
-    const char *text = option_text(arguments, "combine");
-
-    if (!text)
-        return true;
-    for (enum pixlog_combine how = 0; how <= PIXLOG_MAX; how++) {
-        if (!text_is(text_of(text), combine_names[how]))
-            continue;
-        subject->combine = how;
-        return subject->scale == PIXLOG_SCALE_AMOUNT || (how <= PIXLOG_LAST && subject->columns) ||
-               fail(error, BAD_OPTION, "%s cannot be combined as %s", subject->name, text);
-    }
-    return fail(error, BAD_OPTION, "--combine takes first, last, sum, mean, min or max, not \"%s\"",
-                text);
-}
-
-/* A mistyped name would be taken for a column. */
-static bool
-check_expression(struct pixlog_analysis *trace, const struct pixlog_subject *subject,
-                 error_report *error)
-{
-    error_report cause;
-
-    return subject->meaning || subject->value ||
-           sql_run(pixlog_analysis_db(trace), &cause, "SELECT (%s\n) FROM queries WHERE 0",
-                   subject->columns) ||
-           fail(error, BAD_OPTION,
-                "WHAT is a picture that `pixlog help image` lists, or one SQL expression: %.1500s",
-                cause.message);
-}
 
 static bool
 list_subjects(term_printer *print, error_report *error)
@@ -47,31 +15,24 @@ static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
     const struct pixlog_paths input = {arguments->operands.items, 1};
-    struct pixlog_subject subject = pixlog_subject_find(arguments->operands.items[1]);
     struct pixlog_analysis *trace = NULL;
+    struct picture_order order;
     struct pixlog_grid grid = {0};
     struct sink png = {0};
-    double range[2] = {0, 1};
     uint32_t zoom = 0;
-    struct pixlog_filter filter;
-    bool ok = trace_filter(arguments, &filter, error);
-
-    filter.value = subject.value;
-    ok = ok && read_combine(arguments, &subject, error) &&
-         option_number(arguments, "scale", 1, 256, &zoom, error) &&
-         option_reals(arguments, "range", range, 2, error) &&
-         (range[0] < range[1] || fail(error, BAD_OPTION, "--range must rise, as in 0,10")) &&
-         (trace = trace_open_filtered(input.items[0], &filter, false, error)) &&
-         check_expression(trace, &subject, error) &&
-         picture_create_file(&png, option_text(arguments, "output"), arguments, input, error) &&
-         losses_warn(trace, error) && pixlog_grid_gather(trace, &subject, 1, &grid, error);
-
+    bool ok =
+        picture_read_order(&order, arguments->operands.items[1], arguments, error) &&
+        option_number(arguments, "scale", 1, 256, &zoom, error) &&
+        (trace = trace_open_filtered(input.items[0], &order.filter, false, error)) &&
+        picture_check_subject(trace, &order.subject, error) &&
+        picture_create_file(&png, option_text(arguments, "output"), arguments, input, error) &&
+        losses_warn(trace, error) && pixlog_grid_gather(trace, &order.subject, 1, &grid, error);
     const struct picture picture = {
-        .subject = &subject,
+        .subject = &order.subject,
         .grid = &grid,
         .trace = trace,
         .zoom = zoom,
-        .range = option_given(arguments, "range") ? range : NULL,
+        .range = order.has_range ? order.range : NULL,
         .bare = option_given(arguments, "no-legend"),
     };
 

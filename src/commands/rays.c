@@ -1,5 +1,5 @@
+#include "src/answers.h"
 #include "src/output/rows.h"
-#include "src/trace.h"
 
 /* clang-format off */
 #define OBJECT                                                                                     \
@@ -8,8 +8,6 @@
     "', geometry ' || geometry || coalesce(' (' || geometry_name || ')', '') || "                  \
     "', primitive ' || primitive || "                                                              \
     "CASE front_face WHEN 1 THEN ', front face' WHEN 0 THEN ', back face' ELSE '' END"
-
-#define IS_PASSED "verdict IN ('mask', 'back_face', 'front_face', 'opacity', 'skipped_kind', 'unexplained')"
 
 static const char queries_sql[] =
     "SELECT q.id, tree.segment_id, level, iif((SELECT max(id) FROM segments) > 1, "
@@ -276,36 +274,15 @@ print_text(struct pixlog_analysis *trace, bool has_scene, struct sink *out, erro
     return sql_finish(story.queries, error) && ok && print_unlinked(db, out, error);
 }
 
-static bool
-print_json(struct pixlog_analysis *trace, bool has_scene, struct sink *out, error_report *error)
-{
-    bool ok =
-        pixlog_losses(trace, error) &&
-        answer_json(trace, "{\"losses\": ", STATED_LOSSES, out, error) &&
-        answer_json(trace, ",\"queries\": ", "SELECT * FROM answer_queries", out, error) &&
-        answer_json(trace, ",\"candidates\": ", "SELECT * FROM answer_candidates", out, error) &&
-        answer_json(trace, ",\"unlinked_candidates\": ", "SELECT * FROM answer_unlinked", out,
-                    error) &&
-        answer_json(trace, ",\"values\": ", "SELECT * FROM answer_values", out, error) &&
-        answer_json(trace, ",\"findings\": ", "SELECT * FROM answer_breaches", out, error) &&
-        (!has_scene || answer_json(trace, ",\"passed\": ",
-                                   "SELECT * FROM answer_crossings WHERE " IS_PASSED, out, error));
-
-    sink_string(out, ok ? "}\n" : "");
-    return ok;
-}
-
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
     struct pixlog_analysis *trace = trace_open_chosen(arguments, false, error);
     struct sink out = sink_of_stdout();
-    const struct pixlog_explain_options briefly = {sizeof briefly, .only_its_way = true};
     bool has_scene = false;
     bool ok =
-        trace && pixlog_follow_thread(trace, error) && trace_has_scene(trace, &has_scene, error) &&
-        (!has_scene || pixlog_explain(trace, &briefly, error)) &&
-        (option_given(arguments, "json") ? print_json : print_text)(trace, has_scene, &out, error);
+        trace && thread_follow(trace, &has_scene, error) &&
+        (option_given(arguments, "json") ? thread_json : print_text)(trace, has_scene, &out, error);
 
     pixlog_analysis_close(trace);
     return exit_status_of(sink_finish(&out, ok, error));

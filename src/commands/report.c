@@ -1,143 +1,26 @@
+/* A report is the page of src/viewer/web/report.ts, with all that it shows as JSON inside. */
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "decode/base/bytes.h"
+#include "src/answers.h"
+#include "src/findings.h"
 #include "src/output/console.h"
+#include "src/output/html.h"
 #include "src/output/rows.h"
-#include "src/output/shell.h"
-#include "src/picture/picture.h"
 #include "src/summary.h"
+#include "src/viewer/assets.h"
+#include "src/viewer/picture_data.h"
 
-enum { PICTURE_WIDTH = 600, PICTURED_SITES = 24 };
+/* No further site gets pictures once there are so many, or the file is so large. */
+enum { PICTURED_SITES = 24, PICTURED_BYTES = 4 << 20 };
 
-static const char head[] =
-    "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width\">\n<link rel=\"icon\" href=\"data:,\">\n"
-    "<style>\n"
-    "body { font: 15px/1.45 system-ui, sans-serif; color: #202020; background: #fff;\n"
-    "       max-width: 80em; margin: auto; padding: 1em 1.5em 5em }\n"
-    "table { border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
-    "th, td { text-align: left; vertical-align: top; padding: .2em 1.2em .2em 0;\n"
-    "         border-bottom: 1px solid #ddd }\n"
-    "img { max-width: min(100%, 38em); margin: 0 1em 1em 0; vertical-align: top;\n"
-    "      outline: 1px solid #ddd; image-rendering: pixelated; cursor: crosshair }\n"
-    "footer { position: fixed; inset: auto 0 0; padding: .6em 1.5em; background: #202020; color: "
-    "#fff }\n"
-    ".loss { padding: .6em 1em; border-left: .3em solid #c02818; background: #fdecea }\n"
-    "code { user-select: all; margin-left: 1em; color: #ffe066 }\n"
-    "</style>\n";
-
-/* The inverse of layout_place(). */
-static const char tail[] =
-    "<footer><span id=\"thread\">Point at a picture to see its thread; click to keep it.</span>"
-    "<code id=\"command\"></code></footer>\n<script>\n"
-    "let kept = false;\n"
-    "function threadAt(image, event) {\n"
-    "  const l = JSON.parse(image.parentNode.dataset.layout);\n"
-    "  const box = image.getBoundingClientRect(), size = box.width / image.naturalWidth * l.zoom;\n"
-    "  const column = Math.floor((event.clientX - box.left) / size);\n"
-    "  const row = Math.floor((event.clientY - box.top) / size);\n"
-    "  const across = Math.floor(column / (l.width + 1)), down = Math.floor(row / (l.height + "
-    "1));\n"
-    "  const x = column % (l.width + 1), y = row % (l.height + 1);\n"
-    "  const places = [l.wraps ? y * l.width + x : x, l.wraps ? 0 : y, down * l.columns + "
-    "across];\n"
-    "  if (x == l.width || y == l.height || across >= l.columns ||\n"
-    "      places.some((place, i) => place < 0 || place >= l.axes[i].count)) return null;\n"
-    "  const at = places.map((place, i) => l.axes[i].values[place] ?? l.axes[i].first + place);\n"
-    "  return at.slice(0, l.axes[2].count > 1 || at[2] ? 3 : 2).join();\n"
-    "}\n"
-    "function show(event) {\n"
-    "  const at = threadAt(event.target, event);\n"
-    "  if (!at || kept && event.type != 'click') return;\n"
-    "  kept = event.type == 'click' && !kept;\n"
-    "  document.getElementById('thread').textContent = `Thread ${at}${kept ? ' (kept)' : ''}`;\n"
-    "  document.getElementById('command').textContent =\n"
-    "    document.body.dataset.command.replace('/', at);\n"
-    "}\n"
-    "for (const image of document.images) image.onmousemove = image.onclick = show;\n"
-    "</script>\n</html>\n";
-
-static void
-write_base64(struct sink *html, const uint8_t *bytes, size_t size)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-    for (size_t at = 0; at < size; at += 3) {
-        uint32_t group = 0;
-        char text[4] = "====";
-
-        for (size_t i = 0; i < 3; i++)
-            group = group << 8 | (at + i < size ? bytes[at + i] : 0);
-        for (size_t i = 0; i <= min_size(3, size - at); i++)
-            text[i] = digits[group >> (18 - 6 * i) & 63];
-        sink_write(html, text, sizeof text);
-    }
-}
-
-static bool
-write_picture(const struct picture *picture, const struct layout *layout, struct sink *html,
-              error_report *error)
-{
-    struct sink png = {0};
-    bool ok = picture_encode(picture, layout, &png, error);
-
-    sink_format(html, "<img alt=\"%s\" src=\"data:image/png;base64,", picture->subject->name);
-    write_base64(html, (const uint8_t *)png.bytes.items, png.bytes.count);
-    sink_string(html, "\">\n");
-    return sink_finish(&png, ok, error);
-}
-
-static void
-write_layout(const struct layout *layout, size_t zoom, struct sink *html)
-{
-    sink_format(html,
-                "<div data-layout='{\"zoom\":%zu,\"width\":%zu,\"height\":%zu,\"columns\":%zu,"
-                "\"wraps\":%d,\"axes\":[",
-                zoom, layout->tile_width, layout->tile_height, layout->tile_columns, layout->wraps);
-    for (const struct axis *axis = layout->axes; axis < layout->axes + 3; axis++) {
-        sink_format(html, "{\"first\":%u,\"count\":%zu,\"values\":[", axis->first, axis->count);
-        for (size_t i = 0; axis->values && i < axis->count; i++)
-            sink_format(html, i ? ",%u" : "%u", axis->values[i]);
-        sink_string(html, axis == layout->axes + 2 ? "]}]}'>\n" : "]},");
-    }
-}
-
-static bool
-write_pictures(struct pixlog_analysis *trace, bool has_findings, struct sink *html,
-               error_report *error)
-{
-    const struct pixlog_subject subjects[] = {
-        pixlog_subject_find("outcome"), pixlog_subject_find("instance"),
-        pixlog_subject_find("distance"), pixlog_subject_find("candidates"),
-        pixlog_subject_find("findings")};
-    struct pixlog_grid values = {0}, findings = {0};
-    struct layout layout = {0};
-    error_report cause = {.message = "the rays' threads are unknown"};
-    bool ok = pixlog_grid_gather(trace, subjects, PIXLOG_CHANNELS, &values, error) &&
-              (!has_findings ||
-               pixlog_grid_gather(trace, &subjects[PIXLOG_CHANNELS], 1, &findings, error));
-
-    if (ok && values.cell_count && layout_plan(&layout, &values, &cause)) {
-        struct picture picture = {.trace = trace, .zoom = picture_zoom(&layout, PICTURE_WIDTH)};
-
-        /* Findings of unlinked candidates can lie outside the rays' layout. */
-        has_findings = has_findings && findings.cell_count == values.cell_count;
-        write_layout(&layout, picture.zoom, html);
-        for (size_t i = 0; ok && i < (size_t)PIXLOG_CHANNELS + has_findings; i++) {
-            picture.subject = &subjects[i];
-            picture.grid = i < PIXLOG_CHANNELS ? &values : &findings;
-            picture.channel = i % PIXLOG_CHANNELS;
-            ok = write_picture(&picture, &layout, html, error);
-        }
-        sink_string(html, "</div>\n");
-    } else if (ok) {
-        sink_format(html, "<p>No pictures: %s.</p>\n", cause.message);
-    }
-    layout_release(&layout);
-    pixlog_grid_release(&values);
-    pixlog_grid_release(&findings);
-    return ok;
-}
+struct report {
+    struct pixlog_analysis *trace;
+    const struct arguments *arguments;
+    const char *name; /* without its folder, since the report is for sharing */
+    struct sink json;
+};
 
 struct pictured_site {
     char id[16];
@@ -145,35 +28,91 @@ struct pictured_site {
 };
 
 static bool
-write_site(struct pixlog_analysis *trace, struct pixlog_filter filter,
-           const struct pictured_site *site, struct sink *html, error_report *error)
+write_deflated(struct sink *json, const struct sink *plain, error_report *error)
 {
-    sqlite3_stmt *name = sql_prepare(
-        pixlog_analysis_db(trace), error,
-        "SELECT coalesce(': ' || site_name, '') FROM answer_sites WHERE site = %s", site->id);
+    uLongf size = compressBound((uLong)plain->bytes.count);
+    uint8_t *bytes = malloc(size);
+    bool ok = bytes && compress(bytes, &size, (const uint8_t *)plain->bytes.items,
+                                (uLong)plain->bytes.count) == Z_OK;
 
-    sink_format(html, "<h2>Site %s", site->id);
-    html_write_text(html, text_of(sql_next(name) ? sql_text(name, 0) : ""));
-    sink_string(html, "</h2>\n");
-    filter.sites = (struct pixlog_paths){(const char *[]){site->id}, 1};
-    return sql_finish(name, error) && pixlog_choose(trace, &filter, error) &&
-           pixlog_losses(trace, error) && write_pictures(trace, site->has_findings, html, error);
+    if (ok)
+        html_write_base64(json, bytes, size);
+    free(bytes);
+    return ok || fail_memory(error);
+}
+
+/* If the threads cannot be drawn, `hindrance` says why. */
+static bool
+write_pictures(struct report *report, const struct pixlog_subject *subjects, size_t count,
+               size_t *written, error_report *hindrance, error_report *error)
+{
+    struct pixlog_grid grid = {0};
+    struct picture picture = {.grid = &grid, .trace = report->trace};
+    struct layout layout = {0};
+    struct sink colours = {0}, *json = &report->json;
+    bool ok = pixlog_grid_gather(report->trace, subjects, count, &grid, error);
+
+    if (ok && !grid.cell_count)
+        (void)fail(hindrance, BAD_OPTION, "the rays' threads are unknown");
+    if (!ok || !grid.cell_count || !layout_plan(&layout, &grid, hindrance))
+        count = 0;
+    for (; ok && picture.channel < count; picture.channel++) {
+        picture.subject = &subjects[picture.channel];
+        colours.bytes.count = 0;
+        sink_string(json, (*written)++ ? ",\n{\"picture\":" : "{\"picture\":");
+        ok = picture_data_write(&picture, &layout, false, json, &colours, error);
+        sink_string(json, ",\"colours\":\"");
+        ok = ok && write_deflated(json, &colours, error);
+        sink_string(json, "\"}");
+    }
+    layout_release(&layout);
+    pixlog_grid_release(&grid);
+    return sink_finish(&colours, ok, error);
 }
 
 static bool
-write_sites(struct pixlog_analysis *trace, const struct arguments *arguments, struct sink *html,
-            error_report *error)
+write_site(struct report *report, const struct pictured_site *site, error_report *error)
 {
-    sqlite3_stmt *rows = sql_prepare(pixlog_analysis_db(trace), error,
-                                     "SELECT * FROM (SELECT site, site IN (SELECT site_id FROM "
-                                     "answer_findings) IS TRUE AS faulty, "
-                                     "count(*) OVER () FROM answer_sites WHERE rays ORDER BY "
-                                     "faulty DESC, rays DESC, site LIMIT %d) "
-                                     "ORDER BY site",
-                                     PICTURED_SITES);
-    struct pictured_site sites[PICTURED_SITES];
+    const struct pixlog_subject findings = pixlog_subject_find("findings");
+    const struct pixlog_subject others[PIXLOG_CHANNELS] = {
+        pixlog_subject_find("instance"), pixlog_subject_find("outcome"),
+        pixlog_subject_find("distance"), pixlog_subject_find("candidates")};
+    const struct pixlog_paths sites = {(const char *[]){site->id}, 1};
+    struct sink command = {0}, *json = &report->json;
+    error_report hindrance = {0};
     struct pixlog_filter filter;
-    int count = 0, total = 0;
+    size_t written = 0;
+    bool ok = trace_filter(report->arguments, &filter, error);
+
+    filter.sites = sites;
+    thread_write_command(&command, report->name, report->arguments, sites);
+    sink_format(json, "{\"site\":%s,\"command\":", site->id);
+    json_write_text(json, (struct text){command.bytes.items, command.bytes.count});
+    sink_string(json, ",\"pictures\":[");
+    ok = ok && pixlog_choose(report->trace, &filter, error) &&
+         pixlog_losses(report->trace, error) &&
+         (!site->has_findings ||
+          write_pictures(report, &findings, 1, &written, &hindrance, error)) &&
+         write_pictures(report, others, COUNT_OF(others), &written, &hindrance, error);
+    sink_string(json, "],\"hindrance\":");
+    json_write_text(json, text_of(written ? NULL : hindrance.message));
+    sink_string(json, "}");
+    return sink_finish(&command, ok, error);
+}
+
+/* Those with errors come first, then those with warnings, and then those with most rays. */
+static bool
+write_sites(struct report *report, error_report *error)
+{
+    sqlite3_stmt *rows =
+        sql_prepare(pixlog_analysis_db(report->trace), error,
+                    "SELECT site, worst IS NOT NULL, count(*) OVER () FROM answer_sites LEFT JOIN "
+                    "(SELECT site_id AS site, min(severity) AS worst FROM answer_findings GROUP BY "
+                    "1) USING (site) "
+                    "WHERE rays ORDER BY worst NULLS LAST, rays DESC, site LIMIT %d",
+                    PICTURED_SITES);
+    struct pictured_site sites[PICTURED_SITES];
+    int count = 0, total = 0, pictured = 0;
 
     for (; sql_next(rows); count++) {
         snprintf(sites[count].id, sizeof sites[count].id, "%d", sqlite3_column_int(rows, 0));
@@ -181,75 +120,80 @@ write_sites(struct pixlog_analysis *trace, const struct arguments *arguments, st
         total = sqlite3_column_int(rows, 2);
     }
 
-    bool ok = sql_finish(rows, error) && trace_filter(arguments, &filter, error);
+    size_t limit = report->json.bytes.count + PICTURED_BYTES;
+    bool ok = sql_finish(rows, error);
 
-    for (int i = 0; ok && i < count; i++)
-        ok = write_site(trace, filter, &sites[i], html, error);
-    if (total > count)
-        sink_format(html, "<p>%d more sites have no pictures here; --site chooses them.</p>\n",
-                    total - count);
+    sink_string(&report->json, ",\"sites\":[");
+    for (; ok && pictured < count && report->json.bytes.count < limit; pictured++) {
+        sink_string(&report->json, pictured ? ",\n" : "");
+        ok = write_site(report, &sites[pictured], error);
+    }
+    sink_format(&report->json, "],\"unpictured_sites\":%d", total - pictured);
+    return ok;
+}
+
+/* Gives `text` the same as far as that can be done without pictures. */
+static bool
+gather(struct report *report, struct sink *text, error_report *error)
+{
+    const struct pixlog_check_options rules = trace_rule_options(report->arguments);
+    struct pixlog_analysis *trace = report->trace;
+    struct sink filter = {0}, *json = &report->json;
+
+    pixlog_add_rules(trace, rules.rules);
+    sink_string(&filter, "");
+    trace_write_filter(&filter, report->arguments, option_list(report->arguments, "site"));
+    if (option_given(report->arguments, "thread"))
+        sink_format(&filter, " --thread %s", option_text(report->arguments, "thread"));
+    sink_string(json, "{\"name\":");
+    json_write_printable(json, text_of(report->name));
+    sink_string(json, ",\"filter\":");
+    json_write_text(json, (struct text){filter.bytes.items, filter.bytes.count});
+    sink_string(json, ",\"summary\":");
+
+    bool ok =
+        sink_finish(&filter, true, error) && summary_write(trace, SUMMARY_JSON, "", json, error) &&
+        pixlog_check(trace, &rules, error) && findings_print(trace, report->name, text, error);
+
+    sink_string(text, "\n");
+    ok = ok && summary_write(trace, SUMMARY_TEXT, "", text, error);
+
+    sink_string(json, ",\"findings\":");
+    ok = ok && findings_json(trace, json, error) && write_sites(report, error);
+    sink_string(json, "}");
     return ok;
 }
 
 static bool
-write_findings(struct pixlog_analysis *trace, const struct arguments *arguments, struct sink *html,
-               error_report *error)
+write_report(struct report *report, struct sink *html, error_report *error)
 {
-    sqlite3 *db = pixlog_analysis_db(trace);
-    const struct pixlog_check_options options = trace_rule_options(arguments);
-    int64_t count;
+    struct sink text = {0};
+    bool ok = gather(report, &text, error);
 
-    if (!pixlog_check(trace, &options, error) ||
-        !sql_integer(db, &count, error, "SELECT count(*) FROM answer_findings"))
-        return false;
-    sink_string(html, count ? "<h2>Findings</h2>\n" : "<h2>Findings</h2>\n<p>None.</p>\n");
-
-    sqlite3_stmt *rows = sql_prepare(
-        db, error,
-        "SELECT iif(allowed, 'allowed', severity) AS severity, rule || coalesce(' (' || detail || "
-        "')', '') AS rule, site_id AS site, "
-        "site_name AS location, coalesce(segment_label, segment_id) || "
-        "iif(segments > 1, ' and ' || (segments - 1) || ' more', '') AS segment, count, "
-        "x || ',' || y || iif(z, ',' || z, '') AS \"example thread\", "
-        "advice || iif(may_be_stale, %Q, '') AS advice FROM answer_findings",
-        " " STALE_WARNING);
-
-    if (rows && count)
-        rows_html((struct rows){.statement = rows}, html);
-    return sql_finish(rows, error);
-}
-
-/* It names the trace without its folder, since the report is for sharing.  No name has a slash, so
- * one can stand for the thread. */
-static bool
-write_head(struct pixlog_analysis *trace, struct sink *html, error_report *error)
-{
-    struct text name = text_of(os_base_name(pixlog_analysis_path(trace)));
-    struct sink command = {0};
-
-    shell_write_command(&command, "rays", name.start, "--thread /");
-    sink_string(html, head);
-    sink_string(html, "<title>pixlog: ");
-    html_write_text(html, name);
-    sink_string(html, "</title>\n<body data-command=\"");
-    html_write_text(html, (struct text){command.bytes.items, command.bytes.count});
-    sink_string(html, "\">\n<h1>");
-    html_write_text(html, name);
-    sink_string(html, "</h1>\n");
-    if (pixlog_chosen(trace)) {
-        sink_string(html, "<p>Filter: ");
-        for (struct text rest = text_of(pixlog_chosen(trace)); rest.length; sink_string(html, "\n"))
-            html_write_text(html, text_take_line(&rest));
-        sink_string(html, "</p>\n");
-    }
-    return sink_finish(&command, true, error);
+    sink_string(html, "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
+                      "<meta name=\"viewport\" content=\"width=device-width\">\n"
+                      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                      "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
+                      "<link rel=\"icon\" href=\"data:,\">\n<title>pixlog: ");
+    html_write_text(html, text_of(report->name));
+    sink_string(html, "</title>\n<style>");
+    sink_string(html, asset_text("report.css"));
+    sink_string(html, "</style>\n<body><noscript><pre class=\"page\">");
+    html_write_lines(html, (struct text){text.bytes.items, text.bytes.count});
+    sink_string(html, "\nThe pictures need JavaScript.</pre></noscript>\n"
+                      "<script type=\"application/json\" id=\"report\">");
+    html_write_json(html, (struct text){report->json.bytes.items, report->json.bytes.count});
+    sink_string(html, "</script>\n<script>");
+    sink_string(html, asset_text("report.js"));
+    sink_string(html, "</script>\n</html>\n");
+    return sink_finish(&report->json, sink_finish(&text, ok, error), error);
 }
 
 static enum exit_status
 run(const struct arguments *arguments, error_report *error)
 {
-    const char *path = option_text(arguments, "output");
-    struct pixlog_analysis *trace = NULL;
+    const char *input = arguments->operands.items[0], *path = option_text(arguments, "output");
+    struct report report = {.arguments = arguments, .name = os_base_name(input)};
     struct sink html = {0};
     struct pixlog_filter filter;
     bool ok = trace_filter(arguments, &filter, error);
@@ -257,24 +201,21 @@ run(const struct arguments *arguments, error_report *error)
     console_catch_interrupts();
     filter.one_launch_size = false; /* only the pictures keep to one */
     ok = ok && (path || fail(error, BAD_OPTION, "name the report to write, with -o FILE.html")) &&
-         (trace = trace_open_filtered(arguments->operands.items[0], &filter, false, error)) &&
+         (report.trace = trace_open_filtered(input, &filter, false, error)) &&
          sink_create_or_stdout(&html, path, option_given(arguments, "force"), OUTPUT_TEXT,
                                arguments->operands, error) &&
-         write_head(trace, &html, error) && losses_warn(trace, error) &&
-         summary_write(trace, SUMMARY_HTML, "", &html, error) &&
-         write_findings(trace, arguments, &html, error) &&
-         write_sites(trace, arguments, &html, error);
-    sink_string(&html, tail);
-    pixlog_analysis_close(trace);
+         losses_warn(report.trace, error) && write_report(&report, &html, error);
+    pixlog_analysis_close(report.trace);
     return exit_status_of(sink_finish(&html, ok, error));
 }
 
 const struct command command_report = {
     .name = "report",
     .operands = "TRACE.db -o FILE.html",
-    .summary = "write summary, findings and pictures to one HTML file",
-    .description = "The file needs no other, and no network. It draws the 24 sites that have "
-                   "findings\nor most rays.\n",
+    .summary = "write findings, pictures and the summary to one HTML file",
+    .description =
+        "The file needs no other, no network and no pixlog. It draws the sites that have findings\n"
+        "or most rays: up to 24, and until their pictures pass 4 MiB. It holds no meshes.\n",
     .examples = "pixlog report dump.db -o bug.html\n",
     .min_operands = 1,
     .max_operands = 1,

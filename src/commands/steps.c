@@ -1,7 +1,8 @@
+#include "src/steps.h"
 #include "src/output/console.h"
 #include "src/output/rows.h"
-#include "src/trace.h"
 
+/* Of STEPS_TOLD. */
 enum column {
     INVOCATION,
     PLACE,
@@ -15,23 +16,10 @@ enum column {
     INSTRUCTION,
     REGISTER,
     TEXT,
-    FIRST_NAN,
-    FIRST_CERTAIN_NAN,
+    REMARK,
     INLINED_AT,
     QUERY,
 };
-
-/* A change is judged among all steps, before any are filtered out. */
-static const char select_steps[] =
-    "SELECT * FROM (SELECT invocation, file || ':' || line || coalesce(' in ' || function, ''), "
-    "  depth, source, variable, value, is_nan, type, "
-    "  variable IS NOT NULL AND "
-    "    bits IS NOT lag(bits, 1, 'none') OVER (PARTITION BY invocation, register ORDER BY id), "
-    "  instruction, register, text, "
-    "  id = min(iif(is_nan, id, NULL)) OVER (PARTITION BY invocation), "
-    "  id = min(iif(is_nan AND certain, id, NULL)) OVER (PARTITION BY invocation), inlined_at, "
-    "query_id, id "
-    "FROM steps WHERE %s) WHERE %s ORDER BY id";
 
 struct printer {
     struct sink out;
@@ -77,23 +65,12 @@ print_place(struct printer *printer, sqlite3_stmt *row)
     printer->place = place;
 }
 
-/* NULL for a step that needs none. */
-static const char *
-nan_remark(sqlite3_stmt *row)
-{
-    bool first = sqlite3_column_int(row, FIRST_NAN);
-
-    if (sqlite3_column_int(row, FIRST_CERTAIN_NAN))
-        return first ? "  <- the first NaN" : "  <- the first NaN that is certain";
-    return first ? "  <- perhaps of a branch not taken" : NULL;
-}
-
 static void
 print_step(struct printer *printer, sqlite3_stmt *row)
 {
     struct sink *out = &printer->out;
     const char *variable = sql_text(row, VARIABLE), *reg = sql_text(row, REGISTER),
-               *text = sql_text(row, TEXT), *remark = nan_remark(row);
+               *text = sql_text(row, TEXT), *remark = sql_text(row, REMARK);
 
     if (sqlite3_column_int64(row, INVOCATION) != printer->invocation) {
         sink_format(out, printer->invocation < 0 ? "Invocation %s\n" : "\nInvocation %s\n",
@@ -119,6 +96,7 @@ print_step(struct printer *printer, sqlite3_stmt *row)
         sink_format(out, variable ? "%s = " : "r%s = ", variable ? variable : reg);
         print_value(out, row);
     }
+    sink_string(out, remark ? "  <- " : "");
     if (remark)
         sink_styled(out, STYLE_ERROR, remark);
     if (text && (printer->instructions || !variable))
@@ -142,7 +120,8 @@ print_steps(sqlite3 *db, const struct arguments *arguments, const char *invocati
         return fail_memory(error);
     if (sql_integer(db, &has_lines, error, "SELECT 1 FROM steps WHERE line IS NOT NULL"))
         rows = sql_prepare(db, error,
-                           json ? "SELECT * FROM steps WHERE %s AND %s ORDER BY id" : select_steps,
+                           json ? "SELECT * FROM steps WHERE %s AND %s ORDER BY id"
+                                : "SELECT * FROM (" STEPS_TOLD " WHERE %s) WHERE %s ORDER BY id",
                            invocations, chosen);
     printer.instructions = !has_lines || option_given(arguments, "instructions");
     if (rows && json)
@@ -152,41 +131,6 @@ print_steps(sqlite3 *db, const struct arguments *arguments, const char *invocati
     sqlite3_free(printer.place);
     sqlite3_free(chosen);
     return sink_finish(&printer.out, sql_finish(rows, error), error);
-}
-
-static bool
-check_trace(sqlite3 *db, const char *path, const uint32_t *invocation, error_report *error)
-{
-    int64_t buffers, invocations, overflowed, unreadable, needed, optimized;
-    static const char statistic[] = "SELECT value FROM stats WHERE name = %Q";
-
-    if (!sql_integer(db, &buffers, error, "SELECT 1 FROM stats WHERE name = 'steps'") ||
-        !sql_integer(db, &invocations, error, statistic, "step_invocations") ||
-        !sql_integer(db, &overflowed, error, statistic, "step_buffers_overflowed") ||
-        !sql_integer(db, &unreadable, error, statistic, "step_buffers_unreadable") ||
-        !sql_integer(db, &optimized, error, statistic, "step_buffers_optimized") ||
-        !sql_integer(db, &needed, error, statistic, "step_bytes_needed"))
-        return false;
-    if (!buffers)
-        return fail(error, BAD_OPTION,
-                    "%s: has no steps; capture with `pixlog instrument --pass debug`", path);
-    if (overflowed)
-        observer_warn(&console, "%s: the step buffer overflowed; all steps need --buffer-size %lld",
-                      path, (long long)needed);
-    if (optimized)
-        observer_warn(&console,
-                      "%s: the shader is optimized, so the GPU ran lines out of order, and some of "
-                      "branches not taken; values that are not certain are left out. Compile with "
-                      "-Od to see them all",
-                      path);
-    if (unreadable && !invocations)
-        return fail(error, MALFORMED,
-                    "%s: its step buffer could not be decoded; `pixlog decode` said why", path);
-    if (!invocations)
-        observer_warn(&console, "%s: the selected thread did not run", path);
-    return !invocation || *invocation < invocations ||
-           fail(error, BAD_OPTION, "%s: has %lld invocations, numbered from 0", path,
-                (long long)invocations);
 }
 
 static enum exit_status
@@ -199,7 +143,7 @@ run(const struct arguments *arguments, error_report *error)
     uint32_t invocation = 0;
     char condition[32];
     bool ok = db && option_number(arguments, "invocation", 0, UINT32_MAX, &invocation, error) &&
-              check_trace(db, path, one ? &invocation : NULL, error) &&
+              steps_check(trace, one ? &invocation : NULL, &console, error) &&
               print_steps(db, arguments,
                           sqlite3_snprintf(sizeof condition, condition,
                                            one ? "invocation = %u" : "1", invocation),

@@ -200,23 +200,11 @@ static bool
 choose(struct pixlog_analysis *trace, const struct arguments *arguments, error_report *error)
 {
     struct pixlog_filter filter;
-    uint32_t query = 0;
 
-    if (!trace_filter(arguments, &filter, error) ||
-        !option_number(arguments, "query", 1, UINT32_MAX, &query, error))
+    if (!trace_filter(arguments, &filter, error))
         return false;
-    filter.one_launch_size &= filter.thread_axes && !query;
-    if (!query)
-        return pixlog_choose(trace, &filter, error);
-
-    char *where = sqlite3_mprintf("id = %u AND (%s\n)", query, filter.where ? filter.where : "1");
-
-    filter.where = where;
-
-    bool ok = (where || fail_memory(error)) && pixlog_choose(trace, &filter, error);
-
-    sqlite3_free(where);
-    return ok;
+    filter.one_launch_size &= filter.thread_axes && !filter.query;
+    return pixlog_choose(trace, &filter, error);
 }
 
 /* An empty answer would say that nothing is in the way. */

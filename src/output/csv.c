@@ -86,15 +86,32 @@ write_row(struct sink *sink, struct row row, const void *for_terminal)
     }
 }
 
+static bool
+is_terminal(const struct sink *sink)
+{
+    return sink->stream && os_is_terminal(1);
+}
+
+void
+csv_write_names(struct sink *sink, sqlite3_stmt *statement)
+{
+    int columns = sqlite3_column_count(statement);
+
+    for (int i = 0; i < columns; i++) {
+        write_text(sink, text_of(sqlite3_column_name(statement, i)), is_terminal(sink));
+        sink_string(sink, i + 1 < columns ? "," : "\n");
+    }
+}
+
+void
+csv_write_row(struct sink *sink, struct row row)
+{
+    write_row(sink, row, &(bool){is_terminal(sink)});
+}
+
 uint64_t
 rows_csv(struct rows rows, struct sink *sink)
 {
-    int columns = sqlite3_column_count(rows.statement);
-    bool for_terminal = sink->stream && os_is_terminal(1);
-
-    for (int i = 0; i < columns; i++) {
-        write_text(sink, text_of(sqlite3_column_name(rows.statement, i)), for_terminal);
-        sink_string(sink, i + 1 < columns ? "," : "\n");
-    }
-    return rows_stream(rows, sink, (struct row_format){write_row, &for_terminal, 0});
+    csv_write_names(sink, rows.statement);
+    return rows_stream(rows, sink, (struct row_format){write_row, &(bool){is_terminal(sink)}, 0});
 }

@@ -1,4 +1,4 @@
-#include "src/output/rows.h"
+#include "src/output/html.h"
 
 void
 html_write_text(struct sink *sink, struct text text)
@@ -15,30 +15,40 @@ html_write_text(struct sink *sink, struct text text)
     }
 }
 
-uint64_t
-rows_html(struct rows rows, struct sink *sink)
+void
+html_write_lines(struct sink *sink, struct text text)
 {
-    int columns = sqlite3_column_count(rows.statement);
-    uint64_t count = 0;
+    for (; text.length; sink_string(sink, "\n"))
+        html_write_text(sink, text_take_line(&text));
+}
 
-    sink_string(sink, "<table><tr>");
-    for (int i = 0; i < columns; i++) {
-        sink_string(sink, "<th>");
-        html_write_text(sink, text_of(sqlite3_column_name(rows.statement, i)));
-    }
-    for (; sqlite3_step(rows.statement) == SQLITE_ROW; count++) {
-        sink_string(sink, "\n<tr>");
-        for (int i = 0; i < columns; i++) {
-            struct value value;
+/* JSON can have a < only in a string. */
+void
+html_write_json(struct sink *sink, struct text json)
+{
+    for (const char *bracket; json.length && (bracket = memchr(json.start, '<', json.length));) {
+        size_t plain = (size_t)(bracket - json.start);
 
-            value_read(&value, rows.statement, i);
-            sink_string(sink, value.type == SQLITE_NULL ? "<td>-" : "<td>");
-            if (value.type == SQLITE_TEXT)
-                html_write_text(sink, value.text);
-            else if (value.type != SQLITE_NULL)
-                value_write_plain(sink, &value, "Inf");
-        }
+        sink_write(sink, json.start, plain);
+        sink_string(sink, "\\u003C");
+        json = text_after(json, plain + 1);
     }
-    sink_string(sink, "</table>\n");
-    return count;
+    sink_write(sink, json.start, json.length);
+}
+
+void
+html_write_base64(struct sink *sink, const uint8_t *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+    for (size_t at = 0; at < size; at += 3) {
+        uint32_t group = 0;
+        char text[4] = "====";
+
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (at + i < size ? bytes[at + i] : 0);
+        for (size_t i = 0; i <= min_size(3, size - at); i++)
+            text[i] = digits[group >> (18 - 6 * i) & 63];
+        sink_write(sink, text, sizeof text);
+    }
 }

@@ -23,6 +23,17 @@ json_write_text(struct sink *sink, struct text text)
     json_decref(string);
 }
 
+void
+json_write_printable(struct sink *sink, struct text text)
+{
+    struct sink shown = {0};
+
+    sink_string(&shown, "");
+    sink_printable(&shown, text);
+    json_write_text(sink, (struct text){shown.bytes.items, shown.bytes.count});
+    sink->failed |= !sink_finish(&shown, true, &sink->error);
+}
+
 static void
 write_value(struct sink *sink, const struct value *value)
 {

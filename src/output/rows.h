@@ -16,7 +16,7 @@ struct rows {
  * The statement's own failure is left for sql_finish(). */
 typedef uint64_t rows_writer(struct rows rows, struct sink *sink);
 
-rows_writer rows_table, rows_csv, rows_json, rows_json_lines, rows_html;
+rows_writer rows_table, rows_csv, rows_json, rows_json_lines;
 
 /* As rows_table(), but with "-" for NULL and nothing at all for no rows. */
 rows_writer rows_report;
@@ -40,7 +40,11 @@ uint64_t rows_stream(struct rows rows, struct sink *sink, struct row_format form
 /* A JSON string, or null for no text. */
 void json_write_text(struct sink *sink, struct text text);
 
-/* Safe in an element and in a quoted attribute. */
-void html_write_text(struct sink *sink, struct text text);
+/* Likewise, as sink_printable() shows it, so that any bytes will do. */
+void json_write_printable(struct sink *sink, struct text text);
+
+/* The parts of rows_csv(), for a caller that steps the statement itself. */
+void csv_write_names(struct sink *sink, sqlite3_stmt *statement);
+void csv_write_row(struct sink *sink, struct row row);
 
 #endif

@@ -39,31 +39,32 @@ write_for_posix(struct sink *sink, const char *word)
     sink_string(sink, quoted ? "'" : "");
 }
 
-/* No path has a quote.  cmd expands %NAME% even in quotes, so each % is escaped outside them. */
+/* cmd expands %NAME% even in quotes, so each % is escaped outside them.  So is a quote, which then
+ * needs a backslash as well, for the C library. */
 static void
-write_for_cmd(struct sink *sink, const char *path)
+write_for_cmd(struct sink *sink, const char *word)
 {
     sink_string(sink, "\"");
     for (;;) {
-        size_t length = strcspn(path, "%");
+        size_t length = strcspn(word, "%\"");
 
-        sink_printable(sink, (struct text){path, length});
-        for (size_t i = length; i && path[i - 1] == '\\'; i--) /* They would escape the quote. */
+        sink_printable(sink, (struct text){word, length});
+        for (size_t i = length; i && word[i - 1] == '\\'; i--) /* They would escape the quote. */
             sink_string(sink, "\\");
         sink_string(sink, "\"");
-        if (!path[length])
+        if (!word[length])
             break;
-        sink_string(sink, "^%\"");
-        path += length + 1;
+        sink_string(sink, word[length] == '%' ? "^%\"" : "\\^\"\"");
+        word += length + 1;
     }
 }
 
 /* Typographic quotes also end a string, unless they are doubled. */
 static void
-write_for_powershell(struct sink *sink, const char *path)
+write_for_powershell(struct sink *sink, const char *word)
 {
     sink_string(sink, "'");
-    for (struct text rest = text_of(path); rest.length;) {
+    for (struct text rest = text_of(word); rest.length;) {
         uint32_t c;
         struct text character = {rest.start, max_size(text_decode(rest, &c), 1)};
 
@@ -75,24 +76,31 @@ write_for_powershell(struct sink *sink, const char *path)
     sink_string(sink, "'");
 }
 
-static void
-write_path(struct sink *sink, const char *path)
+void
+shell_write_word(struct sink *sink, const char *word)
 {
     enum os_shell shell = os_shell();
 
     if (shell == OS_SHELL_POSIX)
-        write_for_posix(sink, path);
-    else if (*path != '-' && is_made_of(path, PLAIN "\\"))
-        sink_string(sink, path);
+        write_for_posix(sink, word);
+    else if (*word != '-' && is_made_of(word, PLAIN "\\"))
+        sink_string(sink, word);
     else
-        (shell == OS_SHELL_CMD ? write_for_cmd : write_for_powershell)(sink, path);
+        (shell == OS_SHELL_CMD ? write_for_cmd : write_for_powershell)(sink, word);
+}
+
+void
+shell_write_path(struct sink *sink, const char *path)
+{
+    sink_string(sink, *path == '-' ? "./" : "");
+    shell_write_word(sink, path);
 }
 
 void
 shell_write_command(struct sink *sink, const char *command, const char *path, const char *options)
 {
     sink_format(sink, *path == '-' ? "pixlog %s %s -- " : "pixlog %s ", command, options);
-    write_path(sink, path);
+    shell_write_word(sink, path);
     if (*path != '-' && *options)
         sink_format(sink, " %s", options);
 }

@@ -37,10 +37,10 @@ paint_threads(struct canvas *canvas, const struct picture *picture, const struct
     }
 }
 
-size_t
-picture_zoom(const struct layout *layout, size_t width)
+static size_t
+zoom_for_screen(const struct layout *layout)
 {
-    size_t zoom = width / max_size(layout->width, layout->height * 3 / 2);
+    size_t zoom = SCREEN_WIDTH / max_size(layout->width, layout->height * 3 / 2);
 
     return max_size(1, min_size(zoom, LARGEST_ZOOM));
 }
@@ -56,11 +56,11 @@ describe_losses(sqlite3 *db, char *text, size_t size, error_report *error)
     return sql_finish(losses, error);
 }
 
-bool
-picture_encode(const struct picture *picture, const struct layout *layout, struct sink *png,
-               error_report *error)
+static bool
+encode(const struct picture *picture, const struct layout *layout, struct sink *png,
+       error_report *error)
 {
-    size_t zoom = picture->zoom ? picture->zoom : picture_zoom(layout, SCREEN_WIDTH);
+    size_t zoom = picture->zoom ? picture->zoom : zoom_for_screen(layout);
     size_t width = layout->width * zoom, height = layout->height * zoom;
     sqlite3 *db = pixlog_analysis_db(picture->trace);
     struct canvas canvas = {0};
@@ -93,23 +93,26 @@ picture_encode(const struct picture *picture, const struct layout *layout, struc
 }
 
 bool
+picture_plan(const struct picture *picture, struct layout *layout, error_report *error)
+{
+    if (picture->grid->cell_count)
+        return layout_plan(layout, picture->grid, error);
+    return fail(error, BAD_OPTION, "%s: %s, so there is nothing to draw",
+                pixlog_analysis_path(picture->trace),
+                picture->grid->threadless
+                    ? "the rays' threads are unknown (decode with --sites or --stage)"
+                    : "no ray is chosen");
+}
+
+bool
 picture_write(const struct picture *picture, struct sink *png, error_report *error)
 {
-    const struct pixlog_grid *grid = picture->grid;
-    const char *trace_path = pixlog_analysis_path(picture->trace);
-    struct layout layout;
+    struct layout layout = {0};
+    bool ok = picture_plan(picture, &layout, error) && encode(picture, &layout, png, error);
 
-    if (!grid->cell_count)
-        return fail(error, BAD_OPTION, "%s: %s, so there is nothing to draw", trace_path,
-                    grid->threadless
-                        ? "the rays' threads are unknown (decode with --sites or --stage)"
-                        : "no ray is chosen");
-    if (grid->threadless)
+    if (ok && picture->grid->threadless)
         observer_warn(&console, "%s: rays whose thread is unknown are not in the picture",
-                      trace_path);
-
-    bool ok = layout_plan(&layout, grid, error) && picture_encode(picture, &layout, png, error);
-
+                      pixlog_analysis_path(picture->trace));
     layout_release(&layout);
     return ok;
 }

@@ -18,13 +18,9 @@ struct picture {
 
 extern const char *const combine_names[PIXLOG_MAX + 1];
 
-/* The zoom at which the picture is about `width` pixels wide. */
-size_t picture_zoom(const struct layout *layout, size_t width);
+/* Fails with the cause if there is nothing to draw.  Release the layout, which starts as zeros. */
+bool picture_plan(const struct picture *picture, struct layout *layout, error_report *error);
 
-bool picture_encode(const struct picture *picture, const struct layout *layout, struct sink *png,
-                    error_report *error);
-
-/* Plans the layout too, and fails with the cause if there is nothing to draw. */
 bool picture_write(const struct picture *picture, struct sink *png, error_report *error);
 
 /* As sink_create_or_stdout(), for a name that ends in .png. */

@@ -9,8 +9,8 @@
 
 enum { FEW_AMOUNTS = 8 };
 
-static size_t
-channels_of(const struct scale *scale)
+size_t
+scale_channels(const struct scale *scale)
 {
     return scale->kind >= PIXLOG_SCALE_DIRECTION ? 3 : 1;
 }
@@ -47,7 +47,7 @@ scale_colour(const struct scale *scale, const struct pixlog_cell *cell)
     const double *value = cell->value + scale->channel;
     double size = 0;
 
-    for (size_t axis = 0; axis < channels_of(scale); axis++)
+    for (size_t axis = 0; axis < scale_channels(scale); axis++)
         size += fabs(value[axis]);
     if (!isfinite(size))
         return isnan(size) ? COLOUR_NO_VALUE : COLOUR_INFINITE;
@@ -61,14 +61,15 @@ scale_colour(const struct scale *scale, const struct pixlog_cell *cell)
     }
 }
 
-static char *
-add_entry(struct scale *scale, uint32_t colour, const char *label)
+static struct key_entry *
+add_entry(struct scale *scale, enum key_kind kind, uint32_t colour, const char *label)
 {
     struct key_entry *entry = &scale->key[scale->key_count++];
 
+    entry->kind = kind;
     entry->colour = colour;
     snprintf(entry->label, sizeof entry->label, "%s", label);
-    return entry->label;
+    return entry;
 }
 
 struct occurrence {
@@ -150,22 +151,38 @@ add_values(struct scale *scale, const struct pixlog_grid *grid, struct keyed *va
         struct pixlog_cell cell = {0};
 
         cell.value[scale->channel] = shown[i].value;
-        scale->key[scale->key_count].threads = shown[i].threads;
-        if (!label_value(add_entry(scale, scale_colour(scale, &cell), ""), scale, grid,
-                         shown[i].value, db, error))
+
+        struct key_entry *entry = add_entry(scale, KEY_VALUE, scale_colour(scale, &cell), "");
+
+        entry->value = shown[i].value;
+        entry->threads = shown[i].threads;
+        if (!label_value(entry->label, scale, grid, entry->value, db, error))
             return false;
     }
     if (values->count > count)
-        snprintf(add_entry(scale, COLOUR_PAPER, ""), KEY_LABEL_SIZE,
+        snprintf(add_entry(scale, KEY_REMARK, COLOUR_PAPER, "")->label, KEY_LABEL_SIZE,
                  "and %zu that fewer threads have; colours repeat", values->count - count);
     return true;
+}
+
+static void
+add_swatches(struct scale *scale, const struct pixlog_grid *grid)
+{
+    const struct pixlog_swatch *swatches = scale->subject->swatches;
+
+    for (size_t i = 0; swatches[i].label; i++)
+        add_entry(scale, KEY_VALUE, swatches[i].colour, swatches[i].label)->value = (double)i;
+    for_each_cell (cell, grid) {
+        if (isfinite(cell->value[scale->channel]))
+            scale->key[(size_t)cell->value[scale->channel]].threads++;
+    }
 }
 
 static void
 add_axes(struct scale *scale)
 {
     for (size_t axis = 0; axis < 3; axis++) {
-        char *label = add_entry(scale, 0x303030 | 0xFFU << 8 * (2 - axis), "");
+        char *label = add_entry(scale, KEY_REMARK, 0x303030 | 0xFFU << 8 * (2 - axis), "")->label;
 
         if (scale->kind == PIXLOG_SCALE_DIRECTION)
             snprintf(label, KEY_LABEL_SIZE, "%c: -1 to 1", "xyz"[axis]);
@@ -178,7 +195,7 @@ add_axes(struct scale *scale)
 static void
 measure(struct scale *scale, const struct pixlog_grid *grid)
 {
-    for (size_t axis = 0; axis < channels_of(scale); axis++) {
+    for (size_t axis = 0; axis < scale_channels(scale); axis++) {
         double least = INFINITY, greatest = -INFINITY;
 
         for_each_cell (cell, grid) {
@@ -213,19 +230,19 @@ explain_values(struct scale *scale, const struct pixlog_grid *grid, sqlite3 *db,
 static void
 add_special_colours(struct scale *scale, const struct pixlog_grid *grid, bool may_lack_rays)
 {
-    bool has_null = false, has_infinity = false;
+    size_t nulls = 0, infinities = 0;
 
     for_each_cell (cell, grid) {
         uint32_t colour = scale_colour(scale, cell);
 
-        has_null |= colour == COLOUR_NO_VALUE;
-        has_infinity |= colour == COLOUR_INFINITE;
+        nulls += colour == COLOUR_NO_VALUE;
+        infinities += colour == COLOUR_INFINITE;
     }
-    if (has_null)
-        add_entry(scale, COLOUR_NO_VALUE, scale->subject->null_label);
-    if (has_infinity)
-        add_entry(scale, COLOUR_INFINITE, "infinite");
-    add_entry(scale, COLOUR_NO_RAY,
+    if (nulls)
+        add_entry(scale, KEY_SPECIAL, COLOUR_NO_VALUE, scale->subject->null_label)->threads = nulls;
+    if (infinities)
+        add_entry(scale, KEY_SPECIAL, COLOUR_INFINITE, "infinite")->threads = infinities;
+    add_entry(scale, KEY_EMPTY, COLOUR_NO_RAY,
               scale->subject->value ? "no value in the log"
               : may_lack_rays       ? "not in the log: lost, left out or never traced"
                                     : "no ray");
@@ -248,11 +265,11 @@ scale_fit(struct scale *scale, const struct pixlog_subject *subject, const struc
         scale->ramp[i] = scale->kind == PIXLOG_SCALE_AMOUNT
                              ? colour_of_amount((double)i / (SCALE_STEPS - 1))
                              : colour_of_index(i);
-    for (const struct pixlog_swatch *swatch = subject->swatches; swatch && swatch->label; swatch++)
-        add_entry(scale, swatch->colour, swatch->label);
-    if (channels_of(scale) > 1 && scale->least[0] <= scale->greatest[0])
+    if (subject->swatches)
+        add_swatches(scale, grid);
+    if (scale_channels(scale) > 1 && scale->least[0] <= scale->greatest[0])
         add_axes(scale);
-    if (channels_of(scale) == 1 && !subject->swatches && !scale->has_ramp &&
+    if (scale_channels(scale) == 1 && !subject->swatches && !scale->has_ramp &&
         !explain_values(scale, grid, db, error))
         return false;
     add_special_colours(scale, grid, may_lack_rays);

@@ -6,10 +6,19 @@
 
 enum { SCALE_STEPS = 256, KEY_ENTRIES = 24, KEY_LABEL_SIZE = 256 };
 
+enum key_kind {
+    KEY_VALUE,
+    KEY_SPECIAL, /* NULL, or infinite */
+    KEY_EMPTY,   /* where there is no ray */
+    KEY_REMARK,  /* explains, and stands for no threads */
+};
+
 struct key_entry {
+    enum key_kind kind;
     char label[KEY_LABEL_SIZE];
     uint32_t colour;
-    size_t threads; /* that have this value; 0 if they were not counted */
+    double value;
+    size_t threads; /* that have this value, or special one */
 };
 
 struct scale {
@@ -29,6 +38,7 @@ bool scale_fit(struct scale *scale, const struct pixlog_subject *subject,
                const struct pixlog_grid *grid, size_t channel, const double *range, sqlite3 *db,
                bool may_lack_rays, error_report *error);
 
+size_t scale_channels(const struct scale *scale);
 uint32_t scale_colour(const struct scale *scale, const struct pixlog_cell *cell);
 
 #endif

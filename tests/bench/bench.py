@@ -3,7 +3,7 @@
 
     bench.py [SECTION]...
 
-The sections are frame, detail, analysis, faults, diff, export, instrument, shapes, scene,
+The sections are frame, detail, analysis, faults, diff, export, instrument, shapes, scene, view,
 earlier, capture and large; all run by default. Works in a temporary folder under the current one, and needs 13 GB
 there for `large`. The baselines run if this Python has pandas and duckdb, and `earlier` if
 $EARLIER_PIXLOG is the path of another release.
@@ -35,6 +35,7 @@ FOREST = Path("tests/bench/forest").resolve()
 FRAME_TILES = 178  # as many rays as one 1080p frame
 MICROSOFT_BITCODE = 44220  # bytes of the courtyard after Microsoft's pass
 MIB = 1 << 20
+FORESTS = (("500 meshes, 100,000 instances", 500, 10000, 100000), ("one mesh", 1, 5000000, 1))
 
 Argument = str | Path
 
@@ -292,8 +293,7 @@ def scene(_: Run) -> None:
     if not FOREST.exists():
         print("  Embree is not installed")
         return
-    for name, meshes, triangles, instances in (("500 meshes, 100,000 instances", 500, 10000, 100000),
-                                               ("one mesh", 1, 5000000, 1)):
+    for name, meshes, triangles, instances in FORESTS:
         made = json.loads(subprocess.check_output(
             [FOREST, *map(str, (meshes, triangles, instances, 1920, 1080)), "forest.bin"]))
         print(f"  {name}: {made['triangles']} triangles, {made['rays']} rays, {made['unexplained']} unexplained")
@@ -306,6 +306,30 @@ def scene(_: Run) -> None:
             show(line, run, at_most(run.seconds, 1, " s"))
         show("why, all rays", analyse("why", "forest.db").run())
         show_beside_decode("check", analyse("check", "forest.db"), decoding, 3)
+
+
+def in_browser(kind: str, trace: str) -> dict[str, float]:
+    """Seconds, from src/viewer/web/test/bench.ts."""
+    environment = {**os.environ, "PATH": f"{PIXLOG.parent}:{os.environ['PATH']}", "PIXLOG_SOURCE": str(HERE.parents[1])}
+    return dict(json.loads(subprocess.check_output(
+        [HERE.parents[1] / "src/viewer/web/npm-run", "bench", kind, Path(trace).resolve()], env=environment)))
+
+
+def view(ours: Run) -> None:
+    if not shutil.which("npm") or not shutil.which(os.environ.get("CHROMIUM", "chromium")):
+        print("  npm or Chromium is not installed")
+        return
+    for name, seconds in in_browser("frame", "frame.db").items():
+        remark = (at_most(seconds / ours.seconds, 2, "x decode") if name.startswith("picture")
+                  else at_most(seconds, 1, " s") if name == "first screen"
+                  else at_most(1000 * seconds, 100, " ms") if name == "thread" else "")
+        print(f"  {name:<32}{seconds:7.3f} s   {remark}", flush=True)
+    for name, *sizes in FORESTS if FOREST.exists() else ():
+        subprocess.run([FOREST, *map(str, (*sizes, 320, 180)), "forest.bin"], check=True, stdout=subprocess.DEVNULL)
+        Command([PIXLOG, "decode", "forest.bin"], "forest.db").run()
+        times = in_browser("scene", "forest.db")
+        print(f"  the scene of {name}: loaded in {times['loaded']:.1f} s, "
+              f"and the page paused for up to {times['longest pause']:.2f} s")
 
 
 def earlier(_: Run) -> None:
@@ -338,7 +362,7 @@ def large(ours: Run) -> None:
 
 SECTIONS: dict[str, Callable[[Run], None]] = {
     section.__name__: section for section in
-    (frame, detail, analysis, faults, diff, export, instrument, shapes, scene, earlier, capture, large)}
+    (frame, detail, analysis, faults, diff, export, instrument, shapes, scene, view, earlier, capture, large)}
 
 
 def main(names: list[str]) -> None:

@@ -113,6 +113,11 @@ json() {
     jq -r "$1" out | paste -sd' '
 }
 
+# report_json FILE: puts the data of a report in the file out.
+report_json() {
+    sed -z 's/.*<script type="application\/json" id="report">\([^<]*\).*/\1/' "$1" >out
+}
+
 # with_raw_files FOLDER PIXLOG_ARGUMENT...: adds a run's buffers, counters and side tables.
 with_raw_files() {
     local folder=$1 table tables=()

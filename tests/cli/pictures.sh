@@ -150,30 +150,16 @@ test_ply() {
     refuses 'needs the columns' export faults.db sites -o a.ply
 }
 
-test_the_report_in_a_browser() {
+# tests/browser.sh opens reports.
+test_the_report_keeps_names_as_text() {
     windows_lacks 'names with <'
-    echo 'instance,name
-2,<img src=x onerror="document.title=1">' >names.csv
-    decode_capture faults --names names.csv --segment '80,16,</table><script>document.title=1</script>'
+    decode_capture faults --segment '80,16,</script><script>document.title=1</script>'
     mv faults.db "it's <b>.db"
     pixlog report "it's <b>.db" -o report.html
-    exits 1 grep -E '(src|href)="[^d]' report.html
-    needs chromium
-    cat >>report.html <<'END'
-<script>
-onload = () => {
-  const images = [...document.images], last = images.at(-1), box = last.getBoundingClientRect();
-  const size = JSON.parse(last.parentNode.dataset.layout).zoom * box.width / last.naturalWidth;
-  last.dispatchEvent(new MouseEvent('mousemove', {clientX: box.left + 2.5 * size, clientY: box.top + 5.5 * size}));
-  document.body.append(`RESULT ${images.filter(image => image.naturalWidth).length}/${images.length} ${document.title}`);
-};
-</script>
-END
-    chromium --headless --no-sandbox --disable-gpu --disable-background-networking --user-data-dir=profile \
-        --dump-dom "file://$PWD/report.html" >page 2>err
-    has page "RESULT 49/49 pixlog: it's &lt;b&gt;.db"
-    has page "<code id=\"command\">pixlog rays 'it'\\''s &lt;b&gt;.db' --thread 2,5</code>"
-    has page '<td>single_proceed'
+    exits 1 grep -E '(src|href)="[^d]|<b>|<script>document' report.html
+    report_json report.html
+    same "pixlog rays 'it'\\''s <b>.db' --site 1 --thread " "$(json '.sites[0].command')"
+    same '</script><script>document.title=1</script>' "$(json '.summary.segments[0].label')"
 }
 
 run_tests

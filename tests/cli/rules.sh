@@ -66,8 +66,8 @@ test_a_total_of_0_is_no_breach() {
     exits 0 pixlog check courtyard.db --rules nans.sql
     decode_capture faults
     exits 0 pixlog report faults.db --rules nans.sql --allow nan_ray -o a.html
-    has a.html '<td>error<td>nans<'
-    has a.html '<td>allowed<td>nan_ray'
+    report_json a.html
+    same 'nan_ray 1 nans 0' "$(json '.findings[] | select(.rule | test("nan")) | .rule, .allowed')"
 }
 
 test_the_users_tables_are_not_hidden() {
@@ -125,7 +125,7 @@ test_the_recipe_for_ci() {
     cp "$data/dump.bin" expected.bin
     cp "$data/dump.bin" dump.bin
     exits 0 sh gate.sh
-    has report.html '<h2>Findings'
+    has report.html 'No findings'
 
     sed -i.bak 's/> 4 \*/> 1 */' budget.sql
     exits 1 sh gate.sh

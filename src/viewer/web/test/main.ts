@@ -1,0 +1,6 @@
+import { runTests, withBrowser } from './harness';
+import './pictures.test';
+import './report.test';
+import './screens.test';
+
+await withBrowser(runTests);
