@@ -69,7 +69,7 @@ struct vk_swap_chain {
 
 struct vk_swap_chain_factory_methods {
     UNKNOWN_METHODS;
-    HRESULT (*CreateSwapChain)
+    HRESULT(*CreateSwapChain)
     (void *self, struct vk_surface_factory *, const DXGI_SWAP_CHAIN_DESC1 *,
      struct vk_swap_chain **);
 };
