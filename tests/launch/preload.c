@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 int
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 puts(const char *text)
 {
     int (*next)(const char *) = dlsym(RTLD_NEXT, "puts");

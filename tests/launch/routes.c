@@ -70,7 +70,7 @@ after_reloading(const char *unused)
     for (int i = 0; i < 3; i++) {
         void *library = open_library(LIBRARY);
 
-        look_up(library, "D3D12CreateDevice");
+        (void)look_up(library, "D3D12CreateDevice");
         close_library(library);
     }
     return by_name(NULL);

@@ -125,7 +125,8 @@ hook_output_end(uint32_t frame)
             if (frame > channel->kept_frame)
                 channel->kept_frame = frame;
         }
-        output.is_open = channel->writing = false;
+        channel->writing = false;
+        output.is_open = false;
     }
     system_unlock(&output.lock);
 }

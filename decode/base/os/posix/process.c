@@ -35,7 +35,8 @@ name_descriptor(int descriptor, char *name, size_t size)
 static char *
 find_program(const char *name, error_report *error)
 {
-    const char *folders = strchr(name, '/') ? "" : getenv("PATH") ? getenv("PATH") : "/usr/bin";
+    const char *searched = getenv("PATH");
+    const char *folders = strchr(name, '/') ? "" : searched ? searched : "/usr/bin";
 
     for (;;) {
         int length = (int)strcspn(folders, ":");

@@ -116,6 +116,7 @@ D3D12CreateDevice(IUnknown *adapter, D3D_FEATURE_LEVEL level, REFIID iid, void *
 }
 
 EXPORTED HRESULT WINAPI
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 D3D12GetInterface(REFCLSID class, REFIID iid, void **object)
 {
     PFN_D3D12_GET_INTERFACE real =
