@@ -28,8 +28,8 @@ has_wildcard(const char *path)
 }
 
 /* On a mismatch, the last * takes one more character. */
-static bool
-matches(const char *pattern, const char *name)
+bool
+wildcard_matches(const char *pattern, const char *name)
 {
     const char *after_star = NULL, *resume = NULL;
 
@@ -73,7 +73,7 @@ try_entry(void *user, const char *entry)
 {
     const struct search *search = user;
 
-    if (!matches(search->name, os_base_name(entry)))
+    if (!wildcard_matches(search->name, os_base_name(entry)))
         return true;
 
     char *path = concatenate(entry, strlen(entry), search->rest);

@@ -82,7 +82,7 @@ EXTRA_DIST += .ci/layers.py tests/run tests/fuzz/run tests/fuzz/fuzz.h
 
 if FUZZERS
 noinst_PROGRAMS += tests/fuzz/container tests/fuzz/dump tests/fuzz/names tests/fuzz/side_table
-noinst_PROGRAMS += tests/fuzz/pages tests/fuzz/rule tests/fuzz/scene
+noinst_PROGRAMS += tests/fuzz/pages tests/fuzz/rule tests/fuzz/scene tests/fuzz/wildcard
 endif
 fuzzer = -XCClinker -fsanitize=fuzzer
 tests_fuzz_container_LDADD = instr/libinternal.la
@@ -100,6 +100,8 @@ tests_fuzz_scene_LDADD = decode/libinternal.la
 tests_fuzz_scene_LDFLAGS = $(fuzzer)
 tests_fuzz_side_table_LDADD = decode/libinternal.la
 tests_fuzz_side_table_LDFLAGS = $(fuzzer)
+tests_fuzz_wildcard_LDADD = src/libcli.la
+tests_fuzz_wildcard_LDFLAGS = $(fuzzer)
 
 EXTRA_PROGRAMS = tests/bench/tile
 CLEANFILES += $(EXTRA_PROGRAMS)

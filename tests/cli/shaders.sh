@@ -156,7 +156,7 @@ test_options_must_fit() {
     refuses 'capacity must be from 0 to 67108863' "${run[@]}" --capacity 67108864
     refuses '4 sites do not fit' "${run[@]}" --site-base 65533
     refuses 'sample rate' "${run[@]}" --sample-rate 0
-    refuses 'start of the region' "${run[@]}" --roi 5,0,0,4,9,9
+    refuses 'is empty: its first corner' "${run[@]}" --roi 5,0,0,4,9,9
     refuses '--pass takes rayquery, ' "${run[@]}" --pass rayquery,none
     refuses 'whole number' "${run[@]}" --capacity -1
     refuses '--thread needs --pass debug' "${run[@]}" --thread 1,1
