@@ -395,6 +395,9 @@ else
         exits 2 prlimit --fsize=100000 pixlog capture -o none.bin -- "$app" courtyard width=32 height=32
         has err 'error: none.bin: cannot write: File too large'
         holds ! -e none.bin
+        # A side table is written on the program's own thread, where SIGXFSZ would end it.
+        capture 2 -o none.bin -- sh -c 'prlimit --fsize=100 "$@" 2>&1 | cat' - "$app" "${FRAMES[@]}"
+        has out 'frame 5 launch 4'
     }
 fi
 

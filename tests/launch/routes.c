@@ -89,7 +89,7 @@ in_plugin(const char *path)
 static int
 by_ordinal(const char *number)
 {
-    return use(look_up(open_library(LIBRARY), MAKEINTRESOURCEA(atoi(number))));
+    return use(look_up(open_library(LIBRARY), MAKEINTRESOURCEA(strtol(number, NULL, 10))));
 }
 
 static int
