@@ -25,7 +25,7 @@ struct hook_settings {
     uint32_t first_frame, last_frame;
 
     uint32_t capacity; /* the room of one submission, in rays; 0 leaves it to the hook */
-    bool candidates;
+    bool candidates, scene;
     uint32_t sample_rate, region_min[3], region_max[3];
 
     uint32_t pdb_folder_count;
@@ -40,6 +40,7 @@ enum seen {
     SEEN_RAY_SHADERS, /* shaders with ray queries */
     SEEN_LAUNCHES,    /* submitted launches of those shaders */
     SEEN_FRAMES,
+    SEEN_MESHES,   /* bottom levels in the dump */
     SEEN_RIVALS,   /* processes with rays to log, when another had the dump */
     SEEN_UNHOOKED, /* child processes that could not take the hook */
     SEEN_LINELESS, /* shaders that log, and have no PDB in the folders given */

@@ -54,6 +54,7 @@ parse_settings(const struct arguments *arguments, struct hook_settings *settings
 {
     *settings = (struct hook_settings){
         .candidates = !option_given(arguments, "no-candidates"),
+        .scene = !option_given(arguments, "no-scene"),
         .sample_rate = 1,
         .region_max = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
     };
@@ -198,6 +199,8 @@ tell_what_was_written(const struct job *job, error_report *error)
     else if (recorded->frames)
         sink_format(&sink, " in %u frames, from %u to %u", recorded->frames, recorded->first_frame,
                     recorded->last_frame);
+    if (pixlog_recording_channel(job->recording)->seen[SEEN_MESHES])
+        sink_string(&sink, "\npixlog: it holds the program's meshes; --no-scene leaves them out");
     sink_string(&sink, "\npixlog: next: ");
     shell_write_command(&sink, "decode", job->output, "");
     sink_string(&sink, "\n");
@@ -281,6 +284,7 @@ const struct command command_capture = {
             {"frames", "A[-B]|key", "the frames to take; key: only those asked for", 0, false},
             {"pdb", "FOLDER", "where DXC's PDBs are, for source lines", 0, true},
             {"no-candidates", NULL, "log queries only", 0, false},
+            {"no-scene", NULL, "leave out the acceleration structures and their meshes", 0, false},
             {"sample-rate", "N", "log one thread in N", 0, false},
             {"roi", "X0,Y0,Z0,X1,Y1,Z1", "log only these threads, bounds included", 0, false},
             {"capacity", "N", "room for N rays and candidates in each submission", 0, false},

@@ -149,7 +149,7 @@ test_runs_unchanged_without_memory_on_stand_in() {
 test_idle_shaders_write_nothing_on_stand_in() {
     plainly 0 frames present=vulkan
     mv err plain-census
-    hooked 2 '--frames key' frames present=vulkan
+    hooked 2 '--frames key --no-scene' frames present=vulkan
     diff plain hooked
     # Each of the 800 rays adds to two of the application's tallies.
     has plain-census 'shaders wrote 1600 words'

@@ -87,7 +87,7 @@ end_turn(struct gpu *gpu, uint32_t frame, size_t piece)
         at += harvest_take(&harvest, copy, size);
         free(copy);
     }
-    session_save(&harvest, frame, false);
+    session_save(&harvest, NULL, frame, false);
     harvest_release(&harvest);
     launch_list_clear(&gpu->launches);
     free(gpu->cells.items);

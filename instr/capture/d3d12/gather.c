@@ -12,7 +12,7 @@
 /* As in gather.hlsl. */
 enum { TASK_COPY, TASK_STAMP, TASK_FOLLOW_POINTERS };
 enum { GATHER_CONSTANTS, GATHER_SOURCE, GATHER_TARGET };
-enum { GROUP_THREADS = 64, MOST_GROUPS = 16384, POINTER_DISPATCH_BYTES = 32 };
+enum { GROUP_THREADS = 64, MOST_GROUPS = 16384 };
 
 struct gather_job {
     UINT task, offset, stride, size, bytes, threads, address_low, address_high;
@@ -22,20 +22,6 @@ enum { SMALLEST_BUFFER = 1 << 16, CHUNK_BYTES = 1 << 20, GATHER_ALIGNMENT = 16 }
 
 /* Beyond this, bottom levels are recorded as unknown. */
 #define MOST_BYTES_IN_USE (UINT64_C(4) << 30)
-
-/* Small builds share a buffer.  A receipt does not show that its command list has ended, so a spent
- * chunk is not released, but kept for later builds. */
-struct gather_chunk {
-    ID3D12Resource *buffer;
-    ID3D12Resource *dispatches; /* for its one build, if that has pointers */
-    D3D12_GPU_VIRTUAL_ADDRESS address;
-    uint8_t *bytes;
-    UINT64 used, size;
-    UINT pointers; /* that `dispatches` has room for */
-    size_t holders;
-    struct gatherer *gatherer;
-    struct gather_chunk *next_spare;
-};
 
 void
 gather_release_storage(void *storage)
@@ -351,35 +337,64 @@ record_copies(struct gathering *gathering,
     chunk->used = gathering->used;
 }
 
+UINT64
+gather_measure(const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+               struct scene_build *build, UINT *pointers)
+{
+    struct gathering gathering = {NULL, NULL, NULL, 0};
+
+    *pointers = 0;
+    build->is_top =
+        inputs && inputs->Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL;
+    build->level = gather_inputs(&gathering, inputs, build);
+    if (build->level == LEVEL_UNKNOWN)
+        return GATHER_ALIGNMENT;
+    if (build->is_top && inputs->DescsLayout != D3D12_ELEMENTS_LAYOUT_ARRAY)
+        *pointers = build->instances.size / INSTANCE_BYTES;
+    return GATHER_ALIGNMENT + gathering.used;
+}
+
+HRESULT
+gatherer_prepare(struct gatherer *gatherer, UINT pointers)
+{
+    HRESULT result = create_pipelines(gatherer);
+
+    if (!FAILED(result) && pointers && !gatherer->pointer_signature)
+        result = create_pointer_signature(gatherer);
+    return result;
+}
+
+void
+gather_record(const struct gatherer *gatherer, struct gather_chunk *chunk,
+              ID3D12GraphicsCommandList *list,
+              const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+              D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build)
+{
+    struct gathering gathering = {gatherer, list, chunk, 0};
+
+    record_copies(&gathering, build->level == LEVEL_UNKNOWN ? NULL : inputs, counter, build);
+}
+
 HRESULT
 gather_build(struct gatherer *gatherer, ID3D12GraphicsCommandList *list,
              const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
              D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build)
 {
-    struct gathering gathering = {gatherer, list, NULL, 0};
-    HRESULT result = create_pipelines(gatherer);
-    UINT pointers = 0;
+    struct gather_chunk *chunk = NULL;
+    UINT pointers;
+    UINT64 size = gather_measure(inputs, build, &pointers);
+    HRESULT result = gatherer_prepare(gatherer, pointers);
 
-    build->is_top =
-        inputs && inputs->Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL;
-    build->level = gather_inputs(&gathering, inputs, build);
-    if (!build->is_top && gatherer->bytes_in_use + gathering.used > MOST_BYTES_IN_USE)
+    if (!build->is_top && gatherer->bytes_in_use + size > MOST_BYTES_IN_USE) {
         build->level = LEVEL_UNKNOWN;
-    if (build->level == LEVEL_UNKNOWN) {
-        inputs = NULL;
-        gathering.used = 0;
-    } else if (build->is_top && inputs->DescsLayout != D3D12_ELEMENTS_LAYOUT_ARRAY) {
-        pointers = build->instances.size / INSTANCE_BYTES;
+        size = GATHER_ALIGNMENT;
     }
-    if (!FAILED(result) && pointers && !gatherer->pointer_signature)
-        result = create_pointer_signature(gatherer);
     if (!FAILED(result))
-        result = find_chunk(gatherer, list, GATHER_ALIGNMENT + gathering.used, pointers,
-                            &gathering.chunk);
-    if (!gathering.chunk)
+        result = find_chunk(gatherer, list, size, pointers, &chunk);
+    if (!chunk)
         return result;
-    build->storage = gathering.chunk;
-    record_copies(&gathering, inputs, counter, build);
+    build->storage = chunk;
+    gather_record(gatherer, chunk, list, inputs, counter, build);
     return S_OK;
 }
 

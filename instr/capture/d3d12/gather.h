@@ -7,6 +7,22 @@
 
 #include "instr/capture/scene/builds.h"
 
+enum { POINTER_DISPATCH_BYTES = 32 };
+
+/* Small builds share a buffer.  A receipt does not show that its command list has ended, so a spent
+ * chunk is not released, but kept for later builds. */
+struct gather_chunk {
+    ID3D12Resource *buffer;
+    ID3D12Resource *dispatches; /* for its one build, if that has pointers */
+    D3D12_GPU_VIRTUAL_ADDRESS address;
+    uint8_t *bytes;
+    UINT64 used, size;
+    UINT pointers; /* that `dispatches` has room for */
+    size_t holders;
+    struct gatherer *gatherer;
+    struct gather_chunk *next_spare;
+};
+
 /* Zero all but the device, which must outlive it.  The rest is made when it is first needed. */
 struct gatherer {
     ID3D12Device *device;
@@ -32,6 +48,16 @@ struct gatherer {
 HRESULT gather_build(struct gatherer *gatherer, ID3D12GraphicsCommandList *list,
                      const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
                      D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build);
+
+/* The steps of gather_build(), for a caller with chunks of its own.  The first fills in the level,
+ * and returns the room needed.  The chunk must have `dispatches` for the `pointers`, if any. */
+UINT64 gather_measure(const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+                      struct scene_build *build, UINT *pointers);
+HRESULT gatherer_prepare(struct gatherer *gatherer, UINT pointers);
+void gather_record(const struct gatherer *gatherer, struct gather_chunk *chunk,
+                   ID3D12GraphicsCommandList *list,
+                   const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+                   D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build);
 
 /* For the book of builds. */
 void gather_release_storage(void *storage);

@@ -153,28 +153,33 @@ put_crop(const struct harvest *harvest, struct crop crop, enum record_kind kind,
              (size_t)dump_open_further_log(writer, &details));
 }
 
+bool
+harvest_has_records(const struct harvest *harvest, size_t place)
+{
+    const struct crop *crops = harvest->yields[place].crops;
+
+    return crops[QUERIES].wanted || crops[USER_VALUES].wanted;
+}
+
 void
-harvest_put(const struct harvest *harvest, uint32_t frame, bool with_candidates,
+harvest_put(const struct harvest *harvest, size_t place, uint32_t frame, bool with_candidates,
             struct dump_writer *writer)
 {
-    for (size_t i = 0; i < harvest->launches->count; i++) {
-        const struct launch *launch = &harvest->launches->items[i];
-        const struct crop *crops = harvest->yields[i].crops;
-        const uint32_t ends[LOG_KINDS] = {crops[QUERIES].wanted, crops[CANDIDATES].wanted,
-                                          crops[USER_VALUES].wanted};
-        char label[LAUNCH_LABEL_BYTES];
+    const struct launch *launch = &harvest->launches->items[place];
+    const struct crop *crops = harvest->yields[place].crops;
+    const uint32_t ends[LOG_KINDS] = {crops[QUERIES].wanted, crops[CANDIDATES].wanted,
+                                      crops[USER_VALUES].wanted};
+    char label[LAUNCH_LABEL_BYTES];
 
-        if (!ends[QUERIES] && !ends[USER_VALUES])
-            continue;
-        launch_label(launch, label);
-        segment_put(writer, &(struct segment_note){label, frame, launch->size}, ends);
-        put_crop(harvest, crops[QUERIES], QUERIES, writer);
-        if (with_candidates)
-            put_crop(harvest, crops[CANDIDATES], CANDIDATES, writer);
-        if (ends[USER_VALUES])
-            put_crop(harvest, crops[USER_VALUES], USER_VALUES, writer);
-        dump_put_next_run(writer);
-    }
+    launch_label(launch, label);
+    segment_put(writer,
+                &(struct segment_note){.label = label, .frame = frame, .size = launch->size}, ends);
+    put_crop(harvest, crops[QUERIES], QUERIES, writer);
+    if (with_candidates)
+        put_crop(harvest, crops[CANDIDATES], CANDIDATES, writer);
+    if (ends[USER_VALUES])
+        put_crop(harvest, crops[USER_VALUES], USER_VALUES, writer);
+    dump_put_next_run(writer);
 }
 
 void

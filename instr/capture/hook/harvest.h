@@ -3,7 +3,7 @@
  *     harvest_write_ticket() for each launch;  ...the launches run...
  *     harvest_begin(), with the tickets as they are then;
  *     harvest_take() until no bytes are left;
- *     harvest_put();  harvest_release();
+ *     harvest_put() for each launch;  harvest_release();
  *
  * It trusts nothing that comes from the GPU: a program's stray write can reach the pool.
  */
@@ -36,8 +36,9 @@ size_t harvest_take(struct harvest *harvest, const uint8_t *cells, size_t size);
 /* Whether every cell was taken.  If not, all records count as lost. */
 bool harvest_is_whole(const struct harvest *harvest);
 
-/* Launches that logged nothing are left out. */
-void harvest_put(const struct harvest *harvest, uint32_t frame, bool with_candidates,
+/* Both are about the launch at this place in the list.  The second writes its run. */
+bool harvest_has_records(const struct harvest *harvest, size_t place);
+void harvest_put(const struct harvest *harvest, size_t place, uint32_t frame, bool with_candidates,
                  struct dump_writer *writer);
 
 void harvest_release(struct harvest *harvest);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "instr/capture/copy.h"
+#include "instr/capture/hook/build.h"
 
 static bool
 make_room(struct launch_list *list)
@@ -51,6 +52,7 @@ launch_list_add(struct launch_list *list, const struct launch *launch, const str
 {
     struct launch copy = *launch;
 
+    copy.builds_before = list->build_count;
     copy.path = copy.owner = copy.name = NULL;
     if (!make_room(list) || (outer && !copy_text(&copy, launch, outer, owner))) {
         free_text(&copy);
@@ -58,6 +60,22 @@ launch_list_add(struct launch_list *list, const struct launch *launch, const str
     }
     ticket_hold(list->tickets, copy.ticket, list->use);
     list->items[list->count++] = copy;
+    return true;
+}
+
+bool
+launch_list_add_build(struct launch_list *list, struct build *build)
+{
+    if (list->build_count == list->build_capacity) {
+        size_t capacity = 2 * list->build_capacity + 4;
+        struct build **builds = realloc(list->builds, capacity * sizeof(struct build *));
+
+        if (!builds)
+            return false;
+        list->builds = builds;
+        list->build_capacity = capacity;
+    }
+    list->builds[list->build_count++] = build_hold(build);
     return true;
 }
 
@@ -74,9 +92,11 @@ launch_list_clear(struct launch_list *list)
 {
     for (size_t i = list->count; i-- > 0;)
         drop(list, &list->items[i]);
+    for (size_t i = 0; i < list->build_count; i++)
+        build_drop(list->builds[i]);
     free(list->items);
-    list->items = NULL;
-    list->count = list->capacity = 0;
+    free(list->builds);
+    *list = (struct launch_list){.tickets = list->tickets, .use = list->use};
 }
 
 void
@@ -137,6 +157,9 @@ static void
 absorb(struct launch *launch, const struct launch *other)
 {
     launch->count += other->count;
+    launch->spans_builds |= launch->builds_before != other->builds_before;
+    if (memcmp(launch->views, other->views, sizeof launch->views) != 0)
+        memset(launch->views, 0, sizeof launch->views);
     launch->is_indirect |= other->is_indirect;
     if (memcmp(&launch->size, &other->size, sizeof launch->size) != 0)
         launch->size = (struct launch_size){0};

@@ -6,10 +6,17 @@
 #include "instr/capture/hook/tickets.h"
 #include "instr/capture/launch_size.h"
 
+enum { LAUNCH_VIEWS = 8 };
+
+struct build;
+
 struct launch {
     uint32_t ticket;
     struct launch_size size;
     uint64_t count; /* of the launches that share the ticket, and so cannot be told apart */
+
+    uint64_t views[LAUNCH_VIEWS]; /* its root arguments that may be a top level, or zeros */
+    size_t builds_before;         /* of its list's */
 
     char *path;             /* of the markers */
     char *owner;            /* the name of its list or queue, for want of markers */
@@ -17,7 +24,9 @@ struct launch {
     uint32_t ended_outside; /* as in struct markers */
     bool is_named;          /* by the application; otherwise `name` too is for want of markers */
 
+    bool spans_builds;   /* some ran between the launches that share the ticket */
     bool is_indirect;    /* the GPU decides how many of `count` run */
+    bool sets_arguments; /* it may, as an indirect command can */
     bool fills_viewport; /* its width and height are those of the list that runs it */
 };
 
@@ -27,12 +36,18 @@ struct launch_list {
     size_t count, capacity;
     struct tickets *tickets; /* must be set before the first is added */
     enum ticket_use use;
+
+    struct build **builds; /* of acceleration structures, which it holds too */
+    size_t build_count, build_capacity;
 };
 
 /* Adds a copy of a launch that runs within `outer`, and gives it `owner` if it has none.  The
  * launch's text may be NULL.  Without `outer` the copy has no text.  False without memory. */
 bool launch_list_add(struct launch_list *list, const struct launch *launch,
                      const struct markers *outer, const char *owner);
+
+/* It runs after the launches so far.  False without memory. */
+bool launch_list_add_build(struct launch_list *list, struct build *build);
 
 /* Leaves it empty, and fit for use. */
 void launch_list_clear(struct launch_list *list);

@@ -4,6 +4,7 @@
 
 #include "instr/capture/hook/output.h"
 #include "instr/capture/hook/settings.h"
+#include "instr/capture/hook/structures.h"
 #include "instr/capture/hook/system.h"
 
 /* How long to wait for a turn to start.  Its queue may be held by a fence that the program signals
@@ -186,14 +187,31 @@ explain_losses(const struct harvest *harvest, bool is_short)
 }
 
 /* Each turn is kept at once, since a program may end in the middle of a frame. */
-void
-session_save(const struct harvest *harvest, uint32_t frame, bool is_short)
+size_t
+session_save(const struct harvest *harvest, struct structures *structures, uint32_t frame,
+             bool is_short)
 {
+    const struct launch_list *launches = harvest->launches;
+    size_t built = 0;
+
     if (!harvest->bytes_wanted || !keeps(frame, harvest->has_rays))
-        return;
+        return built;
     explain_losses(harvest, is_short);
-    harvest_put(harvest, frame, hook_settings()->candidates, hook_output_begin());
+
+    struct dump_writer *writer = hook_output_begin();
+
+    for (size_t i = 0; i < launches->count; i++) {
+        if (!harvest_has_records(harvest, i))
+            continue;
+        if (structures) {
+            structures_build(structures, launches, built, launches->items[i].builds_before);
+            built = launches->items[i].builds_before;
+            structures_put(structures, &launches->items[i], writer);
+        }
+        harvest_put(harvest, i, frame, hook_settings()->candidates, writer);
+    }
     hook_output_end(frame);
+    return built;
 }
 
 static void

@@ -5,6 +5,8 @@
 #include "instr/capture/hook/harvest.h"
 #include "instr/include/pixlog_instr.h"
 
+struct structures;
+
 /* What every shader is instrumented with, but for its space, site base and neighbours. */
 struct pixlog_options hook_shader_options(void);
 
@@ -33,8 +35,10 @@ bool session_expects_turns(void);
 bool session_wants(uint32_t frame);
 
 /* Writes what a turn logged, if it is wanted.  Rays end the search for a frame that traces.
- * `is_short` says that the turn had less room than it asked for. */
-void session_save(const struct harvest *harvest, uint32_t frame, bool is_short);
+ * `is_short` says that the turn had less room than it asked for.  Returns how many of the turn's
+ * builds it gave to `structures` on the way; that is NULL without a scene. */
+size_t session_save(const struct harvest *harvest, struct structures *structures, uint32_t frame,
+                    bool is_short);
 
 /* Lists a cause of missing rays, unless it was listed before.  `omission` is static. */
 struct omission {

@@ -4,6 +4,8 @@
 
 typedef D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS Inputs;
 
+static D3D12_RAYTRACING_INSTANCE_DESC instances[MESH_COUNT + 1];
+
 static D3D12_GPU_VIRTUAL_ADDRESS
 build(List *list, Inputs inputs)
 {
@@ -73,7 +75,6 @@ boxes(List *list)
 void
 build_scene(void)
 {
-    D3D12_RAYTRACING_INSTANCE_DESC instances[MESH_COUNT + 1];
     List *list = new_list(D3D12_COMMAND_LIST_TYPE_DIRECT, NULL);
 
     if (!vertex_count)
@@ -88,4 +89,69 @@ build_scene(void)
     app.scene =
         build(list, (Inputs){.NumDescs = COUNT(instances), .InstanceDescs = address_of(uploaded)});
     wait_for(&app.direct, submit(&app.direct, list));
+}
+
+enum { ROOMY_BYTES = 1 << 20 };
+
+static D3D12_GPU_VIRTUAL_ADDRESS
+clone_first_mesh(const uint16_t *name)
+{
+    List *list = new_list(D3D12_COMMAND_LIST_TYPE_COMPUTE, NULL);
+    ID3D12Resource *clone = new_buffer(ROOMY_BYTES, D3D12_HEAP_TYPE_DEFAULT,
+                                       D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE);
+
+    MUST(CALL(clone, SetName, (const void *)name));
+    CALL(list, CopyRaytracingAccelerationStructure, address_of(clone),
+         instances[0].AccelerationStructure,
+         D3D12_RAYTRACING_ACCELERATION_STRUCTURE_COPY_MODE_CLONE);
+    MUST(CALL(app.direct.queue, Wait, app.compute.fence, submit(&app.compute, list)));
+    return address_of(clone);
+}
+
+/* A list that is recorded once has launch 1, then builds a second top level, which launch 2 traces
+ * with the state from before the build.  Its first instance is a clone named "ground", and has 100
+ * plus the frame as its ID.  With predicated=1, the build is under a predicate that lets it run. */
+void
+run_structures(void)
+{
+    ID3D12Resource *frame = new_upload(&app.frame, sizeof app.frame);
+    ID3D12Resource *uploaded = new_upload(instances, sizeof instances);
+    List *list = new_list(D3D12_COMMAND_LIST_TYPE_DIRECT, new_compute(app.root, "compute"));
+    List *unused = new_list(D3D12_COMMAND_LIST_TYPE_DIRECT, NULL);
+    D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC desc = {
+        address_of(new_buffer(ROOMY_BYTES, D3D12_HEAP_TYPE_DEFAULT,
+                              D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE)),
+        {.NumDescs = COUNT(instances), .InstanceDescs = address_of(uploaded)},
+        .ScratchAccelerationStructureData =
+            address_of(new_buffer(ROOMY_BYTES, D3D12_HEAP_TYPE_DEFAULT, 0))};
+    D3D12_RAYTRACING_INSTANCE_DESC *first;
+    UINT *mapped_frame;
+
+    MUST(CALL(frame, Map, 0, NULL, (void **)&mapped_frame));
+    MUST(CALL(uploaded, Map, 0, NULL, (void **)&first));
+    first->AccelerationStructure = clone_first_mesh(u"ground");
+    set_root(list, COMPUTE, app.root);
+    CALL(list, SetComputeRootShaderResourceView, ROOT_FRAME, address_of(frame));
+    dispatch(list, 1);
+    CALL(list, SetComputeRootShaderResourceView, ROOT_SCENE, desc.DestAccelerationStructureData);
+    CALL(list, SetComputeRoot32BitConstant, ROOT_LAUNCH, 2, 0);
+    if (number("predicated", 0))
+        CALL(list, SetPredication, new_upload(&(UINT64){1}, sizeof(UINT64)), 0,
+             D3D12_PREDICATION_OP_EQUAL_ZERO);
+    CALL(list, BuildRaytracingAccelerationStructure, &desc, 0, NULL);
+    uav_barrier(list);
+    CALL(list, Dispatch, 2, 1, 1);
+    MUST(CALL(list, Close));
+
+    /* This one never runs, or the first top level would be empty. */
+    desc.DestAccelerationStructureData = app.scene;
+    desc.Inputs.NumDescs = 0;
+    CALL(unused, BuildRaytracingAccelerationStructure, &desc, 0, NULL);
+    MUST(CALL(unused, Close));
+    while (app.frame <= number("frames", 4)) {
+        *mapped_frame = app.frame;
+        first->InstanceID = (100 + app.frame) & 0xFFFFFF;
+        wait_for(&app.direct, execute(&app.direct, &list, 1));
+        present();
+    }
 }

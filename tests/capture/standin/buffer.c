@@ -54,7 +54,8 @@ check_description(D3D12_HEAP_TYPE heap, const D3D12_RESOURCE_DESC *desc,
                desc->DepthOrArraySize == 1 && desc->MipLevels == 1 && !desc->Format &&
                desc->SampleDesc.Count == 1 && desc->Layout == D3D12_TEXTURE_LAYOUT_ROW_MAJOR,
            "a resource is not described as a buffer must be");
-    demand(heap == D3D12_HEAP_TYPE_DEFAULT || !desc->Flags, "only the default heap allows UAVs");
+    demand(heap == D3D12_HEAP_TYPE_DEFAULT || heap == D3D12_HEAP_TYPE_CUSTOM || !desc->Flags,
+           "upload and readback heaps allow no UAVs");
     demand(heap != D3D12_HEAP_TYPE_UPLOAD || state == D3D12_RESOURCE_STATE_GENERIC_READ,
            "an upload buffer must start in GENERIC_READ");
     demand(heap != D3D12_HEAP_TYPE_READBACK || state == D3D12_RESOURCE_STATE_COPY_DEST,
@@ -78,7 +79,8 @@ create_buffer(void *device, const D3D12_HEAP_PROPERTIES *heap, D3D12_HEAP_FLAGS 
     buffer->heap = heap->Type;
     buffer->allows_uav = desc->Flags & D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS;
     buffer->state = state;
-    buffer->keeps_state = heap->Type != D3D12_HEAP_TYPE_DEFAULT ||
+    buffer->keeps_state = heap->Type == D3D12_HEAP_TYPE_UPLOAD ||
+                          heap->Type == D3D12_HEAP_TYPE_READBACK ||
                           state == D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE;
     if (flags & D3D12_HEAP_FLAG_CREATE_NOT_ZEROED)
         memset(buffer->bytes, 0xCD, buffer->size < GARBAGE_BYTES ? buffer->size : GARBAGE_BYTES);

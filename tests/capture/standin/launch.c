@@ -3,7 +3,7 @@
 #include "instr/dxil/signature.h"
 #include "tests/capture/standin/shader.h"
 
-enum { CBUFFER_LOAD = 59 };
+enum { CBUFFER_LOAD = 59, BUFFER_LOAD = 68 };
 
 struct machine machine;
 
@@ -99,6 +99,19 @@ pass_to_runtime(const struct ir_value *call, union value *values)
         values->bits = values->slot.word;
 }
 
+/* BufferLoad has no mask, and loads only what the code goes on to take. */
+static uint64_t
+words_used(const struct ir_value *call)
+{
+    uint64_t mask = 0;
+
+    for (const struct ir_value *instr = call; instr; instr = instr->next) {
+        if (instr->op == IR_EXTRACT_VALUE && instr->operands[0] == call)
+            mask |= UINT64_C(1) << instr->literals[0];
+    }
+    return mask;
+}
+
 static void
 operate(void *data, const struct ir_value *call, union value *out)
 {
@@ -115,9 +128,10 @@ operate(void *data, const struct ir_value *call, union value *out)
         demand(((struct view *)in[1].pointer)->constants, "only root constants are supported");
         memcpy(out, ((struct view *)in[1].pointer)->constants + 4 * in[2].bits, sizeof *out);
         break;
+    case BUFFER_LOAD:
     case DXOP_RAW_BUFFER_LOAD:
         for (uint64_t i = 0; i < 4; i++) {
-            if (in[4].bits >> i & 1)
+            if ((in[0].bits == BUFFER_LOAD ? words_used(call) : in[4].bits) >> i & 1)
                 out->slot.words[i] = *word_at(running, in[1].pointer, in[2].bits + 4 * i, false);
         }
         break;

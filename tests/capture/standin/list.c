@@ -318,6 +318,7 @@ ID3D12GraphicsCommandList6Vtbl list_methods = {
     METHOD(ClearState, clear_state),
     METHOD(Close, close_list),
     METHOD(CopyBufferRegion, copy),
+    METHOD(CopyRaytracingAccelerationStructure, build_structure),
     METHOD(CopyResource, copy_whole),
     METHOD(Dispatch, dispatch),
     METHOD(DispatchMesh, dispatch_mesh),

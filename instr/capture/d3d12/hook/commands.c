@@ -2,9 +2,11 @@
 #include "instr/capture/d3d12/hook/commands.h"
 
 #include "instr/capture/d3d12/hook/device_log.h"
+#include "instr/capture/d3d12/hook/homes.h"
 #include "instr/capture/d3d12/hook/intercept.h"
 #include "instr/capture/d3d12/hook/lists.h"
 #include "instr/capture/d3d12/hook/queues.h"
+#include "instr/capture/hook/settings.h"
 
 /* Another thread may have released one of the hook's objects in between. */
 static ULONG
@@ -107,4 +109,6 @@ commands_intercept_device(ID3D12Device *device)
     };
 
     COM_INTERCEPT(device, methods);
+    if (hook_settings()->scene)
+        homes_intercept_device(device);
 }

@@ -1,22 +1,30 @@
 session_sources = \
+	instr/capture/hook/build.c instr/capture/hook/build.h \
 	instr/capture/hook/harvest.c instr/capture/hook/harvest.h \
 	instr/capture/hook/launches.c instr/capture/hook/launches.h \
 	instr/capture/hook/markers.c instr/capture/hook/markers.h \
+	instr/capture/hook/scene_stream.c instr/capture/hook/scene_stream.h \
 	instr/capture/hook/session.c instr/capture/hook/session.h \
+	instr/capture/hook/structures.c instr/capture/hook/structures.h \
 	instr/capture/hook/tickets.c instr/capture/hook/tickets.h
 hook_sources += \
 	$(session_sources) \
 	instr/capture/d3d12/buffer_desc.h \
+	instr/capture/d3d12/gather.c instr/capture/d3d12/inputs.c \
+	instr/capture/d3d12/hook/arguments.c instr/capture/d3d12/hook/arguments.h \
 	instr/capture/d3d12/hook/commands.c instr/capture/d3d12/hook/commands.h \
 	instr/capture/d3d12/hook/copier.c instr/capture/d3d12/hook/copier.h \
 	instr/capture/d3d12/hook/device_log.c instr/capture/d3d12/hook/device_log.h \
 	instr/capture/d3d12/hook/enter.h \
+	instr/capture/d3d12/hook/homes.c instr/capture/d3d12/hook/homes.h \
 	instr/capture/d3d12/hook/lanes.c instr/capture/d3d12/hook/lanes.h \
 	instr/capture/d3d12/hook/lists.c instr/capture/d3d12/hook/lists.h \
 	instr/capture/d3d12/hook/marker_text.c instr/capture/d3d12/hook/marker_text.h \
 	instr/capture/d3d12/hook/pool.c instr/capture/d3d12/hook/pool.h \
 	instr/capture/d3d12/hook/queues.c instr/capture/d3d12/hook/queues.h \
-	instr/capture/d3d12/hook/recording.c instr/capture/d3d12/hook/recording.h
+	instr/capture/d3d12/hook/recording.c instr/capture/d3d12/hook/recording.h \
+	instr/capture/d3d12/hook/scene_commands.c \
+	instr/capture/d3d12/hook/store.c instr/capture/d3d12/hook/store.h
 
 # These need no Direct3D header.
 marker_parser = instr/capture/d3d12/hook/marker_text.c instr/capture/d3d12/hook/wide_text.c
@@ -31,4 +39,4 @@ endif
 tests_fuzz_marker_SOURCES = tests/fuzz/marker.c $(marker_parser)
 tests_fuzz_marker_LDFLAGS = $(fuzzer)
 
-cli_tests += tests/cli/hook_pool.sh tests/cli/pool.sh
+cli_tests += tests/cli/hook_pool.sh tests/cli/hook_scene.sh tests/cli/pool.sh

@@ -34,11 +34,11 @@ copier_create_fence(struct copier *copier, ID3D12Fence **fence)
 }
 
 bool
-copier_start(struct copier *copier, ID3D12Device *device)
+copier_start(struct copier *copier)
 {
+    ID3D12Device *device = copier->device;
     const D3D12_COMMAND_QUEUE_DESC desc = {.Type = D3D12_COMMAND_LIST_TYPE_COPY};
 
-    copier->device = device;
     return copier_own(copier,
                       COM_CALL(device, CreateCommandQueue, &desc, &IID_ID3D12CommandQueue,
                                (void **)&copier->queue),

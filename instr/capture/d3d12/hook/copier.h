@@ -23,8 +23,8 @@ struct copier {
     UINT64 submissions;
 };
 
-/* Stop it whether or not it started. */
-bool copier_start(struct copier *copier, ID3D12Device *device);
+/* It must have its device.  Stop it whether or not it started. */
+bool copier_start(struct copier *copier);
 void copier_stop(struct copier *copier);
 
 /* Give the first each call that creates an object, and where it puts that.  Give the second each

@@ -53,42 +53,56 @@ device_log_hold(struct device_log *log)
 static void
 destroy(struct device_log *log)
 {
-    pool_destroy(&log->pool);
+    structures_release(&log->structures);
+    store_release(&log->store);
+    if (log->pool_state == POOL_READY)
+        pool_destroy(&log->pool);
     free(log);
 }
 
-static struct device_log *
-create(ID3D12Device *device)
+struct device_log *
+device_log_open(ID3D12Device *device)
 {
-    struct device_log *log = calloc(1, sizeof *log);
-
-    if (!log)
-        return NULL;
-    if (!pool_create(&log->pool, device)) {
-        destroy(log);
-        return NULL;
-    }
-    log->references = 1;
     system_lock(&listing);
-    log->next = logs;
-    logs = log;
+    struct device_log *log = listed(device);
+
+    if (!log && (log = calloc(1, sizeof *log))) {
+        log->pool.copier.device = device;
+        log->store.owner = &log->pool.copier;
+        log->next = logs;
+        logs = log;
+    }
+    if (log)
+        log->references++;
     system_unlock(&listing);
     return log;
+}
+
+static void
+create_pool(struct device_log *log)
+{
+    bool entered = com_enter(), created = pool_create(&log->pool);
+
+    if (!created)
+        pool_destroy(&log->pool);
+    log->pool_state = created ? POOL_READY : POOL_FAILED;
+    if (entered)
+        com_leave();
 }
 
 struct device_log *
 device_log_acquire(ID3D12Device *device)
 {
-    bool entered = com_enter();
+    struct device_log *log = device_log_open(device);
 
     system_lock(&creating);
-    struct device_log *log = device_log_find(device);
-
-    log = log ? log : create(device);
+    if (log && log->pool_state == POOL_UNNEEDED)
+        create_pool(log);
     system_unlock(&creating);
-    if (entered)
-        com_leave();
-    return log;
+    if (log && log->pool_state == POOL_READY)
+        return log;
+    device_log_release(log);
+    return NULL;
 }
 
 void

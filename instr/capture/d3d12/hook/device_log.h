@@ -1,4 +1,4 @@
-/* All that the hook keeps for a device whose shaders log.
+/* All that the hook keeps for a device.
  *
  * The pipelines, lists and queues that use it hold a reference.  They keep the device alive anyway,
  * so it never outlives the application's own objects.
@@ -8,6 +8,8 @@
 
 #include "instr/capture/d3d12/hook/commands.h"
 #include "instr/capture/d3d12/hook/pool.h"
+#include "instr/capture/d3d12/hook/store.h"
+#include "instr/capture/hook/structures.h"
 
 struct device_log {
     struct device_log *next;
@@ -15,15 +17,22 @@ struct device_log {
 
     struct system_lock pool_lock; /* held for the whole of a turn */
     struct pool pool;
+    _Atomic enum { POOL_UNNEEDED, POOL_READY, POOL_FAILED } pool_state;
     atomic_bool may_shrink;
 
     struct system_lock lanes_lock; /* of the lanes, and all that is in them */
     struct lane *lanes;
+    uint64_t submissions;
+
+    struct store store;
+    struct structures structures;
 
     struct tickets tickets;
 };
 
-/* These two add a reference.  The first gives NULL if no pipeline of the device logs. */
+/* These add a reference.  The first makes the log, without its pool, if the device has none.  It
+ * gives NULL without memory, and the second if there is none. */
+struct device_log *device_log_open(ID3D12Device *device);
 struct device_log *device_log_find(ID3D12Device *device);
 struct device_log *device_log_hold(struct device_log *log);
 

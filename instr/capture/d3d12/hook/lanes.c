@@ -4,12 +4,14 @@
 
 #include "instr/capture/d3d12/hook/intercept.h"
 #include "instr/capture/hook/session.h"
+#include "instr/capture/hook/settings.h"
 
 struct submission {
     struct submission *next;
     struct launch_list launches;
     uint32_t frame;           /* 0 if idle */
     UINT64 arrived, finished; /* values of both fences */
+    uint64_t number;          /* among the device's */
 };
 
 struct backlog {
@@ -20,7 +22,7 @@ struct lane {
     struct lane *next;
     struct device_log *log;
     ID3D12Fence *progress, *gate; /* the queue signals the first, and the thread the second */
-    UINT64 last_value;
+    UINT64 last_value, reached;
     struct backlog free_runs;
     struct backlog turns; /* a thread serves these for as long as there are any */
     bool is_released;
@@ -43,13 +45,52 @@ pop(struct backlog *backlog)
     free(submission);
 }
 
+/* Until the fences stand still, so that whatever a finished run waited for is seen to be finished.
+ */
 static void
-forget_finished_runs(struct lane *lane)
+read_progress(struct device_log *log)
 {
-    UINT64 progress = lane->free_runs.first ? COM_GET(lane->progress, GetCompletedValue) : 0;
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (struct lane *lane = log->lanes; lane; lane = lane->next) {
+            UINT64 before = lane->reached;
 
-    while (lane->free_runs.first && lane->free_runs.first->finished <= progress)
-        pop(&lane->free_runs);
+            if (lane->free_runs.first)
+                lane->reached = COM_GET(lane->progress, GetCompletedValue);
+            moved |= lane->reached != before;
+        }
+    }
+}
+
+static void
+finish_free_run(struct lane *lane)
+{
+    const struct launch_list *launches = &lane->free_runs.first->launches;
+
+    if (launches->build_count)
+        structures_build(&lane->log->structures, launches, 0, launches->build_count);
+    pop(&lane->free_runs);
+}
+
+/* Those that finished since the last look are taken in the order of their submission. */
+static void
+forget_finished_runs(struct device_log *log)
+{
+    read_progress(log);
+    for (;;) {
+        struct lane *first = NULL;
+
+        for (struct lane *lane = log->lanes; lane; lane = lane->next) {
+            const struct submission *run = lane->free_runs.first;
+
+            if (run && run->finished <= lane->reached &&
+                (!first || run->number < first->free_runs.first->number))
+                first = lane;
+        }
+        if (!first)
+            return;
+        finish_free_run(first);
+    }
 }
 
 static void
@@ -58,7 +99,7 @@ destroy(struct lane *lane)
     struct device_log *log = lane->log;
 
     while (lane->free_runs.first)
-        pop(&lane->free_runs);
+        finish_free_run(lane);
     copier_disown(&log->pool.copier, lane->progress);
     copier_disown(&log->pool.copier, lane->gate);
     free(lane);
@@ -91,6 +132,8 @@ unlock_and_retire(struct lane *lane)
 {
     bool is_over = lane->is_released && !lane->turns.first;
 
+    if (is_over)
+        forget_finished_runs(lane->log);
     for (struct lane **link = &lane->log->lanes; is_over; link = &(*link)->next) {
         if (*link == lane) {
             *link = lane->next;
@@ -114,14 +157,12 @@ lane_release(struct lane *lane)
 
 /* The thread */
 
-static bool
-may_run_freely(struct device_log *log, const struct launch_list *launches)
+static void
+catch_up(struct device_log *log)
 {
     system_lock(&log->lanes_lock);
-    for (struct lane *lane = log->lanes; lane; lane = lane->next)
-        forget_finished_runs(lane);
+    forget_finished_runs(log);
     system_unlock(&log->lanes_lock);
-    return launch_list_is_used(launches, USE_IDLE);
 }
 
 /* Another queue may still have to run one of the same bundles for an idle frame, and would log with
@@ -136,12 +177,13 @@ wait_for_free_runs(struct device_log *log, const struct launch_list *launches)
                   "the two could not be told apart"};
     uint64_t start = system_milliseconds();
 
-    while (may_run_freely(log, launches)) {
+    while (launch_list_is_used(launches, USE_IDLE)) {
         if (system_milliseconds() - start > PATIENCE_MILLISECONDS) {
             session_list(&shared);
             return false;
         }
         system_sleep(1);
+        catch_up(log);
     }
     return true;
 }
@@ -153,9 +195,11 @@ take_turn(struct lane *lane, struct submission *turn)
         .what = "a submission", .reason = "the device was lost, or there was no memory to read it"};
     struct device_log *log = lane->log;
     struct harvest harvest;
+    size_t built = 0;
 
     fence_wait(lane->progress, turn->arrived);
     session_start_turn();
+    catch_up(log);
 
     bool wanted = session_wants(turn->frame) && wait_for_free_runs(log, &turn->launches);
 
@@ -166,11 +210,13 @@ take_turn(struct lane *lane, struct submission *turn)
     COM_CALL(lane->gate, Signal, turn->arrived);
     fence_wait(lane->progress, turn->finished);
     if (is_on && pool_switch_off(&log->pool, &turn->launches, &harvest)) {
-        session_save(&harvest, turn->frame, log->pool.is_short);
+        built = session_save(&harvest, hook_settings()->scene ? &log->structures : NULL,
+                             turn->frame, log->pool.is_short);
         harvest_release(&harvest);
     } else if (wanted) {
         session_list(&unread);
     }
+    structures_build(&log->structures, &turn->launches, built, turn->launches.build_count);
     log->may_shrink = true;
     system_unlock(&log->pool_lock);
 }
@@ -239,13 +285,15 @@ lane_submit(struct lane *lane, ID3D12CommandQueue *queue, ID3D12CommandList *con
 
     if (!submission) {
         session_list_no_memory();
+        log->structures.has_lost = true;
         launch_list_clear(&launches);
         COM_REAL(queue, ExecuteCommandLists)(queue, count, lists);
         return;
     }
-    *submission = (struct submission){NULL, launches, frame, arrived, finished};
+    *submission = (struct submission){NULL, launches, frame, arrived, finished, 0};
     system_lock(&log->lanes_lock);
-    forget_finished_runs(lane);
+    forget_finished_runs(log);
+    submission->number = ++log->submissions;
 
     bool takes_turn = enlist(lane, submission);
 

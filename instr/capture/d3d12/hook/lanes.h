@@ -1,4 +1,5 @@
-/* A lane is the hook's view of a queue: its submissions with launches that log, until they finish.
+/* A lane is the hook's view of a queue: its submissions with launches that log or with builds,
+ * until they finish.
  *
  * An idle submission runs freely, and is followed by a signal so that its tickets can be reused.  A
  * captured one takes a turn with the pool.  Its queue stops at a gate on either side:

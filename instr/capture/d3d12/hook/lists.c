@@ -4,6 +4,7 @@
 
 #include "instr/capture/d3d12/hook/enter.h"
 #include "instr/capture/d3d12/hook/marker_text.h"
+#include "instr/capture/hook/settings.h"
 
 typedef ID3D12GraphicsCommandList command_list;
 
@@ -24,15 +25,15 @@ list_recording(void *list)
     return attached(list, &recording_kind);
 }
 
-static struct recording *
-enter(void *list)
+struct recording *
+list_enter(void *list)
 {
     return enter_attached(list, &recording_kind);
 }
 
 /* Windows gives a list another vtable when it is closed or reset, and may at any other call. */
-static void
-leave(void *list, struct recording *recording)
+void
+list_leave(void *list, struct recording *recording)
 {
     const void *vtable = ((command_list *)list)->lpVtbl;
 
@@ -47,27 +48,27 @@ static void
 set_pipeline_state(struct recording *recording, ID3D12PipelineState *pipeline)
 {
     if (recording && pipeline)
-        recording_set_pipeline(recording, pipeline_logs(pipeline), pipeline);
+        recording_set_pipeline(recording, PIPELINE_STATE, pipeline_logs(pipeline), pipeline);
 }
 
 static HRESULT STDMETHODCALLTYPE
 close_list(command_list *list)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
     HRESULT result = COM_REAL(list, Close)(list);
 
     if (recording) {
         recording->is_open = false;
         recording->vtable = NULL; /* it may have been filled anew in place */
     }
-    leave(list, recording);
+    list_leave(list, recording);
     return result;
 }
 
 static HRESULT STDMETHODCALLTYPE
 reset(command_list *list, ID3D12CommandAllocator *allocator, ID3D12PipelineState *pipeline)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
     HRESULT result = COM_REAL(list, Reset)(list, allocator, pipeline);
 
     if (recording && SUCCEEDED(result)) {
@@ -75,44 +76,45 @@ reset(command_list *list, ID3D12CommandAllocator *allocator, ID3D12PipelineState
         recording->is_open = true;
         set_pipeline_state(recording, pipeline);
     }
-    leave(list, recording);
+    list_leave(list, recording);
     return result;
 }
 
 static void STDMETHODCALLTYPE
 clear_state(command_list *list, ID3D12PipelineState *pipeline)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (recording) {
+        recording->is_predicated = false;
         recording_set_viewports(recording, NULL, 0);
         recording_set_signature(recording, BIND_COMPUTE, NULL);
         recording_set_signature(recording, BIND_GRAPHICS, NULL);
-        recording_set_pipeline(recording, pipeline_logs(pipeline), pipeline);
+        recording_set_pipeline(recording, PIPELINE_STATE, pipeline_logs(pipeline), pipeline);
     }
     COM_REAL(list, ClearState)(list, pipeline);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 set_pipeline(command_list *list, ID3D12PipelineState *pipeline)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     set_pipeline_state(recording, pipeline);
     COM_REAL(list, SetPipelineState)(list, pipeline);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 set_state_object(ID3D12GraphicsCommandList4 *list, ID3D12StateObject *object)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (recording)
-        recording_set_pipeline(recording, state_object_logs(object), object);
+        recording_set_pipeline(recording, PIPELINE_STATE_OBJECT, state_object_logs(object), object);
     COM_REAL(list, SetPipelineState1)(list, object);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 /* ID3D12GraphicsCommandList10 is newer than some DirectX-Headers.  The description that its
@@ -129,50 +131,51 @@ typedef void STDMETHODCALLTYPE set_program_method(command_list *list, const UINT
 static void STDMETHODCALLTYPE
 set_program(command_list *list, const UINT *type)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (recording && type) {
         struct logging_pipeline any = {
             .log = *type == RAY_TRACING_PROGRAM ? device_log_find(device_of(list)) : NULL};
+        bool may_log = any.log && any.log->pool_state == POOL_READY;
 
-        recording_set_pipeline(recording, any.log ? &any : NULL, NULL);
+        recording_set_pipeline(recording, PIPELINE_PROGRAM, may_log ? &any : NULL, NULL);
         device_log_release(any.log);
     }
     ((set_program_method *)com_real(list, SET_PROGRAM_SLOT))(list, type);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 set_compute_signature(command_list *list, ID3D12RootSignature *signature)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (recording)
         recording_set_signature(recording, BIND_COMPUTE, signature);
     COM_REAL(list, SetComputeRootSignature)(list, signature);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 set_graphics_signature(command_list *list, ID3D12RootSignature *signature)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (recording)
         recording_set_signature(recording, BIND_GRAPHICS, signature);
     COM_REAL(list, SetGraphicsRootSignature)(list, signature);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 set_viewports(command_list *list, UINT count, const D3D12_VIEWPORT *viewports)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (recording)
         recording_set_viewports(recording, viewports, count);
     COM_REAL(list, RSSetViewports)(list, count, viewports);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 /* Every pass gets the flag: its draws are not known yet, and the parts of a suspended one must
@@ -182,7 +185,7 @@ begin_render_pass(ID3D12GraphicsCommandList4 *list, UINT count,
                   const D3D12_RENDER_PASS_RENDER_TARGET_DESC *targets,
                   const D3D12_RENDER_PASS_DEPTH_STENCIL_DESC *depth, D3D12_RENDER_PASS_FLAGS flags)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (recording) {
         recording->last_pass =
@@ -190,17 +193,17 @@ begin_render_pass(ID3D12GraphicsCommandList4 *list, UINT count,
         flags |= D3D12_RENDER_PASS_FLAG_ALLOW_UAV_WRITES;
     }
     COM_REAL(list, BeginRenderPass)(list, count, targets, depth, flags);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 /* Only to see a change of vtable. */
 static void STDMETHODCALLTYPE
 end_render_pass(ID3D12GraphicsCommandList4 *list)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     COM_REAL(list, EndRenderPass)(list);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 /* Launches */
@@ -237,55 +240,55 @@ launch_groups(struct recording *recording, void *list, char *command, UINT x, UI
 static void STDMETHODCALLTYPE
 draw(command_list *list, UINT vertices, UINT instances, UINT first_vertex, UINT first_instance)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     launch_once(recording, list, "DrawInstanced", (struct launch_size){0});
     COM_REAL(list, DrawInstanced)(list, vertices, instances, first_vertex, first_instance);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 draw_indexed(command_list *list, UINT indices, UINT instances, UINT first_index, INT base_vertex,
              UINT first_instance)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     launch_once(recording, list, "DrawIndexedInstanced", (struct launch_size){0});
     COM_REAL(list, DrawIndexedInstanced)
     (list, indices, instances, first_index, base_vertex, first_instance);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 dispatch(command_list *list, UINT x, UINT y, UINT z)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     launch_groups(recording, list, "Dispatch", x, y, z);
     COM_REAL(list, Dispatch)(list, x, y, z);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 dispatch_mesh(ID3D12GraphicsCommandList6 *list, UINT x, UINT y, UINT z)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     launch_groups(recording, list, "DispatchMesh", x, y, z);
     COM_REAL(list, DispatchMesh)(list, x, y, z);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 dispatch_rays(ID3D12GraphicsCommandList4 *list, const D3D12_DISPATCH_RAYS_DESC *desc)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (desc)
         launch_once(recording, list, "DispatchRays",
                     (struct launch_size){desc->Width, desc->Height, desc->Depth});
     COM_REAL(list, DispatchRays)(list, desc);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
@@ -293,27 +296,29 @@ execute_indirect(command_list *list, ID3D12CommandSignature *signature, UINT mos
                  ID3D12Resource *arguments, UINT64 arguments_at, ID3D12Resource *count,
                  UINT64 count_at)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (logs(recording))
-        recording_launch(
-            recording, list,
-            (struct launch){.count = most, .is_indirect = count, .name = "ExecuteIndirect"});
+        recording_launch(recording, list,
+                         (struct launch){.count = most,
+                                         .is_indirect = count,
+                                         .sets_arguments = true,
+                                         .name = "ExecuteIndirect"});
     COM_REAL(list, ExecuteIndirect)
     (list, signature, most, arguments, arguments_at, count, count_at);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 execute_bundle(command_list *list, command_list *bundle)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
     const struct recording *inner = recording ? list_recording(bundle) : NULL;
 
     if (inner && inner != recording)
         recording_execute_bundle(recording, list, inner);
     COM_REAL(list, ExecuteBundle)(list, bundle);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 /* Markers */
@@ -321,36 +326,36 @@ execute_bundle(command_list *list, command_list *bundle)
 static void STDMETHODCALLTYPE
 begin_event(command_list *list, UINT metadata, const void *data, UINT size)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
     char name[NAME_BYTES];
 
     if (recording)
         markers_begin_event(&recording->markers, marker_text(metadata, data, size, name));
     COM_REAL(list, BeginEvent)(list, metadata, data, size);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 end_event(command_list *list)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
 
     if (recording)
         markers_end_event(&recording->markers);
     COM_REAL(list, EndEvent)(list);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static void STDMETHODCALLTYPE
 set_marker(command_list *list, UINT metadata, const void *data, UINT size)
 {
-    struct recording *recording = enter(list);
+    struct recording *recording = list_enter(list);
     char name[NAME_BYTES];
 
     if (recording)
         markers_set(&recording->markers, marker_text(metadata, data, size, name));
     COM_REAL(list, SetMarker)(list, metadata, data, size);
-    leave(list, recording);
+    list_leave(list, recording);
 }
 
 static bool
@@ -380,7 +385,8 @@ intercept_list(command_list *list)
         COM_METHOD(ID3D12GraphicsCommandList, SetMarker, set_marker),
     };
 
-    return COM_REINTERCEPT(list, methods);
+    return COM_REINTERCEPT(list, methods) &&
+           (!hook_settings()->scene || list_intercept_for_scene(list));
 }
 
 bool

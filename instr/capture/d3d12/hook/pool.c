@@ -142,15 +142,16 @@ clear_tickets(struct pool *pool)
 }
 
 bool
-pool_create(struct pool *pool, ID3D12Device *device)
+pool_create(struct pool *pool)
 {
+    ID3D12Device *device = pool->copier.device;
     D3D12_FEATURE_DATA_D3D12_OPTIONS7 options;
 
     /* A runtime that knows the question knows the flag. */
     if (SUCCEEDED(COM_CALL(device, CheckFeatureSupport, D3D12_FEATURE_D3D12_OPTIONS7, &options,
                            sizeof options)))
         pool->heap_flags = D3D12_HEAP_FLAG_CREATE_NOT_ZEROED;
-    if (!copier_start(&pool->copier, device) ||
+    if (!copier_start(&pool->copier) ||
         !commit(pool, D3D12_HEAP_TYPE_UPLOAD, POOL_CELLS_AT, &pool->upload) ||
         !commit(pool, D3D12_HEAP_TYPE_READBACK, READBACK_BYTES, &pool->readback) ||
         !(create_reserved(pool) ? add_heap(pool) : create_committed(pool)))

@@ -28,8 +28,8 @@ struct pool {
     bool is_short;        /* for want of memory */
 };
 
-/* Destroy it whether or not it was created. */
-bool pool_create(struct pool *pool, ID3D12Device *device);
+/* Its copier must have the device.  Destroy it whether or not it was created. */
+bool pool_create(struct pool *pool);
 void pool_destroy(struct pool *pool);
 
 /* The launches must run between these two, and nothing else that has one of their tickets.  The

@@ -13,13 +13,15 @@
 struct queue_state {
     struct system_lock lock; /* any thread may call a queue */
     struct markers markers;
-    struct lane *lane; /* NULL until it is given a launch that logs */
+    struct device_log *log; /* so that structures last as long as any queue; may be NULL */
+    struct lane *lane;      /* NULL until it is given a launch that logs, or a build */
 };
 
 static void
 destroy_state(void *state)
 {
     lane_release(((struct queue_state *)state)->lane);
+    device_log_release(((struct queue_state *)state)->log);
     free(state);
 }
 
@@ -75,20 +77,34 @@ count_turn(ID3D12CommandList *const *lists, UINT count)
     return count;
 }
 
+static void
+add_builds(struct launch_list *launches, struct device_log *log, const struct launch_list *recorded,
+           size_t *added, size_t end)
+{
+    for (; *added < end; ++*added) {
+        if (!launch_list_add_build(launches, recorded->builds[*added]))
+            log->structures.has_lost = true;
+    }
+}
+
 /* An idle frame's launches need no labels. */
 static void
 add_launches(struct launch_list *launches, const struct queue_state *state,
-             ID3D12CommandQueue *queue, const struct launch_list *recorded, uint32_t frame)
+             ID3D12CommandQueue *queue, const struct recording *recording, uint32_t frame)
 {
+    const struct launch_list *recorded = &recording->launches;
     char owner[NAME_BYTES] = "";
+    size_t builds = 0;
 
     if (frame)
         object_name(queue, owner, sizeof owner);
     launches->tickets = recorded->tickets;
     for (size_t i = 0; i < recorded->count; i++) {
+        add_builds(launches, recording->log, recorded, &builds, recorded->items[i].builds_before);
         if (!launch_list_add(launches, &recorded->items[i], frame ? &state->markers : NULL, owner))
             session_list_no_memory();
     }
+    add_builds(launches, recording->log, recorded, &builds, recorded->build_count);
     hook_count(SEEN_LAUNCHES, recorded->count);
 }
 
@@ -103,19 +119,22 @@ submit(struct queue_state *state, ID3D12CommandQueue *queue, ID3D12CommandList *
 
     for (UINT i = 0; i < count; i++) {
         const struct recording *recording = recording_of(lists[i]);
+        bool matters = recording->launches.count || recording->launches.build_count;
 
         if (recording->is_open)
             session_list(&escaped);
-        if (recording->launches.count && !state->lane)
+        if (matters && !state->lane)
             state->lane = lane_create(recording->log);
-        if (recording->launches.count && state->lane)
-            add_launches(&launches, state, queue, &recording->launches, frame);
-        else if (recording->launches.count)
+        if (matters && state->lane)
+            add_launches(&launches, state, queue, recording, frame);
+        if (matters && !state->lane) {
+            recording->log->structures.has_lost = true;
             session_list_no_memory();
+        }
         markers_follow(&state->markers, &recording->markers);
     }
-    if (launches.count) {
-        lane_submit(state->lane, queue, lists, count, launches, frame);
+    if (launches.count || launches.build_count) {
+        lane_submit(state->lane, queue, lists, count, launches, launches.count ? frame : 0);
     } else {
         launch_list_clear(&launches);
         COM_REAL(queue, ExecuteCommandLists)(queue, count, lists);
@@ -207,6 +226,8 @@ queue_adopt(void *object)
 
     struct queue_state *state = calloc(1, sizeof *state);
 
+    if (state && hook_settings()->scene)
+        state->log = device_log_open(device_of(queue));
     if (!state || !attach(queue, &state_kind, state) || !COM_INTERCEPT(queue, methods))
         session_list_no_memory();
     intercept_presents(queue);

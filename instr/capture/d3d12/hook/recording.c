@@ -10,12 +10,13 @@ recording_clear(struct recording *recording)
     launch_list_clear(&recording->launches);
     for (enum bind_point point = 0; point < BIND_POINTS; point++)
         launch_list_clear(&recording->inheriting[point]);
+    chunk_drop(recording->chunk);
     device_log_release(recording->log);
     *recording = (struct recording){0};
 }
 
-static void
-use_log(struct recording *recording, struct device_log *log)
+void
+recording_use_log(struct recording *recording, struct device_log *log)
 {
     if (recording->log || !log)
         return;
@@ -31,20 +32,22 @@ recording_set_signature(struct recording *recording, enum bind_point point,
 {
     struct bound_signature *bound = &recording->signatures[point];
 
+    arguments_set_signature(&recording->arguments[point], signature);
     bound->is_set = true;
     bound->has_log = root_signature_has_log(signature, &bound->log_parameter);
 }
 
 void
-recording_set_pipeline(struct recording *recording, const struct logging_pipeline *facts,
-                       void *object)
+recording_set_pipeline(struct recording *recording, enum pipeline_kind kind,
+                       const struct logging_pipeline *facts, void *object)
 {
+    recording->pipeline.kind = kind;
     recording->pipeline.is_set = true;
     recording->pipeline.logs = facts;
     recording->pipeline.object = object;
     if (facts) {
         recording->pipeline.facts = *facts;
-        use_log(recording, facts->log);
+        recording_use_log(recording, facts->log);
     }
 }
 
@@ -140,6 +143,8 @@ recording_launch(struct recording *recording, ID3D12GraphicsCommandList *list, s
         launch.name = name;
     else if (*pipeline->facts.entry)
         launch.name = pipeline->facts.entry;
+    if (!launch.sets_arguments)
+        arguments_views(&recording->arguments[point], launch.views);
     launch.fills_viewport = pipeline->facts.logs_only_pixels;
     if (launch.fills_viewport)
         launch.size.depth = !pipeline->facts.is_multisampled; /* it may run for each sample */
@@ -156,7 +161,7 @@ add_bundle_launches(struct recording *recording, ID3D12GraphicsCommandList *list
 {
     char owner[NAME_BYTES];
 
-    use_log(recording, bundle->log);
+    recording_use_log(recording, bundle->log);
     object_name(list, owner, sizeof owner);
     for (enum bind_point point = 0; point < BIND_POINTS; point++) {
         const struct launch_list *inheriting = &bundle->inheriting[point];
@@ -176,6 +181,7 @@ recording_execute_bundle(struct recording *recording, ID3D12GraphicsCommandList 
     if (bundle->log)
         add_bundle_launches(recording, list, bundle);
     for (enum bind_point point = 0; point < BIND_POINTS; point++) {
+        arguments_follow(&recording->arguments[point], &bundle->arguments[point]);
         if (bundle->signatures[point].is_set)
             recording->signatures[point] = bundle->signatures[point];
     }

@@ -1,12 +1,13 @@
 /* What a command list or a bundle has recorded since it was reset, as far as the hook cares.
  *
- * All that the hook adds to a list is a root argument before each launch that logs: the address of
+ * All that logging adds to a list is a root argument before each launch that logs: the address of
  * that launch's ticket.  So no change of root signature and no indirect command can leave it stale,
  * and it is as much at home in a bundle, in a render pass and under a predicate as the launch is.
  */
 #ifndef PIXLOG_HOOK_RECORDING_H
 #define PIXLOG_HOOK_RECORDING_H
 
+#include "instr/capture/d3d12/hook/arguments.h"
 #include "instr/capture/d3d12/hook/device_log.h"
 #include "instr/capture/d3d12/hook/pipelines.h"
 
@@ -17,10 +18,13 @@ struct bound_signature {
     UINT log_parameter;
 };
 
+enum pipeline_kind { PIPELINE_STATE, PIPELINE_STATE_OBJECT, PIPELINE_PROGRAM };
+
 struct bound_pipeline {
+    enum pipeline_kind kind;
     bool is_set, logs;
     struct logging_pipeline facts;
-    void *object; /* for its name; may be NULL */
+    void *object; /* may be NULL */
 };
 
 enum last_pass { PASS_NONE, PASS_ENDED, PASS_SUSPENDED };
@@ -40,6 +44,12 @@ struct recording {
     struct markers markers;
     enum last_pass last_pass;
 
+    /* For the scene.  Of the arguments for graphics, it has only the SRVs. */
+    struct arguments arguments[BIND_POINTS];
+    uintptr_t sum_of_heaps;
+    struct chunk *chunk;
+    bool is_predicated;
+
     const void *vtable; /* the list's, when it was last intercepted */
     bool is_open;
 };
@@ -47,12 +57,15 @@ struct recording {
 /* Leaves it as zeros. */
 void recording_clear(struct recording *recording);
 
+/* Takes NULL. */
+void recording_use_log(struct recording *recording, struct device_log *log);
+
 void recording_set_signature(struct recording *recording, enum bind_point point,
                              ID3D12RootSignature *signature);
 
 /* `facts` is NULL if the pipeline does not log. */
-void recording_set_pipeline(struct recording *recording, const struct logging_pipeline *facts,
-                            void *object);
+void recording_set_pipeline(struct recording *recording, enum pipeline_kind kind,
+                            const struct logging_pipeline *facts, void *object);
 
 void recording_set_viewports(struct recording *recording, const D3D12_VIEWPORT *viewports,
                              UINT count);

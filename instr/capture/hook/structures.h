@@ -1,0 +1,37 @@
+/* The acceleration structures that a device has now, and what each was built from.  Builds come in
+ * as the GPU finishes them, and go into the dump just before the first rays that could meet them.
+ * Any thread may call these. */
+#ifndef PIXLOG_HOOK_STRUCTURES_H
+#define PIXLOG_HOOK_STRUCTURES_H
+
+#include "instr/capture/hook/build.h"
+#include "instr/capture/hook/launches.h"
+#include "instr/capture/hook/scene_stream.h"
+
+/* Starts as zeros. */
+struct structures {
+    struct system_lock lock;
+    struct structure **buckets; /* by address */
+    size_t bucket_count, count, count_at_sweep;
+    struct structure *oldest, *newest, *oldest_unwritten;
+    uint64_t moment;
+
+    /* Those that may be top levels.  With only one, the sum is its address. */
+    size_t top_count;
+    uint64_t sum_of_tops;
+
+    atomic_bool has_lost; /* a build, so that nothing is sure about any address */
+    struct scene_stream stream;
+};
+
+/* The list's builds from `first` to `end` have run. */
+void structures_build(struct structures *structures, const struct launch_list *list, size_t first,
+                      size_t end);
+
+/* Writes the builds that the dump lacks, and ties the log that is about to start to them. */
+void structures_put(struct structures *structures, const struct launch *launch,
+                    struct dump_writer *writer);
+
+void structures_release(struct structures *structures);
+
+#endif

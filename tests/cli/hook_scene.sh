@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# That `pixlog capture` records acceleration structures, and ties each launch to the one it traced.
+# shellcheck source=tests/cli/hook_lib.sh
+. "$PIXLOG_SOURCE/tests/cli/hook_lib.sh"
+
+# Each launch's frame and number, and the ID and name of the first instance that it could meet.
+traced() {
+    rows "$1" "SELECT DISTINCT printf('%d:%d', origin_y, origin_x), i.instance_id, i.name, doubt
+               FROM queries AS q JOIN structure_spans AS s ON q.id BETWEEN first_query_id AND last_query_id
+               LEFT JOIN instances AS i ON (i.structure_id, i.instance) = (s.structure_id, 0) ORDER BY q.id"
+}
+
+# The courtyard has four meshes of triangles and one of boxes, as data/harness/scene.h says.
+test_a_scene_from_long_before_the_frame() {
+    captures '--frames 4' frames present=vulkan
+    has messages "holds the program's meshes"
+    rows '5 1' 'SELECT (SELECT count(*) FROM meshes), count(*) FROM structures'
+    rows '1 0' 'SELECT DISTINCT structure_id, is_stale FROM structure_spans'
+    rows 160 'SELECT sum(sure) FROM replays'
+    rows '' "SELECT rule FROM findings WHERE rule = 'driver_contradicts_scene'"
+    all_was_logged
+}
+
+test_each_launch_has_the_build_that_it_traced() {
+    captures '--frames 2-3' structures present=vulkan
+    launches '2:1 2:2 3:1 3:2'
+    traced '2:1 0 NULL NULL; 2:2 102 ground NULL; 3:1 0 NULL NULL; 3:2 103 ground NULL'
+    rows '5 0' 'SELECT (SELECT count(*) FROM meshes), max(is_stale) FROM structure_spans'
+    all_was_logged
+}
+
+test_equal_buffers_are_written_once_on_stand_in() {
+    local buffers
+    hooked 0 '--frames 1' structures present=vulkan
+    buffers=$(grep -aoF SBUF dump.bin | wc -l)
+    hooked 0 '--frames 1-4' structures present=vulkan
+    same $((buffers + 3)) "$(grep -aoF SBUF dump.bin | wc -l)"
+    hooked 0 '' misuse
+    same $((buffers - 1)) "$(grep -aoF SBUF dump.bin | wc -l)"
+}
+
+test_a_build_under_a_predicate_is_unknown_on_stand_in() {
+    captures '' structures present=vulkan predicated=1
+    traced '1:1 0 NULL NULL; 1:2 NULL NULL unrecorded'
+    has messages 'under a predicate'
+}
+
+test_each_device_has_its_own_scene_on_stand_in() {
+    captures '' devices
+    rows '1 1; 2 2' 'SELECT segment_id, structure_id FROM segment_structures ORDER BY 1'
+}
+
+test_no_scene_on_stand_in() {
+    captures --no-scene structures present=vulkan
+    launches '1:1 1:2'
+    lacks messages meshes
+    lacks dump.bin SBUF
+    rows 0 'SELECT count(*) FROM structure_spans'
+}
+
+prepare_tests
+run_tests
