@@ -50,6 +50,16 @@ test_each_device_has_its_own_scene_on_stand_in() {
     rows '1 1; 2 2' 'SELECT segment_id, structure_id FROM segment_structures ORDER BY 1'
 }
 
+# The harness records its builds before it has a queue or a pipeline.
+test_builds_from_before_any_queue_on_stand_in() {
+    local harness=${PIXLOG_WINDOWS_BUILD:-$PIXLOG_BUILD}/data/harness/d3d12run${PIXLOG_WINDOWS_BUILD:+.exe}
+    install_app
+    cp "$harness" program/
+    exits 0 pixlog capture -- "program/${harness##*/}" cs="$data/dxil/repeat.dxil" space=9000
+    exits 0 pixlog decode dump.bin
+    rows '1 5' 'SELECT id, instances FROM structures'
+}
+
 test_no_scene_on_stand_in() {
     captures --no-scene structures present=vulkan
     launches '1:1 1:2'

@@ -101,7 +101,7 @@ add_build(struct recording *recording, void *list, enum build_action action, UIN
           uint32_t geometries)
 {
     ID3D12Device *device = device_of(list);
-    struct device_log *log = recording->log ? NULL : device_log_find(device);
+    struct device_log *log = recording->log ? NULL : device_log_open(device);
     struct build *build = build_create(geometries);
 
     recording_use_log(recording, log);
