@@ -9,6 +9,6 @@ need_packages "${build_packages[@]}"
 build_in build
 cd "$source"
 set -x
-build/pixlog decode data/dump.bin -o build/sample.db --force
+build/pixlog decode data/dump.bin data/scene.bin -o build/sample.db --force
 build/pixlog query build/sample.db \
     'SELECT site_id, outcome, t_hit, instance, candidate_count FROM queries WHERE x = 100 AND y = 45'

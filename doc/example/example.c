@@ -1,5 +1,5 @@
 /* Renders two frames of a fence and a pillar in three passes, and saves every ray.  The manual's
- * capture.md walks through it and says how to build it.
+ * header.md walks through it and says how to build it.
  *
  *     example paths.dxil shadows.dxil occlusion.dxil dump.bin [mask|mirror|missing|transform]
  *

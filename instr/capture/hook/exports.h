@@ -28,6 +28,6 @@ struct export_hook {
     }
 
 /* Call it once, from DllMain().  The list ends with NULL, and must last. */
-void exports_intercept(struct export_hook *const *hooks);
+void exports_intercept(struct export_hook *const *list);
 
 #endif

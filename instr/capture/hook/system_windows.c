@@ -204,13 +204,19 @@ system_open_to_append(const char *path, struct system_file *file)
     return handle == INVALID_HANDLE_VALUE ? GetLastError() : 0;
 }
 
+static HANDLE
+handle_of(struct system_file file)
+{
+    return (HANDLE)file.native; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 uint32_t
 system_append(struct system_file file, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         DWORD count = (DWORD)(size - done < MOST_IN_ONE_CALL ? size - done : MOST_IN_ONE_CALL);
 
-        if (!WriteFile((HANDLE)file.native, (const char *)bytes + done, count, &count, NULL))
+        if (!WriteFile(handle_of(file), (const char *)bytes + done, count, &count, NULL))
             return GetLastError();
         done += count;
     }
@@ -220,5 +226,5 @@ system_append(struct system_file file, const void *bytes, size_t size)
 uint32_t
 system_close(struct system_file file)
 {
-    return CloseHandle((HANDLE)file.native) ? 0 : GetLastError();
+    return CloseHandle(handle_of(file)) ? 0 : GetLastError();
 }

@@ -235,5 +235,5 @@ shared_memory_release(struct shared_memory *memory)
     if (!memory->bytes)
         return;
     UnmapViewOfFile(memory->bytes);
-    CloseHandle((HANDLE)memory->native);
+    CloseHandle((HANDLE)memory->native); /* NOLINT(performance-no-int-to-ptr) */
 }
