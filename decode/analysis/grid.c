@@ -335,6 +335,26 @@ write_subject(sqlite3_str *sql, sqlite3 *db, const struct pixlog_subject *subjec
     return sql_finish(ids, error);
 }
 
+/* Lost rays may have been anywhere in their launch, unless the filter looks at part of it. */
+static bool
+find_reach(const struct pixlog_analysis *analysis, uint32_t reach[2], error_report *error)
+{
+    const struct conditions *chosen = &analysis->chosen;
+
+    if (is_condition(chosen->where) || is_condition(chosen->thread))
+        return true;
+
+    sqlite3_stmt *row =
+        sql_prepare(analysis->db, error,
+                    "SELECT max(launch_width), max(launch_height) FROM ray_totals JOIN segments "
+                    "ON segments.id = segment_id WHERE may_lack_queries AND %s",
+                    chosen->rays);
+
+    for (int axis = 0, axes = sql_next(row) ? 2 : 0; axis < axes; axis++)
+        reach[axis] = sql_word(row, axis);
+    return sql_finish(row, error);
+}
+
 bool
 pixlog_grid_gather(struct pixlog_analysis *analysis, const struct pixlog_subject *subjects,
                    size_t count, struct pixlog_grid *result, error_report *error)
@@ -363,7 +383,7 @@ pixlog_grid_gather(struct pixlog_analysis *analysis, const struct pixlog_subject
 
     sqlite3_free(columns);
     *result = grid_finish(&grid);
-    return ok;
+    return ok && find_reach(analysis, result->reach, error);
 }
 
 struct pixlog_grid
@@ -371,7 +391,7 @@ grid_finish(struct grid *grid)
 {
     free(grid->cells.slots);
     return (struct pixlog_grid){grid->cells.items, grid->cells.count, grid->words.items,
-                                grid->words.count, grid->threadless};
+                                grid->words.count, grid->threadless,  {0}};
 }
 
 void

@@ -229,6 +229,7 @@ struct pixlog_grid {
     char **words; /* if the first channel is text, it holds places in this */
     size_t word_count;
     uint64_t threadless; /* rays without x, y and z */
+    uint32_t reach[2];   /* the width and height of launches that lost rays, if given; else 0 */
 };
 
 /* One scan fills the channels of these subjects, one after another.  A mean and text can only be

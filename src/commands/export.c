@@ -7,13 +7,12 @@
 
 enum { SPREADSHEET_ROWS = 1048576 };
 
-/* Without the byte order mark, Excel reads the file in a legacy code page. */
 static uint64_t
 rows_spreadsheet(struct rows rows, struct sink *sink)
 {
     if (sink->stream)
         return rows_csv(rows, sink);
-    sink_string(sink, "\xEF\xBB\xBF");
+    sink_string(sink, CSV_BYTE_ORDER_MARK);
 
     uint64_t count = rows_csv(rows, sink);
 

@@ -68,11 +68,11 @@ add_trace(struct viewed *viewed, const char *input, const char *names, struct de
 {
     struct viewed_trace *added = &viewed->traces[viewed->trace_count++];
 
-    *added = (struct viewed_trace){input, input, input};
+    *added = (struct viewed_trace){input, input};
     if (!is_database(input)) {
         if (!decode(decoded, input, names, error))
             return false;
-        *added = (struct viewed_trace){decoded->path, input, decoded->usual_path};
+        added->path = decoded->path;
     } else if (names) {
         return fail(error, BAD_OPTION, "%s: is a trace, which has its names; --names is for a dump",
                     input);

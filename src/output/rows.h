@@ -43,6 +43,9 @@ void json_write_text(struct sink *sink, struct text text);
 /* Likewise, as sink_printable() shows it, so that any bytes will do. */
 void json_write_printable(struct sink *sink, struct text text);
 
+/* Without it, Excel reads a file in a legacy code page. */
+#define CSV_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* The parts of rows_csv(), for a caller that steps the statement itself. */
 void csv_write_names(struct sink *sink, sqlite3_stmt *statement);
 void csv_write_row(struct sink *sink, struct row row);

@@ -20,6 +20,10 @@ measure_axis(struct axis *axis, const struct pixlog_grid *grid, size_t index)
         axis->first = (uint32_t)min_size(axis->first, cell->at[index]);
         axis->last = (uint32_t)max_size(axis->last, cell->at[index]);
     }
+    if (index < 2 && grid->reach[index]) {
+        axis->first = 0;
+        axis->last = (uint32_t)max_size(axis->last, grid->reach[index] - 1);
+    }
     /* From 0, so that pictures line up, unless most of it would be empty. */
     if (index < 2 && (axis->first < 32 || axis->first <= axis->last / 4 * 3))
         axis->first = 0;

@@ -7,7 +7,13 @@
 #include "src/picture/colour.h"
 #include "src/picture/legend.h"
 
-enum { SCREEN_WIDTH = 800, LARGEST_ZOOM = 48, CHECK_SIZE = 8, MAX_PIXELS = 1 << 28 };
+enum {
+    SCREEN_WIDTH = 800,
+    LARGEST_ZOOM = 48,
+    CHECK_SIZE = 8,
+    LEGEND_VALUES = 24,
+    MAX_PIXELS = 1 << 28
+};
 
 const char *const combine_names[] = {"first", "last", "sum", "mean", "min", "max"};
 
@@ -74,7 +80,7 @@ encode(const struct picture *picture, const struct layout *layout, struct sink *
                     "a picture of %zu by %zu is too large; use a smaller --scale", width, height);
     if (!describe_losses(db, losses, sizeof losses, error) ||
         !scale_fit(&scale, picture->subject, picture->grid, picture->channel, picture->range, db,
-                   *losses, error))
+                   *losses, LEGEND_VALUES, error))
         return false;
     if (!picture->bare) {
         width = legend.width;

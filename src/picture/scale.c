@@ -141,7 +141,7 @@ add_values(struct scale *scale, const struct pixlog_grid *grid, struct keyed *va
            error_report *error)
 {
     struct occurrence *shown = values->items;
-    size_t count = min_size(values->count, KEY_ENTRIES);
+    size_t count = min_size(values->count, scale->most_values);
 
     if (!count)
         return true;
@@ -161,7 +161,7 @@ add_values(struct scale *scale, const struct pixlog_grid *grid, struct keyed *va
     }
     if (values->count > count)
         snprintf(add_entry(scale, KEY_REMARK, COLOUR_PAPER, "")->label, KEY_LABEL_SIZE,
-                 "and %zu that fewer threads have; colours repeat", values->count - count);
+                 "and %zu others; colours repeat", values->count - count);
     return true;
 }
 
@@ -250,10 +250,12 @@ add_special_colours(struct scale *scale, const struct pixlog_grid *grid, bool ma
 
 bool
 scale_fit(struct scale *scale, const struct pixlog_subject *subject, const struct pixlog_grid *grid,
-          size_t channel, const double *range, sqlite3 *db, bool may_lack_rays, error_report *error)
+          size_t channel, const double *range, sqlite3 *db, bool may_lack_rays, size_t entries,
+          error_report *error)
 {
     *scale = (struct scale){.subject = subject,
                             .channel = channel,
+                            .most_values = entries,
                             .kind = grid->word_count ? PIXLOG_SCALE_INDEX : subject->scale};
     measure(scale, grid);
     if (range && scale->kind == PIXLOG_SCALE_AMOUNT) {

@@ -4,7 +4,7 @@
 
 #include "src/picture/cells.h"
 
-enum { SCALE_STEPS = 256, KEY_ENTRIES = 24, KEY_LABEL_SIZE = 256 };
+enum { SCALE_STEPS = 256, KEY_ENTRIES = 256, KEY_LABEL_SIZE = 256 };
 
 enum key_kind {
     KEY_VALUE,
@@ -30,13 +30,14 @@ struct scale {
     uint32_t ramp[SCALE_STEPS];
 
     struct key_entry key[KEY_ENTRIES + 4];
-    size_t key_count;
+    size_t key_count, most_values;
 };
 
-/* `range` is NULL, or the two ends of an amount's scale.  Instances get their names from `db`. */
+/* `range` is NULL, or the two ends of an amount's scale.  Instances get their names from `db`.  The
+ * key has up to `entries` values, which is at most KEY_ENTRIES. */
 bool scale_fit(struct scale *scale, const struct pixlog_subject *subject,
                const struct pixlog_grid *grid, size_t channel, const double *range, sqlite3 *db,
-               bool may_lack_rays, error_report *error);
+               bool may_lack_rays, size_t entries, error_report *error);
 
 size_t scale_channels(const struct scale *scale);
 uint32_t scale_colour(const struct scale *scale, const struct pixlog_cell *cell);

@@ -140,7 +140,7 @@ picture_data_write(const struct picture *picture, const struct layout *layout, b
 
     if (!sql_integer(db, &may_lack_rays, error, "SELECT 1 FROM (" STATED_LOSSES ")") ||
         !scale_fit(&scale, picture->subject, picture->grid, picture->channel, picture->range, db,
-                   may_lack_rays, error))
+                   may_lack_rays, KEY_ENTRIES, error))
         return false;
 
     size_t cells = layout->width * layout->height;

@@ -57,7 +57,12 @@ request_open(struct request *request, size_t trace, const struct pixlog_filter *
     request->opened[request->opened_count++] = analysis;
     if (analysis)
         pixlog_add_rules(analysis, request->viewed->rules.rules);
-    return analysis && pixlog_choose(analysis, filter, error) ? analysis : NULL;
+    if (!analysis || pixlog_choose(analysis, filter, error))
+        return analysis;
+    /* SQLite would point at the words that surround it. */
+    if (filter && filter->where && strstr(error->message, "syntax error"))
+        (void)fail(error, BAD_OPTION, "Where is not a whole SQL condition: %s", filter->where);
+    return NULL;
 }
 
 struct pixlog_analysis *

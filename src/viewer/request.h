@@ -17,7 +17,7 @@ struct viewed {
     struct viewed_trace {
         const char *path;
         const char *typed; /* as the user named it, which may be a dump */
-        const char *for_commands;
+
     } traces[MOST_TRACES];
     size_t trace_count;
     struct pixlog_paths source_folders;

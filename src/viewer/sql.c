@@ -265,6 +265,7 @@ answer_csv(struct request *request, error_report *error)
 {
     if (!prepare(request, NULL, error))
         return false;
+    sink_string(&request->data, CSV_BYTE_ORDER_MARK);
     csv_write_names(&request->data, request->rows);
     return add_rows(request, error);
 }

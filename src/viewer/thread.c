@@ -44,7 +44,7 @@ answer_thread(struct request *request, error_report *error)
 
     struct sink command = {0};
 
-    thread_write_command(&command, request->viewed->traces[request->trace].for_commands,
+    thread_write_command(&command, request->viewed->traces[request->trace].path,
                          &request->arguments, option_list(&request->arguments, "site"));
     sink_printable(&command, text_of(thread));
     json_write_text(request_member(request, "command"),

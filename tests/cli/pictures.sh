@@ -90,6 +90,13 @@ test_no_ray_is_not_zero() {
     same b4b4b4 "$(sql repeat.db 'SELECT colour FROM pixel WHERE x = 1 AND y = 0')"
 }
 
+test_lost_threads_are_not_cropped_away() {
+    decode_capture overflow
+    sqlite3 overflow.db 'UPDATE segment SET width = 64, height = 36, depth = 1'
+    drawn overflow.db rays
+    same '64 36' "$(size_of a.png)"
+}
+
 test_the_scale_grows_lighter() {
     decode_capture courtyard
     drawn courtyard.db x --where 'y = 0'

@@ -67,7 +67,7 @@ test_a_total_of_0_is_no_breach() {
     decode_capture faults
     exits 0 pixlog report faults.db --rules nans.sql --allow nan_ray -o a.html
     report_json a.html
-    same 'nan_ray 1 nans 0' "$(json '.findings[] | select(.rule | test("nan")) | .rule, .allowed')"
+    same 'nans 0 nan_ray 1' "$(json '.findings[] | select(.rule | test("nan")) | .rule, .allowed')"
 }
 
 test_the_users_tables_are_not_hidden() {

@@ -61,6 +61,8 @@ test_it_demands_the_token() {
     gets 404 --path-as-is "$address../faults.db"
     gets 405 --data '' "${address}summary"
     asks 400 summary colour=red
+    asks 400 summary 'where=x >'
+    has out 'Where is not a whole SQL condition: x >'
     asks 400 summary trace=b
     stop
 
@@ -145,7 +147,8 @@ test_results_are_bounded_and_downloads_whole() {
     asks 200 sql "sql=$ENDLESS SELECT i, format('%5000d', i), CAST(x'ff' AS TEXT) FROM n" page=3
     same '200 401 true 2000 \xFF' "$(json '(.rows | length), .rows[0][0], .is_cut, (.rows[0][1].text | length), .rows[0][2].text')"
     asks 200 csv 'sql=SELECT * FROM queries'
-    cmp out <(pixlog query courtyard.db 'SELECT * FROM queries' --format csv)
+    pixlog export courtyard.db queries -o exported.csv
+    cmp out exported.csv
     # curl's status for a download that is broken off.
     exits 18 curl -q --noproxy '*' -s --get "${address}csv" \
         --data-urlencode "sql=$ENDLESS SELECT abs(iif(i < 100000, i, -1 << 63)) FROM n"
@@ -283,7 +286,8 @@ test_a_dump_leaves_nothing_behind() {
     cp "$data/dump.bin" .
     TMPDIR=temporary serve dump.bin --names "$data/names.csv"
     asks 200 thread thread=100,45
-    same 'fence pixlog rays dump.db --thread 100,45' "$(json '.rays.queries[0].instance_name, .command')"
+    same fence "$(json '.rays.queries[0].instance_name')"
+    on_windows || same 1 "$(bash -c "$(json .command)" | grep -c 'result.*(fence)')"
     on_windows || same 700 "$(stat -c %a temporary/*)"
     stop
     same '' "$(ls -A temporary)"

@@ -60,8 +60,8 @@ class Pictures {
     'Pictures',
     h('div', 'toolbar', labelled('Site', this.sites), this.kinds),
     this.remarks,
-    this.panel.element,
     this.command,
+    this.panel.element,
     report.unpictured_sites > 0 &&
       note(`${count(report.unpictured_sites)} more sites have no pictures here; --site chooses them.`),
   );
@@ -101,7 +101,12 @@ class Pictures {
     if (site !== this.site) this.showSite((this.site = site));
     for (const kind of this.kinds.children)
       kind.ariaCurrent = String(kind.textContent === wanted?.picture.name);
-    fill(this.command, thread && commandBox(site.command + thread));
+    fill(
+      this.command,
+      thread
+        ? commandBox(site.command + thread)
+        : note('Click a thread for the command that tells its rays.'),
+    );
     if (wanted && wanted !== this.shown) {
       this.element.ariaBusy = 'true';
 

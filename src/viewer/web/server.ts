@@ -63,14 +63,19 @@ async function keepToOneVersion(given: string | null): Promise<void> {
 async function download(route: string, options: Options, { signal, job }: Work): Promise<Reply<unknown>> {
   const response = await fetch(addressOf(route, { ...options, job }), { signal }).catch(() => {
     signal?.throwIfAborted();
-    throw new Refusal('pixlog does not answer. If `pixlog view` has ended, start it again.');
+    throw new Error('pixlog does not answer. If `pixlog view` has ended, start it again.');
   });
 
   await keepToOneVersion(response.headers.get('Pixlog-Version'));
   if (!response.ok) {
     const offset = response.headers.get('Pixlog-Offset');
 
-    throw new Refusal(await response.text(), offset ? Number(offset) : undefined);
+    const message = (await response.text()).replace(
+      /; `pixlog views`.*/,
+      '. The SQL screen lists the views and their columns.',
+    );
+
+    throw new Refusal(message, offset ? Number(offset) : undefined);
   }
 
   const data = await response.arrayBuffer();

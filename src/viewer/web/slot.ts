@@ -1,5 +1,5 @@
 // A place for something that takes time: with its progress, a way to cancel it, and its failure.
-import { type Work, askAnew } from './server';
+import { Refusal, type Work, askAnew } from './server';
 import { type Child, button, fill, h } from './shared/dom';
 
 const PATIENCE_MS = 200;
@@ -67,7 +67,12 @@ export class Slot {
     } catch (error) {
       const message = running.signal.aborted ? 'Cancelled.' : (error as Error).message;
 
-      status = h('p', running.signal.aborted ? 'progress' : 'failure', h('span', '', message), again);
+      status = h(
+        'p',
+        running.signal.aborted ? 'progress' : 'failure',
+        h('span', '', message),
+        !(error instanceof Refusal) && again,
+      );
     }
     if (this.running !== running) return;
     this.running = undefined;

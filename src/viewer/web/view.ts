@@ -49,6 +49,14 @@ function focus(selector: string): void {
   [...document.querySelectorAll<HTMLElement>(selector)].find((element) => element.offsetParent)?.focus();
 }
 
+/** A screen's picture may still be on its way. The wait ends if the user goes elsewhere. */
+function enter(screen: string, from = document.activeElement): void {
+  if (chosen('screen') !== screen || ![from, document.body].includes(document.activeElement)) return;
+  focus('main .fills .canvas, main .stage, main textarea');
+  if ([...document.querySelectorAll('main [aria-busy=true]')].some((slot) => slot.checkVisibility()))
+    setTimeout(() => requestAnimationFrame(() => enter(screen, from)));
+}
+
 function type(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
   const screen = SCREENS[Number(event.key) - 1];
@@ -60,7 +68,7 @@ function type(event: KeyboardEvent): void {
   }
   if (screen) {
     choose({ screen: screen[0] });
-    focus('main .fills .canvas, main .stage, main textarea');
+    enter(screen[0]);
   } else if (event.key === 't') {
     if (!hasSelection()) choose({ screen: 'thread' });
     focus('[name=thread]');

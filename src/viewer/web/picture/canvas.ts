@@ -1,7 +1,7 @@
 // A picture on the screen: zoom, pan, and the thread under the pointer.
 import { h } from '../shared/dom';
 import { cellOfThread, threadInCell } from './layout';
-import type { Picture } from './picture';
+import { NOTABLE_WEIGHT, type Picture } from './picture';
 import { type Placement, cellAt, paint } from './sampling';
 
 /** The point at the centre, in cells, and the device's pixels for each cell. */
@@ -17,6 +17,8 @@ export interface CanvasEvents {
 
 const LARGEST_SCALE = 128;
 const CLICK_SLACK = 4;
+const RING_RADIUS = 9;
+const AIMABLE = 3;
 const ARROWS: Record<string, [number, number]> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
@@ -78,7 +80,12 @@ export class PictureCanvas {
   /** Cells are square, and as large as each other once they are large enough to tell. */
   private fittingScale(): number {
     const { width, height } = this.picture!.layout;
-    const scale = Math.min(this.threads.width / width, this.threads.height / height, LARGEST_SCALE);
+    const margins = 2 * RING_RADIUS * devicePixelRatio;
+    const scale = Math.min(
+      (this.threads.width - margins) / width,
+      (this.threads.height - margins) / height,
+      LARGEST_SCALE,
+    );
 
     return scale < 6 ? scale : Math.floor(scale);
   }
@@ -114,8 +121,21 @@ export class PictureCanvas {
     return [along(event.clientX, box.left), along(event.clientY, box.top)];
   }
 
+  /** Where threads are too small to aim at, all of a ring stands for its thread. */
   private cellUnder(event?: MouseEvent): number {
-    return this.picture && event ? cellAt(this.picture, this.placement(), ...this.pixelOf(event)) : -1;
+    if (!this.picture || !event) return -1;
+
+    const { weights, ringed } = this.picture;
+    const placement = this.placement();
+    const [x, y] = this.pixelOf(event);
+    const cell = cellAt(this.picture, placement, x, y);
+    const gapOf = (ring: number) => Math.hypot(this.centreOf(ring)[0] - x, this.centreOf(ring)[1] - y);
+    const rings = placement.scale < AIMABLE * devicePixelRatio ? ringed : [];
+    const [ring] = rings
+      .filter((ring) => gapOf(ring) <= RING_RADIUS * devicePixelRatio)
+      .sort((a, b) => gapOf(a) - gapOf(b));
+
+    return ring !== undefined && (weights[cell] ?? 0) < NOTABLE_WEIGHT ? ring : cell;
   }
 
   private moveTo(sight: Sight | null): void {
@@ -278,7 +298,7 @@ export class PictureCanvas {
 
     pen.clearRect(0, 0, this.marks.width, this.marks.height);
     for (const cell of scale < 6 * unit ? picture.ringed : [])
-      outline('#ffd9d2', () => pen.arc(...this.centreOf(cell), 9 * unit, 0, 2 * Math.PI));
+      outline('#ffd9d2', () => pen.arc(...this.centreOf(cell), RING_RADIUS * unit, 0, 2 * Math.PI));
     if (this.selected < 0) return;
 
     const [x, y] = this.centreOf(this.selected).map(Math.round) as [number, number];

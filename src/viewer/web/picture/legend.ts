@@ -1,7 +1,10 @@
-import { type Child, h } from '../shared/dom';
+import { type Child, h, inPortions } from '../shared/dom';
 import { count, counted, cssColour, short } from '../shared/format';
 import { describeLayout } from './layout';
 import type { Description, KeyEntry } from './picture';
+
+const SHORT_KEY = 12;
+const PORTION = 24;
 
 export function swatch(colour: number): HTMLElement {
   const element = h('span', 'swatch');
@@ -35,7 +38,7 @@ function title({ name, meaning, combine, layout, threadless }: Description): HTM
 
 /** `visit` selects the next thread of an entry. */
 export function legend(about: Description, visit: (entry: KeyEntry) => void): Child {
-  const entries = about.key.map((entry) => {
+  const itemOf = (entry: KeyEntry) => {
     const content = [swatch(entry.colour), h('span', 'label', entry.label)];
 
     if (entry.kind === 'remark') return h('li', 'quiet', content);
@@ -50,13 +53,17 @@ export function legend(about: Description, visit: (entry: KeyEntry) => void): Ch
         h('span', 'quiet', `(${count(entry.threads)})`),
       ),
     );
-  });
-
+  };
+  // In a long key, values come last, and those that most threads have are their first.
+  const isLong = about.key.length > SHORT_KEY;
+  const entries = isLong
+    ? [...about.key].sort(
+        (a, b) => Number(a.kind === 'value') - Number(b.kind === 'value') || b.threads - a.threads,
+      )
+    : about.key;
+  const list = h('ul', { ariaLabel: 'Legend' }, rampOf(about));
+  const more = inPortions(list, entries, PORTION, itemOf);
   const apart = about.losses.filter(({ name }) => name === 'other_launch_size');
 
-  return [
-    title(about),
-    apart.map(({ meaning }) => h('p', 'apart', `${meaning}.`)),
-    h('ul', { ariaLabel: 'Legend' }, rampOf(about), entries),
-  ];
+  return [title(about), apart.map(({ meaning }) => h('p', 'apart', `${meaning}.`)), list, more];
 }

@@ -37,8 +37,13 @@ export interface Description {
 /** For a cell without a thread. No colour is so large. */
 export const GAP = 1 << 24;
 
+/** More than any contrast gives. */
+export const NOTABLE_WEIGHT = 2048;
+
 const RARE_SHARE = 0.005;
+const FEW_VALUES = 28;
 const MOST_RINGS = 64;
+const CLUSTER_CELLS = 16;
 
 function distance(a: number, b: number): number {
   return (
@@ -67,7 +72,7 @@ export class Picture {
   /** Of the threads that share a pixel of the screen, the one with the greatest weight is drawn. */
   readonly weights: Uint16Array;
 
-  /** The cells of notable or special colours that only a few threads have. */
+  /** A cell of each cluster of a notable or special colour, if that has few. */
   readonly ringed: number[] = [];
 
   /** Without `values`, as in a report, only its colour tells a thread's value. */
@@ -80,7 +85,9 @@ export class Picture {
     this.colours = unpackColours(this.layout, rgb);
     this.weights = new Uint16Array(this.colours.length);
     this.weighContrast();
-    for (const entry of about.key) this.weighEntry(entry);
+    // Among many values, none is special for being rare.
+    for (const entry of about.key)
+      if (entry.kind !== 'value' || about.key.length <= FEW_VALUES) this.weighEntry(entry);
   }
 
   /** A lone thread differs from all four of its neighbours, and each of those only from it. */
@@ -113,14 +120,21 @@ export class Picture {
 
   /** A notable colour outweighs a rare one, and that any contrast, so that noise hides neither. */
   private weighEntry(entry: KeyEntry): void {
-    const STEP = 2048;
     const isRare = entry.kind !== 'empty' && entry.threads < RARE_SHARE * this.colours.length;
 
     if (!entry.threads || !(isRare || entry.rank)) return;
+
+    const { width } = this.layout;
+    const side = entry.threads <= MOST_RINGS ? 1 : CLUSTER_CELLS;
+    const clusters = new Map<number, number>();
+
     for (let cell = this.find(entry, 0); cell >= 0; cell = this.find(entry, cell + 1)) {
-      this.weights[cell] = (this.weights[cell]! % STEP) + STEP * (1 + entry.rank);
-      if ((entry.rank || entry.kind === 'special') && entry.threads <= MOST_RINGS) this.ringed.push(cell);
+      this.weights[cell] = (this.weights[cell]! % NOTABLE_WEIGHT) + NOTABLE_WEIGHT * (1 + entry.rank);
+      if (clusters.size <= MOST_RINGS)
+        clusters.set(Math.floor(cell / width / side) * width + Math.floor((cell % width) / side), cell);
     }
+    if ((entry.rank || entry.kind === 'special') && clusters.size <= MOST_RINGS)
+      this.ringed.push(...clusters.values());
   }
 
   /** The first cell from `start` on that belongs to the entry, or -1. */

@@ -50,6 +50,7 @@ function describe(row: Instance): Child {
 export interface ObjectActions {
   frame(instance: number): void;
   toggle(instance: number): void;
+  isHidden(instance: number): boolean;
 }
 
 export class Objects {
@@ -116,23 +117,30 @@ export class Objects {
     const [row] = instances;
 
     if (!row) return note(`This structure has no instance ${instance}.`);
+
+    const verb = () => (this.actions.isHidden(row.instance) ? 'Show' : 'Hide');
+    const toggle = button(verb(), () => {
+      this.actions.toggle(row.instance);
+      toggle.textContent = verb();
+    });
+
     return section(
       instanceName(row.instance, row.name),
       describe(row),
       h(
         'div',
         'tabs',
-        button('Frame', () => this.actions.frame(row.instance)),
-        button('Hide or show', () => this.actions.toggle(row.instance)),
+        button('Zoom to', () => this.actions.frame(row.instance)),
+        toggle,
         button('✕', () => choose({ instance: '' }), 'Pick nothing'),
       ),
       obstacles.map(({ site_id, reason, rays, example_query_id: id }) =>
         h(
           'p',
-          'passed',
-          `At least ${counted(rays, 'ray')} of site ${site_id} passed through it, such as `,
+          'obstacle',
+          `Site ${site_id}: at least ${counted(rays, 'ray')} passed through it, such as `,
           link(selectRay(id), id),
-          `: ${reason}.`,
+          h('span', 'quiet', reason),
         ),
       ),
     );

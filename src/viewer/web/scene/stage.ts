@@ -314,6 +314,7 @@ export class Stage {
     const pen = this.overlay.getContext('2d')!;
     const style = getComputedStyle(this.element);
     const taken: three.Vector2[] = [];
+    const last = this.labels.findLast(({ text }) => text);
 
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -338,6 +339,8 @@ export class Stage {
 
       const width = pen.measureText(text).width + 12;
 
+      // A path's last words go above their dot, and the others below.
+      if (text !== last?.text) place.y += 26;
       place.x = Math.min(place.x + 9, this.element.clientWidth - width);
       while (taken.some(({ x, y }) => Math.abs(y - place.y) < 21 && Math.abs(x - place.x) < 180))
         place.y += 21;

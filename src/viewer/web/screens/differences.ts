@@ -178,7 +178,7 @@ export function differences(diff: Diff, extent: 'whole' | 'of a thread', picture
     verdictOf(diff),
     pictures,
     diff.instances.length > 0 && section('Instances', instanceTable(diff)),
-    diff.rates.length > 0 ? section('Hit rates', rateTable(diff)) : section('Sites', siteTable(diff)),
     changes && section('Changes', changes),
+    diff.rates.length > 0 ? section('Hit rates', rateTable(diff)) : section('Sites', siteTable(diff)),
   ];
 }

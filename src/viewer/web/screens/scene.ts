@@ -41,7 +41,7 @@ interface Mark {
   text: string;
 }
 
-const COLOURS = { hit: 0x55c48c, passed: 0xf0795a, picked: 0x62a0f5, selected: 0xf5309a };
+const COLOURS = { hit: 0x55c48c, passed: 0xf0795a, picked: 0xa98bf5, other: 0x8fa3bf, selected: 0xf5309a };
 const USUAL_SAMPLE = 500;
 const SAMPLES: Choice[] = [
   ['', 'automatic'],
@@ -57,6 +57,7 @@ export class SceneScreen implements Screen {
   private readonly stage?: Stage;
   private readonly objects = new Objects({
     frame: (instance) => this.stage!.frame(this.structure?.boxOf(instance) ?? new Box3()),
+    isHidden: (instance) => this.hidden.has(instance),
     toggle: (instance) => this.hide(this.hidden.delete(instance) ? this.hidden : this.hidden.add(instance)),
   });
   private readonly unhide = button('Show hidden objects', () => this.hide(new Set()));
@@ -150,7 +151,7 @@ export class SceneScreen implements Screen {
     // An index means another object in another structure.
     const marks = ray && why && traced === structure ? marksOf(ray, why) : [];
 
-    for (const stroke of path) if (stroke.ray === ray) stroke.colour = COLOURS.selected;
+    for (const stroke of path) stroke.colour = stroke.ray === ray ? COLOURS.selected : COLOURS.other;
     stage.surfaces.mark([
       ...(chosen('instance') ? [{ instance: Number(chosen('instance')), colour: COLOURS.picked }] : []),
       ...marks.slice(-15),
@@ -168,12 +169,14 @@ export class SceneScreen implements Screen {
       { ariaLabel: 'Legend' },
       ray && entry(COLOURS.selected, `ray ${ray.id}`),
       story && path.length < story.rays.queries.length && h('li', 'quiet', 'Rays with a NaN cannot be drawn'),
+      path.length > 1 && entry(COLOURS.other, 'its thread’s other rays'),
       marks.map(({ colour, text }) => entry(colour, text)),
+      chosen('instance') && entry(COLOURS.picked, 'picked'),
       ray &&
         structure &&
         traced !== structure &&
         h('li', 'quiet', 'It is not known to have traced this structure'),
-      [...new Set([...strokes, ...path].map(({ ray }) => ray.outcome))].map((outcome) =>
+      [...new Set(strokes.map(({ ray }) => ray.outcome))].map((outcome) =>
         entry(this.colourOf(outcome), outcome === 'miss' ? 'miss, cut short' : outcome),
       ),
       sample.total > 0 && h('li', 'quiet', `${count(strokes.length)} of ${counted(sample.total, 'ray')}`),

@@ -72,7 +72,7 @@ function viewList(views: View[], insert: (text: string) => void): Child {
 
     return h(
       'details',
-      { open: name === 'queries' },
+      '',
       h('summary', { title: meaning }, h('code', '', name)),
       note(meaning, ' ', link({ sql: `SELECT * FROM ${name}`, page: '' }, 'Show it')),
       columns.map(({ column, meaning }) =>
@@ -123,7 +123,7 @@ export function sqlScreen(): Screen {
     const { rows, first_row: first, is_cut } = answer;
     const turn = (label: string, to: number, isThere: boolean) =>
       isThere ? link({ page: to > 1 ? to : '' }, label) : h('span', 'quiet', label);
-    const span = `Rows ${count(first)}–${count(first + rows.length - 1)}${is_cut ? ' of more' : ''}`;
+    const span = `Rows ${count(first)}–${count(first + rows.length - 1)}${is_cut ? ', and more follow' : ''}`;
 
     return [
       h(

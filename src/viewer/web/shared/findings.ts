@@ -2,7 +2,7 @@ import type { Breach, Finding } from './answers';
 import { type Child, h, inPortions, note } from './dom';
 import { count, counted } from './format';
 
-const SIGNS = { error: '✕', warning: '▲', note: '●', allowed: '✓' };
+const SIGNS = { error: '◆', warning: '▲', note: '●', allowed: '✓' };
 const STALE = ' The log has no counters, so these rays may be stale, from an earlier run.';
 
 export function severityBadge(severity: keyof typeof SIGNS, text: string = severity): HTMLElement {
@@ -54,7 +54,8 @@ export function findingList(findings: Finding[], example: (finding: Finding) => 
       h(
         'div',
         'headline',
-        h('strong', 'code', finding.rule, finding.detail && ` (${finding.detail})`),
+        h('strong', 'code', finding.rule),
+        finding.detail && h('span', '', `(${finding.detail})`),
         finding.count !== null && severity !== 'note' && h('span', '', counted(finding.count, 'time')),
         h('span', 'quiet', whereabouts(finding)),
         h('span', 'links', example(finding)),

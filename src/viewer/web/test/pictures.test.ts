@@ -153,7 +153,7 @@ test('legends_are_text_with_names', async () => {
 test('lines_tiles_and_sparse_threads', async () => {
   const tiled = capture('courtyard', 'tiled.db');
 
-  sql(tiled, 'UPDATE query_log SET z = 2 + y / 30, y = y % 30, x = x * 1000');
+  sql(tiled, 'UPDATE query_log SET z = 2 + y / 27, y = y % 27, x = x * 1000');
   for (const trace of [smallScene('line', 'ray(count=1000)'), tiled]) {
     const page = await open(`${await serve(trace)}#screen=picture&what=x %2B 1e6 * y %2B 1e9 * z`);
     const box = (await page.locator(CANVAS).boundingBox())!;
@@ -177,7 +177,7 @@ test('a_picture_by_keyboard', async () => {
   const page = await open(await serve(courtyard(), '--source', `${SOURCE}/data/shaders`));
 
   await press(page, '2');
-  await press(page, '2', 'ArrowRight');
+  await press(page, 'ArrowRight');
   equal(await chosen(page, 'thread'), '72,40');
   await press(page, 'Shift+ArrowDown', 'ArrowLeft', '+', '+');
   equal(await chosen(page, 'thread'), '71,50');

@@ -58,6 +58,7 @@ export async function checkEveryNanShows(page: Page): Promise<void> {
   for (const [x, y] of errors.filter(([, y]) => y < box.y + box.height)) {
     threads.push(await pointAt(page, x, y));
     equal(await text(page, '.readout .value'), 'error');
+    equal(await pointAt(page, x + 3, y - 2), threads.at(-1), 'a hand need only find the ring');
   }
   deepStrictEqual(threads.sort(), [...NAN_THREADS].sort());
 }

@@ -86,10 +86,19 @@ test('the_reports_legend_has_the_instances_that_matter', async () => {
 
   const page = await openReport(`${report(trace, '--site', '0')}#what=instance`);
 
-  deepStrictEqual(
-    (await texts(page, '.legend .label')).slice(0, 24),
-    last.map((i) => `${i} ${nameOf(i)}`),
+  const [[commonest]] = sql(
+    trace,
+    'SELECT instance FROM queries WHERE site_id = 0 AND instance GROUP BY 1 ORDER BY count(*) DESC, 1',
+  ) as [string[]];
+
+  equal(
+    (await texts(page, '.legend .label')).find((label) => /^\d/.test(label)),
+    `${commonest} ${nameOf(Number(commonest))}`,
   );
+
+  // One that few threads have is named too.
+  await go(page, { what: 'instance', thread: '70,35' });
+  equal(await text(page, '.readout .value'), '70');
 });
 
 test('the_report_starts_with_loss', async () => {
@@ -113,7 +122,7 @@ test('the_reports_findings_come_first', async () => {
     all.map((advice) => advice.getBoundingClientRect().right + advice.scrollWidth - advice.clientWidth),
   );
 
-  equal(await text(page, 'h2 .badge'), '✕ 4 errors ▲ 5 warnings');
+  equal(await text(page, 'h2 .badge'), '◆ 4 errors ▲ 5 warnings');
   ok((await page.locator('.findings li').first().boundingBox())!.y < 200);
   ok((await lookOf('li > .badge.error')) !== (await lookOf('li > .badge.warning')));
   ok(edges.length === 9 && edges.every((right) => right <= 400));

@@ -35,6 +35,8 @@ test('the_overview_has_loss_and_then_findings', async () => {
   await press(page, '2');
   match(await text(page, '.loss'), /5,588 of 6,588/);
   match(await text(page, '.legend'), /not in the log: lost/);
+  await go(page, { thread: '60,35' });
+  match(await text(page, '.story'), /is in the trace\. Its rays may be among those that were lost/);
 });
 
 test('a_finding_leads_to_its_ray', async () => {
@@ -45,7 +47,7 @@ test('a_finding_leads_to_its_ray', async () => {
     (await texts(page, '.findings strong')).map((rule) => rule.split(' ')[0]),
     findings,
   );
-  equal(await text(page, 'h2 .badge'), '✕ 4 errors ▲ 4 warnings ✓ 1 allowed');
+  equal(await text(page, 'h2 .badge'), '◆ 4 errors ▲ 4 warnings ✓ 1 allowed');
   await click(page, 'li:has-text("t_min_above_t_max") a:text("picture")');
   deepStrictEqual([await chosen(page, 'site'), await chosen(page, 'thread')], ['4', '4,0']);
   equal(await text(page, '.readout .value'), 'error');
@@ -119,18 +121,20 @@ test('sql_pages_links_and_downloads', async () => {
     `SELECT id, x || ',' || y FROM queries WHERE id = (SELECT id FROM (${select} LIMIT 1 OFFSET 200))`,
   ) as [string[]];
 
+  await click(page, 'summary:has(:text-is("queries"))');
   match(await text(page, '.views'), /candidate_count Linked candidates/);
   await runSql(page, select);
   await settled(page);
   await click(page, 'a:text("Next")');
-  match(await text(page, '.results .toolbar'), /^Rows 201–400 of more/);
+  match(await text(page, '.results .toolbar'), /^Rows 201–400, and more/);
   await click(page, '.results td:text("fence")');
   deepStrictEqual([await chosen(page, 'query'), await chosen(page, 'thread')], [id, thread]);
   match(await text(page, '.head[aria-expanded=true]'), new RegExp(`^fence.*ray ${id}$`));
 
   const [download] = await Promise.all([page.waitForEvent('download'), page.click('a:text("CSV")')]);
 
-  equal(readFileSync(await download.path(), 'utf8'), pixlog('query', courtyard(), select, '--format', 'csv'));
+  pixlog('export', courtyard(), select, '-o', 'exported.csv');
+  deepStrictEqual(readFileSync(await download.path()), readFileSync('exported.csv'));
 
   await runSql(page, 'SELECT id, 9007199254740993 FROM segments');
   await settled(page);

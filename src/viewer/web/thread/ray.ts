@@ -4,7 +4,7 @@ import { type Options, ask } from '../server';
 import { link } from '../shared/address';
 import type { Candidate, Crossing, Primitive, Ray, Real } from '../shared/answers';
 import { type Child, facts, h, note } from '../shared/dom';
-import { UNKNOWN, counted, exact, hex, instanceName, short } from '../shared/format';
+import { counted, exact, hex, instanceName, short } from '../shared/format';
 import { table } from '../shared/table';
 import { Slot } from '../slot';
 import { type Why, runsOf } from './selection';
@@ -62,6 +62,7 @@ function fateOf(candidate: Candidate): Child {
   return [
     candidate.is_hit ? h('span', 'badge good', 'the hit') : committed === 0 ? 'not committed' : null,
     !candidate.is_hit && committed === 1 && 'committed',
+    !candidate.is_hit && committed === null && h('span', 'quiet', 'unknown'),
     at,
     link !== 'exact' && h('span', 'quiet', ` (${link})`),
   ];
@@ -144,7 +145,14 @@ export function rayDetails(about: About, ray: Ray, candidates: Candidate[], trac
       ['Source', places.length > 0 && places.map((at, i) => h('div', 'code', i > 0 && 'from ', at))],
       ['Origin', code(floats([ray.origin_x, ray.origin_y, ray.origin_z]))],
       ['Direction', code(floats([ray.dir_x, ray.dir_y, ray.dir_z]))],
-      ['TMin, TMax', code(floats([ray.t_min]), ', ', hasTMax ? floats([ray.t_max]) : UNKNOWN)],
+      [
+        'TMin, TMax',
+        code(
+          floats([ray.t_min]),
+          ', ',
+          hasTMax ? floats([ray.t_max]) : h('span', 'quiet', 'not recorded for a hit'),
+        ),
+      ],
       ['Mask, flags', code(hex(ray.mask), ', ', ray.flag_names.replaceAll('|', ' | '))],
       ['Hit', ray.instance !== null && [code('t ', floats([ray.t_hit])), ' on ', primitiveOf(about, ray)]],
       ['Ended', ENDINGS[ray.reason]],

@@ -1,7 +1,8 @@
 // A thread's rays, each under the one whose hit it starts from.
 import type { About } from '../about';
 import type { Options } from '../server';
-import type { Ray, Value } from '../shared/answers';
+import { FILTER, chosen } from '../shared/address';
+import type { Loss, Ray, Value } from '../shared/answers';
 import { type Child, commandBox, fill, h, inPortions, note } from '../shared/dom';
 import { advice, severityBadge } from '../shared/findings';
 import { counted, instanceName, short } from '../shared/format';
@@ -38,7 +39,10 @@ export function outcomeColours(about: About): Record<string, number> {
 function headline(about: About, ray: Ray): Child {
   const site = about.sites.find(({ site_id }) => site_id === ray.site_id)?.site_name;
   // The end of a site's name is what tells it from others.
-  const place = site?.match(/[^\s/\\]+?:\d+/g)?.at(-1);
+  const place = site
+    ?.split(/ from | < /)
+    .at(-1)
+    ?.match(/([^/\\]*?:\d+)[^/\\]*$/)?.[1];
   const result =
     ray.instance === null
       ? ray.outcome
@@ -55,6 +59,12 @@ function headline(about: About, ray: Ray): Child {
       Boolean(ray.z) && ` · z ${ray.z}`,
     ),
   ];
+}
+
+function absence(losses: Loss[]): string {
+  const doubt = losses.length ? ' Its rays may be among those that were lost or left out.' : '';
+
+  return `No ray of this thread ${FILTER.some(chosen) ? 'passes the filter' : 'is in the trace'}.${doubt}`;
 }
 
 export class RayTree {
@@ -76,7 +86,7 @@ export class RayTree {
     this.element = h(
       'div',
       'story',
-      tree.length ? list : note('No ray of this thread is among the chosen ones.'),
+      tree.length ? list : note(absence(rays.losses)),
       this.more,
       rays.unlinked_candidates.length > 0 && [
         note('Candidates that no ray is known to own:'),
