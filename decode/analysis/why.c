@@ -111,7 +111,7 @@ explain_ray(void *user, const struct replayed *replayed, error_report *error)
     struct explainer *explainer = user;
     struct insert *insert = &explainer->rays;
     struct approach nearest = {.gap = INFINITY};
-    bool is_replayed = !replayed->hindrance;
+    bool is_replayed = replayed->structure && !replayed->hindrance;
 
     if (is_replayed && explainer->finds_nearest && !find_nearest(replayed, &nearest, error))
         return false;
@@ -167,7 +167,7 @@ pixlog_explain(struct pixlog_analysis *analysis, const struct pixlog_explain_opt
 
 struct outcome_count {
     uint32_t site, hindrance, unused;
-    uint32_t rays, clear, stale, unsure;
+    uint32_t rays, clear, stale, unsure, first_clear;
 };
 
 struct adder {
@@ -186,7 +186,8 @@ add_ray(void *user, const struct replayed *replayed, error_report *error)
     count->rays++;
     if (replayed->hindrance)
         return true;
-    count->clear += !replayed->count;
+    if (!replayed->count && !count->clear++)
+        count->first_clear = replayed->id;
     count->stale += replayed->tie->changed != 0;
     count->unsure += replayed->structure->unknown_count != 0;
     return passages_add(&adder->passages, replayed, true, error);
@@ -207,6 +208,7 @@ store_totals(sqlite3 *db, struct adder *adder, error_report *error)
         insert_integer(&insert, count->clear);
         insert_integer(&insert, count->stale);
         insert_integer(&insert, count->unsure);
+        insert_integer_if(&insert, count->clear, count->first_clear);
     }
     return analysis_finish_insert(&insert, true, error);
 }
@@ -223,7 +225,8 @@ pixlog_explain_sites(struct pixlog_analysis *analysis, error_report *error)
             db,
             "CREATE TEMP TABLE pixlog_passages (segment_id, site_id, structure_id, instance, "
             "verdict, reason, rays, query_id);"
-            "CREATE TEMP TABLE pixlog_replayed (site_id, hindrance, rays, clear, stale, unsure)",
+            "CREATE TEMP TABLE pixlog_replayed (site_id, hindrance, rays, clear, stale, unsure, "
+            "clear_query_id)",
             error) &&
         rerun_chosen(analysis,
                      (struct rerun){.reach = REPLAY_WAY, .visit = add_ray, .user = &adder},

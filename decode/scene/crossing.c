@@ -62,10 +62,11 @@ placement_enclose(const struct placement *placement, const struct bounds *bounds
         const float *forward = placement->transform[row], *errors = placement->error[row];
         const double *back = placement->inverse[row];
 
-        stretch = greater(stretch, fabs(forward[0]) + fabs(forward[1]) + fabs(forward[2]));
+        stretch =
+            greater(stretch, (double)fabsf(forward[0]) + fabsf(forward[1]) + fabsf(forward[2]));
         shrink = greater(shrink, fabs(back[0]) + fabs(back[1]) + fabs(back[2]));
         error = greater(error, (double)errors[0] + errors[1] + errors[2]);
-        shift = greater(shift, fabs(forward[3]));
+        shift = greater(shift, fabsf(forward[3]));
     }
 
     double drift = TEST_ERROR + error * stretch;
@@ -107,7 +108,7 @@ probe_aim(struct probe *probe, const struct line *line, const struct placement *
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
         offset[axis] = line->origin[axis] - placement->transform[axis][3];
-        sizes[axis] = fabs(line->origin[axis]) + fabs(placement->transform[axis][3]);
+        sizes[axis] = fabs(line->origin[axis]) + fabsf(placement->transform[axis][3]);
         lengths[axis] = fabs(line->direction[axis]);
     }
     UNROLLED

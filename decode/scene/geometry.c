@@ -68,7 +68,7 @@ place_vertex(const struct geometry *geometry, float corner[3])
     transform_point(placed, geometry->transform, corner);
     error = 0;
     for (int row = 0; row < 3; row++) {
-        double terms = fabs(geometry->transform[row][3]);
+        double terms = fabsf(geometry->transform[row][3]);
 
         for (int axis = 0; axis < 3; axis++)
             terms += fabs((double)geometry->transform[row][axis] * corner[axis]);

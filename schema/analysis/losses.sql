@@ -79,6 +79,8 @@ UNION ALL
 SELECT 'queries_dropped', 'note', NULL, 'Unknown: the counters were not given', NULL
 FROM stat WHERE queries_dropped IS NULL AND EXISTS (SELECT 1 FROM segments)
 UNION ALL
+SELECT 'scene_meshes', 'note', count(*), 'Meshes that the trace holds, for `pixlog why`', NULL FROM meshes HAVING count(*)
+UNION ALL
 SELECT 'scene_sampled', 'note', tried,
        format('The rules about the scene replayed a sample of %,d of the %,d rays; `pixlog why` replays all', tried, rays), NULL
 FROM (SELECT sum(tried) AS tried FROM replays WHERE segment_id IN (SELECT id FROM chosen_segments)), kept WHERE tried < rays

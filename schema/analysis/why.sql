@@ -2,9 +2,13 @@
 -- `instances` would work that whole view out, so subqueries ask it.
 
 -- One row for each ray.  `hindrance` says why it was not replayed, and is otherwise NULL.  For a ray that
--- met nothing, the rest is the object that it came nearest to, how near, and at which t.
+-- met nothing, the rest is the object that it came nearest to, how near, and at which t.  `stale_name`
+-- is an instance that makes its structure stale.
 CREATE TEMP TABLE answer_explained AS
-SELECT query_id, structure_id, hindrance, is_stale, unknown_instances, instance AS nearest_instance,
+SELECT query_id, structure_id, hindrance, is_stale, unknown_instances,
+       iif(is_stale, (SELECT coalesce(name, 'instance ' || instance) FROM stale_instances
+                      WHERE query_id BETWEEN first_query_id AND last_query_id), NULL) AS stale_name,
+       instance AS nearest_instance,
        geometry AS nearest_geometry, primitive AS nearest_primitive,
        (SELECT name FROM instances AS i WHERE (i.structure_id, i.instance) = (e.structure_id, e.instance)) AS nearest_name,
        gap, t AS nearest_t

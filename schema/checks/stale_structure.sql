@@ -4,7 +4,7 @@
 --   are undefined. Build or update the top level after its bottom levels.
 SELECT q.id AS query_id, detail
 FROM (SELECT first_query_id, last_query_id,
-             (SELECT coalesce(name, 'instance ' || instance) FROM instances AS i WHERE i.structure_id = t.structure_id
-                AND address = (SELECT address FROM pixlog_build WHERE id = changed)) AS detail
-      FROM pixlog_tie AS t WHERE changed IS NOT NULL LIMIT -1)
+             coalesce(name, 'instance ' || instance) || iif(count(*) > 1, ' and ' || (count(*) - 1) || ' more', '') AS detail,
+             min(instance)
+      FROM stale_instances GROUP BY first_query_id)
 CROSS JOIN query_log AS q ON q.id BETWEEN first_query_id AND last_query_id;

@@ -97,6 +97,23 @@ CREATE VIEW instances AS SELECT
   m23                    -- Likewise: its place in z.
 FROM pixlog_structure AS s JOIN pixlog_instance AS i USING (list_id);
 
+CREATE VIEW stale_instances (
+  -- One row for each stale span, and each instance whose bottom level had changed by then.
+  first_query_id,  -- Joins to structure_spans.first_query_id.
+  last_query_id,   -- As there.
+  structure_id,    -- Joins to instances.structure_id.
+  instance,        -- Joins to instances.instance.
+  name,            -- As there.
+  mesh_id          -- What those rays met.  `instances` has what the structure was built over.
+) AS
+SELECT first_query_id, last_query_id, structure_id, instance,
+       (SELECT name FROM instances AS own WHERE (own.structure_id, own.instance) = (s.id, i.instance)), mesh_id
+FROM pixlog_tie AS t CROSS JOIN pixlog_structure AS s ON s.id = structure_id
+CROSS JOIN pixlog_build AS b ON b.id BETWEEN s.seen + 1 AND changed
+CROSS JOIN pixlog_instance AS i ON (i.list_id, i.address) = (s.list_id, b.address)
+WHERE b.address <> 0 AND b.id = (
+  SELECT max(id) FROM pixlog_build WHERE (scene, address) = (b.scene, b.address) AND id <= changed);
+
 CREATE VIEW replays (
   -- One row for each site in each segment whose rays `decode` tried to replay against the scene.
   segment_id,  -- Joins to segments.id.

@@ -71,11 +71,19 @@ static bool
 choose_structure(struct glb_contents *contents, const char *source, error_report *error)
 {
     struct pixlog_analysis *trace = contents->trace;
-    sqlite3_stmt *ids = pixlog_select(trace, source, "min(id), max(id)", error);
+    error_report cause;
+    sqlite3_stmt *ids = pixlog_select(trace, source, "min(id), max(id)", &cause);
+
+    if (!ids)
+        return fail(
+            error, BAD_OPTION,
+            ".glb needs the columns of `queries`, and adds the scene to those rays: %.1500s",
+            cause.message);
+
     bool has_rays = sql_next(ids);
     long long first = has_rays ? sqlite3_column_int64(ids, 0) : 0,
               last = has_rays ? sqlite3_column_int64(ids, 1) : 0;
-    int64_t has_others;
+    int64_t has_others, left_out;
 
     if (!sql_finish(ids, error) ||
         !sql_integer(pixlog_analysis_db(trace), &contents->structure_id, error,
@@ -85,8 +93,17 @@ choose_structure(struct glb_contents *contents, const char *source, error_report
         !sql_integer(pixlog_analysis_db(trace), &has_others, error,
                      "SELECT 1 FROM structure_spans WHERE first_query_id BETWEEN %lld AND %lld AND "
                      "structure_id IS NOT %lld",
-                     first, last, (long long)contents->structure_id))
+                     first, last, (long long)contents->structure_id) ||
+        !sql_integer(pixlog_analysis_db(trace), &left_out, error,
+                     "SELECT count(*) FROM instances WHERE structure_id = %lld AND address IS NOT "
+                     "NULL AND (mesh_id IS NULL OR transform_fault IS NOT NULL)",
+                     (long long)contents->structure_id))
         return false;
+    if (left_out)
+        observer_warn(&console,
+                      "%s: the export leaves out %lld instances whose transform is bad or whose "
+                      "geometry is not known",
+                      pixlog_analysis_path(trace), (long long)left_out);
     if (!contents->structure_id || has_others)
         observer_warn(&console, "%s: %s", pixlog_analysis_path(trace),
                       contents->structure_id

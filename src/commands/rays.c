@@ -44,8 +44,8 @@ static const char breaches_sql[] =
 
 /* The short form of `why`: the first few objects that it passed through, and that the log does not show. */
 static const char passed_sql[] =
-    "SELECT format('%s %s at t %.6g: %s', iif(verdict = 'unexplained', 'unexplained:', 'passed through'), "
-    "    coalesce(name, 'instance ' || instance), min(t), reason) || "
+    "SELECT format('%s %s%s: %s', iif(verdict = 'unexplained', 'unexplained:', 'passed through'), "
+    "    coalesce(name, 'instance ' || instance), iif(min(t) IS NULL, '', format(' at t %.6g', min(t))), reason) || "
     "  iif(row_number() OVER (ORDER BY min(t)) = 4 AND count(*) OVER () > 4, '; `why` has more', '') "
     "FROM answer_crossings WHERE query_id = ?1 AND " IS_PASSED " GROUP BY instance, reason ORDER BY min(t) LIMIT 4";
 /* clang-format on */

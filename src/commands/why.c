@@ -13,8 +13,11 @@ static const char rays_sql[] =
     "  hindrance, is_stale, unknown_instances, "
     "  format('the nearest that it comes is %.4g from %s, at t %.6g (instance %d, geometry %d, primitive %d)', gap, "
     "         " OBJECT("nearest_name", "nearest_instance") ", nearest_t, nearest_instance, nearest_geometry, "
-    "         nearest_primitive), gap "
-    "FROM answer_explained CROSS JOIN queries AS q ON q.id = query_id";
+    "         nearest_primitive), gap, stale_name, "
+    "  iif(outcome = 'miss' AND hindrance IS NULL, (SELECT coalesce(name, 'instance ' || instance) || ', whose transform is ' || "
+    "    transform_fault FROM instances AS i WHERE i.structure_id = e.structure_id AND transform_fault IS NOT NULL "
+    "    AND i.mask & q.mask AND address IS NOT NULL), NULL) "
+    "FROM answer_explained AS e CROSS JOIN queries AS q ON q.id = query_id";
 
 /* It takes a query's ID. */
 static const char crossings_sql[] =
@@ -26,7 +29,7 @@ static const char crossings_sql[] =
 static const char sites_sql[] =
     "SELECT site_id, 'Site ' || site_id || coalesce(', ' || site_name, '') || ': ' || "
     "    (SELECT sum(rays) || iif(sum(rays) = 1, ' ray', ' rays') FROM answer_replayed WHERE site_id = r.site_id), "
-    "  hindrance, rays, clear, stale, unsure FROM answer_replayed AS r";
+    "  hindrance, rays, clear, stale, unsure, clear_query_id FROM answer_replayed AS r";
 
 /* It takes a site's ID.  Each kind of line has its share, so that no kind hides another. */
 static const char passages_sql[] =
@@ -48,9 +51,19 @@ static const char site_notes_sql[] =
     "FROM answer_replayed WHERE hindrance IS NOT NULL OR stale OR unsure";
 /* clang-format on */
 
-enum { R_ID, R_HEADING, R_HINDRANCE, R_IS_STALE, R_UNKNOWN, R_NEAREST, R_GAP };
+enum {
+    R_ID,
+    R_HEADING,
+    R_HINDRANCE,
+    R_IS_STALE,
+    R_UNKNOWN,
+    R_NEAREST,
+    R_GAP,
+    R_STALE_NAME,
+    R_LEFT_OUT
+};
 enum { C_VERDICT, C_OBJECT, C_REASON, C_INDICES };
-enum { S_ID, S_HEADING, S_HINDRANCE, S_RAYS, S_CLEAR, S_STALE, S_UNSURE };
+enum { S_ID, S_HEADING, S_HINDRANCE, S_RAYS, S_CLEAR, S_STALE, S_UNSURE, S_CLEAR_QUERY };
 enum { P_VERDICT, P_RAYS, P_OBJECT, P_REASON, P_EXAMPLE, P_MORE };
 
 static bool
@@ -99,7 +112,9 @@ print_ray(sqlite3_stmt *row, sqlite3_stmt *crossings, struct sink *out, error_re
     if (sql_text(row, R_GAP))
         sink_format(out, "    %s\n", sql_text(row, R_NEAREST));
     if (sqlite3_column_int(row, R_IS_STALE))
-        sink_string(out, "    " STALE "\n");
+        sink_format(out, "    " STALE " (%s)\n", sql_text(row, R_STALE_NAME));
+    if (sql_text(row, R_LEFT_OUT))
+        sink_format(out, "    no ray can hit %s\n", sql_text(row, R_LEFT_OUT));
     if (sqlite3_column_int(row, R_UNKNOWN))
         sink_format(out,
                     "    it may also cross geometry that is not known, in %s of the instances\n",
@@ -128,8 +143,8 @@ print_passage(sqlite3_stmt *row, struct sink *out)
                     sql_text(row, P_OBJECT), sql_text(row, P_VERDICT), sql_text(row, P_REASON),
                     sql_text(row, P_EXAMPLE));
     if (sqlite3_column_int(row, P_MORE))
-        sink_format(out, "    --json has %s more with the verdict %s\n", sql_text(row, P_MORE),
-                    sql_text(row, P_VERDICT));
+        sink_format(out, "    and %s more instances with the verdict %s; --json lists all\n",
+                    sql_text(row, P_MORE), sql_text(row, P_VERDICT));
 }
 
 static void
@@ -151,7 +166,10 @@ print_site(sqlite3_stmt *row, sqlite3_stmt *passages, struct sink *out, error_re
     }
     if (!print_rows(row, passages, print_passage, &(bool){false}, out, error))
         return false;
-    print_remark(out, row, S_CLEAR, "met nothing");
+    if (sql_text(row, S_CLEAR_QUERY)) {
+        print_count(out, row, S_CLEAR);
+        sink_format(out, "met nothing, such as query %s\n", sql_text(row, S_CLEAR_QUERY));
+    }
     print_remark(out, row, S_STALE, "traced a stale structure: " STALE);
     print_remark(out, row, S_UNSURE, "may also have met geometry that is not known");
     return true;

@@ -120,7 +120,8 @@ add_instances(struct glb *glb, const struct glb_contents *contents, error_report
     enum { MESH, NAME, INSTANCE, INSTANCE_ID, MASK, FLAGS, MATRIX };
     sqlite3_stmt *rows = sql_prepare(
         pixlog_analysis_db(contents->trace), error,
-        "SELECT mesh_id, coalesce(name, 'instance ' || instance), instance, instance_id, mask, "
+        "SELECT mesh_id, coalesce(name, 'instance') || ' ' || instance, instance, instance_id, "
+        "mask, "
         "flags, "
         "m00, m10, m20, 0, m01, m11, m21, 0, m02, m12, m22, 0, m03, m13, m23, 1 FROM instances "
         "WHERE structure_id = %lld AND mesh_id IS NOT NULL AND transform_fault IS NULL ORDER BY "

@@ -55,7 +55,7 @@ ray(x=0.5, t_min=1)
 ray(x=0.001)'
     exits 0 pixlog why a.db --json
     same 'unexplained 4 grazing 2 grazing 3 grazing 1' "$(json '.[] | .verdict, .example_query_id')"
-    same 'driver_contradicts_scene: instance 0: nothing excludes it, yet the driver passed it over' "$(findings a.db)"
+    same 'driver_contradicts_scene: instance 0' "$(findings a.db)"
 }
 
 test_a_ray_that_meets_nothing_names_the_nearest() {
@@ -140,7 +140,9 @@ test_instances_that_no_ray_can_hit() {
 top(instance(named("sound")), instance(named("hidden"), mask=0), instance(named("flat"), scale=0),
     instance(named("lost"), x=NAN), instance(0), instance(bottom("bare")), instance(0, mask=0), instance(77),
     instance(build(2, 99, name="loaded")))
-ray(hit=(1, 0, 0))'
+ray(hit=(1, 0, 0)); ray(x=50)'
+    exits 0 pixlog why a.db --query 2
+    has out 'no ray can hit flat, whose transform is singular'
     same "bad_transform: flat is singular; lost is not finite empty_instance: bare; instance 4 \
 instance_mask_zero: hidden unknown_geometry: instance 7; loaded" "$(findings a.db)"
     same '1 0 0 255 0 sound; 1 1 0 0 0 hidden' \
@@ -179,7 +181,7 @@ ray(hit=(2, 0, 0))'
         "$(sql a.db 'SELECT first_query_id, last_query_id, structure_id, is_stale FROM structure_spans')"
     exits 0 pixlog why a.db --query 2
     has out 'door at t 2: the hit'
-    has out 'a bottom level changed after the top level was built'
+    has out 'a bottom level changed after the top level was built, so the result is undefined (door)'
 }
 
 test_never_hits_says_why_or_is_quiet() {
@@ -202,7 +204,7 @@ test_what_cannot_be_known_is_said() {
 top(instance(bottom("", triangles(facing(1))), x=5)); ray(); ray(x=NAN)
 tie(0, doubt=3); ray()'
     exits 0 pixlog why a.db
-    has out '1 ray met nothing'
+    has out '1 ray met nothing, such as query 2'
     has out '1 ray not replayed: the build of the top level was not recorded'
     has out '1 ray not replayed: a structure was replaced'
     has out "1 ray not replayed: the ray's numbers"
@@ -318,6 +320,27 @@ test_diff_follows_ids_that_were_once_indices() {
     same 'removed 0 null moved 1 0 moved 2 1' "$(json '.instances[] | .change, .instance_a, .instance_b')"
 }
 
+test_diff_blames_a_stale_structure_and_not_its_mesh() {
+    local cloth='cloth = bottom("cloth", triangles(facing(1))); first = top(instance(cloth))
+bottom("cloth", triangles(facing(2)), address=cloth)
+'
+    trace a "${cloth}top(instance(cloth)); ray(hit=(2, 0, 0))"
+    trace b "${cloth}tie(first); ray(hit=(2, 0, 0))"
+    exits 0 pixlog diff a.db b.db
+    has err 'b.db: rays of B traced a stale structure'
+    trace b 'ray(hit=(2, 0, 0)); scene.clear()'
+    exits 0 pixlog diff a.db b.db
+    has err 'instances were not compared'
+}
+
+test_diff_names_what_a_site_traced() {
+    local other='top(instance(far)); ray(x=9, site=1); end_frame(1)'
+    trace a "${pair}$other; top(instance(near)); ray(hit=(1, 0, 0))"
+    trace b "${pair}$other; top(instance(near, mask=0)); ray()"
+    exits 1 pixlog diff a.db b.db
+    has out 'result: near to miss'
+}
+
 test_diff_names_each_change() {
     trace a "${pair}top(*[instance(near, x=10 * i, id=20 + i) for i in range(6)]); ray(x=-9)"
     trace b "${pair}top(instance(near, x=50.000002, id=25), instance(near, x=7, id=20), instance(near, x=10, id=21, mask=3),
@@ -340,6 +363,8 @@ top(instance(mesh), instance(bottom("box", geometry(floats([0, 0, 0, 1, 2, 3]), 
 ray(hit=(1, 0, 0)); ray(x=NAN)'
     exits 0 pixlog export a.db queries -o a.glb
     has err 'leaves out 1 rays'
+    has err 'leaves out 1 instances'
+    refuses '.glb needs the columns' export a.db instances -o b.glb
     python3 - >out <<'END'
 import json, struct
 data = open("a.glb", "rb").read()
@@ -355,9 +380,9 @@ for node in [gltf["nodes"][i] for i in gltf["scenes"][0]["nodes"]]:
     assert [list(map(f, zip(*points))) for f in (min, max)] == [accessor["min"], accessor["max"]]
     print(node["name"], node["mesh"], len(points), *map(int, accessor["max"] + node.get("matrix", [])[::2]))
 END
-    same 'a "quoted" wall 0 3 1 2 1 1 0 0 0 0 1 0 0
-a "quoted" wall 0 3 1 2 1 1 0 0 0 0 1 0 4
-box 1 36 1 2 3 2 0 0 0 0 1 5 0
+    same 'a "quoted" wall 0 0 3 1 2 1 1 0 0 0 0 1 0 0
+a "quoted" wall 2 0 3 1 2 1 1 0 0 0 0 1 0 4
+box 1 1 36 1 2 3 2 0 0 0 0 1 5 0
 rays 2 2 0 0 1' "$(cat out)"
 }
 

@@ -85,13 +85,14 @@ def top(*instances: bytes) -> int:
 
 
 def ray(x: float = 0, hit: tuple[float, int, int] | None = None, mask: int = 0xFF, flags: int = 0, t_min: float = 0,
-        t_max: float = 100, count: int = 1, z: float = 0, as_index: int = 0xFFFFFFFF) -> None:
+        t_max: float = 100, count: int = 1, z: float = 0, as_index: int = 0xFFFFFFFF,
+        site: int = 0) -> None:
     """A hit is its t, instance and primitive."""
     t, index, primitive = hit or (t_max, 0, 0)
     for _ in range(count):
         thread = len(queries) // 64 - rays_before
         queries.extend(floats([x, 0, z, t_min, 0, 0, 1, t]) +
-                       words(thread, 0, mask << 24 | index, primitive, bool(hit) << 24, flags << 16, as_index, 0x11))
+                       words(thread, 0, mask << 24 | index, primitive, bool(hit) << 24, flags << 16 | site, as_index, 0x11))
 
 
 def end_frame(frame: int) -> None:

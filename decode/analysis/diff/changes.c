@@ -195,7 +195,7 @@ write_changes(struct writer *writer, const struct changes *changes)
     keyed_for (const struct result_change, result, &changes->results) {
         insert_integer(insert, result->site_key);
         for (enum side side = 0; side < SIDES; side++)
-            write_object(writer, side, result->objects[side]);
+            write_object(writer, side, result->site_key, result->objects[side]);
         write_field(writer, result->field, &result->change);
     }
 }

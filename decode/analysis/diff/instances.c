@@ -77,15 +77,18 @@ instance_of(sqlite3_stmt *row, uint32_t index)
 }
 
 static bool
-read_instances(instance_list *list, sqlite3 *db, uint32_t structure, error_report *error)
+read_instances(instance_list *list, sqlite3 *db, struct traced_structure traced,
+               error_report *error)
 {
-    sqlite3_stmt *rows = sql_prepare(db, error,
-                                     "SELECT address IS NOT NULL, instance_id, name, hash, "
-                                     "primitives, mask, flags, m00, m01, m02, m03, "
-                                     "m10, m11, m12, m13, m20, m21, m22, m23 FROM instances LEFT "
-                                     "JOIN meshes ON meshes.id = mesh_id "
-                                     "WHERE structure_id = %u ORDER BY instance",
-                                     structure);
+    sqlite3_stmt *rows = sql_prepare(
+        db, error,
+        "SELECT address IS NOT NULL, instance_id, name, hash, primitives, mask, flags, m00, m01, "
+        "m02, m03, m10, m11, m12, m13, m20, m21, m22, m23 FROM instances AS i "
+        "LEFT JOIN (SELECT instance, min(mesh_id) AS newer FROM stale_instances "
+        "WHERE first_query_id = %u GROUP BY instance) AS stale USING (instance) "
+        "LEFT JOIN meshes ON meshes.id = iif(stale.instance IS NULL, mesh_id, newer) "
+        "WHERE structure_id = %u ORDER BY i.instance",
+        traced.stale_span, traced.id);
     bool ok = true;
 
     while (ok && sql_next(rows)) {
@@ -122,6 +125,9 @@ static void
 run_round(instance_list lists[SIDES], const struct round *round,
           struct sort_item *const items[SIDES])
 {
+    if (!lists[SIDE_A].items || !lists[SIDE_B].items)
+        return;
+
     const size_t counts[SIDES] = {sort_unpaired(&lists[SIDE_A], round, items[SIDE_A]),
                                   sort_unpaired(&lists[SIDE_B], round, items[SIDE_B])};
 
@@ -176,10 +182,10 @@ has_moved(const float a[12], const float b[12], bool in_place, const double *tol
     double size = 0;
 
     for (int i = 0; i < 12; i++)
-        size = i % 4 < 3 ? fmax(size, fabs(a[i])) : size;
+        size = i % 4 < 3 ? fmax(size, fabsf(a[i])) : size;
     for (int i = 0; i < 12; i++) {
-        double allowed = tolerance  ? *tolerance * fmax(1, fabs(a[i]))
-                         : in_place ? PLACE_ROUNDING * fabs(a[i])
+        double allowed = tolerance  ? *tolerance * fmax(1, fabsf(a[i]))
+                         : in_place ? PLACE_ROUNDING * fabsf(a[i])
                                     : ROUNDING * size;
 
         if ((i % 4 == 3) == in_place && a[i] != b[i] && !(isnan(a[i]) && isnan(b[i])) &&
@@ -192,7 +198,7 @@ has_moved(const float a[12], const float b[12], bool in_place, const double *tol
 struct reporter {
     struct insert insert;
     sqlite3_stmt *names[SIDES];
-    const uint32_t *structures;
+    const struct traced_structure *structures;
     const double *tolerance;
 };
 
@@ -231,7 +237,7 @@ insert_change(struct reporter *reporter, const char *change,
     sqlite3_stmt *name = reporter->names[named];
 
     insert_string(insert, change);
-    sqlite3_bind_int64(name, 1, reporter->structures[named]);
+    sqlite3_bind_int64(name, 1, reporter->structures[named].id);
     sqlite3_bind_int64(name, 2, (int64_t)pair[named]->traits[TRAIT_INDEX]);
     insert_string(insert, sql_next(name) ? sql_text(name, 0) : NULL);
 
@@ -239,7 +245,7 @@ insert_change(struct reporter *reporter, const char *change,
 
     insert->result = insert->result == SQLITE_OK ? result : insert->result;
     for (enum side side = 0; side < SIDES; side++) {
-        insert_integer(insert, reporter->structures[side]);
+        insert_integer(insert, reporter->structures[side].id);
         insert_integer_if(insert, pair[side],
                           pair[side] ? (int64_t)pair[side]->traits[TRAIT_INDEX] : 0);
         if (pair[side])
@@ -307,53 +313,83 @@ make_map(struct instance_map *map, struct pixlog_analysis *const traces[SIDES],
     return ok;
 }
 
-typedef ARRAY(uint32_t) structure_list;
+typedef ARRAY(struct traced_structure) structure_list;
 
-/* By the segments' IDs; 0 where no one structure is known. */
+/* By the segments' IDs. */
 static bool
 read_structures(structure_list *list, sqlite3 *db, error_report *error)
 {
-    sqlite3_stmt *rows =
-        sql_prepare(db, error, "SELECT 0 UNION ALL SELECT structure_id FROM segment_structures");
+    sqlite3_stmt *rows = sql_prepare(
+        db, error,
+        "SELECT 0, 0 UNION ALL SELECT structure_id, (SELECT iif(is_stale, first_query_id, 0) "
+        "FROM structure_spans WHERE first_query_id <= s.last_query_id ORDER BY first_query_id "
+        "DESC) "
+        "FROM segment_structures CROSS JOIN segments AS s ON id = segment_id");
     bool ok = true;
 
     while (ok && sql_next(rows))
-        ok = array_push(list, sql_word(rows, 0)) || fail_memory(error);
+        ok = array_push(list, ((struct traced_structure){sql_word(rows, 0), sql_word(rows, 1)})) ||
+             fail_memory(error);
     return sql_finish(rows, error) && ok;
 }
 
 struct known_map {
-    uint32_t structures[SIDES], unused, place;
+    uint32_t key[3], place;
 };
 
-/* Fills `of_segment`, and leaves the maps with only their structures. */
+/* Sets `place` as in `of_segment`.  A new map has only its structures. */
+static bool
+find_map(struct instance_maps *maps, struct keyed *known, struct traced_structure a,
+         struct traced_structure b, uint32_t *place)
+{
+    const uint32_t key[3] = {a.stale_span ? a.stale_span : a.id, b.stale_span ? b.stale_span : b.id,
+                             2u * !a.stale_span + !b.stale_span};
+    bool is_new;
+    struct known_map *map = keyed_get(known, sizeof *map, key, &is_new);
+
+    if (!map || (is_new && !array_push(&maps->maps, ((struct instance_map){.structures = {a, b}}))))
+        return false;
+    *place = map->place = is_new ? (uint32_t)maps->maps.count : map->place;
+    return true;
+}
+
+/* Fills `of_segment`, and counts the pairs of segments that get no map. */
 static bool
 list_maps(struct instance_maps *maps, const structure_list traced[SIDES],
-          const struct pairing *pairing)
+          const struct pairing *pairing, size_t *unmapped)
 {
     struct keyed known = {0};
     bool ok = true;
 
     for (size_t b = 0;
          ok && b < min_size(traced[SIDE_B].count, pairing->sides[SIDE_B].segments.count); b++) {
-        uint32_t key = pairing->sides[SIDE_B].segments.items[b].key;
+        uint32_t key = pairing->sides[SIDE_B].segments.items[b].key, place = 0;
         uint32_t a = key == NOT_CHOSEN ? 0 : pairing->sides[SIDE_A].segment_of_key[key];
-        const uint32_t pair[3] = {a < traced[SIDE_A].count ? traced[SIDE_A].items[a] : 0,
-                                  traced[SIDE_B].items[b]};
-        struct known_map none = {0}, *map = &none;
-        bool is_new = false;
 
-        if (pair[SIDE_A] && pair[SIDE_B])
-            map = keyed_get(&known, sizeof *map, pair, &is_new);
-        if (map && is_new) {
-            ok = array_push(&maps->maps,
-                            (struct instance_map){.structures = {pair[SIDE_A], pair[SIDE_B]}});
-            map->place = (uint32_t)maps->maps.count;
-        }
-        ok = ok && map && array_push(&maps->of_segment, map->place);
+        if (a < traced[SIDE_A].count && traced[SIDE_A].items[a].id && traced[SIDE_B].items[b].id)
+            ok = find_map(maps, &known, traced[SIDE_A].items[a], traced[SIDE_B].items[b], &place);
+        *unmapped += a && !place;
+        ok = ok && array_push(&maps->of_segment, place);
     }
     keyed_release(&known);
     return ok;
+}
+
+static void
+warn_of_stale_structures(const struct instance_maps *maps,
+                         struct pixlog_analysis *const traces[SIDES])
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        bool is_stale = false;
+
+        array_for (const struct instance_map, map, &maps->maps)
+            is_stale |= map->structures[side].stale_span != 0;
+        if (is_stale)
+            observer_warn(&traces[SIDE_A]->observer,
+                          "%s: rays of %c traced a stale structure, so their results are "
+                          "undefined; see `pixlog check`",
+                          traces[side]->path, "AB"[side]);
+    }
 }
 
 static bool
@@ -381,17 +417,24 @@ instances_pair(struct instance_maps *maps, struct pixlog_analysis *const traces[
 {
     sqlite3 *db = traces[SIDE_A]->db;
     structure_list traced[SIDES] = {0};
+    size_t unmapped = 0;
     bool ok =
         analysis_forget(traces[SIDE_A], "pixlog_instance_changes", error) &&
         sql_run(db, error,
                 "CREATE TEMP TABLE pixlog_instance_changes (change, name, structure_a, instance_a, "
                 "before, structure_b, instance_b, after)");
 
-    if (ok && traces[SIDE_A]->has_scene && traces[SIDE_B]->has_scene)
+    if (ok && (traces[SIDE_A]->has_scene || traces[SIDE_B]->has_scene))
         ok = read_structures(&traced[SIDE_A], db, error) &&
              read_structures(&traced[SIDE_B], traces[SIDE_B]->db, error) &&
-             (list_maps(maps, traced, pairing) || fail_memory(error)) && sql_begin(db, error) &&
-             sql_end(db, make_maps(maps, traces, tolerance, error), error);
+             (list_maps(maps, traced, pairing, &unmapped) || fail_memory(error)) &&
+             sql_begin(db, error) && sql_end(db, make_maps(maps, traces, tolerance, error), error);
+    if (ok && unmapped)
+        observer_warn(&traces[SIDE_A]->observer,
+                      "in %zu of the segments, instances were not compared, and hits only by "
+                      "index: one side has no single known structure",
+                      unmapped);
+    warn_of_stale_structures(maps, traces);
     free(traced[SIDE_A].items);
     free(traced[SIDE_B].items);
     return ok;

@@ -8,8 +8,14 @@
 /* Beside an index of B's, for an instance that A lacks. */
 enum { INSTANCE_ONLY_IN_B = 1 << 24 };
 
+struct traced_structure {
+    uint32_t id;         /* 0 where no one structure is known */
+    uint32_t stale_span; /* its first query; 0 if it was not stale */
+};
+
 struct instance_map {
-    uint32_t structures[SIDES], count;
+    struct traced_structure structures[SIDES];
+    uint32_t count;
     uint32_t *partners;   /* of each of B's: an index in A, or as above */
     bool ids_are_indices; /* on both sides */
 };

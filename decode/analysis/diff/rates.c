@@ -90,7 +90,8 @@ write_rate(struct writer *writer, const struct rates *rates, const struct object
     if (rate == site)
         insert_string(insert, NULL);
     else
-        write_object(writer, rate->sides[SIDE_A].hits > 0 ? SIDE_A : SIDE_B, rate->object);
+        write_object(writer, rate->sides[SIDE_A].hits > 0 ? SIDE_A : SIDE_B, rate->site_key,
+                     rate->object);
     for (enum side side = 0; side < SIDES; side++) {
         pair[side] = rate->sides[side];
         pair[side].rays = site->sides[side].rays;

@@ -6,15 +6,27 @@
 
 enum { TEXT_SIZE = 4 * NUMBER_MAX_LENGTH };
 
+#define NAME_THROUGHOUT "(SELECT name FROM names WHERE instance = ?1 AND geometry IS NULL)"
+
+static const char name_sql[] = "SELECT coalesce(" NAME_THROUGHOUT ", 'instance ' || ?1)";
+
+/* Or else its one name in all the structures that a site, or with NULL any, traced. */
+static const char name_at_site_sql[] =
+    "SELECT coalesce(" NAME_THROUGHOUT
+    ", (SELECT iif(count(name) = count(*) AND min(name) = max(name), min(name), NULL) "
+    "FROM instances WHERE instance = ?1 AND structure_id IN (SELECT structure_id FROM "
+    "segment_structures "
+    "WHERE segment_id IN (SELECT segment_id FROM ray_totals WHERE site_id = coalesce(?2, "
+    "site_id)))), 'instance ' || ?1)";
+
 bool
 writer_start(struct writer *writer, struct pixlog_analysis *const traces[SIDES], bool has_maps,
              error_report *error)
 {
     *writer = (struct writer){.insert.db = traces[SIDE_A]->db, .has_maps = has_maps};
     for (enum side side = 0; side < SIDES; side++) {
-        writer->names[side] = sql_prepare(traces[side]->db, error,
-                                          "SELECT coalesce((SELECT name FROM names WHERE instance "
-                                          "= ?1 AND geometry IS NULL), 'instance ' || ?1)");
+        writer->names[side] =
+            sql_prepare(traces[side]->db, error, "%s", has_maps ? name_at_site_sql : name_sql);
         if (!writer->names[side])
             return false;
     }
@@ -30,7 +42,7 @@ writer_finish(struct writer *writer, bool ok, error_report *error)
 }
 
 void
-write_object(struct writer *writer, enum side side, uint32_t object)
+write_object(struct writer *writer, enum side side, uint32_t site_key, uint32_t object)
 {
     uint32_t outcome = object >> INSTANCE_BITS;
     sqlite3_stmt *names = writer->names[!writer->has_maps             ? side
@@ -43,6 +55,8 @@ write_object(struct writer *writer, enum side side, uint32_t object)
         return;
     }
     sqlite3_bind_int64(names, 1, object_instance(object));
+    if (writer->has_maps && names == writer->names[SIDE_A])
+        sqlite3_bind_int64(names, 2, site_key);
     insert_string(&writer->insert, sql_next(names) ? sql_text(names, 0) : NULL);
 
     int result = sqlite3_reset(names);

@@ -23,7 +23,7 @@ put_buffer(struct buffer_set *set, struct gathered contents, unsigned role)
 {
     struct written_buffer *latest = &set->latest[role];
 
-    if (!contents.size)
+    if (!contents.size || !contents.bytes)
         return 0;
     if (contents.bytes == latest->contents.bytes && contents.size == latest->contents.size)
         return latest->number;
