@@ -180,13 +180,16 @@ add_ray(void *user, const struct replayed *replayed, error_report *error)
     struct adder *adder = user;
     const uint32_t key[3] = {replayed->site, replayed->hindrance};
     struct outcome_count *count = keyed_get(&adder->counts, sizeof *count, key, &(bool){false});
+    bool is_clear = true;
 
     if (!count)
         return fail_memory(error);
     count->rays++;
     if (replayed->hindrance)
         return true;
-    if (!replayed->count && !count->clear++)
+    for (size_t i = 0; i < replayed->count; i++)
+        is_clear &= !passage_counts(replayed, &replayed->encounters[i]);
+    if (is_clear && !count->clear++)
         count->first_clear = replayed->id;
     count->stale += replayed->tie->changed != 0;
     count->unsure += replayed->structure->unknown_count != 0;

@@ -11,11 +11,13 @@ struct passage {
 
 _Static_assert(sizeof(struct passage_key) == KEY_BYTES, "it is a key");
 
-/* Beyond its way, only what the log names is found, and a count of that would mislead. */
-static bool
-is_on_way(enum cause cause)
+/* Beyond its way, only what the log names may have been found, and a count of that would mislead.
+ */
+bool
+passage_counts(const struct replayed *replayed, const struct encounter *met)
 {
-    return cause != CAUSE_BEFORE_T_MIN && cause != CAUSE_BEYOND_T_MAX && cause != CAUSE_BEHIND_HIT;
+    return met->cause != CAUSE_BEFORE_T_MIN && met->cause != CAUSE_BEHIND_HIT &&
+           (met->cause != CAUSE_BEYOND_T_MAX || replayed->reach == REPLAY_LINE);
 }
 
 bool
@@ -29,7 +31,8 @@ passages_add(struct keyed *passages, const struct replayed *replayed, bool with_
                                         met->cause == CAUSE_MASK ? (uint8_t)replayed->ray.mask : 0};
         bool is_new;
 
-        if (!is_on_way(met->cause) || (!with_hits && cause_verdict(met->cause) == VERDICT_HIT))
+        if (!passage_counts(replayed, met) ||
+            (!with_hits && cause_verdict(met->cause) == VERDICT_HIT))
             continue;
 
         struct passage *passage = keyed_get(passages, sizeof *passage, &key, &is_new);

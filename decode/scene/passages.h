@@ -6,6 +6,8 @@
 #include "decode/base/keyed.h"
 #include "decode/scene/rerun.h"
 
+bool passage_counts(const struct replayed *replayed, const struct encounter *met);
+
 /* A ray counts once for each instance and cause.  The table starts out zeroed. */
 bool passages_add(struct keyed *passages, const struct replayed *replayed, bool with_hits,
                   error_report *error);

@@ -25,9 +25,12 @@ const char *const hindrance_words[HINDRANCE_COUNT] = {
         "the ray's numbers or flags leave its result undefined; see `pixlog check`",
 };
 
+/* As read_sites() numbers them. */
+enum { HAS_ALL_CANDIDATES = 1, NEVER_HITS = 2, INDEXES_SEVERAL_STRUCTURES = 4 };
+
 struct site_facts {
     uint32_t segment, site, unused;
-    bool has_all_candidates, indexes_several; /* structures */
+    uint32_t bits;
 };
 
 struct runner {
@@ -58,10 +61,10 @@ id_list_read(id_list *ids, sqlite3_stmt *rows, error_report *error)
 static bool
 read_sites(struct runner *runner, error_report *error)
 {
-    sqlite3_stmt *rows =
-        sql_prepare(runner->job->db, error,
-                    "SELECT segment_id, site_id, 0 FROM site_segments WHERE has_all_candidates "
-                    "UNION ALL SELECT *, 1 FROM pixlog_mixed_site");
+    sqlite3_stmt *rows = sql_prepare(runner->job->db, error,
+                                     "SELECT segment_id, site_id, (has_all_candidates IS TRUE) + 2 "
+                                     "* (hits = 0) FROM site_segments "
+                                     "UNION ALL SELECT *, 4 FROM pixlog_mixed_site");
     bool ok = true;
 
     while (ok && sql_next(rows)) {
@@ -70,7 +73,7 @@ read_sites(struct runner *runner, error_report *error)
 
         ok = facts || fail_memory(error);
         if (facts)
-            *(sql_word(rows, 2) ? &facts->indexes_several : &facts->has_all_candidates) = true;
+            facts->bits |= sql_word(rows, 2);
     }
     return sql_finish(rows, error) && ok;
 }
@@ -175,8 +178,9 @@ read_ray(struct runner *runner, uint32_t id, struct replayed *replayed, error_re
 
     if (!facts)
         return fail_memory(error);
-    replayed->hindrance = facts->indexes_several ? DOUBT_SEVERAL : DOUBT_NONE;
-    replayed->ray.has_all_candidates = is_counted && facts->has_all_candidates;
+    replayed->hindrance = facts->bits & INDEXES_SEVERAL_STRUCTURES ? DOUBT_SEVERAL : DOUBT_NONE;
+    replayed->ray.has_all_candidates = is_counted && facts->bits & HAS_ALL_CANDIDATES;
+    replayed->reach = facts->bits & NEVER_HITS ? REPLAY_LINE : runner->job->reach;
     return (is_counted && !stored.word[SLOT_CANDIDATES]) ||
            read_candidates(runner, replayed, error);
 }
@@ -221,7 +225,7 @@ replay_share(void *shared, void *worker, size_t share, error_report *error)
         size_t before = found.count;
 
         ok = replayed->hindrance ||
-             replay(runner->structure, &replayed->ray, runner->job->reach, &found, error);
+             replay(runner->structure, &replayed->ray, replayed->reach, &found, error);
         replayed->count = found.count - before;
     }
     runner->found[share] = found;

@@ -18,6 +18,7 @@ struct replayed {
     struct logged_ray ray;
 
     /* Without a hindrance */
+    enum replay_reach reach; /* the whole line at a site that never hits, whose TMax may be short */
     const struct tie *tie;
     const struct structure *structure;
     const struct encounter *encounters;

@@ -14,11 +14,12 @@ WHERE outcome = 'miss' AND mask <> 0 AND t_min < t_max AND sound
       SELECT 1 FROM replays
       WHERE segment_id = here.segment_id AND site_id = here.site_id AND sure = tried AND tried >= min(rays, 1024)));
 
--- Where the scene is known, it takes something in their way, and names the commonest.
+-- Where the scene is known, it takes something in their way or beyond TMax, and names the commonest.
 SELECT example_query_id AS query_id, here.rays AS count,
        coalesce((SELECT name FROM instances AS i WHERE (i.structure_id, i.instance) = (o.structure_id, o.instance)),
-                'instance ' || instance) || ': ' || reason AS detail
-FROM (SELECT *, row_number() OVER (PARTITION BY segment_id, site_id ORDER BY rays DESC, instance) AS rank
+                'instance ' || instance) || ' for ' || o.rays || ' of them: ' || reason AS detail
+FROM (SELECT *, row_number() OVER (PARTITION BY segment_id, site_id
+                                   ORDER BY verdict = 'beyond_t_max', rays DESC, instance) AS rank
       FROM obstacles WHERE verdict <> 'grazing' AND (segment_id, site_id) IN (
         SELECT segment_id, site_id FROM site_segments WHERE hits = 0)) AS o
 CROSS JOIN replays USING (segment_id, site_id) CROSS JOIN site_segments AS here USING (segment_id, site_id)

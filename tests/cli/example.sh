@@ -85,7 +85,7 @@ is_of_the_example() {
 has_the_firefly() {
     rows '1 8 16' "SELECT segment_id, x, y FROM ray_values WHERE name = 'throughput' ORDER BY value DESC LIMIT 1"
     rows '1 1' "SELECT count(*) > 1000, max(abs(value * pi() - dir_y)) < 1e-5
-        FROM ray_values JOIN queries ON queries.id = query_id WHERE name = 'pdf' AND abs(origin_z) > 0.01"
+        FROM ray_values JOIN queries ON queries.id = query_id WHERE name = 'pdf' AND abs(origin_y - 0.001) < 1e-5"
 }
 
 test_it_compiles_as_c_and_cpp() {

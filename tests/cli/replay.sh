@@ -47,7 +47,7 @@ every_case() {
         rm -r "${name:?}"
     done
     exits 0 pixlog check ok_open_sky.db
-    has out 'never_hits (spheres: instance mask 0x08 and ray mask 0x03 share no bit)'
+    has out 'of them: instance mask 0x08 and ray mask 0x03 share no bit)'
     "$1" ok_segment.dxil size=1x1 scene=1
     cmp "$data/scene.bin" scene.bin
 }

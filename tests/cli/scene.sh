@@ -187,10 +187,14 @@ ray(hit=(2, 0, 0))'
 test_never_hits_says_why_or_is_quiet() {
     local pillar='top(instance(bottom("pillar", triangles(facing(1))), mask=5))'
     trace a "$pillar; ray(x=9, count=5); ray(mask=2, count=5)"
-    same 'never_hits: pillar: instance mask 0x05 and ray mask 0x02 share no bit' "$(findings a.db)"
+    same 'never_hits: pillar for 5 of them: instance mask 0x05 and ray mask 0x02 share no bit' "$(findings a.db)"
     same '10 6' "$(json '.[] | .count, .example_query_id')"
     trace a "$pillar; ray(x=9); tie(0, doubt=2); ray(x=9, count=9)"
     same 'never_hits:  scene_unknown: ' "$(findings a.db)"
+    trace a "$pillar; ray(t_max=0.5, count=10)"
+    same 'never_hits: pillar for 10 of them: beyond TMax' "$(findings a.db)"
+    exits 0 pixlog why a.db
+    has out '10 rays ended before pillar'
     trace a "$pillar; ray(x=9, count=10)"
     same '' "$(findings a.db)"
     trace a "$pillar; tie(0, doubt=2); ray(x=9, count=10)"
