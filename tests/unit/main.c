@@ -36,7 +36,7 @@ main(void)
         {"instr", instr_tests},       {"ir", ir_tests},           {"join", join_tests},
         {"number", number_tests},     {"output", output_tests},   {"side_table", side_table_tests},
         {"findings", findings_tests}, {"names", names_tests},     {"steps", steps_tests},
-        {"markers", markers_tests},   {"session", session_tests},
+        {"markers", markers_tests},   {"session", session_tests}, {"structures", structures_tests},
     };
     const char *temporary = getenv("TMPDIR");
     const char *only = getenv("ONLY");

@@ -213,8 +213,10 @@ structures_put(struct structures *structures, const struct launch *launch,
 void
 structures_release(struct structures *structures)
 {
-    while (structures->oldest)
-        forget(structures, structures->oldest);
+    for (struct structure *each = structures->oldest, *newer; each; each = newer) {
+        newer = each->newer;
+        forget(structures, each);
+    }
     free(structures->buckets);
     scene_stream_release(&structures->stream);
 }

@@ -31,7 +31,7 @@ marker_parser = instr/capture/d3d12/hook/marker_text.c instr/capture/d3d12/hook/
 hook_unit_tests = \
 	$(marker_parser) $(session_sources) \
 	instr/capture/hook/output.c instr/capture/hook/settings.c instr/capture/hook/system_posix.c \
-	tests/unit/markers_test.c tests/unit/session_test.c
+	tests/unit/markers_test.c tests/unit/session_test.c tests/unit/structures_test.c
 
 if FUZZERS
 noinst_PROGRAMS += tests/fuzz/marker
