@@ -29,6 +29,11 @@ test_each_launch_has_the_build_that_it_traced() {
     all_was_logged
 }
 
+test_a_list_that_traces_its_last_run_on_stand_in() {
+    captures '--frames 3-4' structures present=vulkan behind=1
+    traced '3:1 102 ground NULL; 3:2 103 ground NULL; 4:1 103 ground NULL; 4:2 104 ground NULL'
+}
+
 test_equal_buffers_are_written_once_on_stand_in() {
     local buffers
     hooked 0 '--frames 1' structures present=vulkan

@@ -96,6 +96,7 @@ START_TEST(several_tops_need_a_root_argument)
     built(A, LEVEL_BOTTOM);
     built(B, LEVEL_TOP);
     assert_tie("b0 t1 build 2", 0);
+    assert_tie("unrecorded 0", .has_null_view = true);
     assert_tie("unordered 0", .spans_builds = true);
     built(C, LEVEL_TOP);
     assert_tie("t2 several 0", .views = {A});

@@ -160,6 +160,7 @@ absorb(struct launch *launch, const struct launch *other)
     launch->spans_builds |= launch->builds_before != other->builds_before;
     if (memcmp(launch->views, other->views, sizeof launch->views) != 0)
         memset(launch->views, 0, sizeof launch->views);
+    launch->has_null_view |= other->has_null_view;
     launch->is_indirect |= other->is_indirect;
     if (memcmp(&launch->size, &other->size, sizeof launch->size) != 0)
         launch->size = (struct launch_size){0};

@@ -24,6 +24,7 @@ struct launch {
     uint32_t ended_outside; /* as in struct markers */
     bool is_named;          /* by the application; otherwise `name` too is for want of markers */
 
+    bool has_null_view;
     bool spans_builds;   /* some ran between the launches that share the ticket */
     bool is_indirect;    /* the GPU decides how many of `count` run */
     bool sets_arguments; /* it may, as an indirect command can */

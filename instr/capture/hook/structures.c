@@ -84,7 +84,6 @@ forget(struct structures *all, struct structure *structure)
     free(structure);
 }
 
-/* Forgets those whose resources the application has released. */
 static void
 sweep(struct structures *all)
 {
@@ -181,11 +180,51 @@ find_top(const struct structures *all, const struct launch *launch, uint32_t *nu
             return DOUBT_SEVERAL;
         top = viewed;
     }
+    if (!top && launch->has_null_view)
+        return DOUBT_UNRECORDED; /* tracing that is a legal miss */
     if (!top && all->top_count > 1)
         return DOUBT_SEVERAL;
     top = top ? top : find(all, all->sum_of_tops);
     *number = top ? top->number : 0;
     return *number ? DOUBT_NONE : DOUBT_UNRECORDED;
+}
+
+void
+structures_sweep(struct structures *structures)
+{
+    system_lock(&structures->lock);
+    sweep(structures);
+    system_unlock(&structures->lock);
+}
+
+bool
+structures_would_lose(struct structures *structures, const struct launch_list *list)
+{
+    bool would = false;
+
+    system_lock(&structures->lock);
+    for (size_t i = list->count ? list->items[0].builds_before : 0; i < list->build_count; i++)
+        would |= list->builds[i]->latest_run != 0;
+    system_unlock(&structures->lock);
+    return would;
+}
+
+static void
+flush(struct structures *all, struct dump_writer *writer)
+{
+    if (scene_stream_open(&all->stream, writer))
+        all->oldest_unwritten = all->oldest;
+    if (all->top_count > 1 || all->oldest_unwritten == all->oldest)
+        sweep(all);
+    put_unwritten(all, writer);
+}
+
+void
+structures_flush(struct structures *structures, struct dump_writer *writer)
+{
+    system_lock(&structures->lock);
+    flush(structures, writer);
+    system_unlock(&structures->lock);
 }
 
 void
@@ -196,11 +235,7 @@ structures_put(struct structures *structures, const struct launch *launch,
 
     system_lock(&structures->lock);
     if (structures->moment) {
-        if (scene_stream_open(&structures->stream, writer))
-            structures->oldest_unwritten = structures->oldest;
-        if (structures->top_count > 1 || structures->oldest_unwritten == structures->oldest)
-            sweep(structures);
-        put_unwritten(structures, writer);
+        flush(structures, writer);
         tie[TIE_SEEN] = structures->stream.build_count;
         tie[TIE_DOUBT] = structures->has_lost   ? DOUBT_UNRECORDED
                          : launch->spans_builds ? DOUBT_UNORDERED

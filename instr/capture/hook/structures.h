@@ -28,6 +28,14 @@ struct structures {
 void structures_build(struct structures *structures, const struct launch_list *list, size_t first,
                       size_t end);
 
+/* A list that runs again gathers over the inputs of its last run, which its first launches may
+ * still trace.  The first says whether it would, and the second writes what the dump lacks. */
+bool structures_would_lose(struct structures *structures, const struct launch_list *list);
+void structures_flush(struct structures *structures, struct dump_writer *writer);
+
+/* Forgets those whose resources the application has released. */
+void structures_sweep(struct structures *structures);
+
 /* Writes the builds that the dump lacks, and ties the log that is about to start to them. */
 void structures_put(struct structures *structures, const struct launch *launch,
                     struct dump_writer *writer);

@@ -108,7 +108,18 @@ clone_first_mesh(const uint16_t *name)
     return address_of(clone);
 }
 
-/* A list that is recorded once has launch 1, then builds a second top level, which launch 2 traces
+static void
+trace_ahead_of_build(List *list, const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC *desc)
+{
+    List *first_build = new_list(D3D12_COMMAND_LIST_TYPE_DIRECT, NULL);
+
+    CALL(first_build, BuildRaytracingAccelerationStructure, desc, 0, NULL);
+    wait_for(&app.direct, submit(&app.direct, first_build));
+    CALL(list, SetComputeRootShaderResourceView, ROOT_SCENE, desc->DestAccelerationStructureData);
+}
+
+/* With behind=1, launch 1 below traces the second top level as the frame before left it.
+ * A list that is recorded once has launch 1, then builds a second top level, which launch 2 traces
  * with the state from before the build.  Its first instance is a clone named "ground", and has 100
  * plus the frame as its ID.  With predicated=1, the build is under a predicate that lets it run. */
 void
@@ -132,6 +143,8 @@ run_structures(void)
     first->AccelerationStructure = clone_first_mesh(u"ground");
     set_root(list, COMPUTE, app.root);
     CALL(list, SetComputeRootShaderResourceView, ROOT_FRAME, address_of(frame));
+    if (number("behind", 0))
+        trace_ahead_of_build(list, &desc);
     dispatch(list, 1);
     CALL(list, SetComputeRootShaderResourceView, ROOT_SCENE, desc.DestAccelerationStructureData);
     CALL(list, SetComputeRoot32BitConstant, ROOT_LAUNCH, 2, 0);

@@ -47,8 +47,9 @@ arguments_follow(struct arguments *arguments, const struct arguments *bundle)
 }
 
 void
-arguments_views(const struct arguments *arguments, uint64_t views[LAUNCH_VIEWS])
+arguments_views(const struct arguments *arguments, struct launch *launch)
 {
+    uint64_t *views = launch->views;
     size_t count = 0;
 
     for (size_t i = 0; i < arguments->count; i++) {
@@ -57,6 +58,7 @@ arguments_views(const struct arguments *arguments, uint64_t views[LAUNCH_VIEWS])
         if (argument->type != TYPE(SRV) ||
             argument->value % D3D12_RAYTRACING_ACCELERATION_STRUCTURE_BYTE_ALIGNMENT)
             continue;
+        launch->has_null_view |= !argument->value;
         if (count == LAUNCH_VIEWS) {
             memset(views, 0, LAUNCH_VIEWS * sizeof *views);
             return;

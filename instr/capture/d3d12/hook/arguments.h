@@ -30,8 +30,8 @@ void arguments_forget_tables(struct arguments *arguments);
 /* As they are after a bundle that set these. */
 void arguments_follow(struct arguments *arguments, const struct arguments *bundle);
 
-/* The addresses that may be top levels; none if there are too many. */
-void arguments_views(const struct arguments *arguments, uint64_t views[LAUNCH_VIEWS]);
+/* Gives the launch the addresses that may be top levels; none if there are too many. */
+void arguments_views(const struct arguments *arguments, struct launch *launch);
 
 void arguments_restore_compute(const struct arguments *arguments, ID3D12GraphicsCommandList *list);
 

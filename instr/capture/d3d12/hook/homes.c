@@ -18,6 +18,7 @@ static struct {
     struct system_lock lock;
     struct place **items;
     size_t count, capacity;
+    atomic_bool any_has_gone;
 } places;
 
 static size_t
@@ -54,8 +55,15 @@ destroy_place(void *data)
     system_unlock(&places.lock);
     if (place->home)
         place->home->is_gone = true;
+    places.any_has_gone = true;
     home_drop(place->home);
     free(place);
+}
+
+bool
+homes_have_gone(void)
+{
+    return atomic_exchange(&places.any_has_gone, false);
 }
 
 static void

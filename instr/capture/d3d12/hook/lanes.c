@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "instr/capture/d3d12/hook/intercept.h"
+#include "instr/capture/hook/output.h"
 #include "instr/capture/hook/session.h"
 #include "instr/capture/hook/settings.h"
 
@@ -204,6 +205,11 @@ take_turn(struct lane *lane, struct submission *turn)
     bool wanted = session_wants(turn->frame) && wait_for_free_runs(log, &turn->launches);
 
     system_lock(&log->pool_lock);
+    if (wanted && structures_would_lose(&log->structures, &turn->launches)) {
+        structures_flush(&log->structures, hook_output_begin());
+        hook_output_end(0);
+    }
+
     bool is_on =
         wanted && launch_list_merge(&turn->launches) && pool_switch_on(&log->pool, &turn->launches);
 

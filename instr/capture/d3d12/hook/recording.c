@@ -10,7 +10,8 @@ recording_clear(struct recording *recording)
     launch_list_clear(&recording->launches);
     for (enum bind_point point = 0; point < BIND_POINTS; point++)
         launch_list_clear(&recording->inheriting[point]);
-    chunk_drop(recording->chunk);
+    chunk_drop(recording->passing_chunk);
+    chunk_drop(recording->lasting_chunk);
     device_log_release(recording->log);
     *recording = (struct recording){0};
 }
@@ -144,7 +145,7 @@ recording_launch(struct recording *recording, ID3D12GraphicsCommandList *list, s
     else if (*pipeline->facts.entry)
         launch.name = pipeline->facts.entry;
     if (!launch.sets_arguments)
-        arguments_views(&recording->arguments[point], launch.views);
+        arguments_views(&recording->arguments[point], &launch);
     launch.fills_viewport = pipeline->facts.logs_only_pixels;
     if (launch.fills_viewport)
         launch.size.depth = !pipeline->facts.is_multisampled; /* it may run for each sample */

@@ -47,7 +47,7 @@ struct recording {
     /* For the scene.  Of the arguments for graphics, it has only the SRVs. */
     struct arguments arguments[BIND_POINTS];
     uintptr_t sum_of_heaps;
-    struct chunk *chunk;
+    struct chunk *passing_chunk, *lasting_chunk; /* apart, or the second kind would pin the first */
     bool is_predicated;
 
     const void *vtable; /* the list's, when it was last intercepted */

@@ -142,7 +142,14 @@ gather(struct recording *recording, void *list,
         session_list(&awkward);
         return false;
     }
-    return store_gather(&recording->log->store, &recording->chunk, list, inputs, build);
+
+    struct device_log *log = recording->log;
+    bool passes = is_top || inputs->Flags & STRUCTURE(BUILD_FLAG_ALLOW_UPDATE);
+
+    if (store_is_crowded(&log->store) && homes_have_gone())
+        structures_sweep(&log->structures);
+    return store_gather(&log->store, passes ? &recording->passing_chunk : &recording->lasting_chunk,
+                        list, inputs, build);
 }
 
 static void

@@ -8,8 +8,9 @@
 enum { PAGE_BYTES = 64 << 10, SHARED_MAX_BYTES = 4 << 20, SPARE_BYTES = 128 << 20, SPARES = 256 };
 
 /* An engine whose meshes all name one large vertex buffer would otherwise take without end.  Top
- * levels are exempt, since no ray can be replayed without its own. */
+ * levels get some more, since no ray can be replayed without its own. */
 #define BUDGET_BYTES (UINT64_C(2) << 30)
+#define TOP_BYTES (UINT64_C(1) << 29)
 
 struct chunk {
     struct gather_chunk memory;
@@ -115,7 +116,7 @@ chunk_drop(void *chunk)
     system_unlock(&store->lock);
 }
 
-/* Each chunk of a recording is twice the last, so a lasting build among passing ones pins little.
+/* Each chunk of a recording is twice the last, so that a short list pins little.
  */
 static struct chunk *
 find_room(struct store *store, struct chunk **open, UINT64 needed, UINT pointers)
@@ -175,7 +176,11 @@ store_gather(struct store *store, struct chunk **open, ID3D12GraphicsCommandList
         return false;
     system_lock(&store->lock);
 
-    bool is_allowed = build->gathered.is_top || store->bytes + needed <= BUDGET_BYTES;
+    if (store->bytes + needed > BUDGET_BYTES)
+        trim_spares(store, 0);
+
+    bool is_allowed =
+        store->bytes + needed <= BUDGET_BYTES + (build->gathered.is_top ? TOP_BYTES : 0);
     struct chunk *chunk =
         is_allowed && prepare(store, pointers) ? find_room(store, open, needed, pointers) : NULL;
 
@@ -191,6 +196,16 @@ store_gather(struct store *store, struct chunk **open, ID3D12GraphicsCommandList
     build->gathered.storage = chunk;
     build->release_storage = chunk_drop;
     return true;
+}
+
+bool
+store_is_crowded(struct store *store)
+{
+    system_lock(&store->lock);
+    bool is_crowded = store->bytes > BUDGET_BYTES / 8;
+
+    system_unlock(&store->lock);
+    return is_crowded;
 }
 
 void

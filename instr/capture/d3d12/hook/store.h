@@ -28,6 +28,9 @@ bool store_gather(struct store *store, struct chunk **open, ID3D12GraphicsComman
                   const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
                   struct build *build);
 
+/* Whether it has so much that memory is worth looking for. */
+bool store_is_crowded(struct store *store);
+
 /* Takes NULL. */
 void chunk_drop(void *chunk);
 
