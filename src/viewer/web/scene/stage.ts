@@ -236,6 +236,7 @@ export class Stage {
     const distance = this.camera.position.distanceTo(this.controls.target) || 1;
 
     Object.assign(this.camera, { near: distance / 100, far: distance * 1e4 }).updateProjectionMatrix();
+    this.camera.updateMatrixWorld();
     this.surfaces.restart();
     this.drawSoon();
   }
