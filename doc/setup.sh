@@ -33,15 +33,19 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# build_in FOLDER [CONFIGURE_ARGUMENT]...
-build_in() {
+# configure_in FOLDER [CONFIGURE_ARGUMENT]...
+configure_in() {
     local folder=$source/$1
 
     echo "Building in $1/" >&2
     [[ -x $source/configure ]] || autoreconf -i "$source"
     mkdir -p "$folder"
     [[ -f $folder/Makefile ]] || (cd "$folder" && ../configure --quiet "${@:2}")
-    make -s -C "$folder" -j"$(nproc)" >/dev/null
+}
+
+build_in() {
+    configure_in "$@"
+    make -s -C "$source/$1" -j"$(nproc)" >/dev/null
 }
 
 # check_in FOLDER [MAKE_ARGUMENT]...: prints the failures and a count.
