@@ -99,7 +99,7 @@ open_for_reading(const char *path, sqlite3 **db, error_report *error)
 }
 
 static bool
-bring_up_to_date(sqlite3 *db, const char *path, bool yields_to_user, error_report *error)
+bring_up_to_date(sqlite3 *db, const char *path, error_report *error)
 {
     int64_t application, version;
 
@@ -114,8 +114,7 @@ bring_up_to_date(sqlite3 *db, const char *path, bool yields_to_user, error_repor
                     "%s: has schema version %lld, and this pixlog reads up to version %d; use a "
                     "newer pixlog, or decode the dump again",
                     path, (long long)version, SCHEMA_VERSION);
-    return (version == SCHEMA_VERSION || trace_upgrade(db, (int)version, error)) &&
-           schema_overlay(db, version == SCHEMA_VERSION, yields_to_user, error);
+    return version == SCHEMA_VERSION || trace_upgrade(db, (int)version, error);
 }
 
 sqlite3 *
@@ -127,7 +126,8 @@ trace_open(const char *path, bool yields_to_user, error_report *error)
     if (!file)
         return NULL;
     os_close(file);
-    if (open_for_reading(path, &db, error) && bring_up_to_date(db, path, yields_to_user, error))
+    if (open_for_reading(path, &db, error) && bring_up_to_date(db, path, error) &&
+        schema_overlay(db, yields_to_user, error))
         return db;
     sqlite3_close(db);
     return NULL;

@@ -8,7 +8,7 @@
 struct maker {
     sqlite3 *db;
     rule_list rules;
-    bool temporary, yields_to_user, has_yielded, has_scene, keeps_scene_views;
+    bool temporary, yields_to_user, has_yielded, has_scene;
     bool stored_will_do; /* every stored view so far is the same as ours */
     error_report *error;
 };
@@ -83,9 +83,8 @@ make_views(struct maker maker)
     for (const struct schema_file *file = schema_files; ok && file->name; file++) {
         /* The rules would take the user's table for our view, so the stored ones stand. */
         bool misled = maker.has_yielded && strcmp(file->name, "views/findings") == 0;
-        bool is_kept = maker.keeps_scene_views && strcmp(file->name, "views/scene") == 0;
 
-        if (text_starts_with(text_of(file->name), "views/") && !misled && !is_kept)
+        if (text_starts_with(text_of(file->name), "views/") && !misled)
             ok = make_file(&maker, file->text);
     }
     rules_release(&maker.rules);
@@ -120,13 +119,18 @@ schema_has_scene(sqlite3 *db, bool *has_scene, error_report *error)
 }
 
 bool
-schema_overlay(sqlite3 *db, bool is_current, bool yields_to_user, error_report *error)
+schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error)
 {
-    struct maker maker = {
-        .db = db, .temporary = true, .yields_to_user = yields_to_user, .error = error};
+    bool has_scene;
+    int64_t version;
 
-    if (!schema_has_scene(db, &maker.has_scene, error))
-        return false;
-    maker.keeps_scene_views = is_current && !maker.has_scene;
-    return make_views(maker);
+    /* A stored view cannot see the temporary ones that present an older trace. */
+    return sql_integer(db, &version, error, "PRAGMA user_version") &&
+           schema_has_scene(db, &has_scene, error) &&
+           make_views((struct maker){.db = db,
+                                     .temporary = true,
+                                     .yields_to_user = yields_to_user,
+                                     .has_scene = has_scene,
+                                     .stored_will_do = version == SCHEMA_VERSION,
+                                     .error = error});
 }

@@ -17,8 +17,7 @@ bool schema_has_scene(sqlite3 *db, bool *has_scene, error_report *error);
 bool schema_run(sqlite3 *db, const char *name, error_report *error);
 
 /* Puts this program's views, and so its rules, in front of stored ones that differ.  With
- * `yields_to_user`, none hides a table or view that the user has added to the trace.  A trace whose
- * schema `is_current` and that has no scene keeps its own empty views of that. */
-bool schema_overlay(sqlite3 *db, bool is_current, bool yields_to_user, error_report *error);
+ * `yields_to_user`, none hides a table or view that the user has added to the trace. */
+bool schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error);
 
 #endif
