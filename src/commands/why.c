@@ -248,8 +248,8 @@ demand_a_scene(struct pixlog_analysis *trace, error_report *error)
 
     return trace_has_scene(trace, &has_scene, error) &&
            (has_scene || fail(error, BAD_OPTION,
-                              "%s: has no scene; call pixlog_d3d12_build() beside each build of an "
-                              "acceleration structure, and capture again",
+                              "%s: has no scene; capture again without --no-scene, or with "
+                              "pixlog_d3d12_build() beside each build",
                               pixlog_analysis_path(trace)));
 }
 
