@@ -284,7 +284,9 @@ test_source_comes_only_from_its_folder() {
 test_a_dump_leaves_nothing_behind() {
     mkdir temporary
     cp "$data/dump.bin" .
-    TMPDIR=temporary serve dump.bin --names "$data/names.csv"
+    # Wine looks for its own server by TMPDIR, and gives programs a TMP of its own.
+    on_windows || export TMPDIR=temporary
+    serve dump.bin --names "$data/names.csv"
     asks 200 thread thread=100,45
     same fence "$(json '.rays.queries[0].instance_name')"
     on_windows || same 1 "$(bash -c "$(json .command)" | grep -c 'result.*(fence)')"

@@ -10,6 +10,8 @@ import { threadOf } from '../shared/format';
 import { summarySections, totals } from '../shared/summary';
 import { type Screen, Slot } from '../slot';
 
+const PAINT_MS = 50;
+
 function example(finding: Finding, about: About): Child {
   const thread = threadOf(finding);
   const query = finding.example_query_id;
@@ -43,9 +45,10 @@ export function overviewScreen(about: About): Screen {
     ),
     update() {
       const filter = choices(...FILTER);
+      let summed: Promise<unknown> | undefined;
 
       summary.show(filter, async (work) => {
-        const { summary } = await ask<{ summary: Summary }>('summary', filter, work);
+        const { summary } = await (summed = ask<{ summary: Summary }>('summary', filter, work));
 
         sums.textContent = totals(summary);
         return [
@@ -57,6 +60,9 @@ export function overviewScreen(about: About): Screen {
       findings.show(filter, async (work) => {
         fill(counts);
         preview.clear();
+        // The check takes every core, so the rest of the screen is painted first.
+        await summed?.catch(() => undefined);
+        await new Promise((resolve) => setTimeout(resolve, PAINT_MS));
 
         const answer = await ask<{ findings: Finding[] }>('check', filter, work);
         const what = answer.findings.some(threadOf) ? 'findings' : 'instance';
