@@ -20,8 +20,13 @@ SELECT example_query_id AS query_id, here.rays AS count,
                 'instance ' || instance) || ' for ' || o.rays || ' of them: ' || reason AS detail
 FROM (SELECT *, row_number() OVER (PARTITION BY segment_id, site_id
                                    ORDER BY verdict = 'beyond_t_max', rays DESC, instance) AS rank
-      FROM obstacles WHERE verdict <> 'grazing' AND (segment_id, site_id) IN (
-        SELECT segment_id, site_id FROM site_segments WHERE hits = 0)) AS o
+      FROM obstacles AS met WHERE verdict <> 'grazing' AND (segment_id, site_id) IN (
+        SELECT segment_id, site_id FROM site_segments WHERE hits = 0)
+        -- A mask that selects some instances leaves the others out on purpose, unless many rays meet one.
+        AND (verdict <> 'mask' OR
+             4 * rays >= (SELECT tried FROM replays WHERE segment_id = met.segment_id AND site_id = met.site_id) OR
+             NOT EXISTS (SELECT 1 FROM instances WHERE structure_id = met.structure_id
+                         AND mask & (SELECT mask FROM queries WHERE id = met.example_query_id)))) AS o
 CROSS JOIN replays USING (segment_id, site_id) CROSS JOIN site_segments AS here USING (segment_id, site_id)
 WHERE rank = 1 AND sure = tried AND tried >= min(here.rays, 1024)
   AND here.rays >= 8 AND masked < here.rays AND unknown = 0 AND has_all_rays AND NOT EXISTS (

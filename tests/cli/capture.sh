@@ -92,7 +92,8 @@ test_an_existing_dump_is_replaced_only_by_force_and_only_with_rays() {
     capture 2 --force -- "program/routes$exe"
     same old "$(cat dump.bin)"
     capture 0 --force -- "$app" "${FRAMES[@]}"
-    has err $'wrote dump.bin: 160 rays from 4 launches in frame 1\npixlog: next: pixlog decode dump.bin'
+    has err 'wrote dump.bin: 160 rays from 4 launches in frame 1'
+    same 'pixlog: next: pixlog decode dump.bin' "$(tail -n 1 err)"
     no_temporary_is_left
 }
 

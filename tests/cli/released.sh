@@ -44,7 +44,7 @@ test_every_stored_value_is_kept() {
 # Only decoding links rays to their parents, and totals their TMin.
 without_paths() {
     LC_ALL=C sed -E 's/"(parent_id|(min_|max_)?depth|m.._t_min|hits_parent|continuing)": ?(null|[-+0-9.e]+)//g
-        /<h2>Their inputs, paths/,/<\/table>/d' "$1"
+        /^Their inputs, paths/,/^$/d' "$1"
 }
 
 test_every_command_answers_as_for_a_new_trace() {
@@ -67,7 +67,7 @@ test_every_command_answers_as_for_a_new_trace() {
     exits 0 pixlog rays old/faults.db --thread 1,0
     has out nan_ray
     diff out <(pixlog rays new/faults.db --thread 1,0)
-    has old.out '<td>nan_ray'
+    has old.out 'error: nan_ray (dir_x dir_y dir_z)'
     has old.out '"rule": "nan_ray"'
     unpack stepping
     exits 0 pixlog steps old/stepping.db

@@ -46,8 +46,8 @@ every_case() {
         agrees "$name.db"
         rm -r "${name:?}"
     done
-    exits 0 pixlog check ok_open_sky.db
-    has out 'of them: instance mask 0x08 and ray mask 0x03 share no bit)'
+    exits 0 pixlog check ok_open_sky.db --strict
+    has out 'No findings'
     "$1" ok_segment.dxil size=1x1 scene=1
     cmp "$data/scene.bin" scene.bin
 }

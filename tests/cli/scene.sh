@@ -189,6 +189,8 @@ test_never_hits_says_why_or_is_quiet() {
     trace a "$pillar; ray(x=9, count=5); ray(mask=2, count=5)"
     same 'never_hits: pillar for 5 of them: instance mask 0x05 and ray mask 0x02 share no bit' "$(findings a.db)"
     same '10 6' "$(json '.[] | .count, .example_query_id')"
+    trace a "$pillar; ray(x=9, count=19, mask=2); ray(mask=2)"
+    same 'never_hits: pillar for 1 of them: instance mask 0x05 and ray mask 0x02 share no bit' "$(findings a.db)"
     trace a "$pillar; ray(x=9); tie(0, doubt=2); ray(x=9, count=9)"
     same 'never_hits:  scene_unknown: ' "$(findings a.db)"
     trace a "$pillar; ray(t_max=0.5, count=10)"

@@ -89,7 +89,7 @@ behind_hook(const atomic_function *slots, size_t slot, com_function *current)
     com_function *original = current;
     size_t best = 0;
 
-    for (size_t i = 0; i < BUCKETS; i++) {
+    for (size_t i = 0; current && i < BUCKETS; i++) {
         for (const struct patched_vtable *vtable = buckets[i]; vtable; vtable = vtable->next) {
             size_t score = vtable->hooks[slot] == current ? 1 + count_agreements(vtable, slots) : 0;
 
