@@ -157,6 +157,8 @@ replace_imports(BYTE *base)
 }
 
 /* The one after `module`, or the first after NULL. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds" /* GCC 12 takes gs:0x30 for a null pointer */
 static const LDR_DATA_TABLE_ENTRY *
 next_module(const LDR_DATA_TABLE_ENTRY *module)
 {
@@ -165,6 +167,7 @@ next_module(const LDR_DATA_TABLE_ENTRY *module)
 
     return next == all ? NULL : CONTAINING_RECORD(next, LDR_DATA_TABLE_ENTRY, InMemoryOrderLinks);
 }
+#pragma GCC diagnostic pop
 
 static void
 replace_all_imports(void)
