@@ -16,8 +16,8 @@ enum {
 
 const char *const hindrance_words[HINDRANCE_COUNT] = {
     [DOUBT_UNRECORDED] = "the build of the top level was not recorded",
-    [DOUBT_SEVERAL] = "there were several top levels, and nothing says which was traced; see "
-                      "pixlog_d3d12_trace_against()",
+    [DOUBT_SEVERAL] = ("there were several top levels, and nothing says which was traced; see "
+                       "pixlog_d3d12_trace_against()"),
     [DOUBT_UNORDERED] =
         "a structure was replaced, and nothing says whether before the trace or after",
     [HINDRANCE_NO_SCENE] = "the capture has no scene",

@@ -49,7 +49,7 @@ replayed_mask(const struct replayed *replayed, const struct encounter *met)
 {
     const struct structure *structure = replayed->structure;
 
-    return met->name.instance < structure->instances.count
+    return structure && met->name.instance < structure->instances.count
                ? structure->instances.items[met->name.instance].mask
                : 0;
 }
