@@ -45,7 +45,8 @@ test_loss_comes_first_in_every_output() {
         exits 0 pixlog "${words[0]}" lost-passes.db "${words[@]:1}"
         has err "$LOSS"
     done
-    same 'loss">512 Findings' "$(grep -oE 'loss">512|Findings' a.html | xargs -d'\n')"
+    # That is the text without scripts.  The browser's tests look at the page.
+    has a.html "<noscript><pre class=\"page\">$LOSS"
 }
 
 test_sampling_is_stated_and_does_not_fail() {
