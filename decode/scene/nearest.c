@@ -78,7 +78,7 @@ approach_face(const struct line *line, const double *const corners[3])
     subtract(offset, corners[0], line->origin);
 
     double facing = dot(normal, line->direction);
-    double t = facing ? clamp(dot(normal, offset) / facing, line->from, line->to) : line->from;
+    double t = facing != 0 ? clamp(dot(normal, offset) / facing, line->from, line->to) : line->from;
 
     point_at(point, line, t);
     for (int i = 0; i < 3; i++) {

@@ -148,9 +148,12 @@ look_up_entry_point(void *library, const char *name)
     bool is_wanted = hook_channel() && is_direct3d(library);
     void *found = next_lookup()(library, name);
 
-    if (found && is_ours(found))
-        return linked_function(name) ? next_lookup()(library, name)
-                                     : next_lookup()(RTLD_NEXT, name);
+    if (found && is_ours(found)) {
+        /* Volatile, because in a tail call RTLD_NEXT would mean the library after the program. */
+        void *volatile again = next_lookup()(linked_function(name) ? library : RTLD_NEXT, name);
+
+        return again;
+    }
     if (!found || !is_wanted)
         return found;
     if (strcmp(name, CREATE_DEVICE) == 0) {
