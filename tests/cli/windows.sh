@@ -21,7 +21,7 @@ test_only_the_systems_libraries_are_needed() {
     for file in pixlog.exe .libs/pixlog-capture.dll; do
         x86_64-w64-mingw32-objdump -p "$PIXLOG_WINDOWS_BUILD/$file" | sed -n 's/.*DLL Name: //p' >imports
         has imports KERNEL32.dll
-        same '' "$(sed -E '/^(advapi32|kernel32|msvcrt)\.dll$/Id' imports)"
+        same '' "$(sed -E '/^(advapi32|kernel32|msvcrt|ws2_32)\.dll$/Id' imports)"
     done
 }
 
