@@ -97,7 +97,10 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
     btree_integer_if(&row.cells, lineage.parent,
                      2 * ((int64_t)query->id - lineage.parent) + lineage.hits_parent);
     btree_integer_if(&row.cells, has_depth, lineage.depth);
-    btree_real(&row.cells, stored_length2(length));
+    if (stored_length2(length) == 1)
+        btree_integer(&row.cells, 1); /* of no bytes, where btree_real() takes four */
+    else
+        btree_real(&row.cells, length);
     log_row_end(&worker->rows, &row, query, &worker->decimals);
 
     struct tally *tally =
