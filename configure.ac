@@ -35,6 +35,14 @@ AM_CONDITIONAL([EMBREE], [test "$have_embree" = yes])
 PKG_CHECK_MODULES([DIRECTX], [DirectX-Headers], [have_directx=yes], [have_directx=no])
 DIRECTX_CFLAGS=`echo " $DIRECTX_CFLAGS" | $SED 's/ -I/ -isystem /g'`
 AM_CONDITIONAL([DIRECTX], [test "$have_directx" = yes])
+AC_CHECK_HEADER([spirv/unified1/spirv.h], [],
+                [AC_MSG_ERROR([SPIRV-Headers was not found (Debian: spirv-headers)])])
+# Only the headers: a layer is handed its functions, and the tests' program loads the loader.
+AC_CHECK_DECL([VK_EXT_descriptor_buffer], [have_vulkan=yes],
+              [have_vulkan=no
+               AC_MSG_WARN([without Vulkan's headers, 1.3.235 or later, "pixlog capture" lacks its layer (Debian: libvulkan-dev)])],
+              [#include <vulkan/vk_layer.h>])
+AM_CONDITIONAL([VULKAN], [test "$have_vulkan" = yes])
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6])
 AC_CHECK_LIB([z], [compress], [AC_SUBST([ZLIB_LIBS], [-lz])], [AC_MSG_ERROR([zlib was not found])])
 PKG_CHECK_MODULES([MICROHTTPD], [libmicrohttpd >= 0.9.74])

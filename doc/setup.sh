@@ -2,9 +2,10 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 
 build_packages=(build-essential autoconf automake libtool pkgconf
-    libsqlite3-dev libjansson-dev libcsv-dev libpng-dev libmicrohttpd-dev pcf2bdf xfonts-efont-unicode check)
+    libsqlite3-dev libjansson-dev libcsv-dev libpng-dev libmicrohttpd-dev pcf2bdf xfonts-efont-unicode check
+    libvulkan-dev spirv-headers)
 test_packages=(sqlite3 jq llvm netpbm shfmt acl python3 curl chromium)
-device_packages=(libvkd3d-dev libvulkan-dev mesa-vulkan-drivers)
+device_packages=(libvkd3d-dev mesa-vulkan-drivers)
 
 # Node.js bundles the viewer's page, which a tarball has already, and runs its tests.  Debian's npm
 # would remove a Node.js from elsewhere.

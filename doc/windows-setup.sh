@@ -90,16 +90,22 @@ build_libraries() {
         cp debian/copyright "$windows_libraries/licences/$name-$version.txt"
     done
     cp /usr/share/doc/xfonts-efont-unicode/copyright "$windows_libraries/licences/efont-unicode.txt"
-    # Here the linker finds zlib's archive before its DLL, and the compiler no header of Linux's.
+    # Here the linker finds zlib's archive before its DLL.
     cp "/usr/$windows_host/lib/libz.a" "$windows_libraries/lib"
-    cp -r /usr/include/directx "$windows_libraries/include"
     describe DirectX-Headers "$(pkg-config --modversion DirectX-Headers)" ''
 }
 
+# These suit any system.  Here the compiler finds them, and no header of Linux's.
+copy_headers() {
+    mkdir -p "$windows_libraries/include"
+    cp -rup /usr/include/{directx,spirv,vk_video,vulkan} "$windows_libraries/include"
+}
+
 need_windows_libraries() {
+    copy_headers
     ! grep -qsxF "${windows_sources[*]}" "$windows_libraries/finished" || return 0
     echo "Building ${windows_sources[*]} for Windows; see $windows_libraries/log" >&2
-    mkdir -p "$windows_libraries"/{include,lib/pkgconfig,licences}
+    mkdir -p "$windows_libraries"/{lib/pkgconfig,licences}
     rm -rf "$windows_libraries/sources"
     mkdir "$windows_libraries/sources"
     (build_libraries) >"$windows_libraries/log" 2>&1
