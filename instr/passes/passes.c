@@ -1,6 +1,7 @@
 #include "instr/passes/passes.h"
 
 #include "instr/dxil/debug_info.h"
+#include "instr/passes/sites.h"
 
 static const struct {
     uint32_t bit;
@@ -12,9 +13,36 @@ static const struct {
 };
 
 bool
+passes_feed_log(uint32_t chosen)
+{
+    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+        if (chosen & passes[i].bit && passes[i].kind->feeds_log)
+            return true;
+    }
+    return false;
+}
+
+bool
 passes_are_switched_off(const struct pixlog_options *options)
 {
-    return (options->passes | options->other_passes) == PIXLOG_PASS_RAYQUERY && !options->capacity;
+    uint32_t all = options->passes | options->other_passes;
+
+    return all && !(all & PIXLOG_PASS_DEBUG) && !options->capacity;
+}
+
+static void
+run_all_but_log(struct pass *pass)
+{
+    uint32_t chosen = pass->options->passes;
+
+    if (chosen && !passes_are_switched_off(pass->options))
+        pass->markers = value_markers_lower(pass->shader);
+    for (size_t i = COUNT_OF(passes); i-- > 0;) {
+        const struct pass_kind *kind = passes[i].kind;
+
+        if (chosen & passes[i].bit && kind->run && (pass->options->capacity || !kind->feeds_log))
+            kind->run(pass);
+    }
 }
 
 void
@@ -27,22 +55,32 @@ passes_run(struct pass *pass)
         notes |= chosen & passes[i].bit && passes[i].kind->reads_variables;
     if (chosen)
         dxil_load_debug(pass->shader, notes);
-    if (chosen && !passes_are_switched_off(pass->options))
-        pass->markers = value_markers_lower(pass->shader);
-    for (size_t i = COUNT_OF(passes); i-- > 0;) {
-        if (chosen & passes[i].bit)
-            passes[i].kind->run(pass);
-    }
+    run_all_but_log(pass);
+    if (passes_feed_log(chosen))
+        the_log.run(pass);
     value_markers_remove(pass->shader, &pass->markers);
+}
+
+size_t
+passes_count_ids(struct dxil_shader *shader, const struct pixlog_options *options)
+{
+    struct pass pass = {.shader = shader, .options = options};
+
+    run_all_but_log(&pass);
+    return (options->passes & PIXLOG_PASS_RAYQUERY ? sites_find(shader).count : 0) +
+           sites_find_values(shader, &pass.markers).count;
 }
 
 struct root_uavs
 passes_buffers(const struct pixlog_options *options)
 {
+    uint32_t all = options->passes | options->other_passes;
     struct root_uavs uavs = {.space = options->space};
 
+    if (passes_feed_log(all))
+        the_log.list_buffers(options, &uavs);
     for (size_t i = 0; i < COUNT_OF(passes); i++) {
-        if ((options->passes | options->other_passes) & passes[i].bit)
+        if (all & passes[i].bit && passes[i].kind->list_buffers)
             passes[i].kind->list_buffers(options, &uavs);
     }
     return uavs;

@@ -20,14 +20,18 @@ struct pass {
 };
 
 struct pass_kind {
-    /* Edits the shader and appends its side table. */
+    /* Edits the shader and appends its side table.  May be NULL if it feeds the log. */
     void (*run)(struct pass *pass);
 
-    /* Lists every buffer that it may add with these options, whatever the shader. */
+    /* Lists every buffer that it may add with these options, whatever the shader.  Likewise. */
     void (*list_buffers)(const struct pixlog_options *options, struct root_uavs *uavs);
 
     bool reads_variables; /* so the shader's debug information is loaded with its notes */
+    bool feeds_log;       /* so `the_log` runs, once, after all passes */
 };
+
+/* Adds the code that writes records, their buffers and their side table. */
+extern const struct pass_kind the_log;
 
 #define DECLARE_PASS(constant, value, name, summary) extern const struct pass_kind pass_##name;
 PIXLOG_PASSES(DECLARE_PASS)
@@ -37,10 +41,15 @@ PIXLOG_PASSES(DECLARE_PASS)
 enum { ALL_PASSES = 0 PIXLOG_PASSES(ADD_PASS) };
 #undef ADD_PASS
 
+bool passes_feed_log(uint32_t chosen);
+
 /* Whether the options ask for no change at all. */
 bool passes_are_switched_off(const struct pixlog_options *options);
 
 void passes_run(struct pass *pass);
+
+/* The site IDs that passes_run() would use, given the log's passes alone.  It spoils the shader. */
+size_t passes_count_ids(struct dxil_shader *shader, const struct pixlog_options *options);
 
 /* What a root signature needs for these options. */
 struct root_uavs passes_buffers(const struct pixlog_options *options);

@@ -1,4 +1,4 @@
-/* The ray query pass: finds what to log, adds the buffers, and has ray_log.c add the code. */
+/* The log: finds what to log, adds the buffers, and has ray_log.c add the code. */
 #include "instr/dxil/tools_buffer.h"
 #include "instr/passes/ray_log.h"
 
@@ -114,10 +114,11 @@ run(struct pass *pass)
 {
     struct dxil_shader *shader = pass->shader;
     const struct pixlog_options *options = pass->options;
+    bool logs_queries = options->passes & PIXLOG_PASS_RAYQUERY;
     struct ray_log log = {
         .shader = shader,
         .options = options,
-        .sites = sites_find(shader),
+        .sites = logs_queries ? sites_find(shader) : (trace_sites){0},
         .step_numbers = &pass->step_numbers,
         .has_detail = !options->no_detail && options->record_version == CANDIDATE_VERSION_OWNED,
         .may_log_in_helper_lanes =
@@ -132,7 +133,11 @@ run(struct pass *pass)
     size_t ids = log.sites.count + log.values.count;
 
     if (!ids || !options->capacity) {
-        pass->why_unchanged = options->capacity ? "has no ray queries" : "the capacity is 0";
+        pass->why_unchanged =
+            !options->capacity ? "the capacity is 0"
+            : options->passes & ~(uint32_t)PIXLOG_PASS_DEBUG & ~(uint32_t)PIXLOG_PASS_RAYQUERY
+                ? "has nothing for these passes to log"
+                : "has no ray queries";
         return;
     }
     if (ids > SITE_ID_COUNT - options->site_base)
@@ -141,7 +146,8 @@ run(struct pass *pass)
                 (unsigned)ids, options->site_base, field_max(FIELD_SITE));
 
     log.facts = pass->facts ? pass->facts : site_facts_find(shader);
-    find_operations(&log);
+    if (logs_queries)
+        find_operations(&log);
     log.last_commits = last_commits_find(shader, &log.operations);
     ray_table_write(&log, &pass->table);
     if (options->keeps_early_depth)
@@ -158,4 +164,5 @@ run(struct pass *pass)
     pass->site_count = (uint32_t)ids;
 }
 
-const struct pass_kind pass_rayquery = {.run = run, .list_buffers = list_buffers};
+const struct pass_kind the_log = {.run = run, .list_buffers = list_buffers};
+const struct pass_kind pass_rayquery = {.feeds_log = true};

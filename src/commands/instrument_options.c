@@ -34,35 +34,29 @@ parse_passes(const char *text, uint32_t *chosen, error_report *error)
     return true;
 }
 
+static bool
+check_absent(const struct arguments *arguments, const char *const *options, const char *pass,
+             error_report *error)
+{
+    for (; *options; options++) {
+        if (option_given(arguments, *options))
+            return fail(error, BAD_OPTION, "--%s needs --pass %s", *options, pass);
+    }
+    return true;
+}
+
 /* An option of a pass that does not run would be lost without a word. */
 static bool
 check_owners(const struct arguments *arguments, uint32_t chosen, error_report *error)
 {
-    static const struct {
-        const char *option;
-        uint32_t pass;
-    } owners[] = {
-        {"capacity", PIXLOG_PASS_RAYQUERY},
-        {"no-candidates", PIXLOG_PASS_RAYQUERY},
-        {"site-base", PIXLOG_PASS_RAYQUERY},
-        {"subcall", PIXLOG_PASS_RAYQUERY},
-        {"sample-rate", PIXLOG_PASS_RAYQUERY},
-        {"roi", PIXLOG_PASS_RAYQUERY},
-        {"record-version", PIXLOG_PASS_RAYQUERY},
-        {"thread", PIXLOG_PASS_DEBUG},
-        {"no-detail", PIXLOG_PASS_RAYQUERY},
-        {"buffer-size", PIXLOG_PASS_DEBUG},
-        {"step", PIXLOG_PASS_DEBUG},
-    };
+    static const char *const of_log[] = {"capacity",       "no-candidates", "site-base",
+                                         "subcall",        "sample-rate",   "roi",
+                                         "record-version", "no-detail",     NULL};
+    static const char *const of_debug[] = {"thread", "buffer-size", "step", NULL};
 
-    for (const struct named_pass *pass = passes; pass->name; pass++) {
-        for (size_t i = 0; !(chosen & pass->bit) && i < sizeof owners / sizeof owners[0]; i++) {
-            if (owners[i].pass == pass->bit && option_given(arguments, owners[i].option))
-                return fail(error, BAD_OPTION, "--%s needs --pass %s", owners[i].option,
-                            pass->name);
-        }
-    }
-    return true;
+    return (chosen & ~(uint32_t)PIXLOG_PASS_DEBUG ||
+            check_absent(arguments, of_log, "rayquery", error)) &&
+           (chosen & PIXLOG_PASS_DEBUG || check_absent(arguments, of_debug, "debug", error));
 }
 
 static bool

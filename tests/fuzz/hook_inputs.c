@@ -42,7 +42,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                     &(struct pixlog_pdb_search){(const char *[]){"."}, 1, read_nothing, NULL},
                     &result);
     pixlog_result_free(&result);
-    survey_shader(input, &survey);
+    survey_shader(input, &options, &survey);
     description_copy(&description, FORM_STREAM,
                      &(D3D12_PIPELINE_STATE_STREAM_DESC){size, (void *)data});
     description_release(&description);

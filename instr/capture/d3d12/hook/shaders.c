@@ -38,10 +38,11 @@ struct notes {
 static void
 examine(struct kept *shader)
 {
+    struct pixlog_options options = hook_shader_options();
     struct survey survey;
 
     shader->is_examined = true;
-    if (!survey_shader(kept_span(shader), &survey))
+    if (!survey_shader(kept_span(shader), &options, &survey))
         return;
 
     struct notes *notes = calloc(1, sizeof *notes);

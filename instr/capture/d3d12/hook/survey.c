@@ -5,10 +5,11 @@
 #include "instr/dxil/requirements.h"
 #include "instr/dxil/signature.h"
 #include "instr/format/demangle.h"
-#include "instr/passes/sites.h"
+#include "instr/passes/passes.h"
 
 struct request {
     struct span input;
+    const struct pixlog_options *options;
     struct survey *survey;
     bool may_trace;
 };
@@ -93,10 +94,8 @@ examine(struct context *cx, void *data)
     set_title(cx, survey, &container); /* in case the code cannot be read */
 
     struct dxil_shader *shader = dxil_read(cx, request->input);
-    struct value_markers markers = value_markers_lower(shader);
 
-    survey->id_count = (uint32_t)sites_find(shader).count;
-    survey->id_count += (uint32_t)sites_find_values(shader, &markers).count;
+    survey->id_count = (uint32_t)passes_count_ids(shader, request->options);
     survey->calls_trace_ray = calls_trace_ray(shader);
     request->may_trace = survey->id_count || survey->calls_trace_ray;
     if (request->may_trace) {
@@ -107,9 +106,9 @@ examine(struct context *cx, void *data)
 }
 
 bool
-survey_shader(struct span shader, struct survey *survey)
+survey_shader(struct span shader, const struct pixlog_options *options, struct survey *survey)
 {
-    struct request request = {shader, survey, false};
+    struct request request = {shader, options, survey, false};
     struct pixlog_result result;
 
     *survey = (struct survey){0};

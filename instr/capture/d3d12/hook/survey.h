@@ -22,7 +22,7 @@ struct survey {
 
 /* Returns whether the shader has rays or values, or may have.  For most shaders the answer is in
  * their flags, and their code is not read. */
-bool survey_shader(struct span shader, struct survey *survey);
+bool survey_shader(struct span shader, const struct pixlog_options *options, struct survey *survey);
 
 /* A message of the library, without its advice to users of `pixlog instrument`. */
 void survey_copy_cause(char cause[SURVEY_TEXT_SIZE], const char *message);
