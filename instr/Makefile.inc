@@ -34,6 +34,7 @@ instr_libinternal_la_SOURCES = \
 	instr/dxil/resources.c \
 	instr/dxil/runtime_data.c instr/dxil/runtime_data.h \
 	instr/dxil/runtime_nodes.c \
+	instr/dxil/runtime_stages.c \
 	instr/dxil/shader.c instr/dxil/shader.h \
 	instr/dxil/signature.c instr/dxil/signature.h \
 	instr/dxil/signature_part.c \
@@ -64,11 +65,13 @@ instr_libinternal_la_SOURCES = \
 	instr/ir/verify.c \
 	instr/passes/annotate.c instr/passes/annotate.h \
 	instr/passes/debug.c \
+	instr/passes/debugbreak.c \
 	instr/passes/early_depth.c \
 	instr/passes/gathering.c \
 	instr/passes/identity.c instr/passes/identity.h \
 	instr/passes/inline.c \
 	instr/passes/last_commits.c instr/passes/last_commits.h \
+	instr/passes/nonuniform.c \
 	instr/passes/notes.c instr/passes/notes.h \
 	instr/passes/passes.c instr/passes/passes.h \
 	instr/passes/query_state.c instr/passes/query_state.h \
@@ -118,5 +121,5 @@ include_HEADERS += instr/include/pixlog.hlsli instr/include/pixlog_instr.h
 pkgconfig_DATA += instr/pixlog-instr.pc
 
 cli_tests += tests/cli/detail.sh tests/cli/execute.sh tests/cli/pipelines.sh tests/cli/shaders.sh
-cli_tests += tests/cli/single_file.sh tests/cli/values.sh
+cli_tests += tests/cli/single_file.sh tests/cli/probes.sh tests/cli/values.sh
 EXTRA_DIST += tests/cli/raw_logs.sh tests/single_file/user.c

@@ -47,6 +47,10 @@ read_options(struct context *cx, const struct pixlog_options *given)
         cx_fail(cx, BAD_OPTION, "the pool takes only records of version 2, with their detail");
     if (options.position_row != PIXLOG_ANY_ROW)
         check_range(cx, "position row", options.position_row, 0, DXIL_MAX_ROWS - 1);
+    if (options.passes & (PIXLOG_PASS_NONUNIFORM | PIXLOG_PASS_DEBUGBREAK) &&
+        (options.no_detail || options.record_version != CANDIDATE_VERSION_OWNED))
+        cx_fail(cx, BAD_OPTION,
+                "the nonuniform and debugbreak passes need detail, and record version 2");
     if (options.step_bytes < 256 || options.step_bytes & (options.step_bytes - 1))
         cx_fail(cx, BAD_OPTION, "the buffer size must be a power of two from 256, not %u",
                 options.step_bytes);

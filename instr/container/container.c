@@ -80,6 +80,16 @@ digested(struct span file)
     return (struct span){file.bytes + VERSION_AT, file.size - VERSION_AT};
 }
 
+/* DXC puts this in place of the digest for a shader model in preview, and Direct3D demands it. */
+static bool
+is_preview(const struct dxbc *container)
+{
+    static const uint8_t mark[DIGEST_BYTES] = {2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2};
+
+    return container->file.bytes &&
+           memcmp(container->file.bytes + DIGEST_AT, mark, sizeof mark) == 0;
+}
+
 struct span
 dxbc_write(struct context *cx, const struct dxbc *container)
 {
@@ -98,7 +108,10 @@ dxbc_write(struct context *cx, const struct dxbc *container)
         blob_add(cx, &out, part->data);
     }
     store_le32(out.items + SIZE_AT, (uint32_t)out.count);
-    dxbc_digest(digested(blob_span(&out)), out.items + DIGEST_AT);
+    if (is_preview(container))
+        dxbc_copy_digest(out.items, container->file.bytes);
+    else
+        dxbc_digest(digested(blob_span(&out)), out.items + DIGEST_AT);
     return blob_span(&out);
 }
 
@@ -108,7 +121,8 @@ dxbc_digest_is_right(const struct dxbc *container)
     uint8_t digest[DIGEST_BYTES];
 
     dxbc_digest(digested(container->file), digest);
-    return memcmp(digest, container->file.bytes + DIGEST_AT, sizeof digest) == 0;
+    return is_preview(container) ||
+           memcmp(digest, container->file.bytes + DIGEST_AT, sizeof digest) == 0;
 }
 
 void

@@ -172,7 +172,8 @@ with_operation_flags(const struct dxil_shader *shader, const struct ir_value *ca
              flag_if(traits & DXOP_DERIVES, FLAG(DERIVATIVES)) |
              flag_if(traits & DXOP_FEEDBACK && shader->validator >= VALIDATOR(9),
                      FLAG(SAMPLER_FEEDBACK)) |
-             flag_if(is_barrier(op) && barrier_needs_group(call), FLAG(NEEDS_GROUP));
+             flag_if(traits & DXOP_NEEDS_GROUP || (is_barrier(op) && barrier_needs_group(call)),
+                     FLAG(NEEDS_GROUP));
     switch (op) {
     case DXOP_CHECK_ACCESS: return flags | FLAG(TILED_RESOURCES);
     case DXOP_MSAD: return flags | FLAG(MSAD);

@@ -1,12 +1,14 @@
 #include "instr/dxil/ops.h"
 
 #define PREFIX "dx.op."
+#define IS_EXPERIMENTAL UINT64_C(0x80000000)
 
 #define ANY ALL_STAGES
 #define GROUPS GROUP_STAGES
 #define QUADS (GROUP_STAGES | STAGE(LIBRARY) | STAGE(PIXEL))
 #define RASTER (STAGE(VERTEX) | STAGE(HULL) | STAGE(DOMAIN) | STAGE(GEOMETRY) | STAGE(PIXEL))
 #define HITS (STAGE(LIBRARY) | STAGE(INTERSECTION) | STAGE(ANY_HIT) | STAGE(CLOSEST_HIT))
+#define SURFACE_HITS (HITS & ~STAGE(INTERSECTION))
 #define TRACERS (STAGE(LIBRARY) | STAGE(RAY_GENERATION) | STAGE(CLOSEST_HIT) | STAGE(MISS))
 #define RAYS (HITS | TRACERS | STAGE(CALLABLE))
 #define BRACED(...)                                                                                \
@@ -63,9 +65,13 @@ enum dxop
 dxop_of(const struct ir_value *value)
 {
     if (value->op != IR_CALL || !value->operand_count || value->operands[0]->op != IR_NUMBER ||
-        value->operands[0]->bits > INT16_MAX || !dxop_is_function(value->function))
+        value->operands[0]->bits & ~(IS_EXPERIMENTAL | INT16_MAX) ||
+        !dxop_is_function(value->function))
         return DXOP_NONE;
-    return (enum dxop)value->operands[0]->bits;
+
+    int number = (int)(value->operands[0]->bits & INT16_MAX);
+
+    return (enum dxop)(value->operands[0]->bits & IS_EXPERIMENTAL ? EXPERIMENTAL(number) : number);
 }
 
 struct ir_value *

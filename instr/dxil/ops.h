@@ -36,6 +36,9 @@ stage_is_ray(enum dxil_stage stage)
 
 const char *dxil_stage_name(enum dxil_stage stage);
 
+/* Opcodes with the top bit set are in a table of their own.  Here they follow the others. */
+#define EXPERIMENTAL(number) (0x8000 + (number))
+
 enum dxop {
     DXOP_NONE = -1,
 #define OP(name, opcode, ...) DXOP_##name = opcode,
@@ -52,6 +55,7 @@ enum dxop_trait {
     DXOP_DERIVES = 2,
     DXOP_FEEDBACK = 4,
     DXOP_TRANSLATES = 8, /* in a library it needs only 6.0, since linking can replace it */
+    DXOP_NEEDS_GROUP = 16,
 };
 
 struct dxop_needs {

@@ -35,16 +35,6 @@ shared_bytes(const struct dxil_shader *shader)
     return bytes;
 }
 
-static bool
-writes_depth(const struct dxil_signature *outputs)
-{
-    vec_for (const struct dxil_element, element, &outputs->elements) {
-        if (element->semantic >= SV_DEPTH && element->semantic <= SV_DEPTH_GREATER_EQUAL)
-            return true;
-    }
-    return false;
-}
-
 static void
 write_stage_words(struct writer *writer)
 {
@@ -71,7 +61,7 @@ write_stage_words(struct writer *writer)
         words[3] = position;
         break;
     case STAGE_PIXEL:
-        words[0] = writes_depth(outputs) |
+        words[0] = dxil_writes_depth(outputs) |
                    (uint32_t)dxil_runs_per_sample(&writer->signatures[DXIL_INPUTS]) << 8;
         break;
     case STAGE_MESH: /* shared bytes, those that depend on the view, payload, vertices and
@@ -124,27 +114,19 @@ write_information(struct writer *writer)
     static const uint32_t sizes[] = {24, 36, 48, 52, 56};
     const struct dxil_shader *shader = writer->shader;
     const struct dxil_entry *entry = shader->entries.items;
-    const struct ir_md *threads = dxil_property(shader, entry, PROPERTY_THREADS);
-    uint32_t waves[2];
+    uint32_t waves[2], threads[3];
 
-    if (shader->stage == STAGE_MESH || shader->stage == STAGE_AMPLIFICATION)
-        threads = ir_md_at(
-            dxil_property(shader, entry,
-                          shader->stage == STAGE_MESH ? PROPERTY_MESH : PROPERTY_AMPLIFICATION),
-            0);
+    dxil_group_size(shader, entry, threads);
     dxil_wave_size(shader, entry, waves);
     blob_add_words(writer->cx, &writer->out, &sizes[writer->version], 1);
     write_stage_words(writer);
     blob_add_words(writer->cx, &writer->out, WORDS(waves[0], waves[0] ? waves[1] : UINT32_MAX));
     write_counts(writer);
-    for (size_t axis = 0; axis < 3; axis++)
-        blob_add_words(
-            writer->cx, &writer->out,
-            WORDS(threads ? (uint32_t)ir_md_number_at(shader->module, threads, axis) : 0));
+    blob_add_words(writer->cx, &writer->out, threads, COUNT_OF(threads));
 
     uint32_t name = writer->version >= 3 ? add_string(writer, entry->name) : 0;
 
-    blob_add_words(writer->cx, &writer->out, WORDS(name, threads ? shared_bytes(shader) : 0));
+    blob_add_words(writer->cx, &writer->out, WORDS(name, threads[0] ? shared_bytes(shader) : 0));
     writer->out.count = 4 + sizes[writer->version];
 }
 

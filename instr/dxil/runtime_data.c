@@ -191,6 +191,7 @@ static void
 add_function(struct rdat *rdat, const struct ir_function *function,
              struct ir_function *const *functions, struct dxil_requirements needs)
 {
+    enum { PREVIEW_MODEL = 10, USES_VIEW_ID = 16 };
     struct dxil_shader *shader = rdat->shader;
     struct ir_module *module = shader->module;
     const struct dxil_entry *entry = dxil_entry_of(shader, function);
@@ -201,13 +202,19 @@ add_function(struct rdat *rdat, const struct ir_function *function,
     uint64_t features = dxil_features(needs.flags);
     uint32_t name = rdat_string(rdat, function->value.name);
     uint32_t readable = rdat_string(rdat, short_name(shader->cx, function->value.name));
-    uint32_t lists[2], waves[2] = {0}, node = RDAT_NONE;
+    uint32_t lists[2], waves[2] = {0}, more = RDAT_NONE;
+    uint8_t flags = dxil_tagged_number(module, properties, PROPERTY_NODE_IS_ENTRY, 0) != 0;
 
     add_uses(rdat, function, functions, lists);
     if (is_entry)
         dxil_wave_size(shader, entry, waves);
     if (stage == STAGE_NODE && extended)
-        node = rdat_add_node(rdat, entry, shared_bytes_used(shader, function));
+        more = rdat_add_node(rdat, entry, shared_bytes_used(shader, function));
+    else if (is_entry && shader->model >= PREVIEW_MODEL && !stage_is_ray(stage) &&
+             stage != STAGE_LIBRARY) {
+        flags |= needs.flags & FLAG(VIEW_ID) ? USES_VIEW_ID : 0;
+        more = rdat_add_stage(rdat, entry, shared_bytes_used(shader, function), &flags);
+    }
 
     const uint32_t record[] = {
         name,
@@ -221,9 +228,8 @@ add_function(struct rdat *rdat, const struct ir_function *function,
         (uint32_t)(features >> 32),
         needs.stages,
         (uint32_t)stage << 16 | 6 << 4 | needs.model,
-        FOURCC(waves[0] & 0xFF, waves[1] & 0xFF,
-               dxil_tagged_number(module, properties, PROPERTY_NODE_IS_ENTRY, 0) != 0, 0),
-        node,
+        FOURCC(waves[0] & 0xFF, waves[1] & 0xFF, flags, 0),
+        more,
     };
 
     rdat_record(rdat, RDAT_FUNCTIONS, record, COUNT_OF(record) - (extended ? 0 : 2));
@@ -268,17 +274,14 @@ rdat_join(struct context *cx, const rdat_raw_parts *parts)
 static struct span
 write_parts(struct rdat *rdat)
 {
-    static const enum rdat_part order[] = {RDAT_STRINGS,
-                                           RDAT_RESOURCES,
-                                           RDAT_FUNCTIONS,
-                                           RDAT_LISTS,
-                                           RDAT_BYTES,
-                                           RDAT_SUBOBJECTS,
-                                           RDAT_NODE_IDS,
-                                           RDAT_NODE_ATTRIBUTES,
-                                           RDAT_NODE_PORT_ATTRIBUTES,
-                                           RDAT_NODE_PORTS,
-                                           RDAT_NODES};
+    static const enum rdat_part order[] = {
+        RDAT_STRINGS,    RDAT_RESOURCES,       RDAT_FUNCTIONS,
+        RDAT_LISTS,      RDAT_BYTES,           RDAT_SUBOBJECTS,
+        RDAT_NODE_IDS,   RDAT_NODE_ATTRIBUTES, RDAT_NODE_PORT_ATTRIBUTES,
+        RDAT_NODE_PORTS, RDAT_NODES,           RDAT_ELEMENTS,
+        RDAT_VERTEX,     RDAT_PIXEL,           RDAT_HULL,
+        RDAT_DOMAIN,     RDAT_GEOMETRY,        RDAT_COMPUTE,
+        RDAT_MESH,       RDAT_AMPLIFICATION};
     struct context *cx = rdat->shader->cx;
     rdat_raw_parts parts = {0};
 

@@ -22,6 +22,15 @@ enum rdat_part {
     RDAT_NODE_ATTRIBUTES,
     RDAT_NODE_PORTS,
     RDAT_NODES,
+    RDAT_ELEMENTS = 13,
+    RDAT_VERTEX,
+    RDAT_PIXEL,
+    RDAT_HULL,
+    RDAT_DOMAIN,
+    RDAT_GEOMETRY,
+    RDAT_COMPUTE,
+    RDAT_MESH,
+    RDAT_AMPLIFICATION,
     RDAT_PART_COUNT,
 };
 
@@ -58,6 +67,8 @@ uint32_t rdat_list(struct rdat *rdat, const uint32_t *words, size_t count);
 uint32_t rdat_record(struct rdat *rdat, enum rdat_part table, const uint32_t *words, size_t count);
 
 uint32_t rdat_add_node(struct rdat *rdat, const struct dxil_entry *entry, uint32_t shared_bytes);
+uint32_t rdat_add_stage(struct rdat *rdat, const struct dxil_entry *entry, uint32_t shared_bytes,
+                        uint8_t *flags);
 void rdat_add_subobjects(struct rdat *rdat);
 
 struct span dxil_runtime_data_part(struct dxil_shader *shader);

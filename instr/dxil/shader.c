@@ -2,7 +2,7 @@
 
 #include "instr/bitcode/bitcode.h"
 
-enum { NEWEST_MODEL = 9, NEWEST_VALIDATOR = 9999 };
+enum { NEWEST_MODEL = 10, NEWEST_VALIDATOR = 9999 };
 
 struct span
 dxil_bitcode(struct context *cx, struct span part)
@@ -19,6 +19,12 @@ uint32_t
 dxil_program_stage(struct context *cx, struct span part)
 {
     return span_word(cx, part, 0, "the program") >> PROGRAM_STAGE_SHIFT;
+}
+
+uint32_t
+dxil_program_model(struct context *cx, struct span part)
+{
+    return span_word(cx, part, 0, "the program") & 0xF;
 }
 
 struct span
@@ -99,6 +105,20 @@ dxil_set_property(struct dxil_shader *shader, struct dxil_entry *entry, enum dxi
 {
     dxil_set_field(shader, entry, ENTRY_PROPERTIES,
                    dxil_with_tag(shader->module, dxil_properties(entry), tag, value));
+}
+
+void
+dxil_group_size(const struct dxil_shader *shader, const struct dxil_entry *entry, uint32_t size[3])
+{
+    const struct ir_md *threads = dxil_property(shader, entry, PROPERTY_THREADS);
+
+    if (entry->stage == STAGE_MESH || entry->stage == STAGE_AMPLIFICATION)
+        threads = ir_md_at(
+            dxil_property(shader, entry,
+                          entry->stage == STAGE_MESH ? PROPERTY_MESH : PROPERTY_AMPLIFICATION),
+            0);
+    for (size_t axis = 0; axis < 3; axis++)
+        size[axis] = threads ? (uint32_t)ir_md_number_at(shader->module, threads, axis) : 0;
 }
 
 void

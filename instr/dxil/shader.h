@@ -132,6 +132,7 @@ struct span dxil_find_program(struct context *cx, const struct dxbc *container);
 /* As the DXIL part's header gives it. */
 enum { PROGRAM_STAGE_SHIFT = 16 };
 uint32_t dxil_program_stage(struct context *cx, struct span part);
+uint32_t dxil_program_model(struct context *cx, struct span part); /* the minor number */
 
 /* The bitcode inside a DXIL or ILDB part. */
 struct span dxil_bitcode(struct context *cx, struct span part);
@@ -154,6 +155,10 @@ void dxil_set_field(struct dxil_shader *shader, struct dxil_entry *entry,
                     enum dxil_entry_field field, struct ir_md *node);
 void dxil_set_property(struct dxil_shader *shader, struct dxil_entry *entry, enum dxil_property tag,
                        struct ir_md *value);
+
+/* All 0 for a stage without groups. */
+void dxil_group_size(const struct dxil_shader *shader, const struct dxil_entry *entry,
+                     uint32_t size[3]);
 
 /* The least and greatest wave size; both 0 if the entry asks for none. */
 void dxil_wave_size(const struct dxil_shader *shader, const struct dxil_entry *entry,

@@ -81,3 +81,13 @@ dxil_runs_per_sample(const struct dxil_signature *inputs)
     }
     return false;
 }
+
+bool
+dxil_writes_depth(const struct dxil_signature *outputs)
+{
+    vec_for (const struct dxil_element, element, &outputs->elements) {
+        if (element->semantic >= SV_DEPTH && element->semantic <= SV_DEPTH_GREATER_EQUAL)
+            return true;
+    }
+    return false;
+}

@@ -80,6 +80,7 @@ const struct dxil_element *dxil_find_element(const struct dxil_signature *signat
                                              enum dxil_semantic semantic);
 
 uint8_t dxil_rows_used(const struct dxil_signature *signature, unsigned stream);
+bool dxil_writes_depth(const struct dxil_signature *outputs);
 bool dxil_runs_per_sample(const struct dxil_signature *inputs);
 
 /* inputs.c: declares that the entry reads these components of a system value, adding the input if

@@ -49,7 +49,8 @@ dxil_read_subobjects(struct dxil_shader *shader, struct span runtime_data)
     struct span parts[RDAT_PART_COUNT] = {{0}};
 
     vec_for (const struct rdat_raw_part, part, &raw) {
-        if (part->type >= RDAT_PART_COUNT)
+        if (part->type >= RDAT_PART_COUNT ||
+            (part->type > RDAT_NODES && part->type < RDAT_ELEMENTS))
             cx_fail(cx, UNSUPPORTED, "%s has a table of unknown type %u", what, part->type);
         parts[part->type] = part->bytes;
     }

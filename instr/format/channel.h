@@ -25,7 +25,7 @@ struct hook_settings {
     uint32_t first_frame, last_frame;
 
     uint32_t capacity; /* the room of one submission, in rays; 0 leaves it to the hook */
-    bool candidates, scene;
+    bool candidates, scene, nonuniform;
     uint32_t sample_rate, region_min[3], region_max[3];
 
     uint32_t pdb_folder_count;

@@ -44,6 +44,8 @@ enum pixlog_status {
  * own code alone. */
 #define PIXLOG_PASSES(PASS)                                                                        \
     PASS(PIXLOG_PASS_RAYQUERY, 1, rayquery, "logs each inline ray and its candidates")             \
+    PASS(PIXLOG_PASS_NONUNIFORM, 8, nonuniform, "logs indices that lack NonUniformResourceIndex")  \
+    PASS(PIXLOG_PASS_DEBUGBREAK, 16, debugbreak, "logs each DebugBreak() in its place")            \
     PASS(PIXLOG_PASS_DEBUG, 2, debug, "records every step of one thread")
 
 /* With no pass, the shader is read and written again. */

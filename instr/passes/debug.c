@@ -5,7 +5,7 @@ static void
 run(struct pass *pass)
 {
     pass_inline_helpers(pass);
-    if (pass->options->passes & PIXLOG_PASS_RAYQUERY)
+    if (passes_feed_log(pass->options->passes))
         pass->facts = site_facts_find(pass->shader);
     pass_log_steps(pass);
 }

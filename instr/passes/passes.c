@@ -30,6 +30,14 @@ passes_are_switched_off(const struct pixlog_options *options)
     return all && !(all & PIXLOG_PASS_DEBUG) && !options->capacity;
 }
 
+void
+pass_prepare_values(struct pass *pass)
+{
+    if (!pass->facts)
+        pass->facts = site_facts_find(pass->shader);
+    pass->shader->modified = true;
+}
+
 static void
 run_all_but_log(struct pass *pass)
 {

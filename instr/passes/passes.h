@@ -54,6 +54,9 @@ size_t passes_count_ids(struct dxil_shader *shader, const struct pixlog_options 
 /* What a root signature needs for these options. */
 struct root_uavs passes_buffers(const struct pixlog_options *options);
 
+/* For a pass that logs values of its own, before it first changes the code. */
+void pass_prepare_values(struct pass *pass);
+
 /* The two halves of the debug pass */
 
 /* Leaves only entry points, patch-constant functions and recursive helpers.  Not in a library. */

@@ -63,8 +63,11 @@ query_is_used_by(const struct ir_value *value)
 {
     enum dxop op = dxop_of(value);
 
-    return op >= DXOP_TRACE_INLINE && op <= DXOP_COMMITTED_CONTRIBUTION &&
-           op != DXOP_GEOMETRY_INDEX && value->operand_count > 1;
+    return ((op >= DXOP_TRACE_INLINE && op <= DXOP_COMMITTED_CONTRIBUTION &&
+             op != DXOP_GEOMETRY_INDEX) ||
+            op == DXOP_CANDIDATE_CLUSTER || op == DXOP_COMMITTED_CLUSTER ||
+            op == DXOP_CANDIDATE_POSITIONS || op == DXOP_COMMITTED_POSITIONS) &&
+           value->operand_count > 1;
 }
 
 static inline bool

@@ -85,7 +85,8 @@ is_candidate_getter(enum dxop op)
            op == DXOP_CANDIDATE_NON_OPAQUE || op == DXOP_CANDIDATE_FRONT_FACE ||
            op == DXOP_CANDIDATE_BARYCENTRICS || op == DXOP_CANDIDATE_T ||
            (op >= DXOP_CANDIDATE_INSTANCE && op < DXOP_COMMITTED_INSTANCE) ||
-           op == DXOP_CANDIDATE_CONTRIBUTION;
+           op == DXOP_CANDIDATE_CONTRIBUTION || op == DXOP_CANDIDATE_CLUSTER ||
+           op == DXOP_CANDIDATE_POSITIONS;
 }
 
 static void

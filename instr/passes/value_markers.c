@@ -78,22 +78,32 @@ describe(const struct dxil_shader *shader, const char *symbol, struct ir_value *
 }
 
 static struct ir_function *
-declare(struct lowering *lowering, struct user_value value)
+declare(struct value_markers *markers, struct ir_module *module, struct user_value value)
 {
-    struct ir_module *module = lowering->shader->module;
     struct ir_type *words[VALUE_WORDS] = {module->i32, module->i32, module->i32, module->i32};
     struct ir_function *callee = ir_add_function(
         module, ir_type_intern(module, (struct ir_type){.kind = IR_FUNCTION_TYPE,
                                                         .element = module->void_type,
                                                         .members = words,
                                                         .member_count = VALUE_WORDS}));
-    struct map *known = &lowering->markers.value_of_callee;
+    struct map *known = &markers->value_of_callee;
 
     ir_name_symbol(module, &callee->value,
                    cx_format(module->cx, CALLEE_PREFIX "%u", (unsigned)known->count));
     cx_map_entry(module->cx, known, KEY_OF(callee))->pointer =
         cx_copy(module->cx, &value, 1, sizeof value);
     return callee;
+}
+
+void
+value_markers_add(struct value_markers *markers, struct ir_builder *b, struct user_value value,
+                  struct ir_value *const *components, const struct ir_location *location)
+{
+    struct ir_value *words[VALUE_WORDS];
+
+    for (size_t i = 0; i < VALUE_WORDS; i++)
+        words[i] = i < value.components ? components[i] : ir_u32(b->module, 0);
+    ir_call(b, declare(markers, b->module, value), words, VALUE_WORDS)->location = location;
 }
 
 static void
@@ -125,7 +135,7 @@ lower_marker(struct lowering *lowering, struct ir_value *last)
     struct user_value value = describe(lowering->shader, name_of_tag(tag)->name, links);
     struct ir_builder b = ir_before(last);
 
-    ir_call(&b, declare(lowering, value), words, VALUE_WORDS)->location = last->location;
+    value_markers_add(&lowering->markers, &b, value, words, last->location);
     remove_barrier(lowering, links);
     for (size_t i = 0; i < LINKS; i++)
         remove_part(lowering, links[i]);

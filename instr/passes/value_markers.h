@@ -21,6 +21,10 @@ struct value_markers {
 
 struct value_markers value_markers_lower(struct dxil_shader *shader);
 
+/* One more, at the cursor.  A pass names its own so that no identifier can be the same. */
+void value_markers_add(struct value_markers *markers, struct ir_builder *b, struct user_value value,
+                       struct ir_value *const *components, const struct ir_location *location);
+
 bool value_marker_is_callee(const struct ir_function *function);
 
 /* NULL for any instruction but such a call. */

@@ -55,6 +55,7 @@ parse_settings(const struct arguments *arguments, struct hook_settings *settings
     *settings = (struct hook_settings){
         .candidates = !option_given(arguments, "no-candidates"),
         .scene = !option_given(arguments, "no-scene"),
+        .nonuniform = option_given(arguments, "nonuniform"),
         .sample_rate = 1,
         .region_max = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
     };
@@ -285,6 +286,7 @@ const struct command command_capture = {
             {"pdb", "FOLDER", "where DXC's PDBs are, for source lines", 0, true},
             {"no-candidates", NULL, "log queries only", 0, false},
             {"no-scene", NULL, "leave out the acceleration structures and their meshes", 0, false},
+            {"nonuniform", NULL, "also log indices that lack NonUniformResourceIndex", 0, false},
             {"sample-rate", "N", "log one thread in N", 0, false},
             {"roi", "X0,Y0,Z0,X1,Y1,Z1", "log only these threads, bounds included", 0, false},
             {"capacity", "N", "room for N rays and candidates in each submission", 0, false},

@@ -35,6 +35,20 @@ test_source_lines() {
     all_was_logged
 }
 
+# Launch 7 is 56 by 2 threads.
+test_breaks_and_nonuniform_indices_on_stand_in() {
+    local found="SELECT rule, count FROM findings WHERE rule IN ('debug_break', 'nonuniform_index') ORDER BY 1"
+    mkdir -p swapped/capture
+    cp "$data"/capture/*.dxil swapped/capture/
+    cp "$data/capture/probed.dxil" swapped/capture/compute.dxil
+    hooked 0 '' signatures data=swapped
+    exits 0 pixlog decode dump.bin --force
+    rows 'debug_break 1' "$found"
+    hooked 0 --nonuniform signatures data=swapped
+    exits 0 pixlog decode dump.bin --force
+    rows 'debug_break 1; nonuniform_index 56' "$found"
+}
+
 test_root_signatures_without_room() {
     captures '' signatures
     launches '1:1 1:4 1:5 1:6 1:7'

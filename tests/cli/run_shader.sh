@@ -4,8 +4,8 @@
 # bitcode_of SHADER: its DXIL part is the last.
 bitcode_of() {
     local at
-    at=$(LC_ALL=C grep -obUaP 'DXIL.{4}\x10\0\0\0' "$1" | tail -n 1 | cut -d: -f1)
-    tail -c +$((at + 17)) "$1"
+    at=$(LC_ALL=C grep -obUaP 'BC\xC0\xDE' "$1" | tail -n 1 | cut -d: -f1)
+    tail -c +$((at + 1)) "$1"
 }
 
 # on_cpu SHADER KEY=VALUE...

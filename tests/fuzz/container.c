@@ -23,6 +23,9 @@ require(bool holds, const struct pixlog_result *result)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    enum { LOGGING = PIXLOG_PASS_RAYQUERY | PIXLOG_PASS_NONUNIFORM | PIXLOG_PASS_DEBUGBREAK };
+    static const uint32_t sets[] = {PIXLOG_PASS_NONE, LOGGING, PIXLOG_PASS_DEBUG,
+                                    LOGGING | PIXLOG_PASS_DEBUG};
     struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
     struct pixlog_result result, again;
 
@@ -37,9 +40,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                        &result) == PIXLOG_OK;
 
     pixlog_result_free(&result);
-    for (options.passes = 0;
-         readable && options.passes <= (PIXLOG_PASS_RAYQUERY | PIXLOG_PASS_DEBUG);
-         options.passes++) {
+    for (size_t i = 0; readable && i < sizeof sets / sizeof *sets; i++) {
+        options.passes = sets[i];
+
         enum pixlog_status status = pixlog_instrument(data, size, &options, &result);
 
         require(status != PIXLOG_BUG, &result);

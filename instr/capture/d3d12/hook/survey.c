@@ -47,14 +47,8 @@ static void
 read_entries(struct dxil_shader *shader, struct survey *survey)
 {
     const struct dxil_entry *first = shader->entries.items;
-    const struct ir_md *threads = dxil_property(shader, first, PROPERTY_THREADS);
-    const struct ir_md *mesh = dxil_property(
-        shader, first, shader->stage == STAGE_MESH ? PROPERTY_MESH : PROPERTY_AMPLIFICATION);
 
-    threads = mesh ? ir_md_at(mesh, 0) : threads;
-    for (size_t axis = 0; threads && axis < 3; axis++)
-        survey->group_size[axis] = (uint32_t)ir_md_number_at(shader->module, threads, axis);
-
+    dxil_group_size(shader, first, survey->group_size);
     survey->has_only_ray_stages = true;
     vec_for (const struct dxil_entry, entry, &shader->entries) {
         char name[DEMANGLED_MAX];
@@ -73,7 +67,16 @@ read_entries(struct dxil_shader *shader, struct survey *survey)
     }
 }
 
-/* Ray queries need one feature, and the markers of values another.  TraceRay needs none. */
+/* Values need wave operations, and DebugBreak() a model.  Any shader may index resources. */
+static bool
+may_log_values(const struct request *request, uint64_t features, uint32_t model)
+{
+    return features & dxil_features(FLAG(WAVE_OPS)) ||
+           model >= dxop_needs(DXOP_DEBUG_BREAK).model ||
+           request->options->passes & PIXLOG_PASS_NONUNIFORM;
+}
+
+/* Ray queries need a feature, and TraceRay a library. */
 static void
 examine(struct context *cx, void *data)
 {
@@ -89,7 +92,7 @@ examine(struct context *cx, void *data)
     survey->stage = (enum dxil_stage)dxil_program_stage(cx, program);
     request->may_trace =
         survey->stage == STAGE_LIBRARY || features & dxil_features(FLAG(RAYTRACING_1_1));
-    if (!request->may_trace && !(features & dxil_features(FLAG(WAVE_OPS))))
+    if (!request->may_trace && !may_log_values(request, features, dxil_program_model(cx, program)))
         return;
     set_title(cx, survey, &container); /* in case the code cannot be read */
 

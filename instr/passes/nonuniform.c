@@ -1,0 +1,104 @@
+/* The nonuniform pass.  Without NonUniformResourceIndex, a GPU may take one lane's index into an
+ * array of resources for its whole wave.  This logs a value where that would be wrong. */
+#include "instr/passes/passes.h"
+
+/* Whether it is plainly the same in all lanes.  `budget` bounds the search. */
+static bool
+is_uniform(const struct ir_value *value, unsigned *budget)
+{
+    enum dxop op = dxop_of(value);
+
+    if (ir_is_constant(value) || value->op == IR_GLOBAL || op == DXOP_READ_FIRST_LANE)
+        return true;
+
+    bool follows_operands =
+        value->op == IR_BINARY || value->op == IR_CAST || value->op == IR_COMPARE ||
+        value->op == IR_SELECT || value->op == IR_EXTRACT_VALUE || value->op == IR_GEP ||
+        op == DXOP_CBUFFER_LOAD || op == DXOP_ANNOTATE_HANDLE || op == DXOP_CREATE_HANDLE ||
+        op == DXOP_HANDLE_FROM_BINDING || op == DXOP_HANDLE_FROM_HEAP;
+
+    if (!*budget)
+        return false;
+    --*budget;
+    /* A library loads its resources from globals, which no shader can write. */
+    if (op == DXOP_CREATE_HANDLE_FOR_LIB && value->operands[1]->op == IR_LOAD)
+        return is_uniform(value->operands[1]->operands[0], budget);
+    for (size_t i = 0; follows_operands && i < value->operand_count; i++)
+        follows_operands = is_uniform(value->operands[i], budget);
+    return follows_operands;
+}
+
+/* Whether it makes a handle from an index that may vary, and is not marked so. */
+static bool
+is_suspect(const struct dxil_shader *shader, const struct ir_value *call)
+{
+    unsigned budget = 64;
+
+    if (dxop_of(call) == DXOP_ANNOTATE_HANDLE)
+        return false;
+
+    struct dxil_handle handle = dxil_trace_handle(shader, call);
+
+    if (handle.index) {
+        const struct ir_value *mark = call->operands[call->operand_count - 1];
+
+        return mark->op == IR_NUMBER && !mark->bits && !is_uniform(handle.index, &budget);
+    }
+    return handle.resource && handle.element->op == IR_GEP &&
+           !ir_md_attached(shader->module, handle.element, "dx.nonuniform") &&
+           !is_uniform(handle.element, &budget);
+}
+
+static const char *
+name_of(struct context *cx, const struct dxil_handle *handle)
+{
+    const struct dxil_resource *array = handle->resource;
+
+    if (handle->from_heap)
+        return "index(heap)";
+    if (!array || array->first == UINT32_MAX)
+        return "index()";
+    return cx_format(cx, "index(%c%u,space%u)", "tubs"[array->class], array -> first,
+                     array -> space);
+}
+
+/*   first = WaveReadLaneFirst(index);
+ *   if (index != first)
+ *       PIXLOG_VALUE(the array, uint2(index, first));
+ */
+static void
+check(struct pass *pass, struct ir_value *call)
+{
+    struct ir_module *module = pass->shader->module;
+    struct dxil_handle handle = dxil_trace_handle(pass->shader, call);
+    struct ir_builder b = ir_before(call);
+    struct ir_value *index =
+        handle.index
+            ? ir_binary_imm(&b, IR_SUB, handle.index, handle.resource ? handle.resource->first : 0)
+            : ir_gep_leaf(&b, handle.element, ir_u32(module, 0));
+    struct ir_value *both[] = {index, dxop_call(&b, DXOP_READ_FIRST_LANE, module->i32, &index, 1)};
+    struct ir_if differs = ir_if(&b, ir_compare(&b, IR_NE, both[0], both[1]));
+    struct user_value value = {name_of(module->cx, &handle), "uint", COUNT_OF(both)};
+
+    value_markers_add(&pass->markers, &b, value, both, call->location);
+    ir_endif(&b, &differs);
+}
+
+static void
+run(struct pass *pass)
+{
+    ir_values calls = {0};
+
+    ir_for_functions (function, pass->shader->module) {
+        ir_for_instrs (instr, function) {
+            if (is_suspect(pass->shader, instr))
+                vec_push(pass->shader->cx, &calls, instr);
+        }
+    }
+    for (size_t i = calls.count; i-- > 0;) {
+        pass_prepare_values(pass);
+        check(pass, calls.items[i]);
+    }
+}
+
+const struct pass_kind pass_nonuniform = {.run = run, .feeds_log = true};

@@ -1,0 +1,95 @@
+#!/usr/bin/env bash
+# Shader model 6.10, and the nonuniform and debugbreak passes.  Expected values follow from
+# data/shaders/probes.hlsl, and from the runtime's waves, which are rows of 8 threads.
+# shellcheck source=tests/cli/lib.sh
+. "$PIXLOG_SOURCE/tests/cli/lib.sh"
+# shellcheck source=tests/cli/run_shader.sh
+. "$PIXLOG_SOURCE/tests/cli/run_shader.sh"
+
+line_that() {
+    grep -n "// $1\$" "$data/shaders/probes.hlsl" | cut -d: -f1
+}
+
+# probe SHADER PASSES ENTRY SIZE: leaves the trace run.db.
+probe() {
+    needs llc llvm-dis jq
+    rm -rf run
+    instrument "$1" --pass "$2" --capacity 1024
+    on_cpu "$1.dxil" out=run capacity=1024 detail=1 "entry=$3" "size=$4"
+    decode_run
+}
+
+FINDINGS="SELECT rule, count, x, y, location, detail FROM findings
+          WHERE rule IN ('debug_break', 'nonuniform_index', 'no_rays') ORDER BY rule"
+
+# Six threads of each row differ from its first.  The index that is the row's number never does.
+test_an_index_that_differs_is_found() {
+    probe probes nonuniform main 8x8
+    rows "nonuniform_index 48 1 0 probes.hlsl:$(line_that differs) index(t2,space3)" "$FINDINGS"
+    rows '96 96' 'SELECT count(*), sum(value = iif(component, 0, x % 4)) FROM ray_values'
+    rows 0 'SELECT count(*) FROM queries'
+    exits 1 pixlog check run.db
+    has out NonUniformResourceIndex
+}
+
+test_breaks_and_indices_are_found_beside_rays() {
+    probe probes-heap rayquery,nonuniform,debugbreak main 8x8
+    rows "debug_break 3 5 0 probes.hlsl:$(line_that breaks) NULL; nonuniform_index 48 1 0 probes.hlsl:$(
+        line_that differs) index(heap)" "$FINDINGS"
+    rows '3 3' "SELECT count(*), sum((q.x, q.y) = (f.x, f.y)) FROM query_findings AS f
+                JOIN queries AS q ON q.id = query_id WHERE rule = 'debug_break'"
+}
+
+test_helpers_that_are_not_inlined_know_their_thread() {
+    probe probes-library nonuniform,debugbreak Raygen 8x8
+    rows "debug_break 3 5 0 probes.hlsl:$(line_that breaks) NULL; nonuniform_index 48 1 0 probes.hlsl:$(
+        line_that differs) index(t2,space3)" "$FINDINGS"
+}
+
+test_a_run_that_never_breaks_is_sound() {
+    probe probes-heap debugbreak main 5x8
+    exits 0 pixlog check run.db
+}
+
+test_the_break_itself_is_gone() {
+    instrument probes-heap --pass debugbreak
+    exits 0 pixlog inspect probes-heap.dxil --ir
+    lacks out debugBreak
+    instrument probes-heap
+    exits 0 pixlog inspect probes-heap.dxil --ir
+    has out debugBreak
+}
+
+# Its indices are marked, or come from a constant buffer or from the wave's first lane.
+test_nothing_is_added_to_a_sound_shader() {
+    exits 0 instrument probes-sound --pass nonuniform,debugbreak
+    has err 'has nothing for these passes to log'
+    cmp "$data/dxil/probes-sound.dxil" probes-sound.dxil
+}
+
+test_the_passes_need_detail() {
+    refuses 'need detail' instrument "$data/dxil/probes.dxil" -o a.dxil --pass nonuniform --no-detail
+    refuses 'record version 2' instrument "$data/dxil/probes.dxil" -o a.dxil --pass debugbreak --record-version 1
+}
+
+test_the_new_getters_read_candidates() {
+    instrument probes-getters
+    has run/sites-probes-getters.txt readsCandidates=1
+}
+
+# DXC marks a model in preview with a digest of twos.
+test_a_preview_keeps_its_mark() {
+    instrument probes-getters
+    same 02020202020202020202020202020202 "$(od -An -tx1 -j4 -N16 probes-getters.dxil | tr -d ' ')"
+}
+
+test_outputs_are_valid() {
+    local shader
+    needs dxv
+    for shader in probes probes-heap probes-library probes-getters probes-stages; do
+        instrument $shader --pass rayquery,nonuniform,debugbreak,debug --thread 0,0 --position-row 1
+        exits 0 dxv $shader.dxil
+    done
+}
+
+run_tests
