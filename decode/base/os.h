@@ -55,8 +55,10 @@ bool os_write(struct os_file *file, uint64_t offset, const void *bytes, size_t s
 /* Gives a created file this size, also for os_size(). */
 bool os_truncate(struct os_file *file, uint64_t size, error_report *error);
 
-/* Sends written bytes on their way to the disk, so that publishing has less to wait for. */
-void os_write_behind(struct os_file *file, uint64_t offset, size_t size);
+/* As os_write(), for one thread at a time.  The bytes go on to the disk in the background, so that
+ * publishing has less to wait for. */
+bool os_write_behind(struct os_file *file, uint64_t offset, const void *bytes, size_t size,
+                     error_report *error);
 
 /* Reads a file or pipe (standard input if `path` is NULL) and adds a NUL.  Free the result. */
 char *os_read_all(const char *path, size_t limit, size_t *size, error_report *error);

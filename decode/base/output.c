@@ -86,12 +86,8 @@ output_open_or_stdout(struct output *output, const char *path, bool replace,
 bool
 output_append(struct output *output, const void *bytes, size_t size, error_report *error)
 {
-    enum { WORTH_SENDING = 1 << 18 };
-
-    if (!os_write(output->file, output->size, bytes, size, error))
+    if (!os_write_behind(output->file, output->size, bytes, size, error))
         return false;
-    if (size >= WORTH_SENDING)
-        os_write_behind(output->file, output->size, size);
     output->size += size;
     return true;
 }

@@ -113,9 +113,8 @@ write_batch(struct btree_file *file, error_report *error)
     uint64_t offset = page_offset(file, file->written_pages + 1);
     size_t size = file->batch_pages * file->page_size;
 
-    if (!os_write(file->file, offset, file->batch, size, error))
+    if (!os_write_behind(file->file, offset, file->batch, size, error))
         return false;
-    os_write_behind(file->file, offset, size);
     file->written_pages += file->batch_pages;
     file->batch_pages = 0;
     return true;

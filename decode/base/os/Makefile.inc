@@ -17,6 +17,7 @@ decode_libinternal_la_SOURCES += \
 else
 decode_libinternal_la_SOURCES += \
 	decode/base/os/posix/files.c \
+	decode/base/os/posix/flusher.c \
 	decode/base/os/posix/process.c \
 	decode/base/os/posix/program.c \
 	decode/base/os/posix/threads.c \

@@ -11,6 +11,8 @@ struct os_file {
     struct port_status status; /* when it was opened */
     char *temporary;           /* the path of a created file, until it is published */
     char *target;              /* what a created file's name leads to, if that exists */
+    struct port_flusher *flusher;
+    uint64_t unflushed; /* bytes written behind since that started */
     char name[];
 };
 
@@ -180,6 +182,16 @@ os_open_standard_output(error_report *error)
     return file;
 }
 
+/* The system tells of a failed write once only, so a later flush would not. */
+static bool
+finish_flusher(struct os_file *file, error_report *error)
+{
+    port_code code = port_flusher_finish(file->flusher);
+
+    file->flusher = NULL;
+    return port_did(code, "write", file->name, error);
+}
+
 bool
 os_publish(struct os_file *file, bool replace, error_report *error)
 {
@@ -191,7 +203,8 @@ os_publish(struct os_file *file, bool replace, error_report *error)
 
     if (ok && file->target)
         port_copy_permissions(file->target, handle);
-    ok = ok && port_did(port_flush(handle), "write", file->name, error);
+    ok = ok && finish_flusher(file, error) &&
+         port_did(port_flush(handle), "write", file->name, error);
     if (!return_handle(file, handle, ok, error) ||
         !port_did(port_rename(file->temporary, destination(file), replace), "create", file->name,
                   error))
@@ -206,6 +219,7 @@ os_close(struct os_file *file)
 {
     if (!file)
         return;
+    port_flusher_finish(file->flusher);
     if (file->handle != PORT_CLOSED && !file->is_stream)
         port_close(file->handle);
     if (file->temporary)
@@ -290,11 +304,23 @@ os_truncate(struct os_file *file, uint64_t size, error_report *error)
     return return_handle(file, handle, ok, error);
 }
 
-void
-os_write_behind(struct os_file *file, uint64_t offset, size_t size)
+bool
+os_write_behind(struct os_file *file, uint64_t offset, const void *bytes, size_t size,
+                error_report *error)
 {
-    if (file->handle != PORT_CLOSED)
-        port_write_behind(file->handle, offset, size);
+    enum { WORTH_FLUSHING = 16 << 20 };
+
+    if (!os_write(file, offset, bytes, size, error))
+        return false;
+    file->unflushed += size;
+    if (file->unflushed < WORTH_FLUSHING || file->is_stream || file->handle == PORT_CLOSED ||
+        port_flusher_is_busy(file->flusher))
+        return true;
+    if (!finish_flusher(file, error))
+        return false;
+    file->flusher = port_flusher_start(file->handle);
+    file->unflushed = 0;
+    return true;
 }
 
 bool

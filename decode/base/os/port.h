@@ -51,10 +51,16 @@ port_code port_read(port_handle handle, uint64_t offset, void *bytes, size_t siz
 port_code port_write(port_handle handle, uint64_t offset, const void *bytes, size_t size,
                      size_t *done);
 
-void port_write_behind(port_handle handle, uint64_t offset, size_t size);
 port_code port_truncate(port_handle handle, uint64_t size);
 port_code port_flush(port_handle handle);
 void port_copy_permissions(const char *from, port_handle to);
+
+/* A flush in the background.  It is NULL if it could not start, or if the system needs none. */
+struct port_flusher;
+
+struct port_flusher *port_flusher_start(port_handle handle);
+bool port_flusher_is_busy(const struct port_flusher *flusher);
+port_code port_flusher_finish(struct port_flusher *flusher); /* waits, and frees it */
 
 struct port_status {
     enum os_path_kind kind;

@@ -108,16 +108,6 @@ port_write(port_handle handle, uint64_t offset, const void *bytes, size_t size, 
     return code_of(count >= 0);
 }
 
-void
-port_write_behind(port_handle handle, uint64_t offset, size_t size)
-{
-#ifdef SYNC_FILE_RANGE_WRITE
-    sync_file_range(handle, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
-#else
-    (void)handle, (void)offset, (void)size;
-#endif
-}
-
 port_code
 port_truncate(port_handle handle, uint64_t size)
 {

@@ -200,11 +200,26 @@ port_write(port_handle handle, uint64_t offset, const void *bytes, size_t size, 
     return 0;
 }
 
-/* Windows does so by itself. */
-void
-port_write_behind(port_handle handle, uint64_t offset, size_t size)
+/* Windows writes behind by itself. */
+struct port_flusher *
+port_flusher_start(port_handle handle)
 {
-    (void)handle, (void)offset, (void)size;
+    (void)handle;
+    return NULL;
+}
+
+bool
+port_flusher_is_busy(const struct port_flusher *flusher)
+{
+    (void)flusher;
+    return false;
+}
+
+port_code
+port_flusher_finish(struct port_flusher *flusher)
+{
+    (void)flusher;
+    return 0;
 }
 
 port_code
