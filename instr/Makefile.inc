@@ -47,6 +47,7 @@ instr_libinternal_la_SOURCES = \
 	instr/format/dump.h \
 	instr/format/fields.def \
 	instr/format/logs.h \
+	instr/format/pipeline_rays.h \
 	instr/format/pool.h \
 	instr/format/records.h \
 	instr/format/side_table.h \

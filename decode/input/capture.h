@@ -57,10 +57,17 @@ struct foreign_log {
     struct buffer buffer;
 };
 
+/* Of a ray tracing pipeline and its shader tables. */
+struct limits {
+    bool are_given;
+    uint32_t words[LIMIT_WORDS];
+};
+
 struct mark {
     uint32_t end[LOG_KINDS];         /* counts dropped records too */
     uint32_t launch[SEGMENT_VALUES]; /* by enum segment_word */
     bool has_launch;
+    struct limits limits;
     char *label;
 };
 
@@ -81,6 +88,7 @@ struct segment {
     const struct ray_log *log;
     const char *label;
     uint32_t launch[SEGMENT_VALUES];
+    struct limits limits;
     bool places_values;               /* its end of those is known */
     uint32_t end[LOG_KINDS];          /* the ID of its last record, or of the one before it */
     uint32_t lost[RECORD_KINDS];      /* records that it wrote past the end of what was kept */

@@ -92,18 +92,38 @@ read_segment(struct dump *dump, const struct part *part)
     return log_add_mark(dump->log, end, text_after(text, SEGMENT_END_BYTES), dump->error);
 }
 
+/* Reads a part that says more of the latest segment, and returns that; NULL on failure. */
+static struct mark *
+read_addition(struct dump *dump, const struct part *part, uint8_t *bytes, size_t size)
+{
+    bool ok = (dump->log->marks.count || fail_part(dump, part, "follows no " TAG_SEGMENT " part")) &&
+              os_read(dump->file, part->offset, bytes, size, dump->error);
+
+    return ok ? &dump->log->marks.items[dump->log->marks.count - 1] : NULL;
+}
+
+static bool
+read_segment_limits(struct dump *dump, const struct part *part)
+{
+    uint8_t bytes[4 * LIMIT_WORDS];
+    struct mark *mark = read_addition(dump, part, bytes, sizeof bytes);
+
+    if (!mark)
+        return false;
+    for (size_t i = 0; i < LIMIT_WORDS; i++)
+        mark->limits.words[i] = load_le32(bytes + 4 * i);
+    mark->limits.are_given = true;
+    return true;
+}
+
 static bool
 read_segment_extra(struct dump *dump, const struct part *part)
 {
     uint8_t bytes[4 * SEGMENT_WORDS];
+    struct mark *mark = read_addition(dump, part, bytes, sizeof bytes);
 
-    if (!dump->log->marks.count)
-        return fail_part(dump, part, "follows no " TAG_SEGMENT " part");
-    if (!os_read(dump->file, part->offset, bytes, sizeof bytes, dump->error))
+    if (!mark)
         return false;
-
-    struct mark *mark = &dump->log->marks.items[dump->log->marks.count - 1];
-
     for (size_t i = 0; i < SEGMENT_VALUES; i++)
         mark->launch[i] = load_le32(bytes + 4 * i);
     mark->end[USER_VALUES] = load_le32(bytes + (size_t)4 * SEGMENT_VALUES);
@@ -298,6 +318,8 @@ type_of(struct part *part)
         {TAG_SEGMENT, read_segment, SEGMENT_END_BYTES, SEGMENT_END_BYTES + LABEL_MAX_BYTES, 1, true,
          false},
         {TAG_SEGMENT_EXTRA, read_segment_extra, (uint64_t)4 * SEGMENT_WORDS, LABEL_MAX_BYTES, 4,
+         true, false},
+        {TAG_SEGMENT_LIMITS, read_segment_limits, (uint64_t)4 * LIMIT_WORDS, LABEL_MAX_BYTES, 4,
          true, false},
         {TAG_STEPS, read_steps, 0, ANY_SIZE, 1, false, false},
         {TAG_FURTHER_LOG, read_further_log, FURTHER_LOG_HEADER_BYTES, ANY_SIZE, 1, true, true},

@@ -77,6 +77,8 @@ put_mark(struct packer *packer, const struct mark *mark)
     dump_put_segment(&packer->writer, mark->end, mark->label);
     if (mark->has_launch)
         dump_put_segment_extra(&packer->writer, words);
+    if (mark->limits.are_given)
+        dump_put_segment_limits(&packer->writer, mark->limits.words);
 }
 
 static bool

@@ -86,6 +86,7 @@ add_segment(struct capture *capture, const struct ray_log *log, const struct mar
     uint32_t values_end = mark->has_launch ? mark->end[USER_VALUES] : values->length;
 
     memcpy(segment.launch, mark->launch, sizeof segment.launch);
+    segment.limits = mark->limits;
     segment.end[USER_VALUES] = values->base + (uint32_t)min_size(values_end, values->length);
     if (capture->segments.count) /* so that they never go back */
         segment.end[USER_VALUES] = (uint32_t)max_size(

@@ -186,7 +186,7 @@ admit_line(struct admission *admission, const char *line)
         return admit_steps(admission, counter_offset);
     if (table_text_is(split.kind, "options"))
         return admit_options(admission, split.fields);
-    if (table_text_is(split.kind, "site"))
+    if (table_text_is(split.kind, "site") || table_text_is(split.kind, "shader"))
         return admit_site(admission, line, split.fields);
     if (table_text_is(split.kind, "value"))
         return admit_value(admission, line, split.fields);

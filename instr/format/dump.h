@@ -12,6 +12,7 @@
  * The parts of a scene are in scene.h.
  *
  * A "SEGX" part says more of the segment whose "SEGM" is before it, in enum segment_word.
+ * A "SEGP" part likewise has the limits of its ray tracing pipeline, in enum limit_word.
  * An "UNLG" part has what ran without logging, a zero byte, and the reason.
  */
 #ifndef PIXLOG_FORMAT_DUMP_H
@@ -23,6 +24,7 @@
 #define TAG_STAGE "STAG"
 #define TAG_SEGMENT "SEGM"
 #define TAG_SEGMENT_EXTRA "SEGX"
+#define TAG_SEGMENT_LIMITS "SEGP"
 #define TAG_STEPS "STEP"
 #define TAG_FURTHER_LOG "LOG "
 #define TAG_UNLOGGED "UNLG"
@@ -38,6 +40,17 @@ enum segment_word {
     SEGMENT_VALUES, /* the count of values wanted, at its end */
     SEGMENT_WORDS,
 };
+
+/* Each is LIMIT_UNKNOWN if it is not known, or not the same for all of the segment's launches.  So
+ * is the size of a table whose stride is 0, since any index then finds its one record. */
+enum limit_word {
+    LIMIT_RECURSION,    /* as the pipeline declares it */
+    LIMIT_MISS_RECORDS, /* that start within the table */
+    LIMIT_HIT_GROUP_RECORDS,
+    LIMIT_WORDS,
+};
+
+#define LIMIT_UNKNOWN 0xFFFFFFFFU
 
 enum {
     DUMP_VERSION = 1,

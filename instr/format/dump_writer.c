@@ -88,6 +88,13 @@ dump_put_segment_extra(struct dump_writer *writer, const uint32_t *words)
 }
 
 void
+dump_put_segment_limits(struct dump_writer *writer, const uint32_t *words)
+{
+    dump_open_part(writer, TAG_SEGMENT_LIMITS, LIMIT_WORDS * sizeof *words);
+    dump_put_words(writer, words, LIMIT_WORDS);
+}
+
+void
 dump_put_counters(struct dump_writer *writer, unsigned kind, uint32_t wanted, uint32_t stored)
 {
     dump_open_part(writer, log_kinds[kind].counter_tag, COUNTER_BYTES);

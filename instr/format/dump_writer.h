@@ -44,6 +44,9 @@ void dump_put_unlogged(struct dump_writer *writer, const char *what, const char 
 /* Right after its segment.  `words` has one for each enum segment_word. */
 void dump_put_segment_extra(struct dump_writer *writer, const uint32_t *words);
 
+/* Likewise, with one for each enum limit_word. */
+void dump_put_segment_limits(struct dump_writer *writer, const uint32_t *words);
+
 /* Large parts.  Each returns how many bytes must follow, through any number of dump_put(). */
 
 uint64_t dump_open_part(struct dump_writer *writer, const char *tag, uint64_t size);

@@ -43,6 +43,7 @@ static const struct stage record_stages[] = {
     {"closesthit", "closesthit", PACKING_DISPATCH, false},
     {"miss", "miss", PACKING_DISPATCH, false},
     {"callable", "callable", PACKING_DISPATCH, false},
+    {"raytracing", "raytracing", PACKING_DISPATCH, false}, /* any of those six */
     {"node", "node", PACKING_DISPATCH, false},
 };
 
