@@ -21,6 +21,10 @@ MAY_NOT_INCLUDE = {
     "decode/scene/": ("decode/analysis/", "decode/input/", "decode/join/", "decode/store/"),
     "src/output/": ("src/commands/", "src/picture/"),
 }
+# A subfolder of these may include only from those before it, and none from the folder itself.
+STACKS = {
+    "instr/capture/d3d12/hook/": ("com/", "shaders/", "memory/", "pipelines/", "commands/"),
+}
 MAY_NOT_NAME_TABLES = "src/"
 NOT_SOURCE = {"node_modules", "dist", "test"}
 
@@ -43,6 +47,12 @@ def resolve(source: Path, name: str) -> Optional[str]:
     return name if name.startswith((*MAY_ONLY_INCLUDE, "schema/")) else None
 
 
+def height(path: str, folder: str) -> int:
+    """A file's place in a folder's stack.  The folder's own files are on top."""
+    stack = STACKS[folder]
+    return next((i for i, part in enumerate(stack) if path.startswith(folder + part)), len(stack))
+
+
 def wrong_includes(source: Path, text: str) -> Iterator[tuple[int, str]]:
     for include in INCLUDE.finditer(text):
         header = resolve(source, include[1])
@@ -50,6 +60,9 @@ def wrong_includes(source: Path, text: str) -> Iterator[tuple[int, str]]:
             for folder, others in rules.items():
                 if header and str(source).startswith(folder) and header.startswith(others) != must_match:
                     yield line_at(text, include.start()), f"{folder} may not include {header}"
+        for folder in STACKS:
+            if header and header.startswith(folder) and height(header, folder) > height(str(source), folder):
+                yield line_at(text, include.start()), f"{source.parent}/ may not include {header}"
 
 
 def passages(source: Path, text: str) -> Iterator[tuple[int, str]]:

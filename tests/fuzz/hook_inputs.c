@@ -2,9 +2,9 @@
  * container that the hook extended must read back. */
 #include <stdlib.h>
 
-#include "instr/capture/d3d12/hook/description.h"
-#include "instr/capture/d3d12/hook/roots.h"
-#include "instr/capture/d3d12/hook/survey.h"
+#include "instr/capture/d3d12/hook/pipelines/description.h"
+#include "instr/capture/d3d12/hook/shaders/roots.h"
+#include "instr/capture/d3d12/hook/shaders/survey.h"
 #include "tests/fuzz/fuzz.h"
 
 static void *

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "instr/capture/d3d12/hook/marker_text.h"
+#include "instr/capture/d3d12/hook/commands/marker_text.h"
 #include "instr/format/bytes.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,6 +1,6 @@
 /* Patched vtables, attached data, and what else the device half stands on. */
-#include "instr/capture/d3d12/hook/attached.h"
-#include "instr/capture/d3d12/hook/wide_text.h"
+#include "instr/capture/d3d12/hook/com/attached.h"
+#include "instr/capture/d3d12/hook/com/wide_text.h"
 #include "instr/capture/hook/kept.h"
 #include "instr/capture/hook/site_ids.h"
 #include "tests/hook/mock.h"

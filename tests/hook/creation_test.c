@@ -1,8 +1,8 @@
 /* Pipelines, state objects and libraries. */
 #include <pthread.h>
 
-#include "instr/capture/d3d12/hook/description.h"
-#include "instr/capture/d3d12/hook/pipelines.h"
+#include "instr/capture/d3d12/hook/pipelines/description.h"
+#include "instr/capture/d3d12/hook/pipelines/pipelines.h"
 #include "instr/capture/hook/site_ids.h"
 #include "tests/hook/mock.h"
 

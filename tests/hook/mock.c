@@ -1,7 +1,8 @@
 #include "tests/hook/mock.h"
 
-#include "instr/capture/d3d12/hook/commands.h"
+#include "instr/capture/d3d12/hook/commands/commands.h"
 #include "instr/capture/d3d12/hook/device.h"
+#include "instr/capture/d3d12/hook/memory/device_log.h"
 #include "instr/capture/hook/output.h"
 #include "instr/capture/hook/session.h"
 #include "instr/capture/hook/settings.h"

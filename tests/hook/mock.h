@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "instr/capture/d3d12/hook/intercept.h"
-#include "instr/capture/d3d12/hook/newer.h"
+#include "instr/capture/d3d12/hook/com/intercept.h"
+#include "instr/capture/d3d12/hook/com/newer.h"
 #include "instr/util/context.h"
 
 void com_tests(TCase *tests);

@@ -1,6 +1,6 @@
 /* Root signatures, wherever they come from. */
-#include "instr/capture/d3d12/hook/pipelines.h"
-#include "instr/capture/d3d12/hook/roots.h"
+#include "instr/capture/d3d12/hook/pipelines/pipelines.h"
+#include "instr/capture/d3d12/hook/shaders/roots.h"
 #include "instr/capture/hook/session.h"
 #include "tests/hook/mock.h"
 

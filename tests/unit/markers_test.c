@@ -1,5 +1,5 @@
 /* From what an application gives BeginEvent(), to a launch's label. */
-#include "instr/capture/d3d12/hook/marker_text.h"
+#include "instr/capture/d3d12/hook/commands/marker_text.h"
 #include "instr/capture/hook/launches.h"
 #include "tests/unit/support.h"
 

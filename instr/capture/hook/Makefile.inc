@@ -1,13 +1,13 @@
 # The library that `pixlog capture` loads into a program.  Tests link libhook.la, which is all of it
 # but the entry points.
 hook_sources = \
-	instr/capture/d3d12/hook/present.c instr/capture/d3d12/hook/present.h \
+	instr/capture/d3d12/hook/commands/present.c instr/capture/d3d12/hook/commands/present.h \
 	instr/capture/hook/output.c instr/capture/hook/output.h \
 	instr/capture/hook/settings.c instr/capture/hook/settings.h \
 	instr/capture/hook/system.h \
 	instr/format/channel.h
 if WINDOWS
-hook_sources += instr/capture/d3d12/hook/present_windows.c instr/capture/hook/system_windows.c
+hook_sources += instr/capture/d3d12/hook/commands/present_windows.c instr/capture/hook/system_windows.c
 else
 hook_sources += instr/capture/hook/system_posix.c
 endif

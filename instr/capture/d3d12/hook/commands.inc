@@ -11,23 +11,23 @@ hook_sources += \
 	$(session_sources) \
 	instr/capture/d3d12/buffer_desc.h \
 	instr/capture/d3d12/gather.c instr/capture/d3d12/inputs.c \
-	instr/capture/d3d12/hook/arguments.c instr/capture/d3d12/hook/arguments.h \
-	instr/capture/d3d12/hook/commands.c instr/capture/d3d12/hook/commands.h \
-	instr/capture/d3d12/hook/copier.c instr/capture/d3d12/hook/copier.h \
-	instr/capture/d3d12/hook/device_log.c instr/capture/d3d12/hook/device_log.h \
-	instr/capture/d3d12/hook/enter.h \
-	instr/capture/d3d12/hook/homes.c instr/capture/d3d12/hook/homes.h \
-	instr/capture/d3d12/hook/lanes.c instr/capture/d3d12/hook/lanes.h \
-	instr/capture/d3d12/hook/lists.c instr/capture/d3d12/hook/lists.h \
-	instr/capture/d3d12/hook/marker_text.c instr/capture/d3d12/hook/marker_text.h \
-	instr/capture/d3d12/hook/pool.c instr/capture/d3d12/hook/pool.h \
-	instr/capture/d3d12/hook/queues.c instr/capture/d3d12/hook/queues.h \
-	instr/capture/d3d12/hook/recording.c instr/capture/d3d12/hook/recording.h \
-	instr/capture/d3d12/hook/scene_commands.c \
-	instr/capture/d3d12/hook/store.c instr/capture/d3d12/hook/store.h
+	instr/capture/d3d12/hook/com/enter.h \
+	instr/capture/d3d12/hook/commands/arguments.c instr/capture/d3d12/hook/commands/arguments.h \
+	instr/capture/d3d12/hook/commands/commands.c instr/capture/d3d12/hook/commands/commands.h \
+	instr/capture/d3d12/hook/commands/homes.c instr/capture/d3d12/hook/commands/homes.h \
+	instr/capture/d3d12/hook/commands/lanes.c instr/capture/d3d12/hook/commands/lanes.h \
+	instr/capture/d3d12/hook/commands/lists.c instr/capture/d3d12/hook/commands/lists.h \
+	instr/capture/d3d12/hook/commands/marker_text.c instr/capture/d3d12/hook/commands/marker_text.h \
+	instr/capture/d3d12/hook/commands/queues.c instr/capture/d3d12/hook/commands/queues.h \
+	instr/capture/d3d12/hook/commands/recording.c instr/capture/d3d12/hook/commands/recording.h \
+	instr/capture/d3d12/hook/commands/scene_commands.c \
+	instr/capture/d3d12/hook/memory/copier.c instr/capture/d3d12/hook/memory/copier.h \
+	instr/capture/d3d12/hook/memory/device_log.c instr/capture/d3d12/hook/memory/device_log.h \
+	instr/capture/d3d12/hook/memory/pool.c instr/capture/d3d12/hook/memory/pool.h \
+	instr/capture/d3d12/hook/memory/store.c instr/capture/d3d12/hook/memory/store.h
 
 # These need no Direct3D header.
-marker_parser = instr/capture/d3d12/hook/marker_text.c instr/capture/d3d12/hook/wide_text.c
+marker_parser = instr/capture/d3d12/hook/commands/marker_text.c instr/capture/d3d12/hook/com/wide_text.c
 hook_unit_tests = \
 	$(marker_parser) $(session_sources) \
 	instr/capture/hook/output.c instr/capture/hook/settings.c instr/capture/hook/system_posix.c \

@@ -1,11 +1,11 @@
 #include "instr/capture/d3d12/hook/device.h"
 
-#include "instr/capture/d3d12/hook/commands.h"
-#include "instr/capture/d3d12/hook/intercept.h"
-#include "instr/capture/d3d12/hook/libraries.h"
-#include "instr/capture/d3d12/hook/pipeline_states.h"
-#include "instr/capture/d3d12/hook/root_signatures.h"
-#include "instr/capture/d3d12/hook/state_objects.h"
+#include "instr/capture/d3d12/hook/com/intercept.h"
+#include "instr/capture/d3d12/hook/commands/commands.h"
+#include "instr/capture/d3d12/hook/pipelines/libraries.h"
+#include "instr/capture/d3d12/hook/pipelines/pipeline_states.h"
+#include "instr/capture/d3d12/hook/pipelines/root_signatures.h"
+#include "instr/capture/d3d12/hook/pipelines/state_objects.h"
 #include "instr/capture/hook/settings.h"
 
 /* Without `made`, a call only asks whether it would succeed. */

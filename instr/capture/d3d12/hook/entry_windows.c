@@ -1,6 +1,6 @@
 /* The way in on Windows, where this library is loaded before the program's entry point. */
+#include "instr/capture/d3d12/hook/commands/present.h"
 #include "instr/capture/d3d12/hook/device.h"
-#include "instr/capture/d3d12/hook/present.h"
 #include "instr/capture/hook/exports.h"
 #include "instr/capture/hook/lifetime.h"
 #include "instr/capture/hook/settings.h"

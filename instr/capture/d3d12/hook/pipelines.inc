@@ -1,22 +1,22 @@
 pipelines_sources = \
-	instr/capture/d3d12/hook/attached.c instr/capture/d3d12/hook/attached.h \
-	instr/capture/d3d12/hook/creation.c instr/capture/d3d12/hook/creation.h \
-	instr/capture/d3d12/hook/description.c instr/capture/d3d12/hook/description.h \
+	instr/capture/d3d12/hook/com/attached.c instr/capture/d3d12/hook/com/attached.h \
+	instr/capture/d3d12/hook/com/iids.c \
+	instr/capture/d3d12/hook/com/intercept.c instr/capture/d3d12/hook/com/intercept.h \
+	instr/capture/d3d12/hook/com/newer.h \
+	instr/capture/d3d12/hook/com/wide_text.c instr/capture/d3d12/hook/com/wide_text.h \
 	instr/capture/d3d12/hook/device.c instr/capture/d3d12/hook/device.h \
-	instr/capture/d3d12/hook/iids.c \
-	instr/capture/d3d12/hook/intercept.c instr/capture/d3d12/hook/intercept.h \
-	instr/capture/d3d12/hook/libraries.c instr/capture/d3d12/hook/libraries.h \
-	instr/capture/d3d12/hook/newer.h \
-	instr/capture/d3d12/hook/pipeline_states.c instr/capture/d3d12/hook/pipeline_states.h \
-	instr/capture/d3d12/hook/pipelines.h \
-	instr/capture/d3d12/hook/recipe.c instr/capture/d3d12/hook/recipe.h \
-	instr/capture/d3d12/hook/root_signatures.c instr/capture/d3d12/hook/root_signatures.h \
-	instr/capture/d3d12/hook/roots.c instr/capture/d3d12/hook/roots.h \
-	instr/capture/d3d12/hook/shaders.c instr/capture/d3d12/hook/shaders.h \
-	instr/capture/d3d12/hook/state_objects.c instr/capture/d3d12/hook/state_objects.h \
-	instr/capture/d3d12/hook/survey.c instr/capture/d3d12/hook/survey.h \
-	instr/capture/d3d12/hook/twins.c instr/capture/d3d12/hook/twins.h \
-	instr/capture/d3d12/hook/wide_text.c instr/capture/d3d12/hook/wide_text.h \
+	instr/capture/d3d12/hook/pipelines/creation.c instr/capture/d3d12/hook/pipelines/creation.h \
+	instr/capture/d3d12/hook/pipelines/description.c instr/capture/d3d12/hook/pipelines/description.h \
+	instr/capture/d3d12/hook/pipelines/libraries.c instr/capture/d3d12/hook/pipelines/libraries.h \
+	instr/capture/d3d12/hook/pipelines/pipeline_states.c instr/capture/d3d12/hook/pipelines/pipeline_states.h \
+	instr/capture/d3d12/hook/pipelines/pipelines.h \
+	instr/capture/d3d12/hook/pipelines/recipe.c instr/capture/d3d12/hook/pipelines/recipe.h \
+	instr/capture/d3d12/hook/pipelines/root_signatures.c instr/capture/d3d12/hook/pipelines/root_signatures.h \
+	instr/capture/d3d12/hook/pipelines/state_objects.c instr/capture/d3d12/hook/pipelines/state_objects.h \
+	instr/capture/d3d12/hook/pipelines/twins.c instr/capture/d3d12/hook/pipelines/twins.h \
+	instr/capture/d3d12/hook/shaders/roots.c instr/capture/d3d12/hook/shaders/roots.h \
+	instr/capture/d3d12/hook/shaders/shaders.c instr/capture/d3d12/hook/shaders/shaders.h \
+	instr/capture/d3d12/hook/shaders/survey.c instr/capture/d3d12/hook/shaders/survey.h \
 	instr/capture/hook/kept.c instr/capture/hook/kept.h \
 	instr/capture/hook/site_ids.c instr/capture/hook/site_ids.h
 hook_sources += $(pipelines_sources)
