@@ -27,3 +27,4 @@ include data/Makefile.inc
 include doc/Makefile.inc
 include tests/Makefile.inc
 include tests/capture/Makefile.inc
+include tests/vulkan/Makefile.inc
