@@ -16,3 +16,9 @@
       chosen.Store(0, 0);
   }
 }
+
+// Stands in for Rayless. From frame 2 on, one thread breaks.
+[numthreads(8, 2, 1)] void Breaking(uint2 id : SV_DispatchThreadID) {
+  if (Frame.Load(0) >= 2 && id.x == 3 && id.y == 1)
+    DebugBreak();
+}

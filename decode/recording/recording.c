@@ -157,6 +157,7 @@ static void
 count_log(struct pixlog_recorded *recorded, const struct ray_log *log)
 {
     recorded->rays += log->buffers[QUERIES].stored;
+    recorded->values += log->buffers[USER_VALUES].stored;
     for (enum record_kind kind = 0; kind < LOG_KINDS; kind++)
         *(kind == QUERIES ? &recorded->rays_lost : &recorded->others_lost) +=
             log->buffers[kind].wanted - log->buffers[kind].stored;

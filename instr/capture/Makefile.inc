@@ -8,6 +8,7 @@ capture_core = \
 	$(capture_formats) \
 	instr/capture/copy.h \
 	instr/capture/file.c instr/capture/file.h \
+	instr/capture/launch_limits.h \
 	instr/capture/launch_size.h \
 	instr/capture/layout.c instr/capture/layout.h \
 	instr/capture/outcome.h \

@@ -36,7 +36,7 @@ segment_list_release(struct segment_list *segments)
 static void
 open_segment(struct segment_list *segments)
 {
-    struct segment_note note = {NULL, segments->frame, {0, 0, 0}};
+    struct segment_note note = {NULL, segments->frame, {0, 0, 0}, {false, {0}}};
 
     segments->notes[segments->count] = note;
     segments->structures[segments->count] = segments->next_structure;
@@ -101,4 +101,6 @@ segment_put(struct dump_writer *writer, const struct segment_note *note, const u
     words[SEGMENT_VALUES] = ends[USER_VALUES];
     dump_put_segment(writer, ends, note->label);
     dump_put_segment_extra(writer, words);
+    if (note->limits.are_given)
+        dump_put_segment_limits(writer, note->limits.words);
 }

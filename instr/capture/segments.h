@@ -2,6 +2,7 @@
 #ifndef PIXLOG_CAPTURE_SEGMENTS_H
 #define PIXLOG_CAPTURE_SEGMENTS_H
 
+#include "instr/capture/launch_limits.h"
 #include "instr/capture/launch_size.h"
 #include "instr/capture/outcome.h"
 #include "instr/format/dump_writer.h"
@@ -10,6 +11,7 @@ struct segment_note {
     char *label;    /* NULL if no mark ended it, but the end of its frame or capture */
     uint32_t frame; /* from 1; 0 if unknown */
     struct launch_size size;
+    struct launch_limits limits;
 };
 
 struct segment_list {

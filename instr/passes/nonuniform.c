@@ -2,29 +2,48 @@
  * array of resources for its whole wave.  This logs a value where that would be wrong. */
 #include "instr/passes/passes.h"
 
-/* Whether it is plainly the same in all lanes.  `budget` bounds the search. */
+struct search {
+    const struct ir_block *block; /* where the index is used */
+    bool shares_constants;
+    unsigned budget;
+};
+
+/* A wave may hold the hits of several shader records, each with local root arguments of its own. */
 static bool
-is_uniform(const struct ir_value *value, unsigned *budget)
+shares_constants(const struct dxil_shader *shader, const struct ir_function *function)
+{
+    const struct dxil_entry *entry = dxil_entry_of(shader, function);
+
+    return shader->stage != STAGE_LIBRARY ||
+           (entry && (!stage_is_ray(entry->stage) || entry->stage == STAGE_RAY_GENERATION));
+}
+
+/* Whether it is plainly the same in all lanes. */
+static bool
+is_uniform(const struct ir_value *value, struct search *search)
 {
     enum dxop op = dxop_of(value);
 
-    if (ir_is_constant(value) || value->op == IR_GLOBAL || op == DXOP_READ_FIRST_LANE)
+    if (ir_is_constant(value) || value->op == IR_GLOBAL)
         return true;
+    /* Lanes that leave a loop in different rounds have had different first lanes. */
+    if (op == DXOP_READ_FIRST_LANE)
+        return value->block == search->block;
 
     bool follows_operands =
         value->op == IR_BINARY || value->op == IR_CAST || value->op == IR_COMPARE ||
         value->op == IR_SELECT || value->op == IR_EXTRACT_VALUE || value->op == IR_GEP ||
-        op == DXOP_CBUFFER_LOAD || op == DXOP_ANNOTATE_HANDLE || op == DXOP_CREATE_HANDLE ||
-        op == DXOP_HANDLE_FROM_BINDING || op == DXOP_HANDLE_FROM_HEAP;
+        (op == DXOP_CBUFFER_LOAD && search->shares_constants) || op == DXOP_ANNOTATE_HANDLE ||
+        op == DXOP_CREATE_HANDLE || op == DXOP_HANDLE_FROM_BINDING || op == DXOP_HANDLE_FROM_HEAP;
 
-    if (!*budget)
+    if (!search->budget)
         return false;
-    --*budget;
+    search->budget--;
     /* A library loads its resources from globals, which no shader can write. */
     if (op == DXOP_CREATE_HANDLE_FOR_LIB && value->operands[1]->op == IR_LOAD)
-        return is_uniform(value->operands[1]->operands[0], budget);
+        return is_uniform(value->operands[1]->operands[0], search);
     for (size_t i = 0; follows_operands && i < value->operand_count; i++)
-        follows_operands = is_uniform(value->operands[i], budget);
+        follows_operands = is_uniform(value->operands[i], search);
     return follows_operands;
 }
 
@@ -32,34 +51,37 @@ is_uniform(const struct ir_value *value, unsigned *budget)
 static bool
 is_suspect(const struct dxil_shader *shader, const struct ir_value *call)
 {
-    unsigned budget = 64;
-
     if (dxop_of(call) == DXOP_ANNOTATE_HANDLE)
         return false;
 
     struct dxil_handle handle = dxil_trace_handle(shader, call);
 
+    if (!handle.index && !handle.resource)
+        return false;
+
+    struct search search = {call->block, shares_constants(shader, call->block->function), 64};
+
     if (handle.index) {
         const struct ir_value *mark = call->operands[call->operand_count - 1];
 
-        return mark->op == IR_NUMBER && !mark->bits && !is_uniform(handle.index, &budget);
+        return mark->op == IR_NUMBER && !mark->bits && !is_uniform(handle.index, &search);
     }
-    return handle.resource && handle.element->op == IR_GEP &&
+    return handle.element->op == IR_GEP &&
            !ir_md_attached(shader->module, handle.element, "dx.nonuniform") &&
-           !is_uniform(handle.element, &budget);
+           !is_uniform(handle.element, &search);
 }
 
 static const char *
 name_of(struct context *cx, const struct dxil_handle *handle)
 {
+    static const char letters[] = "tubs";
     const struct dxil_resource *array = handle->resource;
 
     if (handle->from_heap)
         return "index(heap)";
     if (!array || array->first == UINT32_MAX)
         return "index()";
-    return cx_format(cx, "index(%c%u,space%u)", "tubs"[array->class], array -> first,
-                     array -> space);
+    return cx_format(cx, "index(%c%u,space%u)", letters[array->class], array->first, array->space);
 }
 
 /*   first = WaveReadLaneFirst(index);

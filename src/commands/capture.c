@@ -123,13 +123,13 @@ warn_of_gaps(struct job *job, const struct channel *channel)
         observer_warn(&console, "no source lines for %llu shader%s; the first is %.*s",
                       COUNTED(channel->seen[SEEN_LINELESS]), (int)sizeof channel->why_lineless,
                       channel->why_lineless);
-    else if (recorded->rays && recorded->lineless_sites)
+    else if (recorded->launches && recorded->lineless_sites)
         console_note(
             "no source lines for %llu site%s; give --pdb FOLDER, or compile with -Zi -Qembed_debug",
             COUNTED(recorded->lineless_sites));
     if (rivals)
         observer_warn(&console,
-                      "only the first process with ray queries was captured; %llu more had some",
+                      "only the first process with something to log was captured; %llu more had some",
                       (unsigned long long)rivals);
     if (unhooked)
         observer_warn(&console,
@@ -142,6 +142,7 @@ static const char *
 why_no_rays(const struct job *job, const struct channel *channel)
 {
     const struct hook_settings *settings = &job->settings;
+    bool traces = channel->seen[SEEN_RAY_SHADERS];
 
     if (!channel->seen[SEEN_PROCESSES])
         return "the capture library was never loaded: the program did not start, or admits none";
@@ -150,11 +151,12 @@ why_no_rays(const struct job *job, const struct channel *channel)
                "running already, start the game itself";
     if (!channel->seen[SEEN_PIPELINES] && !job->unlogged)
         return "the program ended before it made a pipeline";
-    if (!channel->seen[SEEN_RAY_SHADERS] && !job->unlogged)
-        return "no shader has a RayQuery";
+    if (!traces && !channel->seen[SEEN_OTHER_SHADERS] && !job->unlogged)
+        return settings->nonuniform ? "no shader traces any, or has an index that could differ"
+                                    : "no shader traces any";
     if (!channel->seen[SEEN_LAUNCHES])
         return job->unlogged ? "no shader that could be logged was launched"
-                             : "no shader with a RayQuery was launched";
+                             : "no shader with something to log was launched";
     if (settings->first_frame > 1 && !channel->ended_frame)
         return "the program never called Present, so its whole run is frame 1";
     if (settings->first_frame == FRAME_ON_REQUEST && !channel->requests)
@@ -163,6 +165,8 @@ why_no_rays(const struct job *job, const struct channel *channel)
         return "the program never reached the frames that --frames names";
     if (channel->awaits_gpu)
         return "the GPU had not finished the launches";
+    if (!traces && !job->unlogged)
+        return "no shader traces any, and no thread that was logged met a PIXLOG_VALUE, a DebugBreak() or, with --nonuniform, an index that differs";
     if (job->chooses_threads)
         return "no thread that --roi and --sample-rate leave traced one";
     return settings->first_frame ? "none was traced in the frames that were chosen"
@@ -176,10 +180,10 @@ fail_without_rays(const struct job *job, const struct channel *channel, error_re
 
     for (size_t i = 0; i < SEEN_KINDS; i++)
         seen[i] = channel->seen[i];
-    console_note("saw %llu Direct3D 12 device%s, %llu pipeline%s, %llu shader%s with ray queries, "
-                 "%llu launch%s with them, and %llu call%s of Present",
+    console_note("saw %llu Direct3D 12 device%s, %llu pipeline%s, %llu shader%s with rays, "
+                 "%llu more with something to log, %llu launch%s of those, and %llu call%s of Present",
                  COUNTED(seen[SEEN_DEVICES]), COUNTED(seen[SEEN_PIPELINES]),
-                 COUNTED(seen[SEEN_RAY_SHADERS]), (unsigned long long)seen[SEEN_LAUNCHES],
+                 COUNTED(seen[SEEN_RAY_SHADERS]), (unsigned long long)seen[SEEN_OTHER_SHADERS], (unsigned long long)seen[SEEN_LAUNCHES],
                  seen[SEEN_LAUNCHES] == 1 ? "" : "es", COUNTED(seen[SEEN_FRAMES]));
     return fail(error, UNSUPPORTED, "%s: not written, as there are no rays: %s", job->output,
                 why_no_rays(job, channel));
@@ -192,8 +196,10 @@ tell_what_was_written(const struct job *job, error_report *error)
     const struct pixlog_recorded *recorded = &job->recorded;
     struct sink sink = {.stream = stderr};
 
-    sink_format(&sink, "pixlog: wrote %s: %llu ray%s from %llu launch%s", job->output,
-                COUNTED(recorded->rays), (unsigned long long)recorded->launches,
+    sink_format(&sink, "pixlog: wrote %s: %llu ray%s", job->output, COUNTED(recorded->rays));
+    if (recorded->values)
+        sink_format(&sink, " and %llu value%s", COUNTED(recorded->values));
+    sink_format(&sink, " from %llu launch%s", (unsigned long long)recorded->launches,
                 recorded->launches == 1 ? "" : "es");
     if (recorded->frames == 1)
         sink_format(&sink, " in frame %u", recorded->first_frame);
@@ -218,7 +224,7 @@ finish(struct job *job, bool was_cut, error_report *error)
                               error))
         return false;
     warn_of_gaps(job, channel);
-    if (!job->recorded.rays && !job->recorded.rays_lost)
+    if (!job->recorded.launches)
         return pixlog_recording_took_all(job->recording, error) &&
                fail_without_rays(job, channel, error);
     return pixlog_recording_publish(job->recording, error) && tell_what_was_written(job, error) &&

@@ -253,7 +253,7 @@ in_turn() {
 test_only_one_process_writes_the_dump() {
     install_routes
     in_turn 'routes name' "linked-app ${FRAMES[*]}" 'linked-app bundles'
-    has err 'only the first process with ray queries was captured; 1 more had some'
+    has err 'only the first process with something to log was captured; 1 more had some'
     decode_and_check
     each_frame 1 '1 2 3 4'
 }

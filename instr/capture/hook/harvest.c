@@ -170,10 +170,11 @@ harvest_put(const struct harvest *harvest, size_t place, uint32_t frame, bool wi
     const uint32_t ends[LOG_KINDS] = {crops[QUERIES].wanted, crops[CANDIDATES].wanted,
                                       crops[USER_VALUES].wanted};
     char label[LAUNCH_LABEL_BYTES];
+    struct segment_note note = {label, frame, launch->size, launch->limits};
 
     launch_label(launch, label);
-    segment_put(writer,
-                &(struct segment_note){.label = label, .frame = frame, .size = launch->size}, ends);
+    note.limits.are_given &= launch->count == 1;
+    segment_put(writer, &note, ends);
     put_crop(harvest, crops[QUERIES], QUERIES, writer);
     if (with_candidates)
         put_crop(harvest, crops[CANDIDATES], CANDIDATES, writer);

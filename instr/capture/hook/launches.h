@@ -4,6 +4,7 @@
 
 #include "instr/capture/hook/markers.h"
 #include "instr/capture/hook/tickets.h"
+#include "instr/capture/launch_limits.h"
 #include "instr/capture/launch_size.h"
 
 enum { LAUNCH_VIEWS = 8 };
@@ -13,6 +14,7 @@ struct build;
 struct launch {
     uint32_t ticket;
     struct launch_size size;
+    struct launch_limits limits; /* they count only if it is one launch */
     uint64_t count; /* of the launches that share the ticket, and so cannot be told apart */
 
     uint64_t views[LAUNCH_VIEWS]; /* its root arguments that may be a top level, or zeros */

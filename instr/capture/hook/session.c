@@ -26,6 +26,7 @@ static struct {
     /* The latest search for a frame that traces rays.  All frames from `first` are captured until
      * one does, since only the GPU knows. */
     uint32_t first, found; /* both 0 before any */
+    uint32_t valued;       /* its first frame that logged anything, or 0 */
     uint32_t rayless;      /* the last frame whose values were passed over */
     bool is_requested, has_begun;
 } session;
@@ -41,6 +42,7 @@ search_from_here(void)
 {
     session.first = current_frame();
     session.found = NOT_FOUND;
+    session.valued = 0;
     session.is_requested = false;
 }
 
@@ -143,7 +145,7 @@ session_captured_frame(void)
     return session_wants(frame) ? frame : 0;
 }
 
-/* The first frame may turn out to be the whole run, so it keeps its values even without rays. */
+/* No frame may ever trace, so a search also keeps the first that logs only values. */
 static bool
 keeps(uint32_t frame, bool has_rays)
 {
@@ -154,9 +156,11 @@ keeps(uint32_t frame, bool has_rays)
     lock_session();
     if (has_rays && is_searched(frame) && session.found == NOT_FOUND)
         session.found = frame;
+    if (is_searched(frame) && !session.valued)
+        session.valued = frame;
 
     bool kept =
-        is_chosen(frame) || (is_searched(frame) && (session.found != NOT_FOUND || frame == 1));
+        is_chosen(frame) || (is_searched(frame) && (session.found != NOT_FOUND || frame == session.valued));
     bool lacks_values = kept && frame == session.rayless;
 
     if (!kept)

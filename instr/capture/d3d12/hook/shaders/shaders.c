@@ -51,7 +51,7 @@ examine(struct kept *shader)
     if (notes) {
         notes->survey = survey;
         kept_hold(shader)->notes = notes;
-        hook_count(SEEN_RAY_SHADERS, survey.id_count > 0);
+        hook_count(survey.traces ? SEEN_RAY_SHADERS : SEEN_OTHER_SHADERS, survey.id_count > 0);
     }
 }
 

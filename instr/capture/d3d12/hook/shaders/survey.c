@@ -6,6 +6,7 @@
 #include "instr/dxil/signature.h"
 #include "instr/format/demangle.h"
 #include "instr/passes/passes.h"
+#include "instr/passes/sites.h"
 
 struct request {
     struct span input;
@@ -98,6 +99,7 @@ examine(struct context *cx, void *data)
 
     struct dxil_shader *shader = dxil_read(cx, request->input);
 
+    survey->traces = sites_find(shader).count;
     survey->id_count = (uint32_t)passes_count_ids(shader, request->options);
     survey->calls_trace_ray = calls_trace_ray(shader);
     request->may_trace = survey->id_count || survey->calls_trace_ray;

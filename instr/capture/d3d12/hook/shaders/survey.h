@@ -14,7 +14,7 @@ struct survey {
     enum dxil_stage stage;
     uint32_t id_count; /* for its ray queries and values */
     uint32_t group_size[3];
-    bool calls_trace_ray;
+    bool traces, calls_trace_ray;
     bool has_only_ray_stages;
     bool lacks_position; /* a pixel shader that needs the stage before */
     bool is_signed;
