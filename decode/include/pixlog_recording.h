@@ -22,7 +22,7 @@ const char *pixlog_recording_channel_name(const struct pixlog_recording *recordi
 
 struct pixlog_recorded {
     uint64_t launches;
-    uint64_t rays, values; /* those of the probes too */
+    uint64_t rays, values;           /* those of the probes too */
     uint64_t rays_lost, others_lost; /* the others are candidates and values */
     uint32_t frames, first_frame, last_frame;
     uint32_t lineless_sites;

@@ -37,9 +37,9 @@ enum seen {
     SEEN_PROCESSES, /* that loaded the hook */
     SEEN_DEVICES,
     SEEN_PIPELINES,
-    SEEN_RAY_SHADERS, /* shaders that trace rays */
+    SEEN_RAY_SHADERS,   /* shaders that trace rays */
     SEEN_OTHER_SHADERS, /* the others that log: values, probes, or the hits of pipeline rays */
-    SEEN_LAUNCHES,    /* submitted launches of either */
+    SEEN_LAUNCHES,      /* submitted launches of either */
     SEEN_FRAMES,
     SEEN_MESHES,   /* bottom levels in the dump */
     SEEN_RIVALS,   /* processes with rays to log, when another had the dump */

@@ -128,9 +128,10 @@ warn_of_gaps(struct job *job, const struct channel *channel)
             "no source lines for %llu site%s; give --pdb FOLDER, or compile with -Zi -Qembed_debug",
             COUNTED(recorded->lineless_sites));
     if (rivals)
-        observer_warn(&console,
-                      "only the first process with something to log was captured; %llu more had some",
-                      (unsigned long long)rivals);
+        observer_warn(
+            &console,
+            "only the first process with something to log was captured; %llu more had some",
+            (unsigned long long)rivals);
     if (unhooked)
         observer_warn(&console,
                       "pixlog could not follow %s into %llu of the programs that it started, such "
@@ -166,7 +167,8 @@ why_no_rays(const struct job *job, const struct channel *channel)
     if (channel->awaits_gpu)
         return "the GPU had not finished the launches";
     if (!traces && !job->unlogged)
-        return "no shader traces any, and no thread that was logged met a PIXLOG_VALUE, a DebugBreak() or, with --nonuniform, an index that differs";
+        return "no shader traces any, and no thread that was logged met a PIXLOG_VALUE, a "
+               "DebugBreak() or, with --nonuniform, an index that differs";
     if (job->chooses_threads)
         return "no thread that --roi and --sample-rate leave traced one";
     return settings->first_frame ? "none was traced in the frames that were chosen"
@@ -180,11 +182,12 @@ fail_without_rays(const struct job *job, const struct channel *channel, error_re
 
     for (size_t i = 0; i < SEEN_KINDS; i++)
         seen[i] = channel->seen[i];
-    console_note("saw %llu Direct3D 12 device%s, %llu pipeline%s, %llu shader%s with rays, "
-                 "%llu more with something to log, %llu launch%s of those, and %llu call%s of Present",
-                 COUNTED(seen[SEEN_DEVICES]), COUNTED(seen[SEEN_PIPELINES]),
-                 COUNTED(seen[SEEN_RAY_SHADERS]), (unsigned long long)seen[SEEN_OTHER_SHADERS], (unsigned long long)seen[SEEN_LAUNCHES],
-                 seen[SEEN_LAUNCHES] == 1 ? "" : "es", COUNTED(seen[SEEN_FRAMES]));
+    console_note(
+        "saw %llu Direct3D 12 device%s, %llu pipeline%s, %llu shader%s with rays, "
+        "%llu more with something to log, %llu launch%s of those, and %llu call%s of Present",
+        COUNTED(seen[SEEN_DEVICES]), COUNTED(seen[SEEN_PIPELINES]), COUNTED(seen[SEEN_RAY_SHADERS]),
+        (unsigned long long)seen[SEEN_OTHER_SHADERS], (unsigned long long)seen[SEEN_LAUNCHES],
+        seen[SEEN_LAUNCHES] == 1 ? "" : "es", COUNTED(seen[SEEN_FRAMES]));
     return fail(error, UNSUPPORTED, "%s: not written, as there are no rays: %s", job->output,
                 why_no_rays(job, channel));
 }

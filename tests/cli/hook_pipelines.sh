@@ -46,13 +46,13 @@ test_a_break_needs_no_rays() {
     local found="SELECT frame, count, x, y FROM findings JOIN segments ON segments.id = segment_id
                  WHERE rule = 'debug_break'"
     swap breaking rayless
-    hooked 0 '' frames data=swapped first=9 frames=3
+    hooked 0 '' frames present=vulkan data=swapped first=9 frames=3
     has messages '0 rays and 1 value from 1 launch in frame 2'
     exits 0 pixlog decode dump.bin
     rows '2 1 3 1' "$found"
-    hooked 0 '' frames data=swapped first=4 frames=4
+    hooked 0 '' frames present=vulkan data=swapped first=4 frames=4
     has messages 'in 2 frames, from 2 to 4'
-    hooked 2 '' frames data=swapped first=9 frames=1
+    hooked 2 '' frames present=vulkan data=swapped first=9 frames=1
     has messages '2 shaders with rays, 1 more with something to log, 1 launch of those'
 }
 

@@ -199,11 +199,13 @@ START_TEST(values_do_not_end_the_search)
     run_turn(2, 0, 1);
     session_end_frame();
     run_turn(3, 0, 1);
-    run_turn(3, 4, 0);
+    session_end_frame();
+    run_turn(4, 0, 1);
+    run_turn(4, 4, 0);
 
     sqlite3 *db = end_session();
 
-    assert_rows(db, "SELECT frame FROM segments", "3");
+    assert_rows(db, "SELECT frame FROM segments", "2; 4");
     assert_contains(rows(db, "SELECT what FROM unlogged"), "values from before");
     sqlite3_close(db);
 }

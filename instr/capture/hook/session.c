@@ -159,8 +159,8 @@ keeps(uint32_t frame, bool has_rays)
     if (is_searched(frame) && !session.valued)
         session.valued = frame;
 
-    bool kept =
-        is_chosen(frame) || (is_searched(frame) && (session.found != NOT_FOUND || frame == session.valued));
+    bool kept = is_chosen(frame) ||
+                (is_searched(frame) && (session.found != NOT_FOUND || frame == session.valued));
     bool lacks_values = kept && frame == session.rayless;
 
     if (!kept)
