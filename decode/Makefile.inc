@@ -97,6 +97,7 @@ decode_libinternal_la_SOURCES = \
 	decode/trace/ray_reader.c decode/trace/ray_reader.h \
 	decode/trace/rule_form.c decode/trace/rule_form.h \
 	decode/trace/rules.c decode/trace/rules.h \
+	decode/trace/span.c decode/trace/span.h \
 	decode/trace/upgrade.c decode/trace/upgrade.h \
 	decode/trace/views.c decode/trace/views.h
 dist_decode_libinternal_la_SOURCES = $(capture_formats)

@@ -18,7 +18,6 @@ schema_sql = \
 	schema/views/findings.sql \
 	schema/parts/bottom.sql \
 	schema/parts/findings.sql \
-	schema/parts/size.sql \
 	schema/parts/labels.sql \
 	schema/analysis/check.sql \
 	schema/analysis/diff.sql \

@@ -23,13 +23,11 @@ WHERE rowid NOT IN (
 INSERT INTO pixlog_site_segment
 SELECT segment_id, site_id, sum(records), sum(records * (outcome IN ('triangle', 'procedural'))),
        sum(records * (outcome = 'unknown')), sum(records * (mask = 0)),
-       NULL,
+       (SELECT size FROM pixlog_size AS s WHERE (s.segment_id, s.site_id) = (t.segment_id, t.site_id)),
        max(max_thread_x) + 1, max(max_thread_y) + 1, sum(continuing)
-FROM query_totals GROUP BY segment_id, site_id;
+FROM query_totals AS t GROUP BY segment_id, site_id;
 
-UPDATE pixlog_site_segment AS here SET size = (
-@include(size)
-);
+DROP TABLE pixlog_size;
 
 INSERT INTO pixlog_site_kind
 SELECT segment_id, site_id, kind, sum(records), sum(records * (link IN ('ambiguous', 'orphan'))),

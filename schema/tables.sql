@@ -79,6 +79,11 @@ CREATE TABLE pixlog_site_kind (
   detailed INTEGER, any_taken INTEGER, any_passed_over INTEGER, PRIMARY KEY (segment_id, site_id, kind)
 ) WITHOUT ROWID;
 
+-- Only until derive.sql has run.
+CREATE TABLE pixlog_size (
+  segment_id INTEGER, site_id INTEGER, size REAL, PRIMARY KEY (segment_id, site_id)
+) WITHOUT ROWID;
+
 CREATE TABLE pixlog_aim (segment_id INTEGER, site_id INTEGER, x REAL, y REAL, z REAL, radius REAL);
 CREATE INDEX pixlog_aims_by_site ON pixlog_aim (segment_id, site_id);
 
@@ -128,6 +133,9 @@ CREATE TABLE emit_point (
 );
 
 CREATE TABLE pixlog_unlogged (what TEXT, reason TEXT);
+
+-- While it fits the views, commands need not make their own.
+CREATE TABLE pixlog_stamp (stamp INTEGER);
 
 CREATE TABLE statistic (name TEXT PRIMARY KEY, value INTEGER, meaning TEXT);
 

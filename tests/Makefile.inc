@@ -27,6 +27,7 @@ tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 # Check's own macros are not written for strict warnings.
 tests_unit_run_CFLAGS = -std=c11 -Wall -Wextra -Wno-missing-field-initializers
 tests_unit_run_LDADD = src/libcli.la instr/capture/libcore.la $(CHECK_LIBS)
+tests_unit_run_LDFLAGS = -Wl,--wrap=fsync
 
 check_PROGRAMS += tests/allocation/run
 tests_allocation_run_SOURCES = \

@@ -223,6 +223,17 @@ insert_aims(struct insert *insert, const struct store *store)
 }
 
 static void
+insert_sizes(struct insert *insert, const struct store *store)
+{
+    insert_into(insert, "pixlog_size");
+    array_for (const struct site_size, size, &store->sizes) {
+        insert_integer(insert, size->segment);
+        insert_integer(insert, size->site);
+        insert_real_if(insert, true, size->size);
+    }
+}
+
+static void
 insert_totals(struct insert *insert, const struct totals *totals)
 {
     insert_into(insert, "query_totals");
@@ -341,6 +352,7 @@ store_catalog(const struct store *store, sqlite3 *db)
     insert_sites(&insert, &store->capture->tables);
     insert_value_sites(&insert, &store->capture->tables);
     insert_aims(&insert, store);
+    insert_sizes(&insert, store);
     insert_emit_points(&insert, &store->capture->tables);
     insert_segments(&insert, store->capture);
     insert_names(&insert, store->capture);

@@ -37,12 +37,6 @@ count_record(struct log_worker *worker, const struct record *record, const struc
     return tallies_count(&worker->totals.records[record->kind], key);
 }
 
-static inline float
-float_if_known(const struct record *record, enum field_id id)
-{
-    return field_has_meaning(record, id) ? float_from_bits(field_value(record, id)) : NAN;
-}
-
 static inline void
 measure_query(struct log_worker *worker, const struct record *query, const struct log_row *row,
               float depth, struct tally *tally)

@@ -66,6 +66,12 @@ field_value(const struct record *record, enum field_id id)
     return record_fields[id].type == AS_POWER ? 1U << value : value;
 }
 
+static inline float
+float_if_known(const struct record *record, enum field_id id)
+{
+    return field_has_meaning(record, id) ? float_from_bits(field_value(record, id)) : NAN;
+}
+
 static inline uint32_t
 nan_bits(const struct record *record)
 {

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "decode/base/sort.h"
-#include "decode/trace/columns.h"
+#include "decode/store/row.h"
+#include "decode/trace/span.h"
 
 enum { SAMPLE_COLUMNS = 4, MOST_HELD = 2 * SAMPLE_SIZE };
 
@@ -16,6 +17,8 @@ struct sampler {
     struct store *store;
     struct btree_rows rows;
     uint32_t segment;
+    uint32_t first_held; /* the ID of the first record in `block`, or 0 */
+    uint8_t block[READER_BLOCK_RECORDS * QUERY_BYTES];
     size_t site_count;
     struct sort_item used_sites[SITE_ID_COUNT], spare[SITE_ID_COUNT];
     struct site_sample sites[SITE_ID_COUNT];
@@ -50,39 +53,71 @@ keep_least(struct sampler *sampler, struct site_sample *site)
     site->limit = site->rays.items[site->rays.count - 1].key;
 }
 
-/* Small groups get fewer reads, so that many of them do not slow decoding. */
+/* One read of a small segment is quicker than one for each sampled ray. */
 static bool
-add_aims(const struct sampler *sampler, uint32_t id, error_report *error)
+hold_if_small(struct sampler *sampler, error_report *error)
+{
+    const struct segment *segment = &sampler->store->capture->segments.items[sampler->segment - 1];
+    uint32_t before = sampler->segment > 1 ? segment[-1].end[QUERIES] : 0;
+    uint32_t count = segment->end[QUERIES] - before;
+
+    sampler->first_held = count <= READER_BLOCK_RECORDS ? before + 1 : 0;
+    return !sampler->first_held ||
+           records_fetch(segment->log, QUERIES, before + 1, count, sampler->block, error);
+}
+
+_Static_assert(SPAN_RAYS <= 2 * AIM_LEAST_LINES, "the rays read for aims also give the size");
+
+static void
+take_ray(const struct capture *capture, const struct record *query, struct aim_line *line,
+         struct span_ray *ray)
+{
+    struct thread thread = record_thread(capture, query);
+
+    *line = (struct aim_line){.x = thread.x, .y = thread.y};
+    for (unsigned axis = 0; axis < 3; axis++) {
+        line->origin[axis] = ray->origin[axis] = record_float(query, FIELD_ORIGIN_X + axis);
+        line->direction[axis] = ray->direction[axis] = record_float(query, FIELD_DIR_X + axis);
+    }
+    ray->t_hit = float_if_known(query, FIELD_T_HIT);
+}
+
+/* Finds the aims and the size.  Small groups get fewer reads, so that many of them do not slow
+ * decoding. */
+static bool
+survey_site(const struct sampler *sampler, uint32_t id, error_report *error)
 {
     const struct site_sample *site = &sampler->sites[id];
-    const struct capture *capture = sampler->store->capture;
+    struct store *store = sampler->store;
     size_t count = min_size(site->rays.count,
                             min_size(2 * AIM_LEAST_LINES + site->rays.count / 32, AIM_MOST_LINES));
     uint8_t bytes[QUERY_BYTES];
-    const struct record query = {
-        .bytes = bytes, .kind = QUERIES, .segment = &capture->segments.items[sampler->segment - 1]};
+    struct record query = {.bytes = bytes,
+                           .kind = QUERIES,
+                           .segment = &store->capture->segments.items[sampler->segment - 1]};
     struct aim_line lines[AIM_MOST_LINES];
+    struct span_ray rays[AIM_MOST_LINES];
     struct aim aims[AIM_MOST_POINTS];
 
-    for (size_t i = 0; count >= AIM_LEAST_LINES && i < count; i++) {
-        if (!records_fetch(query.segment->log, QUERIES, site->rays.items[i].index, 1, bytes, error))
+    for (size_t i = 0; i < count; i++) {
+        uint32_t query_id = site->rays.items[i].index;
+
+        if (sampler->first_held)
+            query.bytes = sampler->block + (size_t)(query_id - sampler->first_held) * QUERY_BYTES;
+        else if (!records_fetch(query.segment->log, QUERIES, query_id, 1, bytes, error))
             return false;
-
-        struct thread thread = record_thread(capture, &query);
-
-        lines[i] = (struct aim_line){.x = thread.x, .y = thread.y};
-        for (unsigned axis = 0; axis < 3; axis++) {
-            lines[i].origin[axis] = record_float(&query, FIELD_ORIGIN_X + axis);
-            lines[i].direction[axis] = record_float(&query, FIELD_DIR_X + axis);
-        }
+        take_ray(store->capture, &query, &lines[i], &rays[i]);
     }
     for (size_t i = count >= AIM_LEAST_LINES ? aims_find(lines, count, aims) : 0; i-- > 0;) {
         aims[i].segment = sampler->segment;
         aims[i].site = id;
-        if (!array_push(&sampler->store->aims, aims[i]))
+        if (!array_push(&store->aims, aims[i]))
             return fail_memory(error);
     }
-    return true;
+
+    const struct site_size size = {sampler->segment, id, span_size(rays, count)};
+
+    return array_push(&store->sizes, size) || fail_memory(error);
 }
 
 static bool
@@ -91,7 +126,7 @@ write_site(struct sampler *sampler, uint32_t id, error_report *error)
     struct site_sample *site = &sampler->sites[id];
 
     keep_least(sampler, site);
-    if (!add_aims(sampler, id, error))
+    if (!survey_site(sampler, id, error))
         return false;
     if (!btree_rows_reset(&sampler->rows, site->rays.count, SAMPLE_COLUMNS))
         return fail_memory(error);
@@ -112,6 +147,8 @@ write_site(struct sampler *sampler, uint32_t id, error_report *error)
 bool
 sampler_finish(struct sampler *sampler, error_report *error)
 {
+    if (sampler->site_count && !hold_if_small(sampler, error))
+        return false;
     sort_by_key(sampler->used_sites, sampler->spare, sampler->site_count);
     for (size_t i = 0; i < sampler->site_count; i++) {
         if (!write_site(sampler, (uint32_t)sampler->used_sites[i].key, error))

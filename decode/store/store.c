@@ -200,6 +200,7 @@ store_write(struct capture *capture, struct os_file *file, unsigned threads, err
                       "skipped %u values that are malformed or in no side table",
                       store.malformed_values);
     free(store.aims.items);
+    free(store.sizes.items);
     totals_release(&store.totals);
     join_free(store.join);
     return ok && write_scenes_and_names(&store, parallel_part(plan, scene_starts, 1), error);

@@ -29,6 +29,11 @@ struct totals {
     struct keyed records[RECORD_KINDS], instances;
 };
 
+struct site_size {
+    uint32_t segment, site;
+    double size;
+};
+
 struct store {
     struct capture *capture;
     struct os_file *file;
@@ -36,6 +41,7 @@ struct store {
     struct btree *trees[TREE_COUNT];
     struct totals totals;
     ARRAY(struct aim) aims;
+    ARRAY(struct site_size) sizes;
     uint32_t malformed_values;
 };
 

@@ -1,6 +1,7 @@
 #include "decode/trace/macros.h"
 
 #include "decode/trace/columns.h"
+#include "decode/trace/span.h"
 #include "instr/format/stages.h"
 #include "schema/schema.h"
 
@@ -185,6 +186,15 @@ write_sample_size(struct expansion *e, struct text arguments)
     return true;
 }
 
+/* @span_rays() */
+static bool
+write_span_rays(struct expansion *e, struct text arguments)
+{
+    (void)arguments;
+    sqlite3_str_appendf(e->out, "%d", SPAN_RAYS);
+    return true;
+}
+
 /* @sides_differ(A B): of two launches. */
 static bool
 write_sides_differ(struct expansion *e, struct text b)
@@ -269,6 +279,7 @@ static const struct macro {
     {"@nan_fields(", write_nan_fields},
     {"@include(", write_part},
     {"@sample_size(", write_sample_size},
+    {"@span_rays(", write_span_rays},
     {"@rules(", write_rules},
     {"@judge(", write_judge},
     {"@breaches(", write_breaches},

@@ -5,6 +5,7 @@
 #include "decode/base/number.h"
 #include "decode/join/ordinal.h"
 #include "decode/trace/columns.h"
+#include "decode/trace/span.h"
 #include "decode/trace/views.h"
 
 enum { BLOCK_COLUMNS = 16 };
@@ -58,6 +59,37 @@ sample_hash_function(sqlite3_context *context, int count, sqlite3_value **values
         ray[i] = float_of(values[2 + i]);
     sqlite3_result_int64(context, sample_hash((uint32_t)sqlite3_value_int64(values[0]),
                                               (uint32_t)sqlite3_value_int64(values[1]), ray));
+}
+
+struct span {
+    size_t count;
+    struct span_ray rays[SPAN_RAYS];
+};
+
+static void
+size_step(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    struct span *span = sqlite3_aggregate_context(context, sizeof *span);
+    uint64_t rank = (uint64_t)sqlite3_value_int64(values[0]);
+
+    (void)count;
+    if (!span) {
+        sqlite3_result_error_nomem(context);
+    } else if (rank < SPAN_RAYS) {
+        span->rays[rank] =
+            (struct span_ray){{float_of(values[1]), float_of(values[2]), float_of(values[3])},
+                              {float_of(values[4]), float_of(values[5]), float_of(values[6])},
+                              float_of(values[7])};
+        span->count = rank < span->count ? span->count : rank + 1;
+    }
+}
+
+static void
+size_final(sqlite3_context *context)
+{
+    const struct span *span = sqlite3_aggregate_context(context, 0);
+
+    sqlite3_result_double(context, span ? span_size(span->rays, span->count) : 0);
 }
 
 static void
@@ -200,6 +232,7 @@ trace_upgrade(sqlite3 *db, int version, error_report *error)
                                 NULL) ||
         sqlite3_create_function(db, "pixlog_sample_hash", 2 + SAMPLE_FLOATS, flags, NULL,
                                 sample_hash_function, NULL, NULL) ||
+        sqlite3_create_function(db, "pixlog_size", 8, flags, NULL, NULL, size_step, size_final) ||
         sqlite3_create_function(db, "pixlog_fill", 1, flags, NULL, fill_function, NULL, NULL))
         return fail_memory(error);
     return schema_run(db, sqlite3_snprintf(sizeof name, name, "migrations/%d", version), error);

@@ -1,6 +1,7 @@
 #include "decode/trace/views.h"
 
 #include "decode/trace/macros.h"
+#include "instr/format/hash.h"
 #include "schema/schema.h"
 
 #define CREATE_VIEW "CREATE VIEW "
@@ -9,7 +10,6 @@ struct maker {
     sqlite3 *db;
     rule_list rules;
     bool temporary, yields_to_user, has_yielded, has_scene;
-    bool stored_will_do; /* every stored view so far is the same as ours */
     error_report *error;
 };
 
@@ -26,20 +26,6 @@ is_taken(struct maker *maker, const char *name, bool *taken)
     return ok;
 }
 
-/* SQLite keeps a view's text up to its semicolon. */
-static bool
-is_stored(const struct maker *maker, const char *sql, bool *stored)
-{
-    int64_t found = 0;
-    bool ok = sql_integer(
-        maker->db, &found, maker->error,
-        "SELECT 1 FROM main.sqlite_schema WHERE name = '%.*q' AND sql = '" CREATE_VIEW "%.*q'",
-        (int)strcspn(sql, " "), sql, (int)(strrchr(sql, ';') - sql), sql);
-
-    *stored = found;
-    return ok;
-}
-
 static bool
 make_view(struct maker *maker, struct text definition)
 {
@@ -48,14 +34,12 @@ make_view(struct maker *maker, struct text definition)
     if (!is_taken(maker, definition.start, &taken))
         return false;
     maker->has_yielded |= taken;
-    maker->stored_will_do &= !taken;
     if (taken)
         return true;
 
     char *sql = macros_expand(maker->db, &maker->rules, definition, maker->error);
-    bool ok = sql && (!maker->stored_will_do || is_stored(maker, sql, &maker->stored_will_do)) &&
-              (maker->stored_will_do || sql_run(maker->db, maker->error, "CREATE %s VIEW %s",
-                                                maker->temporary ? "TEMP" : "", sql));
+    bool ok = sql && sql_run(maker->db, maker->error, "CREATE %s VIEW %s",
+                             maker->temporary ? "TEMP" : "", sql);
 
     sqlite3_free(sql);
     return ok;
@@ -101,11 +85,37 @@ schema_run(sqlite3 *db, const char *name, error_report *error)
     return ok;
 }
 
+static uint64_t
+hash_text(uint64_t hash, const char *text)
+{
+    return text ? hash_bytes(hash, text, strlen(text)) : hash;
+}
+
+/* It changes with this program's SQL, and with any change to the trace's views. */
+static bool
+find_stamp(sqlite3 *db, int64_t *stamp, error_report *error)
+{
+    sqlite3_stmt *views =
+        sql_prepare(db, error, "SELECT sql FROM main.sqlite_schema WHERE type = 'view'");
+    uint64_t hash = hash_text(0, PACKAGE_VERSION);
+
+    for (const struct schema_file *file = schema_files; file->name; file++)
+        hash = hash_text(hash_text(hash, file->name), file->text);
+    while (sql_next(views))
+        hash = hash_text(hash, (const char *)sqlite3_column_text(views, 0));
+    *stamp = (int64_t)(hash >> 1);
+    return sql_finish(views, error);
+}
+
 bool
 schema_create(sqlite3 *db, bool has_scene, error_report *error)
 {
+    int64_t stamp;
+
     return schema_run(db, "tables", error) &&
-           make_views((struct maker){.db = db, .has_scene = has_scene, .error = error});
+           make_views((struct maker){.db = db, .has_scene = has_scene, .error = error}) &&
+           find_stamp(db, &stamp, error) &&
+           sql_run(db, error, "INSERT INTO pixlog_stamp VALUES (%lld)", (long long)stamp);
 }
 
 bool
@@ -118,19 +128,30 @@ schema_has_scene(sqlite3 *db, bool *has_scene, error_report *error)
     return ok;
 }
 
+static bool
+has_our_views(sqlite3 *db, bool *has, error_report *error)
+{
+    int64_t stored, stamp;
+    bool ok = sql_integer(db, &stored, error, "SELECT stamp FROM pixlog_stamp") &&
+              find_stamp(db, &stamp, error);
+
+    *has = ok && stored == stamp;
+    return ok;
+}
+
 bool
 schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error)
 {
-    bool has_scene;
+    bool has_scene, is_ours = false;
     int64_t version;
 
-    /* A stored view cannot see the temporary ones that present an older trace. */
-    return sql_integer(db, &version, error, "PRAGMA user_version") &&
-           schema_has_scene(db, &has_scene, error) &&
-           make_views((struct maker){.db = db,
-                                     .temporary = true,
-                                     .yields_to_user = yields_to_user,
-                                     .has_scene = has_scene,
-                                     .stored_will_do = version == SCHEMA_VERSION,
-                                     .error = error});
+    if (!sql_integer(db, &version, error, "PRAGMA user_version") ||
+        (version == SCHEMA_VERSION && !has_our_views(db, &is_ours, error)))
+        return false;
+    return is_ours || (schema_has_scene(db, &has_scene, error) &&
+                       make_views((struct maker){.db = db,
+                                                 .temporary = true,
+                                                 .yields_to_user = yields_to_user,
+                                                 .has_scene = has_scene,
+                                                 .error = error}));
 }

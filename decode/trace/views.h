@@ -16,7 +16,7 @@ bool schema_has_scene(sqlite3 *db, bool *has_scene, error_report *error);
 /* Runs a file of schema/, such as "migrations/1". */
 bool schema_run(sqlite3 *db, const char *name, error_report *error);
 
-/* Puts this program's views, and so its rules, in front of stored ones that differ.  With
+/* Puts this program's views, and so its rules, in front of stored ones, if any differ.  With
  * `yields_to_user`, none hides a table or view that the user has added to the trace. */
 bool schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error);
 

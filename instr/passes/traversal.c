@@ -10,6 +10,29 @@ struct block_marks {
     const struct ir_value *by[MARK_COUNT];
 };
 
+static uint32_t *
+find_earliest(struct context *cx, struct ir_function *function, const struct ir_flow_node *flow,
+              uint32_t locals)
+{
+    uint32_t *earliest = cx_array(cx, uint32_t, locals);
+    bool *is_found = cx_array(cx, bool, locals);
+    VEC(const struct ir_block *) pending = {0};
+
+    ir_for_blocks (goal, function) {
+        for (vec_push(cx, &pending, goal); pending.count;) {
+            uint32_t id = pending.items[--pending.count]->id;
+
+            if (is_found[id])
+                continue;
+            is_found[id] = true;
+            earliest[id] = goal->id;
+            vec_for (struct ir_block *, block, &flow[id].predecessors)
+                vec_push(cx, &pending, *block);
+        }
+    }
+    return earliest;
+}
+
 struct survey
 survey_function(struct ir_function *function, size_t *effort)
 {
@@ -21,6 +44,7 @@ survey_function(struct ir_function *function, size_t *effort)
     survey.users = cx_array(cx, ir_values, locals);
     survey.marks = cx_array(cx, struct block_marks, locals); /* each block has an instruction */
     survey.stops = cx_array(cx, struct ir_value *, locals);
+    survey.earliest = find_earliest(cx, function, survey.flow, locals);
     ir_for_instrs (instr, function) {
         if (!instr->next || query_is_used_by(instr) || query_is_allocation(instr)) {
             for (const struct ir_value *at = instr; at && !survey.stops[at->id]; at = at->previous)
@@ -60,7 +84,8 @@ traversal_loops_through(const struct traversal *traversal, const struct ir_block
 static enum dxop
 operation_of(const struct traversal *traversal, const struct ir_value *instr)
 {
-    return query_is_used_by(instr) && instr->operands[TRACE_QUERY] == traversal->query
+    return instr->operand_count > TRACE_QUERY && instr->operands[TRACE_QUERY] == traversal->query &&
+                   query_is_used_by(instr)
                ? dxop_of(instr)
                : DXOP_NONE;
 }
@@ -109,6 +134,14 @@ note_operation(struct traversal *traversal, struct ir_value *instr, enum mark wa
     }
 }
 
+static bool
+may_reach_query(const struct traversal *traversal, const struct ir_block *block)
+{
+    const ir_values *users = &traversal->survey->users[traversal->query->id];
+
+    return traversal->survey->earliest[block->id] <= users->items[users->count - 1]->block->id;
+}
+
 /* Visits what can follow `start`.  After a candidate, a Proceed is taken to return true. */
 static void
 walk_from(struct traversal *traversal, const struct ir_value *start, enum mark walk)
@@ -135,6 +168,7 @@ walk_from(struct traversal *traversal, const struct ir_value *start, enum mark w
 
         for (size_t i = 0; i < instr->target_count; i++) {
             if ((!only || instr->targets[i] == only) &&
+                may_reach_query(traversal, instr->targets[i]) &&
                 set_mark(traversal, instr->targets[i], walk))
                 vec_push(cx, &pending, instr->targets[i]->first);
         }

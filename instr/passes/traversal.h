@@ -13,6 +13,7 @@ struct survey {
     struct ir_value *
         *stops; /* by ID: the first from there on that is about a query or ends the block */
     struct block_marks *marks; /* by ID */
+    uint32_t *earliest;        /* by ID: the least ID of the blocks that can run from there on */
     size_t *effort;            /* left for the whole shader, so that time stays linear */
 };
 

@@ -116,9 +116,6 @@ cx_copy(struct context *cx, const void *from, size_t count, size_t size)
 void *
 cx_grow(struct context *cx, void *items, size_t *capacity, size_t wanted, size_t size)
 {
-    if (items && wanted <= *capacity)
-        return items;
-
     size_t grown = wanted > 2 * *capacity + 4 ? wanted : 2 * *capacity + 4;
     void *moved = cx_alloc(cx, grown, size);
 

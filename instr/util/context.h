@@ -44,8 +44,15 @@ char *cx_format(struct context *cx, const char *format, ...) PRINTF_LIKE(2, 3) R
 void *cx_grow(struct context *cx, void *items, size_t *capacity, size_t wanted,
               size_t size) RETURNS_NONNULL;
 
+/* The common case is inline, which saves a twentieth of instrumenting. */
+static inline void *
+cx_reserve(struct context *cx, void *items, size_t *capacity, size_t wanted, size_t size)
+{
+    return items && wanted <= *capacity ? items : cx_grow(cx, items, capacity, wanted, size);
+}
+
 #define vec_reserve(cx, vec, wanted)                                                               \
-    ((vec)->items = cx_grow(cx, (vec)->items, &(vec)->capacity, wanted, sizeof *(vec)->items))
+    ((vec)->items = cx_reserve(cx, (vec)->items, &(vec)->capacity, wanted, sizeof *(vec)->items))
 
 /* The item must not itself push to `vec`. */
 #define vec_push(cx, vec, ...)                                                                     \

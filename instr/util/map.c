@@ -9,6 +9,8 @@ hash_of(struct span key)
 
     for (; at + 8 <= key.size; at += 8)
         hash = (hash ^ hash >> 29 ^ load_le64(key.bytes + at)) * odd;
+    for (; at + 4 <= key.size; at += 4)
+        hash = (hash ^ hash >> 29 ^ load_le32(key.bytes + at)) * odd;
     for (; at < key.size; at++)
         hash = (hash ^ key.bytes[at]) * odd;
     return (uint32_t)((hash ^ hash >> 29) * odd >> 32);

@@ -99,7 +99,9 @@ CREATE TEMP TABLE pixlog_groups (
 
 CREATE TEMP VIEW pixlog_groups_source AS
 SELECT segment_id, site_id, rays, hits, unknown, masked, (
-@include(size)
+  SELECT pixlog_size(rank, origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_hit)
+  FROM pixlog_sample AS s CROSS JOIN queries AS q ON q.id = s.query_id
+  WHERE s.segment_id = here.segment_id AND s.site_id = here.site_id AND s.rank < @span_rays()
 ), width, height, NULL
 FROM (SELECT segment_id, site_id, sum(records) AS rays,
              sum(records * (outcome IN ('triangle', 'procedural'))) AS hits,

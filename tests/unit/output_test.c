@@ -1,5 +1,7 @@
 /* Files and standard output, where the command line cannot look. */
+#include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -141,12 +143,48 @@ START_TEST(standard_output_gets_what_a_file_does)
 }
 END_TEST
 
+static atomic_bool next_flush_fails;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+int __wrap_fsync(int descriptor);
+
+/* Like Linux, it tells of a failure once. */
+int
+__wrap_fsync(int descriptor)
+{
+    (void)descriptor;
+    errno = EIO;
+    return atomic_exchange(&next_flush_fails, false) ? -1 : 0;
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+START_TEST(a_failed_flush_in_the_background_is_not_published)
+{
+    enum { LARGE = 20 << 20 };
+    char *zeros = calloc(LARGE, 1);
+    struct output output;
+    error_report error;
+
+    next_flush_fails = true;
+    ck_assert(output_open(&output, "a", false, &error));
+    ck_assert(output_append(&output, zeros, LARGE, &error));
+    while (next_flush_fails)
+        usleep(1000);
+    ck_assert(!output_publish(&output, &error));
+    ck_assert_str_eq(error.message, "a: cannot write: Input/output error");
+    output_close(&output);
+    ck_assert(os_path_kind("a") == OS_MISSING);
+    free(zeros);
+}
+END_TEST
+
 void
 output_tests(TCase *tests)
 {
     tcase_add_test(tests, a_replacement_is_private_while_it_is_written);
     tcase_add_test(tests, a_file_that_gave_up_its_descriptor_notices_a_swap);
     tcase_add_test(tests, outputs_are_compared_under_every_name);
+    tcase_add_test(tests, a_failed_flush_in_the_background_is_not_published);
     tcase_add_test(tests, a_terminal_is_given_no_binary);
     tcase_add_test(tests, standard_output_gets_what_a_file_does);
 }

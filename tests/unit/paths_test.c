@@ -2,6 +2,7 @@
  * the decoder does not look at. */
 #include <math.h>
 
+#include "decode/trace/span.h"
 #include "tests/unit/support.h"
 
 enum { MISS, TRIANGLE };
@@ -166,10 +167,27 @@ START_TEST(a_frame_goes_on_only_in_its_own_run)
 }
 END_TEST
 
+START_TEST(the_size_ignores_a_stray_origin_and_a_far_sky)
+{
+    /* Apart by 1, 2, NaN, NaN, 3 and 994. */
+    const struct span_ray spread[] = {{{0}, {1}, NAN},         {{1}, {1}, NAN}, {{3}, {1}, NAN},
+                                      {{3, NAN, 9}, {1}, NAN}, {{3}, {1}, NAN}, {{6}, {1}, NAN},
+                                      {{1000}, {1}, NAN}};
+    /* From one point, they went 1e6, 10, 14 and 12. */
+    const struct span_ray fan[] = {
+        {{0}, {1}, 1e6F}, {{0}, {0, -2}, 5}, {{0}, {1, 2}, 7}, {{0}, {3}, 4}};
+
+    ck_assert_double_eq(span_size(spread, COUNT_OF(spread)), 4 * 3);
+    ck_assert_double_eq(span_size(fan, COUNT_OF(fan)), 14);
+    ck_assert_double_eq(span_size(spread, 1), 0);
+}
+END_TEST
+
 void
 paths_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, parents_at_any_scale_and_place, 0, 4);
+    tcase_add_test(tests, the_size_ignores_a_stray_origin_and_a_far_sky);
     tcase_add_loop_test(tests, no_parent_is_guessed, 0, 5);
     tcase_add_loop_test(tests, another_launch_size_is_another_pixel, 0, 2);
     tcase_add_loop_test(tests, a_frame_goes_on_only_in_its_own_run, 0, 2);
