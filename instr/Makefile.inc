@@ -65,6 +65,7 @@ instr_libinternal_la_SOURCES = \
 	instr/ir/type.c \
 	instr/ir/verify.c \
 	instr/passes/annotate.c instr/passes/annotate.h \
+	instr/passes/attributes.c \
 	instr/passes/debug.c \
 	instr/passes/debugbreak.c \
 	instr/passes/early_depth.c \
@@ -75,6 +76,8 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/nonuniform.c \
 	instr/passes/notes.c instr/passes/notes.h \
 	instr/passes/passes.c instr/passes/passes.h \
+	instr/passes/pipeline_code.c instr/passes/pipeline_code.h \
+	instr/passes/pipeline_getters.c instr/passes/pipeline_getters.h \
 	instr/passes/query_state.c instr/passes/query_state.h \
 	instr/passes/ray_detail.c instr/passes/ray_detail.h \
 	instr/passes/ray_log.c instr/passes/ray_log.h \
@@ -92,6 +95,7 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/step_records.c instr/passes/step_records.h \
 	instr/passes/step_table.c \
 	instr/passes/table.h \
+	instr/passes/traceray.c \
 	instr/passes/traversal.c instr/passes/traversal.h \
 	instr/passes/value_markers.c instr/passes/value_markers.h \
 	instr/util/blob.c \

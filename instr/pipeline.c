@@ -51,6 +51,8 @@ read_options(struct context *cx, const struct pixlog_options *given)
         (options.no_detail || options.record_version != CANDIDATE_VERSION_OWNED))
         cx_fail(cx, BAD_OPTION,
                 "the nonuniform and debugbreak passes need detail, and record version 2");
+    if (options.passes & PIXLOG_PASS_TRACERAY && options.record_version != CANDIDATE_VERSION_OWNED)
+        cx_fail(cx, BAD_OPTION, "the traceray pass needs record version 2");
     if (options.step_bytes < 256 || options.step_bytes & (options.step_bytes - 1))
         cx_fail(cx, BAD_OPTION, "the buffer size must be a power of two from 256, not %u",
                 options.step_bytes);

@@ -99,8 +99,10 @@ dxop_type(struct ir_module *module, char letter)
         return ir_struct_named(module, "dx.types.ResRet.i32",
                                (struct ir_type *[]){i32, i32, i32, i32, i32}, 5);
     case 'h':
+    case 'H':
         words[0] = ir_type_of(module, IR_POINTER, 0, module->i8);
-        return ir_struct_named(module, "dx.types.Handle", words, 1);
+        return ir_struct_named(module, letter == 'h' ? "dx.types.Handle" : "dx.types.HitObject",
+                               words, 1);
     default: return module->i32;
     }
 }
@@ -111,7 +113,7 @@ fits(struct ir_module *module, char letter, const struct ir_type *type)
 {
     const struct ir_type *wanted = dxop_type(module, letter);
 
-    return letter == 'o' || type == wanted ||
+    return letter == 'o' || letter == 'O' || type == wanted ||
            (wanted->kind == IR_STRUCT && type->kind == IR_STRUCT &&
             type->member_count == wanted->member_count);
 }
@@ -149,7 +151,9 @@ function_type(struct ir_module *module, const char *signature, struct ir_type *o
     size_t count = strlen(signature);
 
     for (size_t i = 0; i < count; i++)
-        types[i] = signature[i] == 'o' ? overload : dxop_type(module, signature[i]);
+        types[i] = signature[i] == 'o'   ? overload
+                   : signature[i] == 'O' ? ir_type_of(module, IR_POINTER, 0, overload)
+                                         : dxop_type(module, signature[i]);
 
     struct ir_type shape = {
         .kind = IR_FUNCTION_TYPE, .element = types[0], .members = types, .member_count = count};

@@ -26,6 +26,9 @@ struct stage {
     bool sequential; /* one identity runs one invocation at a time */
 };
 
+/* Of a TraceRay in a function that several stages call, or another library. */
+#define STAGE_OF_ANY_RAY "raytracing"
+
 /* Mesh groups launched by different amplification groups share thread IDs, so `ms` is not
  * sequential; nor is `as`, since draws overlap. */
 static const struct stage record_stages[] = {
@@ -43,7 +46,7 @@ static const struct stage record_stages[] = {
     {"closesthit", "closesthit", PACKING_DISPATCH, false},
     {"miss", "miss", PACKING_DISPATCH, false},
     {"callable", "callable", PACKING_DISPATCH, false},
-    {"raytracing", "raytracing", PACKING_DISPATCH, false}, /* any of those six */
+    {STAGE_OF_ANY_RAY, STAGE_OF_ANY_RAY, PACKING_DISPATCH, false},
     {"node", "node", PACKING_DISPATCH, false},
 };
 

@@ -44,6 +44,7 @@ enum pixlog_status {
  * own code alone. */
 #define PIXLOG_PASSES(PASS)                                                                        \
     PASS(PIXLOG_PASS_RAYQUERY, 1, rayquery, "logs each inline ray and its candidates")             \
+    PASS(PIXLOG_PASS_TRACERAY, 4, traceray, "logs each TraceRay and the shaders that it runs")     \
     PASS(PIXLOG_PASS_NONUNIFORM, 8, nonuniform, "logs indices that lack NonUniformResourceIndex")  \
     PASS(PIXLOG_PASS_DEBUGBREAK, 16, debugbreak, "logs each DebugBreak() in its place")            \
     PASS(PIXLOG_PASS_DEBUG, 2, debug, "records every step of one thread")

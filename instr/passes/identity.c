@@ -54,6 +54,12 @@ read_vector(struct ir_builder *b, enum dxop op, struct ir_type *index_type,
             dxop_call(b, op, b->module->i32, VALUES(ir_number(b->module, index_type, axis)));
 }
 
+void
+identity_read_launch_index(struct ir_builder *b, struct ir_value *axes[3])
+{
+    read_vector(b, DXOP_DISPATCH_RAYS_INDEX, b->module->i8, axes);
+}
+
 static void
 read_pixel(struct dxil_shader *shader, struct ir_builder *b, struct dxil_entry *entry, uint32_t row,
            struct ir_value *axes[3])
@@ -105,7 +111,7 @@ identity_read(struct dxil_shader *shader, struct ir_builder *b, uint32_t positio
         break;
     default:
         if (stage_is_ray(entry->stage))
-            read_vector(b, DXOP_DISPATCH_RAYS_INDEX, module->i8, axes);
+            identity_read_launch_index(b, axes);
         else
             read_vector(b,
                         launch_of(shader, entry) == LAUNCH_COALESCING ? DXOP_THREAD_ID_IN_GROUP

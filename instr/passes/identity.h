@@ -14,4 +14,7 @@ bool identity_exists(const struct dxil_shader *shader, const struct ir_function 
 void identity_read(struct dxil_shader *shader, struct ir_builder *b, uint32_t position_row,
                    struct ir_value *axes[3]);
 
+/* DispatchRaysIndex(), which any function of a ray tracing shader can read. */
+void identity_read_launch_index(struct ir_builder *b, struct ir_value *axes[3]);
+
 #endif

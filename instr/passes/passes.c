@@ -1,7 +1,7 @@
 #include "instr/passes/passes.h"
 
 #include "instr/dxil/debug_info.h"
-#include "instr/passes/sites.h"
+#include "instr/passes/pipeline_code.h"
 
 static const struct {
     uint32_t bit;
@@ -73,9 +73,13 @@ size_t
 passes_count_ids(struct dxil_shader *shader, const struct pixlog_options *options)
 {
     struct pass pass = {.shader = shader, .options = options};
+    struct pipeline_code pipeline = {0};
 
     run_all_but_log(&pass);
-    return (options->passes & PIXLOG_PASS_RAYQUERY ? sites_find(shader).count : 0) +
+    if (options->passes & PIXLOG_PASS_TRACERAY)
+        pipeline = pipeline_code_find(shader, options->candidates);
+    return pipeline.calls.count + pipeline.shaders.count +
+           (options->passes & PIXLOG_PASS_RAYQUERY ? sites_find(shader).count : 0) +
            sites_find_values(shader, &pass.markers).count;
 }
 

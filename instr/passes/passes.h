@@ -12,7 +12,7 @@ struct pass {
     const struct pixlog_options *options;
     struct value_markers markers;
     const struct site_facts *facts; /* found before any pass adds code */
-    struct map step_numbers;        /* of each TraceRayInline, if the debug pass has run */
+    struct map step_numbers;        /* of each call that traces, if the debug pass has run */
     blob table;
     blob survivors; /* a line for each helper that could not be inlined */
     uint32_t site_count;

@@ -71,14 +71,17 @@ query_state_create(struct dxil_shader *shader, const ir_values *operations,
     uint32_t words = needs.detail ? STATE_WORDS : STATE_PLAIN_WORDS;
 
     state->module = shader->module;
-    refuse_crossings(shader);
+    if (operations->count)
+        refuse_crossings(shader);
     if (!needs.sharing && locals_will_do(operations))
         return state;
 
     state->shadows = shadows_create(shader);
     shadows_reserve(state->shadows, words); /* at 0, the shadow of a query never allocated */
     state->invocation_place =
-        shadows_reserve(state->shadows, needs.detail ? INVOCATION_WORDS : INVOCATION_PLAIN_WORDS);
+        shadows_reserve(state->shadows, needs.offers   ? INVOCATION_WORDS
+                                        : needs.detail ? INVOCATION_DETAILED_WORDS
+                                                       : INVOCATION_PLAIN_WORDS);
     vec_for (struct ir_value *, operation, operations) {
         if (query_is_allocation(*operation))
             shadows_set_source(state->shadows, *operation, shadows_reserve(state->shadows, words));

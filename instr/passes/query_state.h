@@ -46,6 +46,12 @@ enum invocation_word {
 
     /* Only with values: 1 more than the slot of its latest query, or 0 if that has no record. */
     INVOCATION_LATEST = INVOCATION_PLAIN_WORDS,
+    INVOCATION_DETAILED_WORDS,
+
+    /* Only in an any-hit or intersection shader */
+    INVOCATION_OFFER_END = INVOCATION_DETAILED_WORDS,
+    INVOCATION_ANY_ACCEPTED,
+    INVOCATION_REPORTED_T,
     INVOCATION_WORDS,
 };
 
@@ -79,6 +85,7 @@ query_is_commit(const struct ir_value *value)
 struct state_needs {
     bool detail;
     bool sharing; /* a function that is no entry point uses the invocation's words */
+    bool offers;
 };
 
 /* `operations` are the allocations, and the calls whose first argument is a query.  Fails for a

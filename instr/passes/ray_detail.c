@@ -85,6 +85,36 @@ describe_wave(struct point *at, struct ir_value *slot, struct record *detail)
     record_set(detail, FIELD_LANE, dxop_call(b, DXOP_LANE_INDEX, NULL, NULL, 0));
 }
 
+static void
+describe_trace(struct point *at, const struct trace_site *site, const struct reservation *own,
+               struct record *detail)
+{
+    record_set(detail, FIELD_GIVEN_T_MAX, site_ray(site)[RAY_T_MAX]);
+    if (has_waves(site_stage(site)))
+        describe_wave(at, own->slot, detail);
+}
+
+void
+detail_write(struct point *at, const struct record *detail, const struct reservation *own)
+{
+    struct ir_if offered;
+
+    if (!at->log->has_detail)
+        return;
+    point_write(at, detail, find_room(at, detail->kind, own, &offered));
+    ir_endif(&at->b, &offered);
+}
+
+void
+detail_log_call(struct point *at, const struct trace_site *site, const struct reservation *own)
+{
+    struct record detail = record_begin_detail(&at->b, QUERIES);
+
+    if (at->log->has_detail)
+        describe_trace(at, site, own, &detail);
+    detail_write(at, &detail, own);
+}
+
 /*   address = find_room(queries) {
  *       *address = TMax, wave, lane;
  *   }
@@ -99,9 +129,7 @@ detail_log_trace(struct point *at, const struct trace_site *site, const struct r
     struct ir_if offered;
     struct ir_value *address = find_room(at, QUERIES, own, &offered);
 
-    record_set(&detail, FIELD_GIVEN_T_MAX, site->call->operands[TRACE_T_MAX]);
-    if (has_waves(site_stage(site)))
-        describe_wave(at, own->slot, &detail);
+    describe_trace(at, site, own, &detail);
     point_write(at, &detail, address);
     point_remember(at, STATE_DETAIL_ADDRESS, address);
     point_remember(at, STATE_LANE, record_word(&detail, FIELD_LANE));

@@ -10,6 +10,9 @@ void detail_forget(struct point *at);
 /* These go where the record itself is written. */
 void detail_log_trace(struct point *at, const struct trace_site *site,
                       const struct reservation *own);
+void detail_log_call(struct point *at, const struct trace_site *site,
+                     const struct reservation *own);
+void detail_write(struct point *at, const struct record *detail, const struct reservation *own);
 void detail_log_hit(struct point *at, struct ir_value *status);
 void detail_log_candidate(struct point *at, struct ir_value *status, const struct reservation *own);
 

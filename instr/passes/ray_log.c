@@ -40,30 +40,6 @@ mark_retraced(struct point *at)
     ir_endif(b, &open);
 }
 
-static struct ir_value *
-structure_index(struct point *at, const struct trace_site *site)
-{
-    const struct dxil_handle *structure = &site->structure;
-
-    if (!site_has_dynamic_index(site) ||
-        (structure->from_heap && at->log->options->record_version == CANDIDATE_VERSION_KEYED))
-        return u32(at, STRUCTURE_UNKNOWN);
-    if (!structure->index)
-        return ir_gep_leaf(&at->b, structure->element, u32(at, 0));
-    return ir_binary_imm(&at->b, IR_SUB, structure->index,
-                         structure->from_heap ? 0 : structure->resource->first);
-}
-
-static struct ir_value *
-count_trace(struct point *at)
-{
-    struct ir_value *counter = invocation_word(at->log->state, &at->b, INVOCATION_TRACES);
-    struct ir_value *traces = ir_load(&at->b, counter);
-
-    ir_store(&at->b, counter, ir_binary_imm(&at->b, IR_ADD, traces, 1));
-    return traces;
-}
-
 /* The fields that a query's candidates share, but for the thread's. */
 static void
 describe_trace(struct point *at, const struct trace_site *site, struct record *shared)
@@ -76,29 +52,8 @@ describe_trace(struct point *at, const struct trace_site *site, struct record *s
     record_set_number(shared, FIELD_SITE, ray_site_id(at->log, site));
     record_set(shared, FIELD_FLAGS, ir_binary(&at->b, IR_OR, flags, arguments[TRACE_FLAGS]));
     record_set(shared, FIELD_MASK, arguments[TRACE_MASK]);
-    record_set(shared, FIELD_STRUCTURE, structure_index(at, site));
-    record_set(shared, FIELD_INVOCATION, count_trace(at));
-}
-
-static void
-describe_ray(const struct trace_site *site, struct record *query)
-{
-    static const enum field_id arguments[] = {FIELD_ORIGIN_X, FIELD_ORIGIN_Y, FIELD_ORIGIN_Z,
-                                              FIELD_T_MIN,    FIELD_DIR_X,    FIELD_DIR_Y,
-                                              FIELD_DIR_Z,    FIELD_T_MAX};
-
-    for (size_t i = 0; i < COUNT_OF(arguments); i++)
-        record_set(query, arguments[i], site->call->operands[TRACE_RAY + i]);
-}
-
-static void
-tell_values(struct point *at, struct ir_value *slot)
-{
-    if (at->log->values.count) {
-        struct ir_value *latest = ir_binary_imm(&at->b, IR_SUB, slot, OWNER_NONE);
-
-        ir_store(&at->b, invocation_word(at->log->state, &at->b, INVOCATION_LATEST), latest);
-    }
+    record_set(shared, FIELD_STRUCTURE, point_structure_index(at, site));
+    record_set(shared, FIELD_INVOCATION, point_count_trace(at));
 }
 
 /*   mark_retraced();
@@ -124,13 +79,13 @@ log_trace(struct point *at, const struct trace_site *site)
     if (!fresh)
         mark_retraced(at);
     detail_forget(at);
-    tell_values(at, u32(at, OWNER_NONE));
+    point_tell_values(at, u32(at, OWNER_NONE));
 
     struct ray_thread thread = ray_thread_read(at->log, site, &shared);
 
     describe_trace(at, site, &shared);
     point_remember_tail(at, &shared);
-    describe_ray(site, &query);
+    point_describe_ray(site, &query);
     record_set_number(&query, FIELD_REASON, REASON_EXITED);
     record_add_all(&query, &shared);
 
@@ -145,7 +100,7 @@ log_trace(struct point *at, const struct trace_site *site)
     struct reservation own = point_reserve(at, QUERIES);
 
     point_write(at, &query, point_address(at, QUERIES, &own));
-    tell_values(at, own.slot);
+    point_tell_values(at, own.slot);
     detail_log_trace(at, site, &own);
     point_remember(at, STATE_SLOT, point_end_reservation(at, &own));
     if (!always)

@@ -1,9 +1,10 @@
-/* What the parts of the ray query pass share. */
+/* What the parts of the log share. */
 #ifndef PIXLOG_PASSES_RAY_LOG_H
 #define PIXLOG_PASSES_RAY_LOG_H
 
 #include "instr/passes/last_commits.h"
 #include "instr/passes/passes.h"
+#include "instr/passes/pipeline_code.h"
 #include "instr/passes/query_state.h"
 #include "instr/passes/record_builder.h"
 #include "instr/passes/sites.h"
@@ -16,6 +17,7 @@ struct ray_log {
     struct dxil_shader *shader;
     const struct pixlog_options *options;
     trace_sites sites, values;
+    struct pipeline_code pipeline;
     const struct site_facts *facts;
     const struct map *step_numbers;
     ir_values operations; /* in order: allocations, traces, Proceeds, Aborts; commits for detail */
@@ -29,15 +31,16 @@ struct ray_log {
 static inline uint32_t
 ray_site_id(const struct ray_log *log, const struct trace_site *site)
 {
-    size_t place = site->value ? log->sites.count + (size_t)(site - log->values.items)
-                               : (size_t)(site - log->sites.items);
-
-    return log->options->site_base + (uint32_t)place;
+    return log->options->site_base + site->number;
 }
 
 /* ray_log.c */
 
 void ray_log_operations(struct ray_log *log);
+
+/* traceray.c */
+
+void ray_log_pipeline(struct ray_log *log);
 
 /* early_depth.c: before the log's buffers are added. */
 

@@ -107,6 +107,13 @@ point_read_counter(struct point *at, enum record_kind kind, enum counter_word wo
                       word_address(at, word));
 }
 
+struct ir_value *
+point_read_clock(struct point *at)
+{
+    return at->log->options->pooled ? pool_read_clock(at)
+                                    : point_read_latest(at, QUERIES, COUNTER_STORED);
+}
+
 /*   before = wanted++;
  *   slot = stored++;
  *   if (slot >= capacity) {
@@ -204,4 +211,49 @@ point_patch_query(struct point *at, struct record *changes, struct ir_value *slo
             ir_binary_imm(&at->b, IR_SUB, point_recall(at, STATE_DETAIL_ADDRESS), QUERY_BYTES));
     else
         point_patch(at, changes, ir_binary_imm(&at->b, IR_MUL, slot, QUERY_BYTES));
+}
+
+struct ir_value *
+point_structure_index(struct point *at, const struct trace_site *site)
+{
+    const struct dxil_handle *structure = &site->structure;
+
+    if (!site_has_dynamic_index(site) ||
+        (structure->from_heap && at->log->options->record_version == CANDIDATE_VERSION_KEYED))
+        return u32(at, STRUCTURE_UNKNOWN);
+    if (!structure->index)
+        return ir_gep_leaf(&at->b, structure->element, u32(at, 0));
+    return ir_binary_imm(&at->b, IR_SUB, structure->index,
+                         structure->from_heap ? 0 : structure->resource->first);
+}
+
+struct ir_value *
+point_count_trace(struct point *at)
+{
+    struct ir_value *counter = invocation_word(at->log->state, &at->b, INVOCATION_TRACES);
+    struct ir_value *traces = ir_load(&at->b, counter);
+
+    ir_store(&at->b, counter, ir_binary_imm(&at->b, IR_ADD, traces, 1));
+    return traces;
+}
+
+void
+point_describe_ray(const struct trace_site *site, struct record *query)
+{
+    static const enum field_id arguments[] = {FIELD_ORIGIN_X, FIELD_ORIGIN_Y, FIELD_ORIGIN_Z,
+                                              FIELD_T_MIN,    FIELD_DIR_X,    FIELD_DIR_Y,
+                                              FIELD_DIR_Z,    FIELD_T_MAX};
+
+    for (size_t i = 0; i < COUNT_OF(arguments); i++)
+        record_set(query, arguments[i], site_ray(site)[i]);
+}
+
+void
+point_tell_values(struct point *at, struct ir_value *slot)
+{
+    if (at->log->values.count) {
+        struct ir_value *latest = ir_binary_imm(&at->b, IR_SUB, slot, OWNER_NONE);
+
+        ir_store(&at->b, invocation_word(at->log->state, &at->b, INVOCATION_LATEST), latest);
+    }
 }

@@ -1,4 +1,4 @@
-/* A place where the ray query pass adds code, and what that code can do there. */
+/* A place where the log adds code, and what that code can do there. */
 #ifndef PIXLOG_PASSES_RAY_POINT_H
 #define PIXLOG_PASSES_RAY_POINT_H
 
@@ -7,7 +7,7 @@
 struct point {
     struct ray_log *log;
     struct ir_builder b;
-    struct ir_value *query;
+    struct ir_value *query; /* or hit object; may be NULL */
 };
 
 static inline struct ir_value *
@@ -67,6 +67,9 @@ struct ir_value *point_read_counter(struct point *at, enum record_kind kind,
                                     enum counter_word word);
 struct ir_value *point_read_latest(struct point *at, enum record_kind kind, enum counter_word word);
 
+/* The count of records stored in the query log, at this moment. */
+struct ir_value *point_read_clock(struct point *at);
+
 struct record point_new_record(struct point *at, enum record_kind kind, uint32_t version);
 
 void point_describe_hit(struct point *at, struct ir_value *status, struct record *query);
@@ -77,11 +80,23 @@ void point_patch(struct point *at, const struct record *changes, struct ir_value
 /* Keeps the tail's other fields in the words that change. */
 void point_patch_query(struct point *at, struct record *changes, struct ir_value *slot);
 
+/* What both kinds of trace record */
+
+struct ir_value *point_structure_index(struct point *at, const struct trace_site *site);
+void point_describe_ray(const struct trace_site *site, struct record *query);
+
+/* Returns the invocation's traces before this one. */
+struct ir_value *point_count_trace(struct point *at);
+
+/* Later values belong to the record in this slot. */
+void point_tell_values(struct point *at, struct ir_value *slot);
+
 /* ray_pool.c */
 
 /* Leaves the cursor where the launch's logging is switched on.  Only the pool has a switch. */
 void pool_skip_if_idle(struct point *at);
 
 struct reservation pool_reserve(struct point *at, enum record_kind kind);
+struct ir_value *pool_read_clock(struct point *at);
 
 #endif

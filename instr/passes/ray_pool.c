@@ -39,6 +39,12 @@ pool_skip_if_idle(struct point *at)
         ir_if(&at->b, ir_compare_imm(&at->b, IR_NE, read_ticket(at, TICKET_DISTANCE), 0));
 }
 
+struct ir_value *
+pool_read_clock(struct point *at)
+{
+    return update(at, ATOMIC_ADD, word_address(at, TICKET_STORED + QUERIES), u32(at, 0));
+}
+
 /*   before = ticket.lost++;
  *   ticket.lost = max(ticket.lost, before);   // so it stays at 2^32 - 1
  */

@@ -1,7 +1,8 @@
-/* The ray query pass's side table; doc/formats.md is the specification. */
+/* The log's side table; doc/formats.md is the specification. */
 #include "instr/container/checksum.h"
 #include "instr/dxil/debug_info.h"
 #include "instr/format/side_table.h"
+#include "instr/format/stages.h"
 #include "instr/passes/ray_log.h"
 #include "instr/passes/table.h"
 
@@ -50,10 +51,12 @@ write_place(const struct ray_log *log, const struct trace_site *site, const stru
             blob *out)
 {
     struct context *cx = log->shader->cx;
+    bool in_any_ray_stage = site->is_in_pipeline && !site->entry;
 
     blob_print(cx, out, " entry=%s stage=%s function=%s debug=\"%s\"\n",
                site->entry_is_unique ? table_word(cx, site->entry->name) : "unknown",
-               dxil_stage_name(site_stage(site)), table_word(cx, call->block->function->value.name),
+               in_any_ray_stage ? STAGE_OF_ANY_RAY : dxil_stage_name(site_stage(site)),
+               table_word(cx, call->block->function->value.name),
                debug_place(log->shader, call->location));
 }
 
@@ -90,7 +93,9 @@ write_site(const struct ray_log *log, const struct trace_site *site, const char 
                *chain = debug_call_chain(log->shader, location);
 
     blob_print(cx, out, "site id=%u local=%u flags=0x1 lifecycle=PARTIAL", ray_site_id(log, site),
-               (unsigned)(site - log->sites.items));
+               site->number);
+    if (site->is_in_pipeline)
+        blob_print(cx, out, " kind=pipeline");
     write_structure(log, site, out);
     blob_print(cx, out, " shader=%s", shader_id);
     if (*binding)
@@ -101,7 +106,8 @@ write_site(const struct ray_log *log, const struct trace_site *site, const char 
         blob_print(cx, out, " inlined=%s inlinedAt=\"%s\" callers=\"%s\"",
                    table_word(cx, debug_function(log->shader, location)), chain,
                    debug_callers(log->shader, location));
-    write_facts(log, site, out);
+    if (!site->is_in_pipeline)
+        write_facts(log, site, out);
     if (step)
         blob_print(cx, out, " instruction=%u", (unsigned)step->number);
     write_place(log, site, site->call, out);
@@ -115,6 +121,18 @@ write_value(const struct ray_log *log, const struct trace_site *site, blob *out)
     blob_print(cx, out, "value id=%u name=\"%s\" type=%s components=%u", ray_site_id(log, site),
                table_word(cx, site->value->name), site->value->type, site->value->components);
     write_place(log, site, site->call, out);
+}
+
+/* Its place is that of its first instruction that has one, and that is not from an inlined call. */
+static void
+write_shader(const struct ray_log *log, const struct trace_site *site, blob *out)
+{
+    const struct ir_value *first = site->call;
+
+    while (ir_next_instr(first) && (!first->location || first->location->inlined_at))
+        first = ir_next_instr(first);
+    blob_print(log->shader->cx, out, "shader id=%u", ray_site_id(log, site));
+    write_place(log, site, first, out);
 }
 
 static void
@@ -163,6 +181,7 @@ ray_table_write(const struct ray_log *log, blob *out)
     enum { MAX_SHARING = 64 }; /* keeps the table linear in the shader's size */
     struct context *cx = log->shader->cx;
     struct map groups = {0};
+    unsigned sites = (unsigned)(log->sites.count + log->pipeline.calls.count);
     uint8_t digest[DIGEST_BYTES];
 
     dxbc_md5(dxbc_find(&log->shader->container, PART_PROGRAM), digest);
@@ -179,6 +198,10 @@ ray_table_write(const struct ray_log *log, blob *out)
     }
     vec_for (const struct trace_site, site, &log->values)
         write_value(log, site, out);
+    vec_for (const struct trace_site, site, &log->pipeline.calls)
+        write_site(log, site, shader_id, out);
+    vec_for (const struct trace_site, site, &log->pipeline.shaders)
+        write_shader(log, site, out);
     vec_for (const struct trace_site, site, &log->sites)
         write_annotation(log, site, site->call, "emit=trace record=query reason=EXITED", out);
     vec_for (struct ir_value *, call, &log->operations) {
@@ -190,6 +213,5 @@ ray_table_write(const struct ray_log *log, blob *out)
         for (size_t i = 0; group->sites.count <= MAX_SHARING && i < group->sites.count; i++)
             write_annotations(log, group->sites.items[i], *call, out);
     }
-    blob_print(cx, out, "summary sites=%u partial=%u\n" SIDE_TABLE_END "\n",
-               (unsigned)log->sites.count, (unsigned)log->sites.count);
+    blob_print(cx, out, "summary sites=%u partial=%u\n" SIDE_TABLE_END "\n", sites, sites);
 }

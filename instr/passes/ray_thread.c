@@ -138,11 +138,16 @@ ray_thread_read(struct ray_log *log, const struct trace_site *site, struct recor
 {
     const struct ir_function *function = site->call->block->function;
     enum dxil_stage stage = site_stage(site);
+    enum packing packing = site->is_in_pipeline ? PACKING_DISPATCH : packing_of(stage);
     struct ir_builder *b = record->b;
     struct ir_value *zero = ir_u32(b->module, 0), *known = zero;
     struct ray_thread thread = {.axes = {zero, zero, zero}, .identity = {zero, zero}};
 
-    if (has_identity(log, function)) {
+    if (site->is_in_pipeline) {
+        identity_read_launch_index(b, thread.axes);
+        pack_identity(b, packing, thread.axes, thread.identity);
+        known = ir_u32(b->module, 1);
+    } else if (has_identity(log, function)) {
         thread = read_own_identity(log, b);
         known = ir_u32(b->module, 1);
     } else if (site->has_identity && !dxil_entry_of(log->shader, function) &&
@@ -157,7 +162,7 @@ ray_thread_read(struct ray_log *log, const struct trace_site *site, struct recor
         record_set_number(record, FIELD_HELPER_UNKNOWN,
                           stage == STAGE_PIXEL && log->shader->model < 6);
     record_set(record, FIELD_IDENTITY_INVALID, thread.is_unknown);
-    record_set(record, FIELD_IDENTITY_OVERFLOWED, overflows(b, packing_of(stage), thread.axes));
+    record_set(record, FIELD_IDENTITY_OVERFLOWED, overflows(b, packing, thread.axes));
     return thread;
 }
 

@@ -34,6 +34,17 @@ logs_in_helper(const struct ray_log *log, bool reached)
     return any_in_helper(log, &log->sites, reached) || any_in_helper(log, &log->values, reached);
 }
 
+/* Whether a function that is no entry point counts a trace, or decides on an offer. */
+static bool
+pipeline_uses_helper(const struct ray_log *log)
+{
+    vec_for (struct ir_value *, instr, &log->pipeline.decisions) {
+        if (!dxil_entry_of(log->shader, (*instr)->block->function))
+            return true;
+    }
+    return any_in_helper(log, &log->pipeline.calls, false);
+}
+
 static void
 publish_identities(struct ray_log *log)
 {
@@ -66,14 +77,10 @@ list_buffers(const struct pixlog_options *options, struct root_uavs *uavs)
     }
 }
 
-static void
-add_log(struct ray_log *log, enum record_kind kind)
+static const struct dxil_resource *
+add_buffer(const struct ray_log *log, uint32_t reg)
 {
-    uint32_t space = log->options->space;
-
-    log->logs[kind].counters =
-        tools_buffer_add(log->shader, log_kinds[kind].counter_register, space);
-    log->logs[kind].records = tools_buffer_add(log->shader, log_kinds[kind].record_register, space);
+    return tools_buffer_add(log->shader, reg, log->options->space);
 }
 
 static bool
@@ -90,10 +97,20 @@ proceeds(const struct ray_log *log)
 static void
 add_logs(struct ray_log *log)
 {
-    add_log(log, QUERIES);
+    const struct pipeline_code *pipeline = &log->pipeline;
+    size_t offers = 0;
+
+    vec_for (const struct trace_site, site, &pipeline->shaders)
+        offers += stage_offers(site_stage(site));
+    log->logs[QUERIES].counters = add_buffer(log, log_kinds[QUERIES].counter_register);
+    if (log->sites.count || log->values.count || pipeline->calls.count || pipeline->invokes.count ||
+        pipeline->shaders.count > offers)
+        log->logs[QUERIES].records = add_buffer(log, log_kinds[QUERIES].record_register);
     if (is_logged(log->options, CANDIDATES) &&
-        (log->shader->stage != STAGE_LIBRARY || proceeds(log)))
-        add_log(log, CANDIDATES);
+        (log->shader->stage != STAGE_LIBRARY || proceeds(log) || offers)) {
+        log->logs[CANDIDATES].counters = add_buffer(log, log_kinds[CANDIDATES].counter_register);
+        log->logs[CANDIDATES].records = add_buffer(log, log_kinds[CANDIDATES].record_register);
+    }
     log->logs[USER_VALUES] = log->logs[QUERIES];
 }
 
@@ -107,6 +124,21 @@ add_pool(struct ray_log *log)
         if (is_logged(log->options, kind))
             log->logs[kind].records = pool;
     }
+}
+
+/* Returns how many IDs they take. */
+static size_t
+number_sites(struct ray_log *log)
+{
+    trace_sites *lists[] = {&log->sites, &log->values, &log->pipeline.calls,
+                            &log->pipeline.shaders};
+    size_t count = 0;
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        vec_for (struct trace_site, site, lists[i])
+            site->number = (uint32_t)count++;
+    }
+    return count;
 }
 
 static void
@@ -125,14 +157,17 @@ run(struct pass *pass)
             shader->stage == STAGE_LIBRARY || (shader->stage == STAGE_PIXEL && shader->model < 6),
     };
 
-    if (tools_buffer_find(shader, log_kinds[QUERIES].record_register))
+    if (tools_buffer_find(shader, log_kinds[QUERIES].record_register) ||
+        tools_buffer_find(shader, log_kinds[QUERIES].counter_register))
         cx_fail(shader->cx, CONFLICT, "is instrumented already; start from the original shader");
     if (log.has_detail)
         log.values = sites_find_values(shader, &pass->markers);
+    if (options->passes & PIXLOG_PASS_TRACERAY)
+        log.pipeline = pipeline_code_find(shader, options->candidates);
 
-    size_t ids = log.sites.count + log.values.count;
+    size_t ids = number_sites(&log);
 
-    if (!ids || !options->capacity) {
+    if (!(ids || log.pipeline.invokes.count) || !options->capacity) {
         pass->why_unchanged =
             !options->capacity ? "the capacity is 0"
             : options->passes & ~(uint32_t)PIXLOG_PASS_DEBUG & ~(uint32_t)PIXLOG_PASS_RAYQUERY
@@ -157,7 +192,11 @@ run(struct pass *pass)
     else
         add_logs(&log);
     log.state = query_state_create(
-        shader, &log.operations, (struct state_needs){log.has_detail, logs_in_helper(&log, false)});
+        shader, &log.operations,
+        (struct state_needs){log.has_detail,
+                             logs_in_helper(&log, false) || pipeline_uses_helper(&log),
+                             log.pipeline.decisions.count || log.pipeline.shaders.count});
+    ray_log_pipeline(&log);
     ray_log_operations(&log);
     ray_log_values(&log);
     publish_identities(&log);

@@ -97,6 +97,26 @@ sites_find_values(struct dxil_shader *shader, const struct value_markers *marker
     return sites;
 }
 
+trace_sites
+sites_find_in_pipeline(struct dxil_shader *shader, bool (*is_site)(const struct ir_value *instr))
+{
+    const struct reach *all = find_reach(shader);
+    trace_sites sites = {0};
+
+    ir_for_functions (function, shader->module) {
+        ir_for_instrs (instr, function) {
+            if (!is_site(instr))
+                continue;
+
+            struct trace_site site = site_at(all, instr);
+
+            site.has_identity = site.is_in_pipeline = true;
+            vec_push(shader->cx, &sites, site);
+        }
+    }
+    return sites;
+}
+
 enum dxil_stage
 site_stage(const struct trace_site *site)
 {

@@ -4,6 +4,7 @@
 #include "instr/dxil/tools_buffer.h"
 #include "instr/passes/identity.h"
 #include "instr/passes/passes.h"
+#include "instr/passes/pipeline_code.h"
 #include "instr/passes/step_records.h"
 
 enum { LARGEST_RECORD = 1 << 14 };
@@ -188,7 +189,7 @@ static void
 number_traces(struct pass *pass, const ir_values *instrs)
 {
     for (size_t i = 0; i < instrs->count; i++) {
-        if (dxop_of(instrs->items[i]) == DXOP_TRACE_INLINE)
+        if (dxop_of(instrs->items[i]) == DXOP_TRACE_INLINE || is_pipeline_call(instrs->items[i]))
             cx_map_entry(pass->shader->cx, &pass->step_numbers, KEY_OF(instrs->items[i]))->number =
                 i;
     }
