@@ -26,7 +26,7 @@ harvest_write_ticket(const struct launch_list *launches, size_t place, uint8_t *
 {
     memset(ticket, 0, TICKET_BYTES);
     store_le32(ticket + TICKET_DISTANCE * sizeof(uint32_t),
-               POOL_HEADER_AT - launches->items[place].ticket * TICKET_BYTES);
+               POOL_HEADER_AT - launch_running_ticket(&launches->items[place]) * TICKET_BYTES);
     store_le32(ticket + TICKET_TAG * sizeof(uint32_t), (uint32_t)place * TAG_STEP);
 }
 

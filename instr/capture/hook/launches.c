@@ -46,6 +46,22 @@ copy_text(struct launch *copy, const struct launch *launch, const struct markers
     return copy->path && copy->owner && copy->name;
 }
 
+static void
+hold_tickets(const struct launch_list *list, const struct launch *launch, enum ticket_use use)
+{
+    ticket_hold(list->tickets, launch->ticket, use);
+    if (launch->live_ticket)
+        ticket_hold(list->tickets, launch->live_ticket, use);
+}
+
+static void
+drop_tickets(const struct launch_list *list, const struct launch *launch)
+{
+    ticket_drop(list->tickets, launch->ticket, list->use);
+    if (launch->live_ticket)
+        ticket_drop(list->tickets, launch->live_ticket, list->use);
+}
+
 bool
 launch_list_add(struct launch_list *list, const struct launch *launch, const struct markers *outer,
                 const char *owner)
@@ -58,7 +74,7 @@ launch_list_add(struct launch_list *list, const struct launch *launch, const str
         free_text(&copy);
         return false;
     }
-    ticket_hold(list->tickets, copy.ticket, list->use);
+    hold_tickets(list, &copy, list->use);
     list->items[list->count++] = copy;
     return true;
 }
@@ -79,10 +95,35 @@ launch_list_add_build(struct launch_list *list, struct build *build)
     return true;
 }
 
+bool
+launch_list_append(struct launch_list *list, const struct launch_list *more,
+                   const struct markers *outer, const char *owner)
+{
+    bool has_all = true;
+    size_t builds = 0;
+
+    list->tickets = more->tickets;
+    for (size_t i = 0; i <= more->count; i++) {
+        while (builds < (i < more->count ? more->items[i].builds_before : more->build_count))
+            has_all &= launch_list_add_build(list, more->builds[builds++]);
+        if (i < more->count)
+            has_all &= launch_list_add(list, &more->items[i], outer, owner);
+    }
+    return has_all;
+}
+
+void
+launch_list_set_ticket(struct launch_list *list, size_t place, uint32_t ticket)
+{
+    ticket_hold(list->tickets, ticket, list->use);
+    ticket_drop(list->tickets, list->items[place].ticket, list->use);
+    list->items[place].ticket = ticket;
+}
+
 static void
 drop(struct launch_list *list, struct launch *launch)
 {
-    ticket_drop(list->tickets, launch->ticket, list->use);
+    drop_tickets(list, launch);
     free_text(launch);
 }
 
@@ -103,8 +144,8 @@ void
 launch_list_set_use(struct launch_list *list, enum ticket_use use)
 {
     for (size_t i = 0; i < list->count; i++) {
-        ticket_hold(list->tickets, list->items[i].ticket, use);
-        ticket_drop(list->tickets, list->items[i].ticket, list->use);
+        hold_tickets(list, &list->items[i], use);
+        drop_tickets(list, &list->items[i]);
     }
     list->use = use;
 }
@@ -113,10 +154,25 @@ bool
 launch_list_is_used(const struct launch_list *list, enum ticket_use use)
 {
     for (size_t i = 0; i < list->count; i++) {
-        if (ticket_is_used(list->tickets, list->items[i].ticket, use))
+        if (ticket_is_used(list->tickets, launch_running_ticket(&list->items[i]), use))
             return true;
     }
     return false;
+}
+
+static bool
+ticket_set_has(const struct ticket_set *set, uint32_t ticket)
+{
+    return set->bits[ticket / 8] >> ticket % 8 & 1;
+}
+
+bool
+ticket_set_add(struct ticket_set *set, uint32_t ticket)
+{
+    bool had_it = ticket_set_has(set, ticket);
+
+    set->bits[ticket / 8] |= (uint8_t)(1 << ticket % 8);
+    return had_it;
 }
 
 bool
@@ -125,9 +181,10 @@ launch_list_mark(const struct launch_list *list, struct ticket_set *set)
     bool had_any = false;
 
     for (size_t i = 0; i < list->count; i++)
-        had_any |= set->bits[list->items[i].ticket / 8] >> list->items[i].ticket % 8 & 1;
+        had_any |=
+            list->items[i].ticket != IDLE_TICKET && ticket_set_has(set, list->items[i].ticket);
     for (size_t i = 0; i < list->count; i++)
-        set->bits[list->items[i].ticket / 8] |= (uint8_t)(1 << list->items[i].ticket % 8);
+        ticket_set_add(set, list->items[i].ticket);
     return had_any;
 }
 
@@ -156,7 +213,7 @@ keep_shared_names(char *path, const char *other)
 static void
 absorb(struct launch *launch, const struct launch *other)
 {
-    launch->count += other->count;
+    launch->count += launch->count < LAUNCHES_UNKNOWN ? other->count : 0;
     launch->spans_builds |= launch->builds_before != other->builds_before;
     if (memcmp(launch->views, other->views, sizeof launch->views) != 0)
         memset(launch->views, 0, sizeof launch->views);
@@ -206,10 +263,10 @@ launch_list_estimate(const struct launch_list *list)
 
     for (size_t i = 0; i < list->count; i++) {
         const struct launch *launch = &list->items[i];
-        double threads = (double)launch->size.width * launch->size.height * launch->size.depth;
+        double threads = (double)launch->size.width * launch->size.height * launch->size.depth *
+                         (double)(launch->count % LAUNCHES_UNKNOWN);
 
-        bytes +=
-            (threads > 0 ? threads * (double)launch->count : THREADS_IF_UNKNOWN) * BYTES_A_THREAD;
+        bytes += (threads > 0 ? threads : THREADS_IF_UNKNOWN) * BYTES_A_THREAD;
     }
     return bytes < POOL_MAX_BYTES ? (uint64_t)bytes : POOL_MAX_BYTES;
 }
@@ -242,7 +299,10 @@ launch_label(const struct launch *launch, char label[LAUNCH_LABEL_BYTES])
 
     size_t length = strlen(label);
 
-    if (launch->count > 1)
+    if (launch->count >= LAUNCHES_UNKNOWN)
+        snprintf(label + length, LAUNCH_LABEL_BYTES - length, "%s(any number of launches)",
+                 length ? " " : "");
+    else if (launch->count > 1)
         snprintf(label + length, LAUNCH_LABEL_BYTES - length, "%s(%s%" PRIu64 " launches)",
                  length ? " " : "", launch->is_indirect ? "up to " : "", launch->count);
 }

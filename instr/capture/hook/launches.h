@@ -9,10 +9,13 @@
 
 enum { LAUNCH_VIEWS = 8 };
 
+#define LAUNCHES_UNKNOWN (UINT64_C(1) << 48) /* as a count */
+
 struct build;
 
 struct launch {
     uint32_t ticket;
+    uint32_t live_ticket; /* the one that its shaders use while it runs, if that is another */
     struct launch_size size;
     struct launch_limits limits; /* they count only if it is one launch */
     uint64_t count; /* of the launches that share the ticket, and so cannot be told apart */
@@ -33,6 +36,12 @@ struct launch {
     bool fills_viewport; /* its width and height are those of the list that runs it */
 };
 
+static inline uint32_t
+launch_running_ticket(const struct launch *launch)
+{
+    return launch->live_ticket ? launch->live_ticket : launch->ticket;
+}
+
 /* Starts as zeros, but for `use`.  It holds its tickets, and owns its text. */
 struct launch_list {
     struct launch *items;
@@ -52,6 +61,12 @@ bool launch_list_add(struct launch_list *list, const struct launch *launch,
 /* It runs after the launches so far.  False without memory. */
 bool launch_list_add_build(struct launch_list *list, struct build *build);
 
+/* Adds all launches and builds of `more`, as the two calls above do.  False if any is missing. */
+bool launch_list_append(struct launch_list *list, const struct launch_list *more,
+                        const struct markers *outer, const char *owner);
+
+void launch_list_set_ticket(struct launch_list *list, size_t place, uint32_t ticket);
+
 /* Leaves it empty, and fit for use. */
 void launch_list_clear(struct launch_list *list);
 
@@ -65,7 +80,10 @@ struct ticket_set {
     uint8_t bits[TICKET_COUNT / 8];
 };
 
-/* Adds its tickets to the set.  Returns whether the set had any of them before. */
+/* Adds the ticket, and returns whether the set had it before. */
+bool ticket_set_add(struct ticket_set *set, uint32_t ticket);
+
+/* Adds its launches' own tickets to the set.  Returns whether the set had any of them before. */
 bool launch_list_mark(const struct launch_list *list, struct ticket_set *set);
 
 /* Makes one of all launches that have the same ticket.  False without memory. */

@@ -76,6 +76,16 @@ wait_for_turns(uint32_t milliseconds_to_start)
     return !session.expected_turns;
 }
 
+bool
+session_await_turns(uint32_t milliseconds)
+{
+    lock_session();
+    bool finished = wait_for_turns(milliseconds);
+
+    system_unlock(&session.lock);
+    return finished;
+}
+
 void
 session_end_frame(void)
 {
@@ -105,11 +115,7 @@ session_exit(void)
     static struct omission unfinished = {.what = "the last submissions",
                                          .reason = "the program ended before the GPU had run them"};
 
-    lock_session();
-    bool finished = wait_for_turns(START_MILLISECONDS);
-
-    system_unlock(&session.lock);
-    if (!finished)
+    if (!session_await_turns(START_MILLISECONDS))
         session_list(&unfinished);
 }
 

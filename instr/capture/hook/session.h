@@ -31,6 +31,9 @@ void session_start_turn(void);
 void session_end_turn(void);
 bool session_expects_turns(void);
 
+/* Returns whether all have ended.  It gives up when none starts for so long. */
+bool session_await_turns(uint32_t milliseconds);
+
 /* A frame may have stopped being wanted since its work was submitted. */
 bool session_wants(uint32_t frame);
 

@@ -52,6 +52,9 @@ bool system_patch(void *slot, const void *value);
 bool system_overwrite(void *place, const void *bytes, size_t size); /* likewise, of 4 or 8 bytes */
 #endif
 
+/* Copies as many of the bytes, at most 4096, as can be read.  False if that is none. */
+bool system_copy_readable(void *to, const void *from, size_t size);
+
 /* Maps the shared memory that an environment variable names, for good.  NULL if there is none. */
 void *system_map_shared(const char *variable, size_t size);
 

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -108,6 +109,17 @@ system_patch(void *slot, const void *value)
         return false;
     __atomic_store_n((const void **)slot, value, __ATOMIC_RELEASE);
     return true;
+}
+
+/* The kernel stops at the first piece that it cannot read. */
+bool
+system_copy_readable(void *to, const void *from, size_t size)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), rest = page - (uintptr_t)from % page;
+    size_t first = rest < size ? rest : size;
+    const struct iovec pieces[] = {{(void *)from, first}, {(char *)from + first, size - first}};
+
+    return process_vm_readv(getpid(), &(struct iovec){to, size}, 1, pieces, 2, 0) > 0;
 }
 
 void *

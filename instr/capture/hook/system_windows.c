@@ -116,6 +116,16 @@ system_patch(void *slot, const void *value)
     return system_overwrite(slot, &value, sizeof value);
 }
 
+bool
+system_copy_readable(void *to, const void *from, size_t size)
+{
+    enum { PAGE_BYTES = 4096 };
+    size_t rest = PAGE_BYTES - (uintptr_t)from % PAGE_BYTES;
+
+    return ReadProcessMemory(GetCurrentProcess(), from, to, size, NULL) ||
+           (rest < size && ReadProcessMemory(GetCurrentProcess(), from, to, rest, NULL));
+}
+
 void *
 system_map_shared(const char *variable, size_t size)
 {

@@ -1,6 +1,7 @@
 session_sources = \
 	instr/capture/hook/build.c instr/capture/hook/build.h \
 	instr/capture/hook/harvest.c instr/capture/hook/harvest.h \
+	instr/capture/hook/lanes.c instr/capture/hook/lanes.h \
 	instr/capture/hook/launches.c instr/capture/hook/launches.h \
 	instr/capture/hook/markers.c instr/capture/hook/markers.h \
 	instr/capture/hook/scene_stream.c instr/capture/hook/scene_stream.h \

@@ -59,32 +59,17 @@ recording_of(ID3D12CommandList *list)
 static UINT
 count_turn(ID3D12CommandList *const *lists, UINT count)
 {
-    struct ticket_set seen = {0};
+    struct turn_plan plan = {0};
     enum last_pass last_pass = PASS_NONE;
-    uint64_t room = 0;
 
     for (UINT i = 0; i < count; i++) {
         const struct recording *recording = recording_of(lists[i]);
-        uint64_t more = launch_list_estimate(&recording->launches);
-        bool repeats = launch_list_mark(&recording->launches, &seen);
 
-        if (last_pass != PASS_SUSPENDED &&
-            (repeats || (room && more && room + more > POOL_MAX_BYTES)))
+        if (turn_plan_add(&plan, &recording->launches) != TURN_FITS && last_pass != PASS_SUSPENDED)
             return i;
-        room += more;
         last_pass = recording->last_pass ? recording->last_pass : last_pass;
     }
     return count;
-}
-
-static void
-add_builds(struct launch_list *launches, struct device_log *log, const struct launch_list *recorded,
-           size_t *added, size_t end)
-{
-    for (; *added < end; ++*added) {
-        if (!launch_list_add_build(launches, recorded->builds[*added]))
-            log->structures.has_lost = true;
-    }
 }
 
 /* An idle frame's launches need no labels. */
@@ -94,17 +79,13 @@ add_launches(struct launch_list *launches, const struct queue_state *state,
 {
     const struct launch_list *recorded = &recording->launches;
     char owner[NAME_BYTES] = "";
-    size_t builds = 0;
 
     if (frame)
         object_name(queue, owner, sizeof owner);
-    launches->tickets = recorded->tickets;
-    for (size_t i = 0; i < recorded->count; i++) {
-        add_builds(launches, recording->log, recorded, &builds, recorded->items[i].builds_before);
-        if (!launch_list_add(launches, &recorded->items[i], frame ? &state->markers : NULL, owner))
-            session_list_no_memory();
+    if (!launch_list_append(launches, recorded, frame ? &state->markers : NULL, owner)) {
+        recording->log->structures.has_lost = true;
+        session_list_no_memory();
     }
-    add_builds(launches, recording->log, recorded, &builds, recorded->build_count);
     hook_count(SEEN_LAUNCHES, recorded->count);
 }
 

@@ -69,6 +69,7 @@ device_log_open(ID3D12Device *device)
     if (!log && (log = calloc(1, sizeof *log))) {
         log->pool.copier.device = device;
         log->store.owner = &log->pool.copier;
+        log->lanes.structures = &log->structures;
         log->next = logs;
         logs = log;
     }
@@ -130,7 +131,7 @@ find_grown(void)
     system_lock(&listing);
     struct device_log *log = logs;
 
-    while (log && !atomic_exchange(&log->may_shrink, false))
+    while (log && !atomic_exchange(&log->lanes.may_shrink, false))
         log = log->next;
     if (log)
         log->references++;
@@ -142,8 +143,8 @@ void
 device_logs_shrink(void)
 {
     for (struct device_log *log; (log = find_grown()); device_log_release(log)) {
-        system_lock(&log->pool_lock);
+        system_lock(&log->lanes.pool_lock);
         pool_shrink(&log->pool);
-        system_unlock(&log->pool_lock);
+        system_unlock(&log->lanes.pool_lock);
     }
 }

@@ -14,14 +14,9 @@ struct device_log {
     struct device_log *next;
     uint32_t references;
 
-    struct system_lock pool_lock; /* held for the whole of a turn */
     struct pool pool;
     _Atomic enum { POOL_UNNEEDED, POOL_READY, POOL_FAILED } pool_state;
-    atomic_bool may_shrink;
-
-    struct system_lock lanes_lock; /* of the lanes, and all that is in them */
-    struct lane *lanes;
-    uint64_t submissions;
+    struct lanes lanes;
 
     struct store store;
     struct structures structures;

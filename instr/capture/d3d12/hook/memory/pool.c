@@ -1,7 +1,6 @@
 #include "instr/capture/d3d12/hook/memory/pool.h"
 
 #include "instr/capture/d3d12/buffer_desc.h"
-#include "instr/capture/hook/settings.h"
 #include "instr/format/bytes.h"
 
 enum {
@@ -195,15 +194,12 @@ room_at_hand(const struct pool *pool)
 }
 
 static void
-find_room(struct pool *pool, const struct launch_list *launches)
+find_room(struct pool *pool, struct room *room)
 {
-    uint64_t chosen = (uint64_t)hook_settings()->capacity * cell_size(QUERIES);
-    uint64_t wanted = chosen ? chosen : launch_list_room(launches, pool->most_wanted);
-
-    while (pool->heap_count && room_at_hand(pool) < wanted && add_heap(pool))
+    while (pool->heap_count && room_at_hand(pool) < room->wanted && add_heap(pool))
         continue;
-    pool->is_short = room_at_hand(pool) < wanted && pool->heap_count < POOL_MAX_HEAPS;
-    pool->room = (uint32_t)(chosen && chosen < room_at_hand(pool) ? chosen : room_at_hand(pool));
+    room->is_short = room_at_hand(pool) < room->wanted && pool->heap_count < POOL_MAX_HEAPS;
+    pool->room = room_granted(room, room_at_hand(pool));
 }
 
 static uint32_t
@@ -248,9 +244,9 @@ write_tickets(struct pool *pool, const struct launch_list *launches, bool are_on
 }
 
 bool
-pool_switch_on(struct pool *pool, const struct launch_list *launches)
+pool_switch_on(struct pool *pool, const struct launch_list *launches, struct room *room)
 {
-    find_room(pool, launches);
+    find_room(pool, room);
     return write_tickets(pool, launches, true);
 }
 
@@ -306,8 +302,6 @@ pool_switch_off(struct pool *pool, const struct launch_list *launches, struct ha
 
     if (counted)
         read_cells(pool, harvest);
-    if (counted && harvest->bytes_wanted > pool->most_wanted)
-        pool->most_wanted = harvest->bytes_wanted;
     write_tickets(pool, launches, false);
     return counted;
 }

@@ -8,7 +8,7 @@
 #define PIXLOG_HOOK_POOL_H
 
 #include "instr/capture/d3d12/hook/memory/copier.h"
-#include "instr/capture/hook/harvest.h"
+#include "instr/capture/hook/lanes.h"
 
 enum { POOL_HEAP_BYTES = 64 << 20, POOL_MAX_HEAPS = POOL_MAX_BYTES / POOL_HEAP_BYTES };
 
@@ -23,18 +23,15 @@ struct pool {
     ID3D12Heap *heaps[POOL_MAX_HEAPS];
     size_t heap_count;
 
-    uint64_t most_wanted; /* bytes of cells, by any turn so far */
-    uint32_t room;        /* of the current turn */
-    bool is_short;        /* for want of memory */
+    uint32_t room; /* of the current turn */
 };
 
 /* Its copier must have the device.  Destroy it whether or not it was created. */
 bool pool_create(struct pool *pool);
 void pool_destroy(struct pool *pool);
 
-/* The launches must run between these two, and nothing else that has one of their tickets.  The
- * second fills `harvest`, which must then be released, or returns false. */
-bool pool_switch_on(struct pool *pool, const struct launch_list *launches);
+/* As in struct lane_calls. */
+bool pool_switch_on(struct pool *pool, const struct launch_list *launches, struct room *room);
 bool pool_switch_off(struct pool *pool, const struct launch_list *launches,
                      struct harvest *harvest);
 
