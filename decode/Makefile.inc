@@ -42,6 +42,7 @@ decode_libinternal_la_SOURCES = \
 	decode/base/parallel.c decode/base/parallel.h \
 	decode/base/sort.c decode/base/sort.h \
 	decode/base/sql.c decode/base/sql.h \
+	decode/base/terms.c decode/base/terms.def decode/base/terms.h \
 	decode/base/text.c decode/base/text.h \
 	decode/input/capture.c decode/input/capture.h \
 	decode/input/dump.h \

@@ -4,6 +4,7 @@ schema_sql = \
 	schema/derive.sql \
 	schema/derive_names.sql \
 	schema/derive_scene.sql \
+	schema/views/terms.sql \
 	schema/views/queries.sql \
 	schema/views/candidates.sql \
 	schema/views/identities.sql \

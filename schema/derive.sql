@@ -1,16 +1,11 @@
 -- Runs once, when decoding has filled the tables.
 
 WITH flag (bit, name) AS (
-  VALUES (0x1, 'FORCE_OPAQUE'), (0x2, 'FORCE_NON_OPAQUE'),
-         (0x4, 'ACCEPT_FIRST_HIT_AND_END_SEARCH'), (0x8, 'SKIP_CLOSEST_HIT_SHADER'),
-         (0x10, 'CULL_BACK_FACING_TRIANGLES'), (0x20, 'CULL_FRONT_FACING_TRIANGLES'),
-         (0x40, 'CULL_OPAQUE'), (0x80, 'CULL_NON_OPAQUE'),
-         (0x100, 'SKIP_TRIANGLES'), (0x200, 'SKIP_PROCEDURAL_PRIMITIVES'),
-         (0x400, 'FORCE_OMM_2_STATE'),
-         (0x800, '0x800'), (0x1000, '0x1000'), (0x2000, '0x2000'), (0x4000, '0x4000'),
-         (0x8000, '0x8000'))
+  SELECT bit, name FROM terms WHERE kind = 'ray flag'
+  UNION ALL
+  SELECT column1, format('0x%X', column1) FROM (VALUES (0x800), (0x1000), (0x2000), (0x4000), (0x8000)))
 INSERT INTO flag_set (flags, names)
-SELECT flags, coalesce((SELECT group_concat(name, '|') FROM flag WHERE flags & bit), 'NONE')
+SELECT flags, (SELECT group_concat(name, '|') FROM flag WHERE flags & bit OR flags = bit)
 FROM (SELECT flags FROM query_totals UNION SELECT flags FROM candidate_totals);
 
 INSERT INTO name SELECT key, geometry, 0, name FROM pixlog_naming WHERE NOT is_id AND NOT frame;

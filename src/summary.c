@@ -1,6 +1,7 @@
 #include "src/summary.h"
 
 #include "decode/base/bytes.h"
+#include "decode/base/terms.h"
 #include "src/output/rows.h"
 
 /* clang-format off */
@@ -47,25 +48,31 @@ write_for_people(sqlite3 *db, const struct section *section, enum summary_style 
                  struct sink *sink, error_report *error)
 {
     int64_t limit = style == SUMMARY_SHORT || style == SUMMARY_TEXT ? section->rows : INT32_MAX;
-    int64_t count;
+    char title[128], columns[2048];
+    int64_t count, is_vulkan;
 
-    if (!sql_integer(db, &count, error, "SELECT count(*) FROM answer_%s WHERE %s", section->key,
+    if (!sql_integer(db, &is_vulkan, error, "SELECT api = %Q FROM terms", api_names[API_VULKAN]) ||
+        !sql_integer(db, &count, error, "SELECT count(*) FROM answer_%s WHERE %s", section->key,
                      section->shown))
         return false;
     limit += count == limit + 1; /* that row takes no more room than saying so */
     if (!count || (style == SUMMARY_SHORT && !section->in_short))
         return true;
 
-    sqlite3_stmt *rows =
-        sql_prepare(db, error,
-                    "SELECT %s FROM answer_%s WHERE rowid IN "
-                    "(SELECT rowid FROM answer_%s WHERE %s ORDER BY %s LIMIT %lld) ORDER BY rowid",
-                    section->columns, section->key, section->key, section->shown, section->keep,
-                    (long long)limit);
+    enum api api = is_vulkan ? API_VULKAN : API_D3D12;
+
+    terms_translate(title, sizeof title, api, section->title);
+    terms_translate(columns, sizeof columns, api, section->columns);
+
+    sqlite3_stmt *rows = sql_prepare(
+        db, error,
+        "SELECT %s FROM answer_%s WHERE rowid IN "
+        "(SELECT rowid FROM answer_%s WHERE %s ORDER BY %s LIMIT %lld) ORDER BY rowid",
+        columns, section->key, section->key, section->shown, section->keep, (long long)limit);
 
     if (rows) {
         sink_string(sink, "\n");
-        sink_styled(sink, STYLE_HEADING, section->title);
+        sink_styled(sink, STYLE_HEADING, title);
         sink_string(sink, "\n");
         rows_report((struct rows){.statement = rows}, sink);
     }

@@ -63,7 +63,7 @@ tests_bench_forest_LDADD = decode/libinternal.la -lembree3
 browser_tests = tests/browser.sh
 EXTRA_DIST += tests/browser.sh
 
-TESTS = $(browser_tests) tests/allocation/run tests/unit/run $(hook_tests) $(cli_tests)
+TESTS = $(browser_tests) tests/allocation/run tests/unit/run $(hook_tests) $(vulkan_tests) $(cli_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_EXTENSIONS = .sh
 SH_LOG_DRIVER = $(LOG_DRIVER)

@@ -72,7 +72,7 @@ pixlog_analysis_open(const char *path, const struct pixlog_analysis_options *opt
     if (options_copy(&analysis->options, sizeof analysis->options, options, error) &&
         (analysis->db = connect_to(analysis, path, error)) &&
         schema_has_scene(analysis->db, &analysis->has_scene, error) &&
-        pixlog_choose(analysis, NULL, error)) {
+        schema_api(analysis->db, &analysis->api, error) && pixlog_choose(analysis, NULL, error)) {
         analysis->observer = (struct observer){analysis->options.warn, analysis->options.progress,
                                                analysis->options.user};
         return analysis;

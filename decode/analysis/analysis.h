@@ -5,6 +5,7 @@
 #include "decode/base/insert.h"
 #include "decode/base/options.h"
 #include "decode/base/sql.h"
+#include "decode/base/terms.h"
 #include "decode/base/text.h"
 #include "decode/include/pixlog_analysis.h"
 
@@ -24,6 +25,7 @@ struct pixlog_analysis {
     struct observer observer;
     struct conditions chosen;
     bool has_scene;
+    enum api api;
     struct pixlog_paths rule_files;
     bool has_chosen_query;
     uint32_t thread[2]; /* x and y, if one is chosen */

@@ -332,15 +332,15 @@ breaches_find(const struct pixlog_analysis *analysis, const struct breach_search
 }
 
 bool
-breaches_read_rules(rule_list *rules, bool has_scene, struct pixlog_paths files,
-                    error_report *error)
+breaches_read_rules(rule_list *rules, const struct pixlog_analysis *analysis,
+                    struct pixlog_paths files, error_report *error)
 {
-    bool ok = rules_add_builtin(rules, has_scene, error);
+    bool ok = rules_add_builtin(rules, analysis->has_scene, analysis->api, error);
 
     for (size_t i = 0; ok && i < files.count; i++) {
         char *text = sql_read_script(files.items[i], error);
 
-        ok = text && rules_add(rules, files.items[i], text, error);
+        ok = text && rules_add(rules, files.items[i], text, analysis->api, error);
         free(text);
     }
     return ok;

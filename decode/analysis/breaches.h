@@ -32,7 +32,7 @@ bool breaches_find(const struct pixlog_analysis *analysis, const struct breach_s
                    error_report *error);
 
 /* The built-in rules, and those in the files. */
-bool breaches_read_rules(rule_list *rules, bool has_scene, struct pixlog_paths files,
-                         error_report *error);
+bool breaches_read_rules(rule_list *rules, const struct pixlog_analysis *analysis,
+                         struct pixlog_paths files, error_report *error);
 
 #endif

@@ -56,7 +56,7 @@ pixlog_check(struct pixlog_analysis *analysis, const struct pixlog_check_options
     /* A user's file may name its rules only as it runs. */
     bool ok =
         options_copy(&options, sizeof options, given, error) &&
-        breaches_read_rules(&rules, analysis->has_scene, options.rules, error) &&
+        breaches_read_rules(&rules, analysis, options.rules, error) &&
         refuse_hidden_tables(analysis, &rules, error) &&
         allowances_read(analysis, options.allow,
                         options.rules.count ? NULL : "SELECT rule FROM rules", error) &&

@@ -302,7 +302,7 @@ add_findings(struct grid *grid, const struct pixlog_analysis *analysis, error_re
 {
     rule_list rules = {0};
     bool ok =
-        breaches_read_rules(&rules, analysis->has_scene, analysis->rule_files, error) &&
+        breaches_read_rules(&rules, analysis, analysis->rule_files, error) &&
         breaches_find(analysis,
                       &(struct breach_search){.rules = &rules, .visit = add_breach, .user = grid},
                       error) &&

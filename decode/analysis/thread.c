@@ -41,7 +41,7 @@ pixlog_follow_thread(struct pixlog_analysis *analysis, error_report *error)
 {
     rule_list rules = {0};
     bool ok = choose_thread(analysis, error) &&
-              breaches_read_rules(&rules, analysis->has_scene, analysis->rule_files, error) &&
+              breaches_read_rules(&rules, analysis, analysis->rule_files, error) &&
               breaches_find(analysis, &(struct breach_search){.rules = &rules}, error) &&
               schema_run(analysis->db, "analysis/thread", error);
 

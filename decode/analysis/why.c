@@ -61,6 +61,7 @@ rerun_chosen(struct pixlog_analysis *analysis, struct rerun job, error_report *e
 
 struct explainer {
     struct insert rays, crossings;
+    enum api api;
     bool finds_nearest;
 };
 
@@ -73,11 +74,12 @@ insert_name(struct insert *insert, bool is_known, struct primitive_name name)
 }
 
 static void
-insert_crossing(struct insert *insert, const struct replayed *replayed, const struct encounter *met)
+insert_crossing(struct insert *insert, enum api api, const struct replayed *replayed,
+                const struct encounter *met)
 {
     char reason[CAUSE_TEXT_BYTES];
 
-    cause_describe(reason, met->cause, replayed_mask(replayed, met), replayed->ray.mask);
+    cause_describe(reason, api, met->cause, replayed_mask(replayed, met), replayed->ray.mask);
     insert_integer(insert, replayed->id);
     insert_integer(insert, replayed->tie->structure_id);
     insert_name(insert, true, met->name);
@@ -116,7 +118,7 @@ explain_ray(void *user, const struct replayed *replayed, error_report *error)
     if (is_replayed && explainer->finds_nearest && !find_nearest(replayed, &nearest, error))
         return false;
     for (size_t i = 0; i < replayed->count; i++)
-        insert_crossing(&explainer->crossings, replayed, &replayed->encounters[i]);
+        insert_crossing(&explainer->crossings, explainer->api, replayed, &replayed->encounters[i]);
     insert_integer(insert, replayed->id);
     insert_integer_if(insert, replayed->structure,
                       replayed->structure ? replayed->tie->structure_id : 0);
@@ -133,7 +135,8 @@ bool
 pixlog_explain(struct pixlog_analysis *analysis, const struct pixlog_explain_options *given,
                error_report *error)
 {
-    struct explainer explainer = {.rays.db = analysis->db, .crossings.db = analysis->db};
+    struct explainer explainer = {
+        .rays.db = analysis->db, .crossings.db = analysis->db, .api = analysis->api};
     struct pixlog_explain_options options;
 
     if (!options_copy(&options, sizeof options, given, error) ||
@@ -197,12 +200,12 @@ add_ray(void *user, const struct replayed *replayed, error_report *error)
 }
 
 static bool
-store_totals(sqlite3 *db, struct adder *adder, error_report *error)
+store_totals(sqlite3 *db, enum api api, struct adder *adder, error_report *error)
 {
     struct insert insert = {.db = db};
 
     insert_into(&insert, "pixlog_passages");
-    passages_flush(&adder->passages, 0, &insert);
+    passages_flush(&adder->passages, 0, api, &insert);
     insert_into(&insert, "pixlog_replayed");
     keyed_for (const struct outcome_count, count, &adder->counts) {
         insert_integer(&insert, count->site);
@@ -234,7 +237,8 @@ pixlog_explain_sites(struct pixlog_analysis *analysis, error_report *error)
         rerun_chosen(analysis,
                      (struct rerun){.reach = REPLAY_WAY, .visit = add_ray, .user = &adder},
                      error) &&
-        sql_begin(db, error) && sql_end(db, store_totals(db, &adder, error), error) &&
+        sql_begin(db, error) &&
+        sql_end(db, store_totals(db, analysis->api, &adder, error), error) &&
         schema_run(db, "analysis/passages", error);
 
     keyed_release(&adder.passages);

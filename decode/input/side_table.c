@@ -269,6 +269,21 @@ side_tables_add(struct side_tables *tables, char *text, size_t size, const char 
     return read_tables(&parser);
 }
 
+enum api
+side_tables_api(const struct side_tables *tables)
+{
+    enum api api = API_D3D12;
+
+    for (const struct site *site = tables->sites; site < tables->sites + SITE_ID_COUNT; site++) {
+        if (!site->fields.start || site->components)
+            continue;
+        if (!text_equal(fields_get(site->fields, "api"), text_of(api_names[API_VULKAN])))
+            return API_D3D12;
+        api = API_VULKAN;
+    }
+    return api;
+}
+
 void
 side_tables_release(struct side_tables *tables)
 {

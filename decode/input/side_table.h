@@ -4,6 +4,7 @@
 
 #include "decode/base/array.h"
 #include "decode/base/error.h"
+#include "decode/base/terms.h"
 #include "decode/input/stage.h"
 #include "decode/steps/step_table.h"
 #include "instr/format/records.h"
@@ -46,6 +47,8 @@ struct side_tables {
  * `tables`. */
 bool side_tables_add(struct side_tables *tables, char *text, size_t size, const char *origin,
                      const struct observer *observer, error_report *error);
+
+enum api side_tables_api(const struct side_tables *tables);
 
 void side_tables_release(struct side_tables *tables);
 

@@ -50,12 +50,13 @@ passages_add(struct keyed *passages, const struct replayed *replayed, bool with_
 }
 
 void
-passages_flush(struct keyed *passages, uint32_t segment, struct insert *insert)
+passages_flush(struct keyed *passages, uint32_t segment, enum api api, struct insert *insert)
 {
     keyed_for (const struct passage, passage, passages) {
         char reason[CAUSE_TEXT_BYTES];
 
-        cause_describe(reason, passage->key.cause, passage->instance_mask, passage->key.ray_mask);
+        cause_describe(reason, api, passage->key.cause, passage->instance_mask,
+                       passage->key.ray_mask);
         insert_integer_if(insert, segment, segment);
         insert_integer(insert, passage->key.site);
         insert_integer(insert, passage->key.structure_id);

@@ -14,6 +14,6 @@ bool passages_add(struct keyed *passages, const struct replayed *replayed, bool 
 
 /* Adds a row for each, and empties the table: `segment`, site, structure, instance, verdict, the
  * reason in words, rays, and the first of those. */
-void passages_flush(struct keyed *passages, uint32_t segment, struct insert *insert);
+void passages_flush(struct keyed *passages, uint32_t segment, enum api api, struct insert *insert);
 
 #endif

@@ -35,10 +35,13 @@ cause_verdict(enum cause cause)
 }
 
 void
-cause_describe(char text[CAUSE_TEXT_BYTES], enum cause cause, unsigned instance_mask,
+cause_describe(char text[CAUSE_TEXT_BYTES], enum api api, enum cause cause, unsigned instance_mask,
                unsigned ray_mask)
 {
-    snprintf(text, CAUSE_TEXT_BYTES, causes[cause].words, instance_mask, ray_mask);
+    char words[CAUSE_TEXT_BYTES];
+
+    snprintf(words, sizeof words, causes[cause].words, instance_mask, ray_mask);
+    terms_translate(text, CAUSE_TEXT_BYTES, api, words);
 }
 
 static bool

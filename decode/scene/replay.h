@@ -3,6 +3,7 @@
 #ifndef PIXLOG_SCENE_REPLAY_H
 #define PIXLOG_SCENE_REPLAY_H
 
+#include "decode/base/terms.h"
 #include "decode/scene/structure.h"
 #include "instr/format/records.h"
 
@@ -36,8 +37,8 @@ enum verdict cause_verdict(enum cause cause);
 
 enum { CAUSE_TEXT_BYTES = 128 };
 
-void cause_describe(char text[CAUSE_TEXT_BYTES], enum cause cause, unsigned instance_mask,
-                    unsigned ray_mask);
+void cause_describe(char text[CAUSE_TEXT_BYTES], enum api api, enum cause cause,
+                    unsigned instance_mask, unsigned ray_mask);
 
 enum {
     RAY_FORCE_OPAQUE = 0x1,

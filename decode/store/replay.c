@@ -31,6 +31,7 @@ struct inverted_ray {
 
 struct review {
     struct insert counts, obstacles, notes;
+    enum api api;
 
     /* Since the segment or the structure changed */
     uint32_t segment, structure_id;
@@ -67,7 +68,7 @@ flush(struct review *review)
             10 * (uint64_t)count->inverted >= 9 * (uint64_t)count->hits)
             insert_note(review, ray->id, count->key.instance, count->key.geometry, NULL);
     }
-    passages_flush(&review->passages, review->segment, &review->obstacles);
+    passages_flush(&review->passages, review->segment, review->api, &review->obstacles);
     keyed_clear(&review->sites);
     keyed_clear(&review->facings);
     review->inverted.count = 0;
@@ -122,7 +123,7 @@ note_contradiction(struct review *review, const struct replayed *replayed)
         char reason[CAUSE_TEXT_BYTES];
 
         if (cause_verdict(met->cause) == VERDICT_UNEXPLAINED) {
-            cause_describe(reason, met->cause, 0, 0);
+            cause_describe(reason, review->api, met->cause, 0, 0);
             insert_note(review, replayed->id, met->name.instance, met->name.geometry, reason);
             return;
         }
@@ -170,7 +171,10 @@ choose_rays(const struct store *store, sqlite3 *db, error_report *error)
 bool
 store_replay(const struct store *store, sqlite3 *db, struct parallel_plan plan, error_report *error)
 {
-    struct review review = {.counts.db = db, .obstacles.db = db, .notes.db = db};
+    struct review review = {.counts.db = db,
+                            .obstacles.db = db,
+                            .notes.db = db,
+                            .api = side_tables_api(&store->capture->tables)};
     struct rerun job = {
         .db = db, .reach = REPLAY_WAY, .plan = plan, .visit = visit, .user = &review};
 

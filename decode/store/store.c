@@ -68,7 +68,8 @@ create_schema(const struct store *store, int64_t roots[TREE_COUNT], error_report
 {
     sqlite3 *db;
     int result = begin(store, &db);
-    bool ok = result != SQLITE_OK || schema_create(db, store->capture->scenes.count, error);
+    bool ok = result != SQLITE_OK || schema_create(db, store->capture->scenes.count,
+                                                   side_tables_api(&store->capture->tables), error);
 
     for (size_t i = 0; ok && result == SQLITE_OK && i < TREE_COUNT; i++)
         ok = sql_integer(db, &roots[i], error, "SELECT rootpage FROM sqlite_schema WHERE name = %Q",

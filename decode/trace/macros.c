@@ -8,6 +8,7 @@
 struct expansion {
     sqlite3 *db;
     const rule_list *rules;
+    enum api api;
     sqlite3_str *out;
     error_report *error;
     bool shown[FIELD_COUNT];
@@ -228,6 +229,23 @@ write_rules(struct expansion *e, struct text arguments)
     return true;
 }
 
+/* @terms(): the rows of that view. */
+static bool
+write_terms(struct expansion *e, struct text arguments)
+{
+    static const char *const kinds[] = {[TERM_RAY_FLAG] = "ray flag",
+                                        [TERM_INSTANCE_FLAG] = "instance flag",
+                                        [TERM_WORD] = "word",
+                                        [TERM_LABEL] = "label"};
+
+    (void)arguments;
+    for (const struct term *term = term_table; term < term_table + term_count; term++)
+        sqlite3_str_appendf(e->out, "%s(%Q, %Q, %u, %Q, %Q)", term == term_table ? "" : ",\n  ",
+                            api_names[e->api], kinds[term->kind], term->bit, term->names[API_D3D12],
+                            term->names[e->api]);
+    return true;
+}
+
 /* @judge(WHAT): the name of a broken rule whose header says that it judges this, or anything. */
 static bool
 write_judge(struct expansion *e, struct text what)
@@ -281,6 +299,7 @@ static const struct macro {
     {"@sample_size(", write_sample_size},
     {"@span_rays(", write_span_rays},
     {"@rules(", write_rules},
+    {"@terms(", write_terms},
     {"@judge(", write_judge},
     {"@breaches(", write_breaches},
     {"@hexadecimal(", write_hexadecimal},
@@ -312,9 +331,10 @@ expand(struct expansion *e, struct text sql)
 }
 
 char *
-macros_expand(sqlite3 *db, const rule_list *rules, struct text sql, error_report *error)
+macros_expand(sqlite3 *db, const rule_list *rules, enum api api, struct text sql,
+              error_report *error)
 {
-    struct expansion e = {db, rules, sqlite3_str_new(db), error, {0}};
+    struct expansion e = {db, rules, api, sqlite3_str_new(db), error, {0}};
 
     if (expand(&e, sql))
         return sql_string_finish(e.out, error);

@@ -145,7 +145,7 @@ pixlog_trace_blank(struct pixlog_decode_error *error)
     sqlite3 *db;
 
     if ((sqlite3_open(":memory:", &db) == SQLITE_OK || fail_memory(error)) &&
-        schema_create(db, true, error))
+        schema_create(db, true, API_D3D12, error))
         return db;
     sqlite3_close(db);
     return NULL;

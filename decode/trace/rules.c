@@ -14,12 +14,30 @@ header_entry(struct rule *rule, struct text key)
            : text_is(key, "advice") ? &rule->advice
            : text_is(key, "needs")  ? &rule->needs
            : text_is(key, "judges") ? &rule->judges
+           : text_is(key, "api")    ? &rule->api
                                     : NULL;
+}
+
+/* A key such as "advice on vulkan" starts its entry anew for that API, and has none for others. */
+static char **
+entry_for_api(struct rule *rule, struct text key, enum api api)
+{
+    const char *on = text_find(key, " on ");
+    size_t length = on ? (size_t)(on - key.start) : key.length;
+    char **entry = header_entry(rule, (struct text){key.start, length});
+
+    if (!entry || !on)
+        return entry;
+    if (!text_is(text_after(key, length + strlen(" on ")), api_names[api]))
+        return NULL;
+    sqlite3_free(*entry);
+    *entry = NULL;
+    return entry;
 }
 
 /* Of the comments before the SQL, those like "-- key: value".  An indented one continues that. */
 static bool
-read_header(struct rule *rule, struct text rest)
+read_header(struct rule *rule, struct text rest, enum api api)
 {
     char **entry = NULL;
 
@@ -34,7 +52,7 @@ read_header(struct rule *rule, struct text rest)
 
         const char *colon = memchr(line.start, ':', line.length);
         struct text key = {line.start, colon ? (size_t)(colon - line.start) : 0};
-        char **named = header_entry(rule, text_trim(key));
+        char **named = entry_for_api(rule, text_trim(key), api);
 
         if (named)
             line = text_after(line, key.length + 1);
@@ -59,8 +77,40 @@ check_severity(struct rule *rule, error_report *error)
                 rule->origin, rule->severity);
 }
 
+static void
+release(struct rule *rule)
+{
+    array_for (struct rule_statement, statement, &rule->statements)
+        free(statement->terms.items);
+    free(rule->statements.items);
+    free(rule->sql);
+    sqlite3_free(rule->name);
+    sqlite3_free(rule->severity);
+    sqlite3_free(rule->advice);
+    sqlite3_free(rule->judges);
+    sqlite3_free(rule->needs);
+    sqlite3_free(rule->api);
+}
+
+/* Takes the last rule off the list if it is for another API. */
+static bool
+check_api(rule_list *rules, enum api api, error_report *error)
+{
+    struct rule *rule = &rules->items[rules->count - 1];
+
+    for (enum api named = 0; rule->api && named < API_COUNT; named++) {
+        if (!text_is(text_of(rule->api), api_names[named]))
+            continue;
+        if (named != api)
+            release(&rules->items[--rules->count]);
+        return true;
+    }
+    return !rule->api || fail(error, MALFORMED, "%s: the api is %s or %s, not \"%.40s\"",
+                              rule->origin, api_names[API_D3D12], api_names[API_VULKAN], rule->api);
+}
+
 bool
-rules_add(rule_list *rules, const char *origin, const char *text, error_report *error)
+rules_add(rule_list *rules, const char *origin, const char *text, enum api api, error_report *error)
 {
     const char *base = os_base_name(origin), *dot = strrchr(base, '.');
     struct text body = text_of(text);
@@ -74,10 +124,11 @@ rules_add(rule_list *rules, const char *origin, const char *text, error_report *
         body = text_after(body, 3);
     rule->name = sqlite3_mprintf(
         "%.*s", (int)(dot && dot > base ? (size_t)(dot - base) : strlen(base)), base);
-    if (!rule->name || !read_header(rule, body) || !rule_read_statements(rule, body))
+    if (!rule->name || !read_header(rule, body, api) || !rule_read_statements(rule, body))
         return fail_memory(error);
     return check_severity(rule, error) &&
-           (rule->statements.count || fail(error, MALFORMED, "%s: has no SELECT", origin));
+           (rule->statements.count || fail(error, MALFORMED, "%s: has no SELECT", origin)) &&
+           check_api(rules, api, error);
 }
 
 static void
@@ -94,17 +145,34 @@ keep_simple_statements(struct rule *rule)
     rule->statements.count = kept;
 }
 
+static bool
+add_translated(rule_list *rules, const struct schema_file *file, enum api api, error_report *error)
+{
+    size_t size = terms_translate(NULL, 0, api, file->text) + 1;
+    char *text = malloc(size);
+
+    if (!text)
+        return fail_memory(error);
+    terms_translate(text, size, api, file->text);
+
+    bool ok = rules_add(rules, file->name, text, api, error);
+
+    free(text);
+    return ok;
+}
+
 bool
-rules_add_builtin(rule_list *rules, bool has_scene, error_report *error)
+rules_add_builtin(rule_list *rules, bool has_scene, enum api api, error_report *error)
 {
     for (const struct schema_file *file = schema_files; file->name; file++) {
-        if (!text_starts_with(text_of(file->name), "checks/"))
-            continue;
-        if (!rules_add(rules, file->name, file->text, error))
+        if (text_starts_with(text_of(file->name), "checks/") &&
+            !add_translated(rules, file, api, error))
             return false;
-        rules->items[rules->count - 1].is_builtin = true;
-        if (!has_scene && rules->items[rules->count - 1].needs)
-            keep_simple_statements(&rules->items[rules->count - 1]);
+    }
+    array_for (struct rule, rule, rules) {
+        rule->is_builtin = true;
+        if (!has_scene && rule->needs)
+            keep_simple_statements(rule);
     }
     return true;
 }
@@ -112,17 +180,8 @@ rules_add_builtin(rule_list *rules, bool has_scene, error_report *error)
 void
 rules_release(rule_list *rules)
 {
-    array_for (struct rule, rule, rules) {
-        array_for (struct rule_statement, statement, &rule->statements)
-            free(statement->terms.items);
-        free(rule->statements.items);
-        free(rule->sql);
-        sqlite3_free(rule->name);
-        sqlite3_free(rule->severity);
-        sqlite3_free(rule->advice);
-        sqlite3_free(rule->judges);
-        sqlite3_free(rule->needs);
-    }
+    array_for (struct rule, rule, rules)
+        release(rule);
     free(rules->items);
 }
 

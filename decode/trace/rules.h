@@ -4,6 +4,7 @@
 
 #include "decode/base/array.h"
 #include "decode/base/sql.h"
+#include "decode/base/terms.h"
 #include "decode/base/text.h"
 #include "instr/format/logs.h"
 
@@ -32,19 +33,21 @@ static const char *const rule_views[LOG_KINDS] = {"checked_queries", "checked_ca
 struct rule {
     const char *origin; /* the file, for messages */
     bool is_builtin;
-    char *name, *severity, *advice, *judges, *needs; /* NULL if the header does not say */
-    char *sql;                                       /* without comments */
+    char *name, *severity, *advice, *judges, *needs, *api; /* NULL if the header does not say */
+    char *sql;                                             /* without comments */
     ARRAY(struct rule_statement) statements;
 };
 
 typedef ARRAY(struct rule) rule_list;
 
-/* Release the list even after a failure.  `origin` must outlive it. */
-bool rules_add(rule_list *rules, const char *origin, const char *text, error_report *error);
+/* Release the list even after a failure.  `origin` must outlive it.  A rule of another API is not
+ * added. */
+bool rules_add(rule_list *rules, const char *origin, const char *text, enum api api,
+               error_report *error);
 
-/* A rule that says "needs: scene" keeps only its simple statements in a trace without one.  The
- * others would find nothing, and take long to prepare. */
-bool rules_add_builtin(rule_list *rules, bool has_scene, error_report *error);
+/* To an empty list.  A rule that says "needs: scene" keeps only its simple statements in a trace
+ * without one.  The others would find nothing, and take long to prepare. */
+bool rules_add_builtin(rule_list *rules, bool has_scene, enum api api, error_report *error);
 
 void rules_release(rule_list *rules);
 

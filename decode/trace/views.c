@@ -9,6 +9,7 @@
 struct maker {
     sqlite3 *db;
     rule_list rules;
+    enum api api;
     bool temporary, yields_to_user, has_yielded, has_scene;
     error_report *error;
 };
@@ -37,7 +38,7 @@ make_view(struct maker *maker, struct text definition)
     if (taken)
         return true;
 
-    char *sql = macros_expand(maker->db, &maker->rules, definition, maker->error);
+    char *sql = macros_expand(maker->db, &maker->rules, maker->api, definition, maker->error);
     bool ok = sql && sql_run(maker->db, maker->error, "CREATE %s VIEW %s",
                              maker->temporary ? "TEMP" : "", sql);
 
@@ -62,7 +63,7 @@ make_file(struct maker *maker, const char *text)
 static bool
 make_views(struct maker maker)
 {
-    bool ok = rules_add_builtin(&maker.rules, maker.has_scene, maker.error);
+    bool ok = rules_add_builtin(&maker.rules, maker.has_scene, maker.api, maker.error);
 
     for (const struct schema_file *file = schema_files; ok && file->name; file++) {
         /* The rules would take the user's table for our view, so the stored ones stand. */
@@ -78,7 +79,7 @@ make_views(struct maker maker)
 bool
 schema_run(sqlite3 *db, const char *name, error_report *error)
 {
-    char *sql = macros_expand(db, NULL, text_of(schema_text(name)), error);
+    char *sql = macros_expand(db, NULL, API_D3D12, text_of(schema_text(name)), error);
     bool ok = sql && sql_script(db, sql, error);
 
     sqlite3_free(sql);
@@ -108,12 +109,13 @@ find_stamp(sqlite3 *db, int64_t *stamp, error_report *error)
 }
 
 bool
-schema_create(sqlite3 *db, bool has_scene, error_report *error)
+schema_create(sqlite3 *db, bool has_scene, enum api api, error_report *error)
 {
     int64_t stamp;
 
     return schema_run(db, "tables", error) &&
-           make_views((struct maker){.db = db, .has_scene = has_scene, .error = error}) &&
+           make_views(
+               (struct maker){.db = db, .api = api, .has_scene = has_scene, .error = error}) &&
            find_stamp(db, &stamp, error) &&
            sql_run(db, error, "INSERT INTO pixlog_stamp VALUES (%lld)", (long long)stamp);
 }
@@ -140,16 +142,32 @@ has_our_views(sqlite3 *db, bool *has, error_report *error)
 }
 
 bool
+schema_api(sqlite3 *db, enum api *api, error_report *error)
+{
+    int64_t is_vulkan;
+    bool ok =
+        sql_integer(db, &is_vulkan, error,
+                    "SELECT min(EXISTS (SELECT 1 FROM main.site_property WHERE site_id = id AND "
+                    "key = 'api' AND value = %Q)) FROM main.site",
+                    api_names[API_VULKAN]);
+
+    *api = ok && is_vulkan ? API_VULKAN : API_D3D12;
+    return ok;
+}
+
+bool
 schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error)
 {
     bool has_scene, is_ours = false;
+    enum api api;
     int64_t version;
 
     if (!sql_integer(db, &version, error, "PRAGMA user_version") ||
         (version == SCHEMA_VERSION && !has_our_views(db, &is_ours, error)))
         return false;
-    return is_ours || (schema_has_scene(db, &has_scene, error) &&
+    return is_ours || (schema_has_scene(db, &has_scene, error) && schema_api(db, &api, error) &&
                        make_views((struct maker){.db = db,
+                                                 .api = api,
                                                  .temporary = true,
                                                  .yields_to_user = yields_to_user,
                                                  .has_scene = has_scene,

@@ -3,15 +3,17 @@
 #define PIXLOG_TRACE_VIEWS_H
 
 #include "decode/base/sql.h"
+#include "decode/base/terms.h"
 
 /* SQL on sqlite_schema.  Ours are the views that start with a comment. */
 #define VIEW_COMMENT "char(10) || '  -- '"
 #define USERS_OWN_OBJECT "(type = 'table' OR type = 'view' AND NOT instr(sql, " VIEW_COMMENT "))"
 
 /* In an empty database. */
-bool schema_create(sqlite3 *db, bool has_scene, error_report *error);
+bool schema_create(sqlite3 *db, bool has_scene, enum api api, error_report *error);
 
 bool schema_has_scene(sqlite3 *db, bool *has_scene, error_report *error);
+bool schema_api(sqlite3 *db, enum api *api, error_report *error);
 
 /* Runs a file of schema/, such as "migrations/1". */
 bool schema_run(sqlite3 *db, const char *name, error_report *error);

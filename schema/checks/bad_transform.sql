@@ -1,4 +1,5 @@
 -- severity: warning
+-- severity on vulkan: error
 -- needs: scene
 -- advice: An instance's transform cannot be inverted, so no ray can hit it. It is three rows of four
 --   floats, with the translation last in each row.

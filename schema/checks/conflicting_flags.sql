@@ -2,6 +2,7 @@
 -- judges: flags
 -- advice: Two flags exclude each other. Check those of the call together with those of the RayQuery
 --   type.
+-- advice on vulkan: Two flags exclude each other. Remove one.
 --
 -- A ray may have one flag about opacity, one that culls or skips triangles, and one that skips a
 -- kind.  n & (n - 1) is n without its lowest bit.

@@ -1,4 +1,5 @@
 -- severity: warning
+-- severity on vulkan: error
 -- judges: numbers
 -- advice: The direction is infinite. Look for a division by 0.
 --

@@ -1,4 +1,5 @@
 -- severity: warning
+-- severity on vulkan: error
 -- judges: numbers
 -- advice: The origin is infinite. It may come from the distance of an earlier ray that missed.
 --

@@ -1,7 +1,7 @@
 -- severity: warning
 -- needs: scene
 -- advice: Rays from outside a mesh are culled at its near side and hit its far side. Reverse its winding,
---   or toggle TRIANGLE_FRONT_COUNTERCLOCKWISE. A geometry's transform that mirrors turns its faces
+--   or toggle its instance's FRONT_COUNTERCLOCKWISE. A geometry's transform that mirrors turns its faces
 --   round; an instance's does not.
 SELECT query_id, coalesce(name, 'instance ' || instance) ||
          CASE WHEN flags & 2 AND determinant < 0 THEN ', mirrored and with FRONT_COUNTERCLOCKWISE'

@@ -16,7 +16,8 @@ CREATE VIEW candidates AS SELECT
   @columns(candidates mask flags as_index)
   nans <> 0
     AS has_nan,     -- 1 if a triangle's t, u or v is NaN.
-  iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = log.flags), 'NONE')
+  iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = log.flags),
+      (SELECT names FROM flag_set WHERE flag_set.flags = 0))
     AS flag_names,  -- As in queries.
   @include(labels)
   @other_columns(candidates)

@@ -13,8 +13,9 @@ CREATE VIEW queries AS SELECT
   nans <> 0
     AS has_nan,      -- 1 if a recorded float is NaN.
   candidate_count,   -- Linked candidates.  NULL if not logged, or if an ambiguous one may be its own.
-  iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = log.flags), 'NONE')
-    AS flag_names,   -- Such as FORCE_OPAQUE|SKIP_TRIANGLES, or NONE.
+  iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = log.flags),
+      (SELECT names FROM flag_set WHERE flag_set.flags = 0))
+    AS flag_names,   -- Such as FORCE_OPAQUE|SKIP_TRIANGLES, or NONE; see the view terms.
   @nan_fields(queries)
     AS nan_fields,   -- The columns that were NaN, separated by spaces; NULL if none.
   @include(labels)

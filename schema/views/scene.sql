@@ -64,7 +64,7 @@ CREATE VIEW instances AS SELECT
   s.id
     AS structure_id,     -- Joins to structures.id.
   instance,              -- InstanceIndex.
-  instance_id,           -- InstanceID.
+  instance_id,           -- InstanceID; in Vulkan, its custom index.
   mask,                  -- Its instance mask.
   flags,                 -- 1 TRIANGLE_CULL_DISABLE, 2 FRONT_COUNTERCLOCKWISE, 4 FORCE_OPAQUE, 8 FORCE_NON_OPAQUE.
   coalesce((SELECT name FROM pixlog_naming WHERE (key, geometry, is_id) = (instance, -1, 0) AND frame IN (0, s.frame)

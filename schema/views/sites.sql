@@ -21,7 +21,8 @@ CREATE VIEW sites (
   loops,            -- 1 if Proceed can run again after it returned true.
   commits_triangles,  -- 1 if the code can commit a triangle.
   commits_boxes,      -- Likewise, a procedural primitive.
-  reads_candidates    -- 1 if it uses its candidates for more than deciding on a commit.
+  reads_candidates,   -- 1 if it uses its candidates for more than deciding on a commit.
+  api                 -- d3d12 or vulkan; never NULL.
 ) AS
 SELECT id, stage, entry, function, file, line, col,
   (SELECT value FROM site_property WHERE site_id = id AND key = 'inlined'),
@@ -39,7 +40,8 @@ SELECT id, stage, entry, function, file, line, col,
   (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'loops'),
   (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'commitsTriangles'),
   (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'commitsBoxes'),
-  (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'readsCandidates')
+  (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'readsCandidates'),
+  coalesce((SELECT value FROM site_property WHERE site_id = id AND key = 'api'), 'd3d12')
 FROM site;
 
 CREATE VIEW site_names (

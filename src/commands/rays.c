@@ -2,9 +2,10 @@
 #include "src/output/rows.h"
 
 /* clang-format off */
+#define TERM(d3d12) "(SELECT name FROM terms WHERE term = '" d3d12 "')"
 #define OBJECT                                                                                     \
     "'instance ' || instance || coalesce(' (' || instance_name || ')', '') || "                    \
-    "coalesce(' with ID ' || instance_id, '') || "                                                 \
+    "coalesce(' with ' || " TERM("ID") " || ' ' || instance_id, '') || "                           \
     "', geometry ' || geometry || coalesce(' (' || geometry_name || ')', '') || "                  \
     "', primitive ' || primitive || "                                                              \
     "CASE front_face WHEN 1 THEN ', front face' WHEN 0 THEN ', back face' ELSE '' END"
@@ -18,7 +19,7 @@ static const char queries_sql[] =
     "  origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_min, t_max, t_hit, "
     "  t_max IS NOT NULL OR instance IS NULL OR nan_fields GLOB '*t_max*', "
     "  format('mask 0x%02X, flags %s', mask, flag_names), outcome, " OBJECT ", "
-    "  CASE reason WHEN 'aborted' THEN ', after Abort()' "
+    "  CASE reason WHEN 'aborted' THEN ', after ' || " TERM("Abort()")
     "              WHEN 'retraced' THEN ': traced again before it finished' "
     "              WHEN 'exited' THEN ': left before it finished' ELSE '' END, "
     "  candidate_count IS NULL OR may_lack_candidates "

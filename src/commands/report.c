@@ -158,6 +158,7 @@ gather(struct report *report, struct sink *text, error_report *error)
     sink_string(text, "\n");
     ok = ok && summary_write(trace, SUMMARY_TEXT, "", text, error);
 
+    ok = ok && answer_json(trace, ",\"terms\":", "SELECT * FROM terms", json, error);
     sink_string(json, ",\"findings\":");
     ok = ok && findings_json(trace, json, error) && write_sites(report, error);
     sink_string(json, "}");

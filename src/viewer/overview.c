@@ -62,6 +62,7 @@ answer_about(struct request *request, error_report *error)
                          error) &&
            write_whether(request, "has_threads", db, "SELECT 1 FROM queries WHERE x IS NOT NULL",
                          error) &&
+           request_rows(request, "terms", sql_prepare(db, error, "SELECT * FROM terms"), error) &&
            request_rows(request, "sites",
                         sql_prepare(db, error,
                                     "SELECT site_id, site_name FROM site_totals "

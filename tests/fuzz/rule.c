@@ -14,7 +14,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (!text)
         abort();
-    if (rules_add(&rules, "fuzz.sql", memcpy(text, data, size), &error)) {
+    if (rules_add(&rules, "fuzz.sql", memcpy(text, data, size), API_VULKAN, &error)) {
         array_for (const struct rule_statement, statement, &rules.items->statements)
             rule_write_terms(sql, statement);
     }

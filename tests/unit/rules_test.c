@@ -213,7 +213,7 @@ START_TEST(a_users_statement_means_what_it_says)
         char *count = sqlite3_mprintf("SELECT count(*) FROM (%s\n)", statements[i]);
         int64_t expected = number(pixlog_analysis_db(analysis), count);
 
-        write_file("own.sql", file, strlen(file));
+        write_file("own.sql", file, API_D3D12, strlen(file));
         require(pixlog_check(analysis, &options, &error), "%s", error.message);
         require(expected > 0 &&
                     number(pixlog_analysis_db(analysis),

@@ -1,5 +1,8 @@
 # What the Vulkan layer is tested with.
-EXTRA_DIST += data/vulkan
+cli_tests += tests/cli/vulkan_rules.sh
+# These need Linux's driver, so `tests/run --windows` leaves them out.
+vulkan_tests =
+EXTRA_DIST += data/vulkan $(vulkan_tests) tests/cli/vulkan_lib.sh
 
 if VULKAN
 noinst_PROGRAMS += tests/vulkan/app

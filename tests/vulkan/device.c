@@ -58,6 +58,15 @@ static const char *const extensions_of_1_3[] = {
     "VK_EXT_mesh_shader",       "VK_EXT_robustness2",
     "VK_EXT_shader_object",     "VK_KHR_push_descriptor"};
 
+static _Noreturn void
+give_up(const char *reason)
+{
+    enum { SKIPPED = 77 };
+
+    fprintf(stderr, "app: %s\n", reason);
+    _Exit(SKIPPED);
+}
+
 static PFN_vkGetInstanceProcAddr
 open_loader(void)
 {
@@ -70,7 +79,7 @@ open_loader(void)
 #endif
 
     if (!find)
-        die("loading Vulkan", 0);
+        give_up("there is no Vulkan loader");
     return (PFN_vkGetInstanceProcAddr)find;
 }
 
@@ -97,8 +106,9 @@ open_instance(void)
     if (is_old)
         vkGetBufferDeviceAddress =
             (PFN_vkGetBufferDeviceAddress)find(instance, "vkGetBufferDeviceAddressKHR");
-    if (vkEnumeratePhysicalDevices(instance, &one, &physical_device) < 0 || !one)
-        die("finding a device", 0);
+    if (vkEnumeratePhysicalDevices(instance, &one, &physical_device) < 0 || !one ||
+        !has_extension("VK_KHR_ray_query"))
+        give_up("no device traces rays");
 }
 
 bool

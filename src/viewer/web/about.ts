@@ -1,6 +1,7 @@
 // What the chosen trace has to offer.
 import { type Description, Picture } from './picture/picture';
 import { type Options, type Reply, type Work, askForData } from './server';
+import type { Terms } from './shared/terms';
 
 export interface About {
   /** Of one trace, or two. */
@@ -8,6 +9,7 @@ export interface About {
   subjects: { name: string; meaning: string; swatches: Record<string, number> }[];
   sites: { site_id: number; site_name: string | null }[];
   segments: { id: number; label: string | null; frame: number | null }[];
+  terms: Terms;
   has_threads: boolean;
   has_scene: boolean;
   has_steps: boolean;

@@ -9,6 +9,7 @@ import { count, threadOf } from './shared/format';
 import { lossList } from './shared/losses';
 import './shared/style.css';
 import { summarySections, totals } from './shared/summary';
+import { type Terms, useTerms } from './shared/terms';
 import './report.css';
 
 interface PicturedSite {
@@ -23,6 +24,7 @@ interface PicturedSite {
 interface Report {
   name: string;
   filter: string;
+  terms: Terms;
   summary: Summary;
   findings: Finding[];
   /** The most telling come first. */
@@ -31,6 +33,8 @@ interface Report {
 }
 
 const report = JSON.parse(document.getElementById('report')!.textContent) as Report;
+
+useTerms(report.terms);
 
 async function unpack({ picture, colours }: PicturedSite['pictures'][number]): Promise<Picture> {
   const bytes = Uint8Array.from(atob(colours), (character) => character.charCodeAt(0));

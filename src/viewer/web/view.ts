@@ -14,6 +14,7 @@ import type { Loss } from './shared/answers';
 import { button, h } from './shared/dom';
 import { lossList } from './shared/losses';
 import './shared/style.css';
+import { useTerms } from './shared/terms';
 import { type Screen, Slot } from './slot';
 import { Inspector } from './thread/inspector';
 import { hasSelection } from './thread/selection';
@@ -87,6 +88,8 @@ function switchTheme(): void {
 }
 
 function start(about: About): void {
+  useTerms(about.terms);
+
   const screens = new Map<string, Screen>();
   const trace = chosen('trace');
   const navigation = tabs(

@@ -4,6 +4,7 @@ import { choose, chosen, link, selectRay } from '../shared/address';
 import type { Real } from '../shared/answers';
 import { type Child, button, facts, h, note, section } from '../shared/dom';
 import { count, counted, hex, instanceName, short } from '../shared/format';
+import { heading, termsOfKind } from '../shared/terms';
 import { Slot } from '../slot';
 import { floats } from '../thread/ray';
 
@@ -24,13 +25,11 @@ interface ObjectAnswer {
   obstacles: { site_id: number; reason: string; rays: number; example_query_id: number }[];
 }
 
-const FLAGS = ['TRIANGLE_CULL_DISABLE', 'FRONT_COUNTERCLOCKWISE', 'FORCE_OPAQUE', 'FORCE_NON_OPAQUE'];
-
 function flagNames(flags: number): string {
-  const names = FLAGS.filter((_, bit) => (flags >> bit) & 1);
-  const others = (flags >> FLAGS.length) << FLAGS.length;
+  const named = termsOfKind('instance flag').filter(({ bit }) => flags & bit);
+  const others = named.reduce((rest, { bit }) => rest - bit, flags);
 
-  return [...names, ...(others ? [hex(others)] : [])].join(' | ') || 'NONE';
+  return [...named.map(({ name }) => name), ...(others ? [hex(others)] : [])].join(' | ') || 'none';
 }
 
 function describe(row: Instance): Child {
@@ -38,7 +37,7 @@ function describe(row: Instance): Child {
 
   return facts(
     ['Index', row.instance],
-    ['ID', row.instance_id],
+    [heading('ID'), row.instance_id],
     ['Mask', h('code', '', hex(row.mask))],
     ['Flags', h('code', '', flagNames(row.flags))],
     ['Place', floats([row.m03, row.m13, row.m23], short)],

@@ -4,6 +4,7 @@ import type { Segment, SiteTotals, Summary } from './answers';
 import { type Child, section } from './dom';
 import { UNKNOWN, count, counted, instanceName, percent, range, short } from './format';
 import { bar, table } from './table';
+import { heading, term } from './terms';
 
 /** Makes text lead to the rays that `filter` chooses, where that can be done. */
 export type Lead = (filter: Change, text: Child) => Child;
@@ -71,15 +72,15 @@ export function summarySections(summary: Summary, lead: Lead): Child {
     sites.length > 0 && section('Sites', siteTable(sites, lead)),
     setups.length > 0 &&
       section(
-        'Their inputs, paths and waves',
+        `Their inputs, paths and ${term('waves')}`,
         table(setups, [
           ['Site', (row) => row.site],
           ['Flags', (row) => row.flags?.replaceAll('|', ' | '), 'name'],
           ['Masks', (row) => row.masks, 'name'],
-          ['TMin', (row) => range(row.min_t_min, row.max_t_min)],
-          ['TMax', (row) => range(row.min_t_max, row.max_t_max)],
+          [term('TMin'), (row) => range(row.min_t_min, row.max_t_min)],
+          [term('TMax'), (row) => range(row.min_t_max, row.max_t_max)],
           ['Depth', (row) => range(row.min_depth, row.max_depth)],
-          ['Waves full', (row) => percent(row.wave_fullness), 'number'],
+          [`${heading('waves')} full`, (row) => percent(row.wave_fullness), 'number'],
           ['Coherence', (row) => short(row.wave_coherence, 2), 'number'],
         ]),
       ),

@@ -6,6 +6,7 @@ import type { Candidate, Crossing, Primitive, Ray, Real } from '../shared/answer
 import { type Child, facts, h, note } from '../shared/dom';
 import { counted, exact, hex, instanceName, short } from '../shared/format';
 import { table } from '../shared/table';
+import { heading, term } from '../shared/terms';
 import { Slot } from '../slot';
 import { type Why, runsOf } from './selection';
 
@@ -17,12 +18,14 @@ interface SourcePlace {
   lines: string[];
 }
 
-const ENDINGS = {
-  completed: '',
-  aborted: 'after Abort()',
-  retraced: 'traced again before it finished',
-  exited: 'left before it finished',
-};
+function endingOf({ reason }: Ray): string {
+  return {
+    completed: '',
+    aborted: `after ${term('Abort()')}`,
+    retraced: 'traced again before it finished',
+    exited: 'left before it finished',
+  }[reason];
+}
 
 /** With a comma between, and any NaN marked. */
 export function floats(values: Real[], format = exact): Child {
@@ -43,7 +46,7 @@ function primitiveOf(about: About, row: Primitive): Child {
 
   const parts = [
     row.instance_name !== null && `instance ${row.instance}`,
-    row.instance_id !== null && `ID ${row.instance_id}`,
+    row.instance_id !== null && `${term('ID')} ${row.instance_id}`,
     `geometry ${row.geometry}${row.geometry_name ? ` (${row.geometry_name})` : ''}`,
     `primitive ${row.primitive}`,
     row.front_face !== null && (row.front_face ? 'front face' : 'back face'),
@@ -146,7 +149,7 @@ export function rayDetails(about: About, ray: Ray, candidates: Candidate[], trac
       ['Origin', code(floats([ray.origin_x, ray.origin_y, ray.origin_z]))],
       ['Direction', code(floats([ray.dir_x, ray.dir_y, ray.dir_z]))],
       [
-        'TMin, TMax',
+        `${term('TMin')}, ${term('TMax')}`,
         code(
           floats([ray.t_min]),
           ', ',
@@ -155,8 +158,8 @@ export function rayDetails(about: About, ray: Ray, candidates: Candidate[], trac
       ],
       ['Mask, flags', code(hex(ray.mask), ', ', ray.flag_names.replaceAll('|', ' | '))],
       ['Hit', ray.instance !== null && [code('t ', floats([ray.t_hit])), ' on ', primitiveOf(about, ray)]],
-      ['Ended', ENDINGS[ray.reason]],
-      ['Wave', ray.wave !== null && `${ray.wave}, lane ${ray.lane}`],
+      ['Ended', endingOf(ray)],
+      [heading('wave'), ray.wave !== null && `${ray.wave}, lane ${ray.lane}`],
       ['Candidates', ray.candidate_count === null ? 'their number is unknown' : !candidates.length && 'none'],
     ),
     candidates.length > 0 && candidateTable(about, candidates),
