@@ -98,6 +98,26 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/traceray.c \
 	instr/passes/traversal.c instr/passes/traversal.h \
 	instr/passes/value_markers.c instr/passes/value_markers.h \
+	instr/spirv/early_tests.c \
+	instr/spirv/instrument.c instr/spirv/instrument.h \
+	instr/spirv/khronos.h \
+	instr/spirv/lift.c instr/spirv/lift.h \
+	instr/spirv/lift_attributes.c \
+	instr/spirv/lift_lines.c \
+	instr/spirv/lift_paths.c \
+	instr/spirv/lift_queries.c \
+	instr/spirv/lift_rays.c \
+	instr/spirv/lift_structures.c \
+	instr/spirv/lift_values.c \
+	instr/spirv/lower.c instr/spirv/lower.h \
+	instr/spirv/lower_buffers.c \
+	instr/spirv/lower_built_ins.c \
+	instr/spirv/lower_ops.c \
+	instr/spirv/lower_values.c \
+	instr/spirv/module.c instr/spirv/module.h \
+	instr/spirv/stages.c \
+	instr/spirv/survey.c instr/spirv/survey.h \
+	instr/spirv/writer.c instr/spirv/writer.h \
 	instr/util/blob.c \
 	instr/util/context.c instr/util/context.h \
 	instr/util/map.c instr/util/map.h
@@ -113,14 +133,16 @@ amalgamators = instr/amalgamate/header.awk instr/amalgamate/library.awk instr/am
 amalgamate = $(AWK) -v root=$(srcdir) -f $(srcdir)/instr/amalgamate/sources.awk
 EXTRA_DIST += $(amalgamators) instr/amalgamate/prologue.h
 
-# The library as one C file, for programs that are built without it.
+# The library as one C file, for programs that are built without it, or without SPIRV-Headers.
+spirv_include = `echo '\#include <spirv/unified1/spirv.h>' | $(CC) $(CPPFLAGS) -E - | \
+	$(SED) -n 's|^\# 1 "\(.*\)/spirv/unified1/spirv.h".*|\1|p'`
 nodist_pkgdata_DATA = instr/pixlog_instr.c
 CLEANFILES += instr/pixlog_instr.c
 instr/pixlog_instr.c: $(amalgamators) instr/amalgamate/prologue.h instr/include/pixlog_instr.h \
 		$(instr_libinternal_la_SOURCES)
 	$(AM_V_GEN)$(MKDIR_P) instr && \
-	$(amalgamate) -f $(srcdir)/instr/amalgamate/library.awk instr/amalgamate/prologue.h \
-	    $(instr_libinternal_la_SOURCES) > $@.tmp && mv $@.tmp $@
+	$(amalgamate) -v spirv="$(spirv_include)" -f $(srcdir)/instr/amalgamate/library.awk \
+	    instr/amalgamate/prologue.h $(instr_libinternal_la_SOURCES) > $@.tmp && mv $@.tmp $@
 
 include_HEADERS += instr/include/pixlog.hlsli instr/include/pixlog_instr.h
 pkgconfig_DATA += instr/pixlog-instr.pc

@@ -4,8 +4,9 @@
 #include "instr/dxil/debug_info.h"
 #include "instr/dxil/requirements.h"
 #include "instr/format/demangle.h"
+#include "instr/passes/pipeline_code.h"
 #include "instr/passes/site_facts.h"
-#include "instr/passes/sites.h"
+#include "instr/spirv/lower.h"
 
 struct inspection {
     struct span file;
@@ -196,10 +197,13 @@ report_sites(const struct inspection *inspection)
 {
     struct dxil_shader *shader = inspection->shader;
     const struct site_facts *facts = site_facts_find(shader);
-    trace_sites sites = sites_find(shader);
+    trace_sites sites = sites_find(shader), calls = pipeline_code_find(shader, false).calls;
 
+    vec_for (const struct trace_site, call, &calls)
+        vec_push(shader->cx, &sites, *call);
     vec_for (const struct trace_site, site, &sites)
         ROW(inspection, "sites", number("site", site - sites.items),
+            text("kind", site->is_in_pipeline ? "pipeline" : "inline"),
             text("stage", dxil_stage_name(site_stage(site))),
             text("function", readable(shader->cx, site->call->block->function->value.name)),
             text("structure", site_binding(shader, site)),
@@ -240,7 +244,59 @@ report_checks(const struct inspection *inspection)
 }
 
 static void
-inspect(struct context *cx, void *data)
+report_module(const struct inspection *inspection, const struct spv_module *module)
+{
+    ROW(inspection, "shader", text("stage", dxil_stage_name(inspection->shader->stage)),
+        text("model", cx_format(module->cx, "SPIR-V 1.%u", module->version >> 8 & 0xFF)),
+        text("entry", inspection->shader->entries.items[0].name),
+        text("source", spirv_source_file(module)));
+}
+
+static void
+report_bindings(const struct inspection *inspection, const struct spv_module *module)
+{
+    spv_for_globals (instr, module) {
+        uint32_t set = spv_decoration(module, instr->result, SpvDecorationDescriptorSet);
+        const char *name = spv_name(module, instr->result);
+
+        if (set != SPV_NONE)
+            ROW(inspection, "resources", number("set", set),
+                known_word("binding", spv_decoration(module, instr->result, SpvDecorationBinding)),
+                text("name", *name ? name : spv_name(module, spv_pointee(module, instr)->result)));
+    }
+}
+
+/* A module has no derived parts, so the one check is that pixlog would keep all of it. */
+static void
+inspect_spirv(struct context *cx, void *data)
+{
+    struct inspection *inspection = data;
+
+    if (inspection->inspector->ir)
+        cx_fail(cx, UNSUPPORTED, "is SPIR-V, whose code spirv-dis prints");
+
+    const struct lifted *lifted = spirv_lift(cx, inspection->file, LOGGING_PASSES);
+
+    inspection->shader = lifted->shader;
+    if (inspection->inspector->row) {
+        report_module(inspection, lifted->module);
+        report_bindings(inspection, lifted->module);
+        vec_for (struct lifted_function *, function, &lifted->functions)
+            ROW(inspection, "functions", text("name", (*function)->ir->value.name),
+                text("stages", stage_names(cx, (*function)->stages)));
+        report_sites(inspection);
+    }
+    if (inspection->inspector->row && inspection->inspector->verify) {
+        struct span again = spirv_lower(spirv_lift(cx, inspection->file, PIXLOG_PASS_NONE),
+                                        &(struct pixlog_options){0});
+
+        report_check(inspection, "rewriting", span_equal(again, inspection->file));
+    }
+    api_return(cx, inspection->result, (struct span){0}, &(blob){0});
+}
+
+static void
+inspect_dxil(struct context *cx, void *data)
 {
     struct inspection *inspection = data;
     blob ir = {0};
@@ -267,5 +323,6 @@ pixlog_inspect(const void *shader, size_t size, const struct pixlog_inspector *i
 {
     struct inspection inspection = {{shader, size}, inspector, result, NULL};
 
-    return api_run(inspect, &inspection, size, 0, result);
+    return api_run(spv_has_magic(inspection.file) ? inspect_spirv : inspect_dxil, &inspection, size,
+                   0, result);
 }

@@ -7,6 +7,8 @@
 #include "instr/dxil/pdb.h"
 #include "instr/format/records.h"
 #include "instr/passes/passes.h"
+#include "instr/spirv/instrument.h"
+#include "instr/spirv/module.h"
 
 struct request {
     struct span input;
@@ -60,7 +62,23 @@ read_options(struct context *cx, const struct pixlog_options *given)
 }
 
 static void
-instrument(struct context *cx, void *data)
+instrument_spirv(struct context *cx, void *data)
+{
+    const struct request *request = data;
+    struct pixlog_result *result = request->result;
+    struct pixlog_options options = read_options(cx, request->given);
+    struct spirv_product product = spirv_instrument(cx, request->input, &options);
+
+    if (product.why_unchanged)
+        snprintf(result->message, sizeof result->message, "%s, so it is unchanged",
+                 product.why_unchanged);
+    result->changed = !product.why_unchanged;
+    result->site_count = product.site_count;
+    api_return(cx, result, product.code, &product.table);
+}
+
+static void
+instrument_dxil(struct context *cx, void *data)
 {
     const struct request *request = data;
     struct pixlog_result *result = request->result;
@@ -104,7 +122,8 @@ pixlog_instrument(const void *shader, size_t size, const struct pixlog_options *
     bool has_limit =
         options->size >= offsetof(struct pixlog_options, memory_limit) + sizeof(size_t);
 
-    return api_run(instrument, &request, size, has_limit ? options->memory_limit : 0, result);
+    return api_run(spv_has_magic(request.input) ? instrument_spirv : instrument_dxil, &request,
+                   size, has_limit ? options->memory_limit : 0, result);
 }
 
 static bool
@@ -162,7 +181,10 @@ extract(struct context *cx, void *data)
     const struct request *request = data;
 
     request->result->changed = true;
-    api_return(cx, request->result, dxil_extract_outputs(cx, request->input), &(blob){0});
+    api_return(cx, request->result,
+               spv_has_magic(request->input) ? (struct span){0}
+                                             : dxil_extract_outputs(cx, request->input),
+               &(blob){0});
 }
 
 enum pixlog_status

@@ -1,5 +1,5 @@
 # Reads C files and what they include, for header.awk and library.awk.  Files are named from the
-# variable `root`, as their includes are.
+# variable `root`, as their includes are; and SPIRV-Headers' from `spirv`.
 #
 #     lines[], line_files[]        the text, each header once
 #     tokens[], token_files[]      the same with its spaces and comments
@@ -8,10 +8,14 @@
 # For each name with file scope, these call the other script's declare(name, kind, file).  The kind
 # is "macro", "tag", "external" or "internal".
 
+function locate(path) {
+    return (path ~ /^spirv\// ? spirv : root) "/" path
+}
+
 function read_line(path,    status) {
-    status = getline line < (root "/" path)
+    status = getline line < locate(path)
     if (status < 0) {
-        print "cannot read " root "/" path > "/dev/stderr"
+        print "cannot read " locate(path) > "/dev/stderr"
         exit 1
     }
     return status
@@ -33,10 +37,14 @@ function gather(path, includer,    quoted, file) {
     while (read_line(path)) {
         if (split(line, quoted, "\"") == 3 && quoted[1] == "#include ")
             gather(quoted[2], file)
+        else if (split(line, quoted, /[<>]/) == 3 && line ~ /^#include <spirv\//)
+            gather(quoted[2], file)
+        else if (line ~ /^static const unsigned int Spv(Version|Revision) /)
+            continue # GCC warns of an unused constant, except in a header.
         else if (line != "" || lines[line_count] != "")
             add_line(line, file)
     }
-    close(root "/" path)
+    close(locate(path))
 }
 
 # The length of the token that starts `text`.  Sets `kind` to "space", "word" or "other".

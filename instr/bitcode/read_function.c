@@ -186,7 +186,7 @@ read_irregular(struct body *body)
 static enum ir_op
 op_of_record(const struct bitcode_reader *reader)
 {
-    for (enum ir_op op = IR_NOTE + 1; op < IR_OP_COUNT; op++) {
+    for (enum ir_op op = IR_FOREIGN + 1; op < IR_OP_COUNT; op++) {
         if (bitcode_formats[op].code == reader->bits->code)
             return op;
     }

@@ -3,7 +3,7 @@
 #include "instr/bitcode/bitcode.h"
 #include "instr/format/demangle.h"
 
-enum { SUBPROGRAM_NAME = 2, SUBPROGRAM_MANGLED_NAME = 3 };
+enum { SUBPROGRAM_NAME = 2, SUBPROGRAM_MANGLED_NAME, SUBPROGRAM_FILE, FILE_NAME = 1 };
 
 uint64_t
 debug_number(const struct ir_md *node, size_t field)
@@ -29,10 +29,42 @@ debug_string(const struct dxil_shader *shader, const struct ir_md *node, size_t 
     return string && string->kind == IR_MD_STRING ? (const char *)string->string.bytes : "";
 }
 
+/* Returns the number by which other nodes refer to it. */
+static uint64_t
+add_node(struct dxil_shader *shader, struct ir_md *node)
+{
+    vec_push(shader->cx, &shader->debug->numbered_metadata, node);
+    return shader->debug->numbered_metadata.count;
+}
+
+static struct ir_md *
+make_record(struct context *cx, enum debug_code code, const uint64_t *fields, size_t count)
+{
+    struct ir_md node = {.kind = IR_MD_DEBUG,
+                         .code = code,
+                         .fields = cx_copy(cx, fields, count, sizeof *fields),
+                         .count = count};
+
+    return cx_copy(cx, &node, 1, sizeof node);
+}
+
+const struct ir_md *
+debug_add_scope(struct dxil_shader *shader, const char *function, const char *file)
+{
+    uint64_t of_file[FILE_NAME + 1] = {0}, of_scope[SUBPROGRAM_FILE + 1] = {0};
+
+    shader->debug = shader->module;
+    of_file[FILE_NAME] = add_node(shader, ir_md_string(shader->module, file));
+    of_scope[SUBPROGRAM_NAME] = add_node(shader, ir_md_string(shader->module, function));
+    of_scope[SUBPROGRAM_FILE] =
+        add_node(shader, make_record(shader->cx, DEBUG_FILE, of_file, COUNT_OF(of_file)));
+    return make_record(shader->cx, DEBUG_SUBPROGRAM, of_scope, COUNT_OF(of_scope));
+}
+
 const char *
 debug_file(const struct dxil_shader *shader, const struct ir_location *location)
 {
-    enum { BLOCK_FILE = 2, SUBPROGRAM_FILE = 4, FILE_NAME = 1 };
+    enum { BLOCK_FILE = 2 };
     const struct ir_md *scope = location ? location->scope : NULL;
 
     if (!scope)

@@ -42,6 +42,10 @@ const struct ir_md *debug_node(const struct dxil_shader *shader, const struct ir
                                size_t field);
 const char *debug_string(const struct dxil_shader *shader, const struct ir_md *node, size_t field);
 
+/* For the locations of a shader whose debug information is of another kind. */
+const struct ir_md *debug_add_scope(struct dxil_shader *shader, const char *function,
+                                    const char *file);
+
 /* "" if unknown. */
 const char *debug_file(const struct dxil_shader *shader, const struct ir_location *location);
 const char *debug_function(const struct dxil_shader *shader, const struct ir_location *location);

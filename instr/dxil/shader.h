@@ -84,6 +84,7 @@ struct dxil_entry {
     enum dxil_stage stage;
     struct ir_function *function, *patch_constants;
     bool uses_tools_buffer; /* in the first entry, also if any function does that is no entry */
+    unsigned thread_axes;   /* Vulkan's: DXOP_THREAD_ID gives so many, whatever the stage */
 };
 
 enum { SUBOBJECT_CONFIG = 0, SUBOBJECT_GLOBAL_ROOT = 1, SUBOBJECT_LOCAL_ROOT = 2 };
@@ -119,7 +120,8 @@ struct dxil_shader {
     const struct pixlog_shader *previous_stages;
     size_t previous_stage_count;
 
-    bool modified; /* so reflection and debug parts are stale */
+    bool is_vulkan; /* it stands for a SPIR-V module, and has no metadata; see spirv/lift.h */
+    bool modified;  /* so reflection and debug parts are stale */
 };
 
 /* shader.c */

@@ -27,6 +27,9 @@ enum ticket_word {
 /* In bytes of cells.  A cell that starts within the room is stored whole. */
 enum pool_word { POOL_USED, POOL_ROOM, POOL_WORDS };
 
+/* Vulkan's cells are in a buffer of their own, whose address follows the header. */
+enum { POOL_CELLS_LOW = POOL_WORDS, POOL_CELLS_HIGH };
+
 enum cell_word { CELL_TAG, CELL_SLOT, CELL_RECORD };
 
 enum {

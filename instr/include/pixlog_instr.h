@@ -1,4 +1,4 @@
-/* libpixlog-instr: instruments compiled DXIL shaders.  It needs only the C standard library.
+/* libpixlog-instr: instruments compiled DXIL and SPIR-V shaders.  It needs only the C library.
  *
  *     struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
  *     struct pixlog_result result;
@@ -32,7 +32,7 @@ extern "C" {
 enum pixlog_status {
     PIXLOG_OK,
     PIXLOG_BAD_OPTION,
-    PIXLOG_MALFORMED,   /* not a DXIL container, or a damaged one */
+    PIXLOG_MALFORMED,   /* neither a DXIL container nor a SPIR-V module, or damaged */
     PIXLOG_UNSUPPORTED, /* sound, but it uses something that pixlog cannot represent */
     PIXLOG_CONFLICT,    /* a buffer or an input has no place; the message says what to change */
     PIXLOG_NO_MEMORY,
@@ -54,7 +54,8 @@ enum pixlog_status {
 enum pixlog_pass { PIXLOG_PASSES(PIXLOG_PASS_CONSTANT) PIXLOG_PASS_NONE = 0 };
 #undef PIXLOG_PASS_CONSTANT
 
-/* The raw UAVs that instrumented shaders write.  Root signatures gain them in this order. */
+/* The raw UAVs that instrumented shaders write.  Root signatures gain them in this order.  In
+ * SPIR-V they are storage buffers, and these are their bindings. */
 enum pixlog_register {
     PIXLOG_U_QUERY_COUNTERS = 2,
     PIXLOG_U_QUERIES = 3,
@@ -64,6 +65,8 @@ enum pixlog_register {
 };
 
 #define PIXLOG_DEFAULT_SPACE 9000
+#define PIXLOG_DEFAULT_SET                                                                         \
+    3 /* what that space means in SPIR-V: the last set that all devices have */
 #define PIXLOG_DEFAULT_CAPACITY 1048576
 #define PIXLOG_DEFAULT_STEP_BYTES 1048576
 #define PIXLOG_ANY_ROW UINT32_MAX
@@ -78,7 +81,7 @@ struct pixlog_shader {
 struct pixlog_options {
     size_t size;     /* sizeof this struct */
     uint32_t passes; /* of enum pixlog_pass */
-    uint32_t space;  /* of the buffers' registers */
+    uint32_t space;  /* of the buffers' registers; in SPIR-V, their descriptor set */
 
     /* The input row for SV_Position, if a pixel shader lacks it: the row in which the stage before
      * writes it.  By default it comes from `previous_stages`, and without those the shader is
@@ -124,13 +127,21 @@ struct pixlog_options {
     /* DXC's PDB, for a shader with no debug information inside; see pixlog_find_pdb().  One that is
      * of another shader, or has no source lines, is refused. */
     struct pixlog_shader pdb;
+
+    /* SPIR-V, if `pooled`: the device address of the ticket, which takes the buffer's place. */
+    uint64_t ticket_address;
+
+    /* SPIR-V: the VkShaderStageFlags in which the device has basic and ballot subgroup operations.
+     * Only those stages record wave and lane. */
+    uint32_t subgroup_stages;
 };
 
 /* clang-format off */
 #define PIXLOG_DEFAULT_OPTIONS                                                                     \
     {sizeof(struct pixlog_options), PIXLOG_PASS_RAYQUERY, PIXLOG_DEFAULT_SPACE, PIXLOG_ANY_ROW,    \
      PIXLOG_DEFAULT_CAPACITY, true, 2, 0, 0, 1, {0, 0, 0}, {UINT32_MAX, UINT32_MAX, UINT32_MAX},   \
-     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0, false, false, false, {NULL, 0, NULL}}
+     {0, 0, 0}, PIXLOG_DEFAULT_STEP_BYTES, 0, NULL, 0, 0, false, false, false, {NULL, 0, NULL}, \
+     0, 0}
 /* clang-format on */
 
 struct pixlog_result {

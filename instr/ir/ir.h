@@ -55,6 +55,10 @@ enum ir_op {
     IR_CONSTANT_GEP,
 
     IR_NOTE, /* debug information, placed among the instructions; never written */
+
+    /* An instruction of another language, of which only the operands are known.  Its type is void
+     * if it has an effect.  Never written as DXIL. */
+    IR_FOREIGN,
 #define OP(name, mnemonic, code, layout) IR_##name,
 #include "instr/ir/ops.def"
 #undef OP

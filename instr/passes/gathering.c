@@ -46,6 +46,8 @@ has_effect(const struct ir_value *instr)
 {
     enum dxop op = dxop_of(instr);
 
+    if (instr->op == IR_FOREIGN)
+        return !ir_has_result(instr);
     if (instr->op != IR_CALL)
         return instr->op == IR_STORE || instr->op == IR_ATOMIC_RMW ||
                instr->op == IR_COMPARE_EXCHANGE || instr->op == IR_RETURN;

@@ -90,6 +90,11 @@ identity_read(struct dxil_shader *shader, struct ir_builder *b, uint32_t positio
     axes[0] = axes[1] = axes[2] = NULL;
     if (!identity_exists(shader, function))
         return;
+    if (shader->is_vulkan) {
+        for (unsigned axis = 0; axis < entry->thread_axes; axis++)
+            axes[axis] = dxop_call(b, DXOP_THREAD_ID, module->i32, VALUES(ir_u32(module, axis)));
+        return;
+    }
     switch (entry->stage) {
     case STAGE_PIXEL: read_pixel(shader, b, entry, position_row, axes); break;
     case STAGE_VERTEX:

@@ -53,6 +53,8 @@ write_place(const struct ray_log *log, const struct trace_site *site, const stru
     struct context *cx = log->shader->cx;
     bool in_any_ray_stage = site->is_in_pipeline && !site->entry;
 
+    if (log->shader->is_vulkan)
+        blob_print(cx, out, " api=vulkan");
     blob_print(cx, out, " entry=%s stage=%s function=%s debug=\"%s\"\n",
                site->entry_is_unique ? table_word(cx, site->entry->name) : "unknown",
                in_any_ray_stage ? STAGE_OF_ANY_RAY : dxil_stage_name(site_stage(site)),
@@ -96,7 +98,8 @@ write_site(const struct ray_log *log, const struct trace_site *site, const char 
                site->number);
     if (site->is_in_pipeline)
         blob_print(cx, out, " kind=pipeline");
-    write_structure(log, site, out);
+    if (!log->shader->is_vulkan)
+        write_structure(log, site, out);
     blob_print(cx, out, " shader=%s", shader_id);
     if (*binding)
         blob_print(cx, out, " binding=%s", binding);

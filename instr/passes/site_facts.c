@@ -61,6 +61,15 @@ describe(const struct survey *survey, const struct ir_value *trace, int64_t fact
     facts[FACT_READS_CANDIDATES] = gathers;
 }
 
+/* Its queries have no template.  A store to a mere local looks like any other effect. */
+static void
+limit_to_vulkan(int64_t facts[FACT_COUNT])
+{
+    facts[FACT_TEMPLATE_FLAGS] = facts[FACT_QUERY_FLAGS] = FACT_UNKNOWN;
+    if (facts[FACT_READS_CANDIDATES])
+        facts[FACT_READS_CANDIDATES] = FACT_UNKNOWN;
+}
+
 struct site_facts *
 site_facts_find(struct dxil_shader *shader)
 {
@@ -79,6 +88,8 @@ site_facts_find(struct dxil_shader *shader)
             int64_t *facts = cx_array(shader->cx, int64_t, FACT_COUNT);
 
             describe(&survey, instr, facts);
+            if (shader->is_vulkan)
+                limit_to_vulkan(facts);
             cx_map_entry(shader->cx, &all->of_trace, KEY_OF(instr))->pointer = facts;
         }
     }

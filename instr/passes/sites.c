@@ -168,6 +168,12 @@ site_binding(const struct dxil_shader *shader, const struct trace_site *site)
                        : cx_format(shader->cx, "heap[%u]", (unsigned)structure->index->bits);
     if (!resource || resource->first == UINT32_MAX)
         return "";
+    if (shader->is_vulkan && resource->count == 1)
+        return resource->name;
+    if (shader->is_vulkan)
+        return dynamic
+                   ? cx_format(shader->cx, "%s[as_index]", resource->name)
+                   : cx_format(shader->cx, "%s[%u]", resource->name, site_register(shader, site));
     return cx_format(shader->cx, "t%u%s,space%u", site_register(shader, site),
                      dynamic ? "+as_index" : "", resource->space);
 }

@@ -51,7 +51,7 @@ bool site_has_dynamic_index(const struct trace_site *site);
 /* Of a site with a resource; the first of the array if the index is dynamic. */
 uint32_t site_register(const struct dxil_shader *shader, const struct trace_site *site);
 
-/* A register such as "t3,space0", a heap slot, or "" if it is unknown. */
+/* A register such as "t3,space0", a heap slot, "set0,binding3", or "" if it is unknown. */
 const char *site_binding(const struct dxil_shader *shader, const struct trace_site *site);
 
 #endif

@@ -276,7 +276,7 @@ test_strangers_are_named() {
     printf '\x03\x02\x23\x07\0\0\1\0' >a.spv
     printf 'DXBC%016d\1\0\0\0\x2c\0\0\0\1\0\0\0\x24\0\0\0SHEX\0\0\0\0' 0 >old.cso
     refuses 'cut.dxil: the container is damaged or truncated' inspect cut.dxil
-    refuses 'a.spv: is SPIR-V' inspect a.spv
+    refuses 'a.spv: the SPIR-V module is cut short' inspect a.spv
     refuses 'old.cso: is DXBC of shader model 5' instrument old.cso -o a.dxil
     refuses 'wrap.hlsl: is text, such as HLSL' inspect "$data/shaders/wrap.hlsl"
     refuses 'is not a DXIL container' inspect "$data/captures/wrap/queries.bin"

@@ -1,0 +1,73 @@
+#include "instr/spirv/instrument.h"
+
+#include "instr/passes/passes.h"
+#include "instr/spirv/lower.h"
+
+static void
+check_options(struct context *cx, const struct pixlog_options *options)
+{
+    if (options->passes & PIXLOG_PASS_DEBUG)
+        cx_fail(cx, UNSUPPORTED, "is SPIR-V, and stepping is for DXIL only");
+    if (options->passes & ~(uint32_t)LOGGING_PASSES)
+        cx_fail(cx, UNSUPPORTED,
+                "is SPIR-V, and the nonuniform and debugbreak passes are for DXIL only");
+    if (options->pooled && (!options->ticket_address || options->ticket_address % sizeof(uint32_t)))
+        cx_fail(cx, BAD_OPTION, "is SPIR-V, so the pool needs the address of its ticket");
+}
+
+static void
+refuse_instrumented(const struct spv_module *module)
+{
+    spv_for_globals (instr, module) {
+        if (instr->op == SpvOpSourceExtension &&
+            strcmp(spv_string(module, instr, 1), SPIRV_INSTRUMENTED) == 0)
+            cx_fail(module->cx, CONFLICT,
+                    "is instrumented already; start from the original shader");
+    }
+}
+
+/* Their rays would be missing without a word. */
+static void
+refuse_other_traces(const struct spv_module *module)
+{
+    bool has_hit_objects = spv_has_extension(module, "SPV_EXT_shader_invocation_reorder");
+
+    spv_for (instr, module->instrs, module->end) {
+        has_hit_objects |= instr->op == SpvOpTypeHitObjectNV;
+        if (instr->op == SpvOpTraceMotionNV || instr->op == SpvOpTraceRayMotionNV)
+            cx_fail(module->cx, UNSUPPORTED,
+                    "traces rays with motion blur, whose time no record holds");
+    }
+    if (has_hit_objects)
+        cx_fail(module->cx, UNSUPPORTED, "uses hit objects, which pixlog logs only in DXIL");
+    if (spv_has_capability(module, SpvCapabilityRayTracingNV))
+        cx_fail(module->cx, UNSUPPORTED,
+                "uses SPV_NV_ray_tracing; pixlog logs only SPV_KHR_ray_tracing");
+}
+
+struct spirv_product
+spirv_instrument(struct context *cx, struct span file, const struct pixlog_options *given)
+{
+    struct pixlog_options options = *given;
+
+    if (options.pooled) /* the hook has one set of passes for both its APIs */
+        options.passes &= LOGGING_PASSES;
+    check_options(cx, &options);
+    if (options.space == PIXLOG_DEFAULT_SPACE)
+        options.space = PIXLOG_DEFAULT_SET;
+    options.keeps_early_depth = false; /* which lowering sees to */
+
+    struct lifted *lifted = spirv_lift(cx, file, options.capacity ? options.passes : 0);
+    struct pass pass = {.shader = lifted->shader, .options = &options, .markers = lifted->markers};
+
+    if (options.passes & PIXLOG_PASS_TRACERAY)
+        refuse_other_traces(lifted->module);
+    if (options.passes) {
+        refuse_instrumented(lifted->module);
+        the_log.run(&pass);
+        if (!lifted->shader->modified)
+            return (struct spirv_product){.code = file, .why_unchanged = pass.why_unchanged};
+    }
+    options.keeps_early_depth = given->keeps_early_depth;
+    return (struct spirv_product){spirv_lower(lifted, &options), pass.table, pass.site_count, NULL};
+}
