@@ -288,7 +288,8 @@ inspect_spirv(struct context *cx, void *data)
     }
     if (inspection->inspector->row && inspection->inspector->verify) {
         struct span again = spirv_lower(spirv_lift(cx, inspection->file, PIXLOG_PASS_NONE),
-                                        &(struct pixlog_options){0});
+                                        &(struct pixlog_options){0})
+                                .code;
 
         report_check(inspection, "rewriting", span_equal(again, inspection->file));
     }

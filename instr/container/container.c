@@ -34,7 +34,7 @@ describe_stranger(struct span file)
     if (!file.size)
         return "is empty";
     if (starts_with(file, "\x03\x02\x23\x07") || starts_with(file, "\x07\x23\x02\x03"))
-        return "is SPIR-V, not DXIL; compile it without -spirv";
+        return "is SPIR-V, which has no root signature and no PDB";
     if (starts_with(file, "BC\xC0\xDE"))
         return "is bare LLVM bitcode, not a DXIL container";
     if (starts_with(file, "Microsoft C/C++ MSF"))

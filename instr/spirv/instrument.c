@@ -69,5 +69,9 @@ spirv_instrument(struct context *cx, struct span file, const struct pixlog_optio
             return (struct spirv_product){.code = file, .why_unchanged = pass.why_unchanged};
     }
     options.keeps_early_depth = given->keeps_early_depth;
-    return (struct spirv_product){spirv_lower(lifted, &options), pass.table, pass.site_count, NULL};
+
+    struct lowered lowered = spirv_lower(lifted, &options);
+
+    return (struct spirv_product){lowered.code, pass.table, pass.site_count,
+                                  spirv_stage_flags(lowered.logging_stages), NULL};
 }

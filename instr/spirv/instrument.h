@@ -8,6 +8,7 @@ struct spirv_product {
     struct span code; /* the input, if there was nothing to change */
     blob table;
     uint32_t site_count;
+    uint32_t stages;           /* the VkShaderStageFlags of those that log */
     const char *why_unchanged; /* or NULL */
 };
 

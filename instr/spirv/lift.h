@@ -105,7 +105,8 @@ void lift_as(struct lifted *lifted, struct ir_value *instr, enum dxop op, struct
 /* STAGE_COUNT for one that Vulkan does not have. */
 enum dxil_stage spirv_stage(SpvExecutionModel model);
 
-uint32_t spirv_stage_flag(enum dxil_stage stage); /* its VkShaderStageFlagBits */
+/* The VkShaderStageFlags of a set of STAGE()s. */
+uint32_t spirv_stage_flags(unsigned set);
 
 struct thread_axis {
     SpvBuiltIn built_in;

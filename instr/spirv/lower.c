@@ -236,7 +236,7 @@ write_blocks(struct lowering *lowering, struct ir_function *function)
     }
 }
 
-struct span
+struct lowered
 spirv_lower(const struct lifted *lifted, const struct pixlog_options *options)
 {
     const struct spv_module *module = lifted->module;
@@ -253,9 +253,9 @@ spirv_lower(const struct lifted *lifted, const struct pixlog_options *options)
         rest = function->end;
     }
     copy_range(&lowering, rest, module->end);
-    if (lowering.logging_stages)
+    if (lowering.logs)
         spv_put_string(lowering.w, SPV_SOURCES, SpvOpSourceExtension, SPIRV_INSTRUMENTED);
     if (options->keeps_early_depth && lowering.logging_stages & STAGE(PIXEL))
         lower_keep_early_tests(&lowering);
-    return spv_write(lowering.w);
+    return (struct lowered){spv_write(lowering.w), lowering.logging_stages};
 }

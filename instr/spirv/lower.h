@@ -16,6 +16,7 @@ struct lowering {
     struct spv_writer *w;
     struct map globals, bindings, built_ins;
     uint32_t block_type; /* of every buffer */
+    bool logs;
     unsigned logging_stages;
 
     const struct lifted_function *function;
@@ -32,7 +33,12 @@ struct lowering {
 
 /* lower.c */
 
-struct span spirv_lower(const struct lifted *lifted, const struct pixlog_options *options);
+struct lowered {
+    struct span code;
+    unsigned logging_stages;
+};
+
+struct lowered spirv_lower(const struct lifted *lifted, const struct pixlog_options *options);
 
 /* lower_values.c */
 

@@ -86,8 +86,8 @@ buffer_of(struct lowering *lowering, const struct ir_value *call)
 {
     uint64_t ticket = lowering->options->ticket_address;
 
-    /* A function that nothing calls counts too, since the module has changed. */
-    lowering->logging_stages |= lowering->function->stages | STAGE(LIBRARY);
+    lowering->logs = true;
+    lowering->logging_stages |= lowering->function->stages;
     if (!lowering->options->pooled)
         return bound_buffer(lowering, call->operands[HANDLE]);
 

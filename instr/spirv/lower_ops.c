@@ -77,7 +77,7 @@ lower_getter(struct lowering *lowering, const struct ir_value *call, const struc
                   WORDS(pair, (uint32_t)call->operands[COMPONENT]->bits));
 }
 
-/* Of a function that passes read the thread or the wave in, so that one stage runs it. */
+/* Of a function that passes read the thread in, so one stage runs it. */
 static enum dxil_stage
 stage_of(const struct lowering *lowering)
 {
@@ -110,7 +110,7 @@ lower_wave(struct lowering *lowering, const struct ir_value *call)
     struct spv_writer *w = lowering->w;
     enum dxop op = dxop_of(call);
 
-    if (!(lowering->options->subgroup_stages & spirv_stage_flag(stage_of(lowering))))
+    if (!(lowering->options->subgroup_stages & spirv_stage_flags(lowering->function->stages)))
         return spv_uint(w, op == DXOP_LANE_COUNT);
     if (w->version < SPV_VERSION_1(3))
         w->version = SPV_VERSION_1(3);

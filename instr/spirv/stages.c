@@ -35,13 +35,13 @@ spirv_stage(SpvExecutionModel model)
 }
 
 uint32_t
-spirv_stage_flag(enum dxil_stage stage)
+spirv_stage_flags(unsigned set)
 {
-    for (size_t i = 0; i < COUNT_OF(stages); i++) {
-        if (stages[i].stage == stage)
-            return stages[i].flag;
-    }
-    return 0;
+    uint32_t flags = 0;
+
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        flags |= set >> stages[i].stage & 1 ? stages[i].flag : 0;
+    return flags;
 }
 
 struct thread_axis

@@ -70,6 +70,7 @@ examine(struct context *cx, void *data)
     struct spirv_product product = spirv_instrument(cx, examination->input, &examination->options);
 
     examination->survey->id_count = product.site_count;
+    examination->survey->stages = product.stages;
     examination->changes = !product.why_unchanged;
 }
 
