@@ -26,6 +26,7 @@ capture_d3d12 = \
 	instr/capture/d3d12/buffers.c \
 	instr/capture/d3d12/com.h \
 	instr/capture/d3d12/commands.c \
+	instr/capture/d3d12/dispatch_limits.h \
 	instr/capture/d3d12/gather.c instr/capture/d3d12/gather.h \
 	instr/capture/d3d12/gather_code.h \
 	instr/capture/d3d12/inputs.c instr/capture/d3d12/inputs.h \

@@ -59,7 +59,8 @@ segment_list_trace(struct segment_list *segments, uint64_t structure, bool is_op
 }
 
 struct outcome
-segment_list_mark(struct segment_list *segments, const char *label, struct launch_size size)
+segment_list_mark(struct segment_list *segments, const char *label, struct launch_size size,
+                  struct launch_limits limits)
 {
     struct segment_note *note = &segments->notes[segments->count];
 
@@ -71,6 +72,7 @@ segment_list_mark(struct segment_list *segments, const char *label, struct launc
     if (!note->label)
         return out_of_memory;
     note->size = size;
+    note->limits = limits;
     segments->count++;
     open_segment(segments);
     return went_well;

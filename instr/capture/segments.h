@@ -35,7 +35,7 @@ void segment_list_trace(struct segment_list *segments, uint64_t structure, bool 
 
 /* These two end the open segment.  The label is copied, and may be NULL. */
 struct outcome segment_list_mark(struct segment_list *segments, const char *label,
-                                 struct launch_size size);
+                                 struct launch_size size, struct launch_limits limits);
 struct outcome segment_list_next_frame(struct segment_list *segments);
 
 /* `ends` has, for each enum record_kind, the count of records wanted by the segment's end. */

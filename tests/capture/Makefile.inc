@@ -1,7 +1,7 @@
 # What the capture hook is tested with: an application, and a stand-in for Direct3D 12.  The stand-in
 # has the real library's name, so the application finds either.
 cli_tests += tests/cli/hook_frames.sh tests/cli/hook_lists.sh tests/cli/hook_pipelines.sh
-cli_tests += tests/cli/hook_tools.sh
+cli_tests += tests/cli/hook_rays.sh tests/cli/hook_tools.sh
 EXTRA_DIST += data/capture tests/capture/.clang-tidy tests/cli/hook_lib.sh
 EXTRA_DIST += tests/bench/capture.py
 
@@ -75,6 +75,7 @@ tests_capture_libstandin_la_SOURCES = \
 	tests/capture/standin/pipeline.c \
 	tests/capture/standin/private_data.c \
 	tests/capture/standin/queue.c \
+	tests/capture/standin/rays.c \
 	tests/capture/standin/root_signature.c \
 	tests/capture/standin/shader.c \
 	tests/capture/standin/shader.h \

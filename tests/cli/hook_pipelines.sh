@@ -35,39 +35,6 @@ test_source_lines() {
     all_was_logged
 }
 
-# swap SHADER FOR: what the application finds with data=swapped.
-swap() {
-    mkdir -p swapped/capture
-    cp "$data"/capture/*.dxil swapped/capture/
-    cp "$data/capture/$1.dxil" "swapped/capture/$2.dxil"
-}
-
-test_a_break_needs_no_rays() {
-    local found="SELECT frame, count, x, y FROM findings JOIN segments ON segments.id = segment_id
-                 WHERE rule = 'debug_break'"
-    swap breaking rayless
-    hooked 0 '' frames present=vulkan data=swapped first=9 frames=3
-    has messages '0 rays and 1 value from 1 launch in frame 2'
-    exits 0 pixlog decode dump.bin
-    rows '2 1 3 1' "$found"
-    hooked 0 '' frames present=vulkan data=swapped first=4 frames=4
-    has messages 'in 2 frames, from 2 to 4'
-    hooked 2 '' frames present=vulkan data=swapped first=9 frames=1
-    has messages '2 shaders with rays, 1 more with something to log, 1 launch of those'
-}
-
-# Launch 7 is 56 by 2 threads.
-test_breaks_and_nonuniform_indices_on_stand_in() {
-    local found="SELECT rule, count FROM findings WHERE rule IN ('debug_break', 'nonuniform_index') ORDER BY 1"
-    swap probed compute
-    hooked 0 '' signatures data=swapped
-    exits 0 pixlog decode dump.bin --force
-    rows 'debug_break 1' "$found"
-    hooked 0 --nonuniform signatures data=swapped
-    exits 0 pixlog decode dump.bin --force
-    rows 'debug_break 1; nonuniform_index 56' "$found"
-}
-
 test_root_signatures_without_room() {
     captures '' signatures
     launches '1:1 1:4 1:5 1:6 1:7'

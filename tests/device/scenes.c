@@ -367,6 +367,19 @@ swapped(void)
     }
 }
 
+/* The marks say that the launches were of a pipeline: one with tables, and an indirect one. */
+static void
+limits(void)
+{
+    const D3D12_DISPATCH_RAYS_DESC desc = {
+        .MissShaderTable = {0, 64 * 2 + 32, 64}, .HitGroupTable = {0, 32, 0}, .Width = 3, 4, 5};
+
+    begin();
+    CHECK(pixlog_d3d12_mark_rays(logged, r.list, "direct", &desc, 2));
+    CHECK(pixlog_d3d12_mark_rays(logged, r.list, "indirect", NULL, 7));
+    CHECK(pixlog_d3d12_mark(logged, r.list, "plain"));
+}
+
 static void
 set_up(char **arguments)
 {
@@ -398,7 +411,7 @@ main(int argc, char **argv)
         void (*run)(void);
     } scenarios[] = {{"formats", every_format}, {"shapes", every_shape}, {"pointers", pointers},
                      {"copies", copies},        {"updates", updates},    {"several", several},
-                     {"swapped", swapped}};
+                     {"swapped", swapped},      {"limits", limits}};
 
     if (argc != 4)
         give_up("usage: scenes SCENARIO grid.dxil dump.bin");

@@ -141,7 +141,7 @@ is(const GUID *a, const GUID *b)
 static HRESULT
 query_interface(struct mock *mock, REFIID iid, void **view)
 {
-    *view = is(iid, mock->lacks) ? NULL : mock;
+    *view = is(iid, mock->lacks) || is(iid, &IID_ID3D12StateObjectProperties) ? NULL : mock;
     if (!*view)
         return E_NOINTERFACE;
     add_reference(mock);

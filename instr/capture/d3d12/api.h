@@ -119,6 +119,14 @@ HRESULT pixlog_d3d12_mark(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, co
 HRESULT pixlog_d3d12_mark_launch(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
                                  const char *label, UINT width, UINT height, UINT depth);
 
+#ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
+/* The same for exactly one DispatchRays(), whose rays can then be checked against its shader tables
+ * and its pipeline's MaxTraceRecursionDepth.  `desc` is NULL if the launch was indirect. */
+HRESULT pixlog_d3d12_mark_rays(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
+                               const char *label, const D3D12_DISPATCH_RAYS_DESC *desc,
+                               UINT max_recursion);
+#endif
+
 /* Starts another frame within a capture.  Launches since the last mark, if they logged anything,
  * become an unlabelled segment of the frame before. */
 HRESULT pixlog_d3d12_next_frame(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list);

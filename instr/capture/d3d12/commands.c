@@ -1,6 +1,7 @@
 /* The barriers and copies that begin, mark and end a capture. */
 #include <string.h>
 
+#include "instr/capture/d3d12/dispatch_limits.h"
 #include "instr/capture/d3d12/log.h"
 
 /* All of the buffers, since a transition is also what makes earlier launches finish with each. */
@@ -67,16 +68,41 @@ copy_segment_end(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, struct outc
     return S_OK;
 }
 
+static HRESULT
+mark_segment(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, const char *label,
+             struct launch_size size, struct launch_limits limits)
+{
+    if (log->phase != PHASE_BEGUN)
+        return log_fail(log, PIXLOG_D3D12_E_ORDER, "a mark belongs between begin and end");
+    return copy_segment_end(log, list, segment_list_mark(&log->segments, label, size, limits));
+}
+
 HRESULT
 pixlog_d3d12_mark_launch(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, const char *label,
                          UINT width, UINT height, UINT depth)
 {
     struct launch_size size = {width, height, depth};
+    struct launch_limits none = {false, {0}};
 
-    if (log->phase != PHASE_BEGUN)
-        return log_fail(log, PIXLOG_D3D12_E_ORDER, "a mark belongs between begin and end");
-    return copy_segment_end(log, list, segment_list_mark(&log->segments, label, size));
+    return mark_segment(log, list, label, size, none);
 }
+
+#ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
+HRESULT
+pixlog_d3d12_mark_rays(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, const char *label,
+                       const D3D12_DISPATCH_RAYS_DESC *desc, UINT max_recursion)
+{
+    struct launch_size size = {0, 0, 0};
+
+    if (!desc)
+        return mark_segment(log, list, label, size,
+                            launch_limits_of(max_recursion, LIMIT_UNKNOWN, LIMIT_UNKNOWN));
+    size.width = desc->Width;
+    size.height = desc->Height;
+    size.depth = desc->Depth;
+    return mark_segment(log, list, label, size, limits_of_dispatch(desc, max_recursion));
+}
+#endif
 
 HRESULT
 pixlog_d3d12_mark(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list, const char *label)

@@ -142,6 +142,10 @@ void dispatch_with(List *list, ID3D12RootSignature *root, ID3D12PipelineState *p
                    UINT launch);
 void draw_with(List *list, ID3D12RootSignature *root, ID3D12PipelineState *pipeline, UINT launch);
 
+/* pipelines.c */
+
+void set_heap(List *list); /* of the scene, and the direct queue's tallies twice */
+
 /* frames.c */
 
 void submit_launch(struct queue *queue, ID3D12PipelineState *pipeline, UINT launch);

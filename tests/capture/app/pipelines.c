@@ -15,11 +15,10 @@ descriptor_at(ID3D12DescriptorHeap *heap, UINT index)
     return handle;
 }
 
-/* The scene and the tallies, for the shader `bindless`. */
-static void
+void
 set_heap(List *list)
 {
-    D3D12_DESCRIPTOR_HEAP_DESC desc = {D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 2,
+    D3D12_DESCRIPTOR_HEAP_DESC desc = {D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 3,
                                        D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE};
     D3D12_SHADER_RESOURCE_VIEW_DESC scene = {
         .ViewDimension = D3D12_SRV_DIMENSION_RAYTRACING_ACCELERATION_STRUCTURE,
@@ -34,8 +33,9 @@ set_heap(List *list)
     MUST(CALL(app.device, CreateDescriptorHeap, &desc, &IID_ID3D12DescriptorHeap, (void **)&heap));
     keep("heap", heap);
     CALL(app.device, CreateShaderResourceView, NULL, &scene, descriptor_at(heap, 0));
-    CALL(app.device, CreateUnorderedAccessView, app.direct.tallies, NULL, &tallies,
-         descriptor_at(heap, 1));
+    for (UINT i = 1; i < desc.NumDescriptors; i++)
+        CALL(app.device, CreateUnorderedAccessView, app.direct.tallies, NULL, &tallies,
+             descriptor_at(heap, i));
     CALL(list, SetDescriptorHeaps, 1, &heap);
 }
 

@@ -83,7 +83,7 @@ command_runner gpu_transition;    /* the buffer; before, after */
 command_runner gpu_copy;          /* to, from; their offsets, size */
 command_runner gpu_dispatch;      /* groups in x, y, z */
 command_runner gpu_dispatch_mesh; /* likewise */
-command_runner gpu_dispatch_rays; /* width, height, depth, the address of the shader's record */
+command_runner gpu_dispatch_rays; /* its description is in `words` */
 command_runner gpu_draw;          /* vertices, instances */
 command_runner gpu_call_bundle;   /* its recording */
 

@@ -220,19 +220,19 @@ void
 gpu_dispatch_rays(struct gpu *gpu, const struct command *command)
 {
     const struct state_object *object = object_as(gpu->state.pipeline, &state_object_class);
-    const struct export *export = object->exports, *end = export + object->count;
-    const uint8_t *identifier =
-        buffer_access(gpu->submission, command->numbers[3], sizeof export->identifier,
-                      D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE, false);
+    D3D12_DISPATCH_RAYS_DESC desc;
+    struct launch launch = {gpu->submission, .object = object, .tables = &desc,
+                            .stack_bytes = object->stack_bytes};
 
-    while (export < end && memcmp(export->identifier, identifier, sizeof export->identifier) != 0)
-        export ++;
-    demand(export < end, "a shader identifier is not one of the state object's");
-    run_shader(gpu, COMPUTE,
-               (struct launch){.code = export->library,
-                               .function = export->function.text,
-                               .layout = &export->layout},
-               command->numbers);
+    memcpy(&desc, command->words, sizeof desc);
+    launch.record = table_record(
+        &launch,
+        &(D3D12_GPU_VIRTUAL_ADDRESS_RANGE_AND_STRIDE){desc.RayGenerationShaderRecord.StartAddress,
+                                                      desc.RayGenerationShaderRecord.SizeInBytes},
+        0);
+    demand(launch.record.export, "a launch has no ray generation shader");
+    launch.layout = &launch.record.export->layout;
+    run_shader(gpu, COMPUTE, launch, (uint64_t[]){desc.Width, desc.Height, desc.Depth});
 }
 
 /* A bundle inherits neither pipeline nor topology, but what it sets stays set. */

@@ -1,10 +1,11 @@
-/* Command signatures: a draw or a dispatch, perhaps after one root constant. */
+/* Command signatures: a draw, a dispatch or rays, perhaps after one root constant. */
 #include "tests/capture/standin/commands.h"
 
 struct signature {
     struct object object;
     UINT stride;
     bool draws;
+    command_runner *launch;
     const void *root; /* if it sets the constant */
     D3D12_INDIRECT_ARGUMENT_DESC constant;
 };
@@ -26,6 +27,10 @@ create_signature(void *device, const D3D12_COMMAND_SIGNATURE_DESC *desc, void *r
            "a command signature needs a root signature just if it changes arguments");
     signature->stride = desc->ByteStride;
     signature->draws = last->Type == D3D12_INDIRECT_ARGUMENT_TYPE_DRAW;
+    signature->launch = signature->draws ? gpu_draw
+                        : last->Type == D3D12_INDIRECT_ARGUMENT_TYPE_DISPATCH_RAYS
+                            ? gpu_dispatch_rays
+                            : gpu_dispatch;
     signature->root = root;
     signature->constant = desc->pArgumentDescs[0];
     return object_return(signature, iid, out);
@@ -65,8 +70,12 @@ gpu_execute_indirect(struct gpu *gpu, const struct command *command)
 
         if (signature->root)
             set_constant(gpu, signature, *words++);
-        (signature->draws ? gpu_draw : gpu_dispatch)(
-            gpu, &(struct command){.numbers = {words[0], words[1], words[2]}});
+
+        struct command launch = {.numbers = {words[0], words[1], words[2]}};
+
+        if (signature->launch == gpu_dispatch_rays)
+            memcpy(launch.words, words, sizeof(D3D12_DISPATCH_RAYS_DESC));
+        signature->launch(gpu, &launch);
     }
     if (signature->root)
         set_constant(gpu, signature, 0); /* what a signature sets is cleared after it */

@@ -296,12 +296,13 @@ interpreter_new(struct ir_module *module, operation_handler *handler, void *data
 }
 
 void
-interpreter_invoke(struct interpreter *in, const struct ir_function *entry)
+interpreter_invoke(struct interpreter *in, const struct ir_function *entry,
+                   const union value *arguments)
 {
     memset(in->memory, 0, in->global_values * sizeof *in->memory);
     vec_for (struct ir_value *, global, &in->module->globals) {
         if ((*global)->operand_count)
             initialize(in, in->memory + (*global)->id, (*global)->operands[0]);
     }
-    run(in, entry, NULL);
+    run(in, entry, arguments);
 }

@@ -11,6 +11,11 @@ struct running {
     struct launch launch;
     struct dxil_shader *shader;
     struct view *views[CLASS_COUNT]; /* by the resource's ID */
+    const struct dxil_entry *entry;
+    struct interpreter *interpreter;
+
+    const struct ray *ray; /* that invoked it, or NULL */
+    struct running *callees, *next;
 };
 
 void
@@ -28,6 +33,11 @@ bind_resources(struct running *running)
     for (size_t class = 0; class < CLASS_COUNT; class ++) {
         running->views[class] = cx_array(shader->cx, struct view, shader->resources[class].count);
         vec_for (struct dxil_resource *, resource, &shader->resources[class]) {
+            if (launch->record.export && is_local(&launch->record.export->local, *resource)) {
+                running->views[class][(*resource)->id].constants = launch->record.constants;
+                continue;
+            }
+
             uint32_t index = parameter_of(shader, launch->layout, *resource);
             const struct argument *argument = &launch->arguments[index];
             bool is_constants =
@@ -115,7 +125,7 @@ words_used(const struct ir_value *call)
 static void
 operate(void *data, const struct ir_value *call, union value *out)
 {
-    const struct running *running = data;
+    struct running *running = data;
     const union value *in = out + 1;
 
     switch (in[0].bits) {
@@ -151,14 +161,18 @@ operate(void *data, const struct ir_value *call, union value *out)
                       D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE, false);
         pass_to_runtime(call, out);
         break;
-    default: pass_to_runtime(call, out);
+    case DXOP_TRACE_RAY: ray_trace(running, &running->launch, in); break;
+    default:
+        if (!ray_operation(running->ray, in, out))
+            pass_to_runtime(call, out);
     }
 }
 
 static const struct dxil_entry *
 find_entry(const struct running *running)
 {
-    const char *wanted = running->launch.function;
+    const struct export *export = running->launch.record.export;
+    const char *wanted = export ? export->function.text : NULL;
 
     vec_for (const struct dxil_entry, entry, &running->shader->entries) {
         if (entry->function && (!wanted || strcmp(entry_name(entry).text, wanted) == 0))
@@ -194,24 +208,59 @@ prepare_machine(const struct dxil_shader *shader, const struct dxil_entry *entry
 }
 
 static void
+load(struct context *cx, struct running *running)
+{
+    struct launch *launch = &running->launch;
+    const struct export *export = launch->record.export;
+
+    if (export) {
+        demand(export->stack_bytes <= launch->stack_bytes, "a pipeline's stack overflowed");
+        launch->stack_bytes -= export->stack_bytes;
+    }
+    running->shader = dxil_read(cx, export ? export->library : launch->code);
+    running->entry = find_entry(running);
+    running->interpreter = interpreter_new(running->shader->module, operate, running);
+    bind_resources(running);
+}
+
+void
+launch_invoke(struct running *caller, struct record record, const struct ray *ray,
+              const union value *arguments)
+{
+    struct running *callee = caller->callees;
+
+    if (!record.export)
+        return;
+    demand(!record.export->layout.parameter_count ||
+               memcmp(&record.export->layout, caller->launch.layout, sizeof(struct layout)) == 0,
+           "%s has another global root signature than its caller", record.export->name.text);
+    while (callee && memcmp(&callee->launch.record, &record, sizeof record) != 0)
+        callee = callee->next;
+    if (!callee) {
+        callee = cx_new(caller->shader->cx, struct running);
+        *callee = (struct running){caller->launch, .next = caller->callees};
+        callee->launch.record = record;
+        caller->callees = callee;
+        load(caller->shader->cx, callee);
+    }
+    callee->ray = ray;
+    interpreter_invoke(callee->interpreter, callee->entry->function, arguments);
+}
+
+static void
 run_threads(struct context *cx, void *data)
 {
     struct running *running = data;
     uint32_t *size = running->launch.size, *thread = machine.thread;
 
-    running->shader = dxil_read(cx, running->launch.code);
-
-    const struct dxil_entry *entry = find_entry(running);
-    struct interpreter *interpreter = interpreter_new(running->shader->module, operate, running);
-
-    bind_resources(running);
-    count_threads(running->shader, entry, size);
-    prepare_machine(running->shader, entry);
+    load(cx, running);
+    count_threads(running->shader, running->entry, size);
+    prepare_machine(running->shader, running->entry);
     for (thread[2] = 0; thread[2] < size[2]; thread[2]++) {
         for (thread[1] = 0; thread[1] < size[1]; thread[1]++) {
             for (thread[0] = 0; thread[0] < size[0]; thread[0]++) {
                 wave_begin_lane(NULL);
-                interpreter_invoke(interpreter, entry->function);
+                interpreter_invoke(running->interpreter, running->entry->function, NULL);
             }
         }
     }

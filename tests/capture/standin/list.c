@@ -281,9 +281,10 @@ dispatch_mesh(struct list *list, UINT x, UINT y, UINT z)
 static void
 dispatch_rays(struct list *list, const D3D12_DISPATCH_RAYS_DESC *desc)
 {
-    RECORD(DIRECT | BUNDLE | ASYNC, gpu_dispatch_rays,
-           .numbers = {desc->Width, desc->Height, desc->Depth,
-                       desc->RayGenerationShaderRecord.StartAddress});
+    struct command command = {gpu_dispatch_rays};
+
+    memcpy(command.words, desc, sizeof *desc);
+    record(list, __func__, DIRECT | BUNDLE | ASYNC, &command);
 }
 
 static void

@@ -54,7 +54,7 @@ compile(struct context *cx, void *data)
         cx_require(cx, shader->stage == kinds[stage], "the wrong stage");
         if (!desc->root && !before)
             layout_read(cx, dxbc_find(&shader->container, PART_ROOT_SIGNATURE), &desc->layout);
-        shader_check_layout(shader, &desc->layout);
+        shader_check_layout(shader, &desc->layout, NULL);
         if (before)
             shader_check_linkage(before, shader);
         before = shader;

@@ -44,14 +44,25 @@ parameter_of(const struct dxil_shader *shader, const struct layout *layout,
     return range->parameter;
 }
 
+bool
+is_local(const struct layout *local, const struct dxil_resource *resource)
+{
+    return local &&
+           layout_find(local, "tubs"[resource->class], resource -> space, resource -> first,
+                       resource_last(resource), D3D12_SHADER_VISIBILITY_ALL);
+}
+
 void
-shader_check_layout(const struct dxil_shader *shader, const struct layout *layout)
+shader_check_layout(const struct dxil_shader *shader, const struct layout *layout,
+                    const struct layout *local)
 {
     demand(!(layout->flags & D3D12_ROOT_SIGNATURE_FLAG_LOCAL_ROOT_SIGNATURE),
            "a local root signature was given as a global one");
     for (size_t class = 0; class < CLASS_COUNT; class ++) {
-        vec_for (struct dxil_resource *, resource, &shader->resources[class])
-            parameter_of(shader, layout, *resource);
+        vec_for (struct dxil_resource *, resource, &shader->resources[class]) {
+            if (!is_local(local, *resource))
+                parameter_of(shader, layout, *resource);
+        }
     }
 }
 

@@ -258,16 +258,21 @@ struct export
     char identifier[D3D12_SHADER_IDENTIFIER_SIZE_IN_BYTES];
     struct name name, function;
     struct span library;
-    struct layout layout;
+    struct layout layout, local;      /* zeros if it has none */
+    struct name closest_hit, any_hit; /* all that a hit group has, beside its name */
+    uint64_t stack_bytes;             /* 64, and as much again for each of its library's UAVs */
 };
 
 struct state_object {
     struct object object;
     struct export *exports;
     size_t count;
+    uint64_t stack_bytes;
 };
 
 extern const struct class state_object_class;
+
+const struct export *state_object_export(const struct state_object *object, struct name name);
 
 HRESULT create_state_object(void *device, const D3D12_STATE_OBJECT_DESC *desc, REFIID iid,
                             void **out);

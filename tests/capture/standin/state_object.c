@@ -1,4 +1,5 @@
-/* Ray tracing pipelines and collections, of ray generation shaders only. */
+/* Ray tracing pipelines and collections.  An association of a local root signature is
+ * taken for all exports. */
 #include "tests/capture/standin/shader.h"
 
 #define KIND(name) D3D12_STATE_SUBOBJECT_TYPE_##name
@@ -8,8 +9,8 @@ struct building {
     const D3D12_STATE_OBJECT_DESC *desc;
 };
 
-static const struct export *
-find_export(const struct state_object *object, struct name name)
+const struct export *
+state_object_export(const struct state_object *object, struct name name)
 {
     for (size_t i = 0; i < object->count; i++) {
         if (strcmp(object->exports[i].name.text, name.text) == 0)
@@ -21,8 +22,9 @@ find_export(const struct state_object *object, struct name name)
 static void
 add_export(struct state_object *object, struct export export)
 {
-    demand(!find_export(object, export.name), "%s is exported twice", export.name.text);
-    export.library.bytes = duplicate(export.library.bytes, export.library.size);
+    demand(!state_object_export(object, export.name), "%s is exported twice", export.name.text);
+    if (export.library.size)
+        export.library.bytes = duplicate(export.library.bytes, export.library.size);
     *APPEND(object->exports, object->count) = export;
 }
 
@@ -75,10 +77,18 @@ described_layout(const D3D12_STATE_OBJECT_DESC *desc, struct name name)
 }
 
 static void
+add_new_export(struct state_object *object, struct export export)
+{
+    static _Atomic unsigned serial;
+
+    snprintf(export.identifier, sizeof export.identifier, "shader %u", serial++);
+    add_export(object, export);
+}
+
+static void
 compile_export(const struct building *building, const struct dxil_shader *shader,
                struct name function, struct name name)
 {
-    static _Atomic unsigned serial;
     const struct layout *described = described_layout(building->desc, name);
     struct export export = {.name = name, .function = function, .library = shader->container.file};
 
@@ -88,9 +98,21 @@ compile_export(const struct building *building, const struct dxil_shader *shader
     }
     if (described)
         export.layout = *described;
-    shader_check_layout(shader, &export.layout);
-    snprintf(export.identifier, sizeof export.identifier, "shader %u", serial++);
-    add_export(building->object, export);
+    for (UINT i = 0; i < building->desc->NumSubobjects; i++) {
+        if (building->desc->pSubobjects[i].Type == KIND(LOCAL_ROOT_SIGNATURE))
+            export.local = *layout_of(&building->desc->pSubobjects[i]);
+    }
+    shader_check_layout(shader, &export.layout, &export.local);
+    export.stack_bytes = 64 * (1 + shader->resources[CLASS_UAV].count);
+    add_new_export(building->object, export);
+}
+
+static void
+add_hit_group(struct state_object *object, const D3D12_HIT_GROUP_DESC *group)
+{
+    add_new_export(object, (struct export){.name = narrow(group->HitGroupExport),
+                                           .closest_hit = narrow(group->ClosestHitShaderImport),
+                                           .any_hit = narrow(group->AnyHitShaderImport)});
 }
 
 static void
@@ -109,7 +131,7 @@ add_library(struct context *cx, const struct building *building,
                        narrow(export->Name));
     }
     vec_for (const struct dxil_entry, entry, &shader->entries) {
-        if (!library->NumExports && entry->stage == STAGE_RAY_GENERATION)
+        if (!library->NumExports && entry->function)
             compile_export(building, shader, entry_name(entry), entry_name(entry));
     }
 }
@@ -124,6 +146,8 @@ build(struct context *cx, void *data)
 
         if (part->Type == KIND(DXIL_LIBRARY))
             add_library(cx, building, part->pDesc);
+        if (part->Type == KIND(HIT_GROUP))
+            add_hit_group(building->object, part->pDesc);
         if (part->Type == KIND(EXISTING_COLLECTION))
             add_exports_of(
                 building->object,
@@ -138,9 +162,33 @@ static const void *
 get_identifier(struct facet *properties, const WCHAR *name)
 {
     const struct export *export =
-        find_export((struct state_object *)properties->owner, narrow(name));
+        state_object_export((struct state_object *)properties->owner, narrow(name));
 
     return export ? export->identifier : NULL;
+}
+
+static UINT64
+get_stack_size(struct facet *properties)
+{
+    return ((struct state_object *)properties->owner)->stack_bytes;
+}
+
+static void
+set_stack_size(struct facet *properties, UINT64 size)
+{
+    if (size < UINT32_MAX)
+        ((struct state_object *)properties->owner)->stack_bytes = size;
+}
+
+/* Enough for any two shaders. */
+static uint64_t
+default_stack_size(const struct state_object *object)
+{
+    uint64_t most = 0;
+
+    for (size_t i = 0; i < object->count; i++)
+        most = object->exports[i].stack_bytes > most ? object->exports[i].stack_bytes : most;
+    return 2 * most;
 }
 
 static void
@@ -157,7 +205,8 @@ destroy(void *self)
 
 static ID3D12StateObjectVtbl methods = {AS_CHILD};
 static ID3D12StateObjectPropertiesVtbl properties_methods = {
-    AS_FACET, METHOD(GetShaderIdentifier, get_identifier)};
+    AS_FACET, METHOD(GetShaderIdentifier, get_identifier),
+    METHOD(GetPipelineStackSize, get_stack_size), METHOD(SetPipelineStackSize, set_stack_size)};
 
 const struct class state_object_class = {CLASS("state object", struct state_object, methods),
                                          {CHILD_IIDS, &IID_ID3D12Pageable, &IID_ID3D12StateObject},
@@ -173,8 +222,11 @@ add_to_state_object(void *device, const D3D12_STATE_OBJECT_DESC *desc, void *bas
         (struct facet){&properties_methods, &IID_ID3D12StateObjectProperties, &object->object};
     if (base)
         add_exports_of(object, base);
-    if (with_context(build, &(struct building){object, desc}))
+    if (with_context(build, &(struct building){object, desc})) {
+        object->stack_bytes =
+            base ? ((struct state_object *)base)->stack_bytes : default_stack_size(object);
         return object_return(object, iid, out);
+    }
     object_release(&object->object);
     return E_INVALIDARG;
 }

@@ -12,8 +12,10 @@ pipelines_sources = \
 	instr/capture/d3d12/hook/pipelines/pipelines.h \
 	instr/capture/d3d12/hook/pipelines/recipe.c instr/capture/d3d12/hook/pipelines/recipe.h \
 	instr/capture/d3d12/hook/pipelines/root_signatures.c instr/capture/d3d12/hook/pipelines/root_signatures.h \
+	instr/capture/d3d12/hook/pipelines/stack_sizes.c instr/capture/d3d12/hook/pipelines/stack_sizes.h \
 	instr/capture/d3d12/hook/pipelines/state_objects.c instr/capture/d3d12/hook/pipelines/state_objects.h \
 	instr/capture/d3d12/hook/pipelines/twins.c instr/capture/d3d12/hook/pipelines/twins.h \
+	instr/capture/d3d12/hook/shaders/recursion.c instr/capture/d3d12/hook/shaders/recursion.h \
 	instr/capture/d3d12/hook/shaders/roots.c instr/capture/d3d12/hook/shaders/roots.h \
 	instr/capture/d3d12/hook/shaders/shaders.c instr/capture/d3d12/hook/shaders/shaders.h \
 	instr/capture/d3d12/hook/shaders/survey.c instr/capture/d3d12/hook/shaders/survey.h \

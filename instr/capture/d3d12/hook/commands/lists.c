@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "instr/capture/d3d12/dispatch_limits.h"
 #include "instr/capture/d3d12/hook/com/enter.h"
 #include "instr/capture/d3d12/hook/commands/marker_text.h"
 #include "instr/capture/hook/settings.h"
@@ -135,7 +136,8 @@ set_program(command_list *list, const UINT *type)
 
     if (recording && type) {
         struct logging_pipeline any = {
-            .log = *type == RAY_TRACING_PROGRAM ? device_log_find(device_of(list)) : NULL};
+            .log = *type == RAY_TRACING_PROGRAM ? device_log_find(device_of(list)) : NULL,
+            .recursion = LIMIT_UNKNOWN};
         bool may_log = any.log && any.log->pool_state == POOL_READY;
 
         recording_set_pipeline(recording, PIPELINE_PROGRAM, may_log ? &any : NULL, NULL);
@@ -284,11 +286,24 @@ dispatch_rays(ID3D12GraphicsCommandList4 *list, const D3D12_DISPATCH_RAYS_DESC *
 {
     struct recording *recording = list_enter(list);
 
-    if (desc)
-        launch_once(recording, list, "DispatchRays",
-                    (struct launch_size){desc->Width, desc->Height, desc->Depth});
+    if (desc && logs(recording))
+        recording_launch(
+            recording, (command_list *)list,
+            (struct launch){.size = {desc->Width, desc->Height, desc->Depth},
+                            .limits = limits_of_dispatch(desc, recording->pipeline.facts.recursion),
+                            .count = 1,
+                            .name = "DispatchRays"});
     COM_REAL(list, DispatchRays)(list, desc);
     list_leave(list, recording);
+}
+
+/* The sizes of its tables are on the GPU. */
+static struct launch_limits
+indirect_limits(const struct bound_pipeline *pipeline)
+{
+    return pipeline->kind == PIPELINE_STATE
+               ? (struct launch_limits){0}
+               : launch_limits_of(pipeline->facts.recursion, LIMIT_UNKNOWN, LIMIT_UNKNOWN);
 }
 
 static void STDMETHODCALLTYPE
@@ -300,7 +315,8 @@ execute_indirect(command_list *list, ID3D12CommandSignature *signature, UINT mos
 
     if (logs(recording))
         recording_launch(recording, list,
-                         (struct launch){.count = most,
+                         (struct launch){.limits = indirect_limits(&recording->pipeline),
+                                         .count = most,
                                          .is_indirect = count,
                                          .sets_arguments = true,
                                          .name = "ExecuteIndirect"});

@@ -18,6 +18,7 @@ struct logging_pipeline {
     bool is_graphics; /* it draws, with or without a mesh shader */
     bool logs_only_pixels, is_multisampled;
     uint32_t group_size[3];      /* 0 unless just the shader whose groups a launch counts logs */
+    uint32_t recursion;          /* that a state object declares, or LIMIT_UNKNOWN */
     char entry[ENTRY_NAME_SIZE]; /* of its first shader that logs; "" in a state object */
 };
 

@@ -11,10 +11,13 @@
 #include "instr/capture/d3d12/hook/pipelines/creation.h"
 #include "instr/capture/d3d12/hook/pipelines/pipelines.h"
 #include "instr/capture/d3d12/hook/pipelines/root_signatures.h"
+#include "instr/capture/d3d12/hook/pipelines/stack_sizes.h"
+#include "instr/capture/d3d12/hook/shaders/recursion.h"
 
 struct notes {
     struct logging_pipeline logging; /* its log is NULL if it does not log */
     struct root_summary roots;
+    uint32_t recursion;
 };
 
 /* The subobjects that the hook changes: those with code, and those that point at others. */
@@ -41,6 +44,7 @@ struct request {
     struct payload *payloads;
     struct creation creation;
     bool inherits_logging;
+    uint32_t described_recursion, inherited_recursion;
 };
 
 static void
@@ -92,6 +96,8 @@ inherit(struct request *request, ID3D12StateObject *object)
     if (notes) {
         root_summary_add(&request->creation.roots, &notes->roots);
         request->inherits_logging |= notes->logging.log != NULL;
+        request->inherited_recursion =
+            recursion_join(request->inherited_recursion, notes->recursion);
     }
 }
 
@@ -136,6 +142,17 @@ copy_subobject(struct request *request, D3D12_STATE_SUBOBJECT *subobject, struct
     case D3D12_STATE_SUBOBJECT_TYPE_GLOBAL_ROOT_SIGNATURE:
         add_root(request, ((const D3D12_GLOBAL_ROOT_SIGNATURE *)original)->pGlobalRootSignature);
         return true;
+    case D3D12_STATE_SUBOBJECT_TYPE_LOCAL_ROOT_SIGNATURE:
+        request->creation.roots.local_spaces |=
+            root_notes_of(((const D3D12_LOCAL_ROOT_SIGNATURE *)original)->pLocalRootSignature)
+                ->summary.local_spaces;
+        return true;
+    case D3D12_STATE_SUBOBJECT_TYPE_RAYTRACING_PIPELINE_CONFIG:
+    case D3D12_STATE_SUBOBJECT_TYPE_RAYTRACING_PIPELINE_CONFIG1: /* which starts as the other */
+        request->described_recursion = recursion_join(
+            request->described_recursion,
+            ((const D3D12_RAYTRACING_PIPELINE_CONFIG *)original)->MaxTraceRecursionDepth);
+        return true;
     case D3D12_STATE_SUBOBJECT_TYPE_EXISTING_COLLECTION:
         inherit(request, ((const D3D12_EXISTING_COLLECTION_DESC *)original)->pExistingCollection);
         return true;
@@ -143,6 +160,7 @@ copy_subobject(struct request *request, D3D12_STATE_SUBOBJECT *subobject, struct
         subobject->pDesc = memcpy(&payload->library, original, sizeof payload->library);
         return creation_add(&request->creation, &payload->library.DXILLibrary, HOLDS_CODE);
     case STATE_SERIALIZED_GLOBAL_ROOT:
+    case STATE_SERIALIZED_LOCAL_ROOT:
         subobject->pDesc = memcpy(&payload->root, original, sizeof payload->root);
         return creation_add(&request->creation, &payload->root, HOLDS_ROOT);
     case D3D12_STATE_SUBOBJECT_TYPE_SUBOBJECT_TO_EXPORTS_ASSOCIATION:
@@ -190,12 +208,26 @@ copy_description(struct request *request)
 
     bool ok = request->subobjects && request->payloads && request->creation.uses;
 
+    request->described_recursion = request->inherited_recursion = RECURSION_UNDECLARED;
     inherit(request, request->parent);
     for (size_t i = 0; ok && i < count; i++) {
         request->subobjects[i] = request->original->pSubobjects[i];
         ok = copy_subobject(request, &request->subobjects[i], &request->payloads[i]);
     }
     return ok;
+}
+
+/* The description overrides its libraries, but not what was compiled before. */
+static uint32_t
+declared_recursion(const struct request *request)
+{
+    const struct creation *creation = &request->creation;
+    uint32_t depth = request->described_recursion;
+
+    for (size_t i = 0;
+         request->described_recursion == RECURSION_UNDECLARED && i < creation->use_count; i++)
+        depth = recursion_join(depth, recursion_of_library(kept_span(creation->uses[i].original)));
+    return recursion_join(depth, request->inherited_recursion);
 }
 
 /* Without its notes, nothing would bind the log for it. */
@@ -210,9 +242,13 @@ attach_notes(const struct request *request, struct device_log *log)
         return false;
     }
     notes->roots = request->creation.roots;
+    notes->recursion = declared_recursion(request);
+    notes->logging.recursion =
+        notes->recursion == RECURSION_UNDECLARED ? LIMIT_UNKNOWN : notes->recursion;
     notes->logging.log =
         log || !request->inherits_logging ? log : device_log_acquire(request->creation.device);
-    return attach(object, &notes_kind, notes);
+    return attach(object, &notes_kind, notes) &&
+           stack_size_adopt(object, request->parent, state_object_logs(object));
 }
 
 static HRESULT

@@ -15,24 +15,34 @@ struct request {
 void
 root_summary_add(struct root_summary *all, const struct root_summary *more)
 {
+    uint32_t local_spaces = all->local_spaces | more->local_spaces;
+
     if (!all->has_any || (more->obstacle && !all->obstacle))
         *all = *more;
     else if (more->has_any && !all->obstacle && all->space != more->space)
         all->obstacle = "its root signatures have no free register space in common";
     all->flags |= more->flags;
+    all->local_spaces = local_spaces;
+}
+
+static uint32_t
+space_bit(uint32_t space)
+{
+    return space - FIRST_LOG_SPACE < 32 ? UINT32_C(1) << (space - FIRST_LOG_SPACE) : 0;
 }
 
 const char *
 root_summary_obstacle(const struct root_summary *roots)
 {
+    if (roots->local_spaces & space_bit(roots->space))
+        return "a local root signature uses the log's register space";
     return roots->has_any ? roots->obstacle : NO_ROOT;
 }
 
-static uint32_t
-free_space(struct context *cx, const struct root_signature *signature)
+static struct map
+spaces_of(struct context *cx, const struct root_signature *signature)
 {
     struct map used = {0};
-    uint32_t space = FIRST_LOG_SPACE;
 
     vec_for (const struct root_parameter, parameter, &signature->parameters) {
         for (size_t i = 0; i < root_binding_count(signature, parameter); i++) {
@@ -41,19 +51,41 @@ free_space(struct context *cx, const struct root_signature *signature)
             cx_map_entry(cx, &used, KEY_OF(taken));
         }
     }
+    return used;
+}
+
+static uint32_t
+free_space(struct context *cx, const struct root_signature *signature)
+{
+    struct map used = spaces_of(cx, signature);
+    uint32_t space = FIRST_LOG_SPACE;
+
     while (cx_map_find(&used, KEY_OF(space)))
         space++;
     return space;
 }
 
+static void
+note_local(struct context *cx, struct request *request, const struct root_signature *signature)
+{
+    struct map used = spaces_of(cx, signature);
+
+    for (uint32_t space = FIRST_LOG_SPACE; space_bit(space); space++) {
+        if (cx_map_find(&used, KEY_OF(space)))
+            request->summary.local_spaces |= space_bit(space);
+    }
+}
+
 static bool
-extend_one(struct context *cx, struct request *request, struct span *bytes)
+extend_one(struct context *cx, struct request *request, struct span *bytes, bool is_local)
 {
     struct root_signature signature = root_signature_read(cx, *bytes);
     struct root_uavs uavs = passes_buffers(request->options);
 
-    if (signature.flags & ROOT_IS_LOCAL)
+    if (is_local || signature.flags & ROOT_IS_LOCAL) {
+        note_local(cx, request, &signature);
         return false;
+    }
 
     struct root_summary summary = {
         .has_any = true,
@@ -88,7 +120,7 @@ extend(struct context *cx, void *data)
     bool any_grew = false;
 
     vec_for (struct carried_root, root, &roots)
-        any_grew |= !root->is_local_subobject && extend_one(cx, request, &root->bytes);
+        any_grew |= extend_one(cx, request, &root->bytes, root->is_local_subobject);
     if (any_grew) {
         carried_roots_replace(cx, &container, &roots);
         return_container(cx, request, &container);
@@ -122,7 +154,7 @@ restore(struct context *cx, void *data)
 
     struct span plain = root_signature_write(cx, &signature), again = plain;
 
-    if (extend_one(cx, request, &again) && span_equal(again, given)) {
+    if (extend_one(cx, request, &again, false) && span_equal(again, given)) {
         dxbc_set(cx, &container, PART_ROOT_SIGNATURE, plain);
         return_container(cx, request, &container);
     }

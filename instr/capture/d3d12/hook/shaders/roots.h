@@ -17,6 +17,9 @@ struct root_summary {
     const char *obstacle; /* why shaders cannot log through them all; or else: */
     uint32_t space, flags;
     uint32_t first_parameter; /* of the log, in the first of them */
+
+    /* Bit N is set if a local signature beside them binds in space FIRST_LOG_SPACE + N. */
+    uint32_t local_spaces;
 };
 
 void root_summary_add(struct root_summary *all, const struct root_summary *more);
