@@ -13,7 +13,7 @@ cd "$source/build-windows"
 rm -rf pixlog pixlog-windows.zip
 mkdir -p pixlog/{data,doc,include,licences,src}
 
-cp pixlog.exe .libs/pixlog-capture.dll ../README.md pixlog
+cp pixlog.exe .libs/{pixlog-capture.dll,pixlog-layer.json} ../README.md pixlog
 "$windows_host-strip" pixlog/*.{exe,dll}
 cp ../instr/include/{pixlog.hlsli,pixlog_instr.h} instr/include/pixlog_d3d12.h pixlog/include
 cp instr/pixlog_instr.c pixlog/src
@@ -23,7 +23,7 @@ cp -r ../schema pixlog
 rm pixlog/schema/{Makefile.inc,schema.h}
 
 cp "$windows_libraries"/licences/* ../src/viewer/web/dist/three.js.txt pixlog/licences
-for package in libz-mingw-w64-dev mingw-w64-common gcc-mingw-w64-base directx-headers-dev; do
+for package in libz-mingw-w64-dev mingw-w64-common gcc-mingw-w64-base directx-headers-dev libvulkan-dev; do
     cp "/usr/share/doc/$package/copyright" "pixlog/licences/$package.txt"
 done
 # Debian's notices refer to these.  libcsv and libmicrohttpd are under the first, which asks for their source.

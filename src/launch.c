@@ -39,9 +39,7 @@ find_library(error_report *error)
 
     if (!self)
         return NULL;
-    (void)fail(error, SYSTEM,
-               "%s is neither beside %s nor in " HOOK_FOLDER
-               " from there; building it takes DirectX-Headers",
+    (void)fail(error, SYSTEM, "%s is neither beside %s nor in " HOOK_FOLDER " from there",
                process_library_name, self);
     for (size_t i = 0; !found && i < sizeof folders / sizeof *folders; i++) {
         char *path = sqlite3_mprintf("%.*s%s%s", os_folder_length(self), self, folders[i],
@@ -55,6 +53,22 @@ find_library(error_report *error)
     }
     free(self);
     return found;
+}
+
+/* The library has a layer only if it was built with Vulkan's headers. */
+static bool
+choose_layer(struct process_plan *plan, enum hook_api api, error_report *error)
+{
+    char *manifest =
+        sqlite3_mprintf("%.*s" LAYER_MANIFEST, os_folder_length(plan->library), plan->library);
+    bool ok = manifest || fail_memory(error);
+
+    if (ok && api != HOOK_D3D12 && os_path_kind(manifest) == OS_REGULAR)
+        plan->layer = LAYER_NAME;
+    else if (ok && api == HOOK_VULKAN)
+        ok = fail(error, SYSTEM, "%s: is missing; building it takes Vulkan's headers", manifest);
+    sqlite3_free(manifest);
+    return ok;
 }
 
 static void
@@ -104,12 +118,13 @@ launch_and_wait(struct pixlog_paths command, const struct pixlog_recording *reco
                 struct process_state *state, error_report *error)
 {
     char *library = find_library(error);
-    const struct process_plan plan = {command, library, CHANNEL_VARIABLE,
-                                      pixlog_recording_channel_name(recording)};
+    struct process_plan plan = {command, library, CHANNEL_VARIABLE,
+                                pixlog_recording_channel_name(recording), NULL};
     struct watch watch = {.name = command.items[0], .channel = pixlog_recording_channel(recording)};
 
     trigger_arm();
-    watch.process = library ? process_start(&plan, error) : NULL;
+    if (library && choose_layer(&plan, watch.channel->settings.api, error))
+        watch.process = process_start(&plan, error);
     free(library);
     if (!watch.process)
         return false;

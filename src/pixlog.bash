@@ -10,7 +10,7 @@ _pixlog() {
     elif [[ $previous == --format ]]; then
         choices='table csv json'
     elif [[ $previous == --api ]]; then
-        choices=d3d12
+        choices='d3d12 vulkan'
     elif [[ $previous == --stage ]]; then
         choices='cs ps vs gs hs ds as ms raygeneration intersection anyhit closesthit miss callable node'
     elif [[ $word == -* ]]; then

@@ -3,6 +3,8 @@
 #ifndef PIXLOG_BASE_PROCESS_H
 #define PIXLOG_BASE_PROCESS_H
 
+#include <stdlib.h>
+
 #include "decode/base/error.h"
 
 struct process;
@@ -13,7 +15,20 @@ struct process_plan {
     struct pixlog_paths command;
     const char *library;          /* to load into it, as an absolute path */
     const char *variable, *value; /* to add to its environment */
+    const char *layer;            /* the name of the library as a Vulkan layer, or NULL */
 };
+
+/* Vulkan's loader enables the layers that the first lists, and looks for them in the folders of
+ * the second.  It heeds no additions to a path of the user's own. */
+#define LAYERS_VARIABLE "VK_INSTANCE_LAYERS"
+
+static inline const char *
+layer_folders_variable(void)
+{
+    const char *own = getenv("VK_LAYER_PATH");
+
+    return own && *own ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
+}
 
 /* The program shares the caller's standard streams and working folder. */
 struct process *process_start(const struct process_plan *plan, error_report *error);

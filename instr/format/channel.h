@@ -18,8 +18,15 @@ enum {
     CHANNEL_TEXT_BYTES = 512
 };
 
+#define LAYER_NAME "VK_LAYER_PIXLOG_capture"
+#define LAYER_MANIFEST "pixlog-layer.json"
+
+enum hook_api { HOOK_ANY, HOOK_D3D12, HOOK_VULKAN };
+
 /* Paths are absolute, and UTF-8. */
 struct hook_settings {
+    enum hook_api api;
+
     /* Frames count from 1, and both bounds are taken.  0 and 0: the first frame that traces rays,
      * or the whole run of a program that never presents. */
     uint32_t first_frame, last_frame;
@@ -36,6 +43,7 @@ struct hook_settings {
 enum seen {
     SEEN_PROCESSES, /* that loaded the hook */
     SEEN_DEVICES,
+    SEEN_RAYLESS_DEVICES, /* of Vulkan, with no extension that traces */
     SEEN_PIPELINES,
     SEEN_RAY_SHADERS,   /* shaders that trace rays */
     SEEN_OTHER_SHADERS, /* the others that log: values, probes, or the hits of pipeline rays */

@@ -17,11 +17,23 @@ struct job {
     bool chooses_threads;
 };
 
+static const struct {
+    const char *word, *name;
+} apis[] = {
+    [HOOK_ANY] = {"", "Direct3D 12 or Vulkan"},
+    [HOOK_D3D12] = {"d3d12", "Direct3D 12"},
+    [HOOK_VULKAN] = {"vulkan", "Vulkan"},
+};
+
 static bool
-check_api(const char *api, error_report *error)
+parse_api(const char *text, struct hook_settings *settings, error_report *error)
 {
-    return !api || strcmp(api, "d3d12") == 0 ||
-           fail(error, BAD_OPTION, "--api takes d3d12, not \"%s\"", api);
+    for (enum hook_api api = HOOK_D3D12; text && api <= HOOK_VULKAN; api++) {
+        if (strcmp(text, apis[api].word) == 0)
+            settings->api = api;
+    }
+    return !text || settings->api != HOOK_ANY ||
+           fail(error, BAD_OPTION, "--api takes d3d12 or vulkan, not \"%s\"", text);
 }
 
 static bool
@@ -59,7 +71,7 @@ parse_settings(const struct arguments *arguments, struct hook_settings *settings
         .sample_rate = 1,
         .region_max = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
     };
-    return check_api(option_text(arguments, "api"), error) &&
+    return parse_api(option_text(arguments, "api"), settings, error) &&
            parse_frames(option_text(arguments, "frames"), settings, error) &&
            option_number(arguments, "sample-rate", 1, UINT32_MAX, &settings->sample_rate, error) &&
            option_number(arguments, "capacity", 1, UINT32_MAX, &settings->capacity, error) &&
@@ -148,8 +160,12 @@ why_no_rays(const struct job *job, const struct channel *channel)
     if (!channel->seen[SEEN_PROCESSES])
         return "the capture library was never loaded: the program did not start, or admits none";
     if (!channel->seen[SEEN_DEVICES])
-        return "no Direct3D 12 device was made. If a launcher hands over to a program that was "
-               "running already, start the game itself";
+        return settings->api != HOOK_ANY
+                   ? "no device of the API that --api names was made"
+                   : "no device was made. If a launcher hands over to a program that was running "
+                     "already, start the game itself";
+    if (channel->seen[SEEN_DEVICES] == channel->seen[SEEN_RAYLESS_DEVICES])
+        return "the program enabled neither VK_KHR_ray_query nor VK_KHR_ray_tracing_pipeline";
     if (!channel->seen[SEEN_PIPELINES] && !job->unlogged)
         return "the program ended before it made a pipeline";
     if (!traces && !channel->seen[SEEN_OTHER_SHADERS] && !job->unlogged)
@@ -159,7 +175,7 @@ why_no_rays(const struct job *job, const struct channel *channel)
         return job->unlogged ? "no shader that could be logged was launched"
                              : "no shader with something to log was launched";
     if (settings->first_frame > 1 && !channel->ended_frame)
-        return "the program never called Present, so its whole run is frame 1";
+        return "the program never presented, so its whole run is frame 1";
     if (settings->first_frame == FRAME_ON_REQUEST && !channel->requests)
         return "no frame was asked for";
     if (settings->first_frame > channel->ended_frame + 1 && !channel->requests)
@@ -183,11 +199,13 @@ fail_without_rays(const struct job *job, const struct channel *channel, error_re
     for (size_t i = 0; i < SEEN_KINDS; i++)
         seen[i] = channel->seen[i];
     console_note(
-        "saw %llu Direct3D 12 device%s, %llu pipeline%s, %llu shader%s with rays, "
-        "%llu more with something to log, %llu launch%s of those, and %llu call%s of Present",
-        COUNTED(seen[SEEN_DEVICES]), COUNTED(seen[SEEN_PIPELINES]), COUNTED(seen[SEEN_RAY_SHADERS]),
-        (unsigned long long)seen[SEEN_OTHER_SHADERS], (unsigned long long)seen[SEEN_LAUNCHES],
-        seen[SEEN_LAUNCHES] == 1 ? "" : "es", COUNTED(seen[SEEN_FRAMES]));
+        "saw %llu %s device%s, %llu pipeline%s, %llu shader%s with rays, "
+        "%llu more with something to log, %llu launch%s of those, and the end of %llu frame%s",
+        (unsigned long long)seen[SEEN_DEVICES], apis[job->settings.api].name,
+        seen[SEEN_DEVICES] == 1 ? "" : "s", COUNTED(seen[SEEN_PIPELINES]),
+        COUNTED(seen[SEEN_RAY_SHADERS]), (unsigned long long)seen[SEEN_OTHER_SHADERS],
+        (unsigned long long)seen[SEEN_LAUNCHES], seen[SEEN_LAUNCHES] == 1 ? "" : "es",
+        COUNTED(seen[SEEN_FRAMES]));
     return fail(error, UNSUPPORTED, "%s: not written, as there are no rays: %s", job->output,
                 why_no_rays(job, channel));
 }
@@ -276,9 +294,9 @@ run(const struct arguments *arguments, error_report *error)
 const struct command command_capture = {
     .name = "capture",
     .operands = "[-o DUMP.bin] -- PROGRAM [ARG]...",
-    .summary = "run a Direct3D 12 program, and log its rays",
+    .summary = "run a Direct3D 12 or Vulkan program, and log its rays",
     .description =
-        "The program needs no change. Frames end at Present and count from 1. By default this\n"
+        "The program needs no change. Frames end at a present and count from 1. By default this\n"
         "takes the first frame that traces rays, or the whole run of a program that never\n"
         "presents. Ctrl+F11 takes the next frame. The dump is written when the program ends\n"
         "or crashes, or on Ctrl-C. The program's exit status is reported, and not passed on.\n",
@@ -299,7 +317,7 @@ const struct command command_capture = {
             {"sample-rate", "N", "log one thread in N", 0, false},
             {"roi", "X0,Y0,Z0,X1,Y1,Z1", "log only these threads, bounds included", 0, false},
             {"capacity", "N", "room for N rays and candidates in each submission", 0, false},
-            {"api", "API", "d3d12, which is the default", 0, false},
+            {"api", "API", "only d3d12 or only vulkan; by default, whichever it uses", 0, false},
         },
     .run = run,
 };

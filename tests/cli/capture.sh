@@ -57,7 +57,7 @@ install_routes() {
 finds_device() {
     capture 2 -- "program/routes$exe" "$@"
     has err 'exited with status 0'
-    has err 'saw 1 Direct3D 12 device,'
+    has err 'saw 1 Direct3D 12 or Vulkan device,'
 }
 
 # The command line
@@ -69,7 +69,7 @@ test_bad_options_start_nothing() {
         refuses "--frames takes a frame from 1, a range such as 10-12, or key, not \"$frames\"" \
             capture --frames "$frames" -- "program/routes$exe"
     done
-    refuses '--api takes d3d12' capture --api metal -- "program/routes$exe"
+    refuses '--api takes d3d12 or vulkan' capture --api metal -- "program/routes$exe"
     refuses '--sample-rate takes a whole number from 1' capture --sample-rate 0 -- "program/routes$exe"
     refuses 'is empty' capture --roi 5,0,0,4,9,0 -- "program/routes$exe"
     refuses 'program comes before --' capture --pdb . program -- "program/routes$exe"
@@ -140,7 +140,7 @@ test_the_program_keeps_its_arguments_streams_and_folder() {
     fi
     has err 'from the user'
     has err "-o goes to program/routes$exe"
-    has err 'no Direct3D 12 device was made'
+    has err 'no device was made'
     holds -e echoed
 }
 
@@ -178,7 +178,7 @@ test_frames_past_the_end_are_told() {
 test_the_cause_of_no_rays_is_told() {
     install_routes
     refuses 'ended before it made a pipeline' capture -- "program/routes$exe" name
-    refuses 'never called Present' capture --frames 2 -- "$app" frames
+    refuses 'never presented' capture --frames 2 -- "$app" frames
     refuses 'no thread that --roi' capture --roi 500,500,0,600,600,0 -- "$app" "${FRAMES[@]}"
     refuses 'none was traced in the frames that were chosen' capture --frames 1 -- "$app" "${FRAMES[@]}" first=3
 }

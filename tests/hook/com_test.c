@@ -1,8 +1,8 @@
 /* Patched vtables, attached data, and what else the device half stands on. */
 #include "instr/capture/d3d12/hook/com/attached.h"
-#include "instr/capture/d3d12/hook/com/wide_text.h"
 #include "instr/capture/hook/kept.h"
 #include "instr/capture/hook/site_ids.h"
+#include "instr/capture/hook/wide_text.h"
 #include "tests/hook/mock.h"
 
 static UINT (*before_other_tool)(ID3D12Device *);

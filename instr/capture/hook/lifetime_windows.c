@@ -110,6 +110,12 @@ struct export_hook create_process_w_hook = {
 struct export_hook create_process_as_user_hook = {
     L"kernelbase.dll", "CreateProcessAsUserW", {EXPORT_REPLACEMENT(create_process_as_user)}};
 
+/* ExitProcess() is hooked from the start. */
+void
+lifetime_watch_for_exit(void)
+{
+}
+
 /* By DLL_PROCESS_DETACH the other threads have been killed, with whatever locks they held. */
 static void WINAPI
 exit_process(UINT status)

@@ -110,6 +110,15 @@ session_take_next_frame(void)
 }
 
 void
+session_present(void)
+{
+    if (hook_take_request())
+        session_take_next_frame();
+    hook_count(SEEN_FRAMES, 1);
+    session_end_frame();
+}
+
+void
 session_exit(void)
 {
     static struct omission unfinished = {.what = "the last submissions",

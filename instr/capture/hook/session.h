@@ -10,12 +10,16 @@ struct structures;
 /* What every shader is instrumented with, but for its space, site base and neighbours. */
 struct pixlog_options hook_shader_options(void);
 
-/* Call it for each Present.  If the frame is captured, it waits until that is in the file, unless
- * the GPU seems to be waiting for the program. */
+/* If the frame is captured, it waits until that is in the file, unless the GPU seems to be waiting
+ * for the program. */
 void session_end_frame(void);
 
 /* Also captures the first frame after the current one that traces rays. */
 void session_take_next_frame(void);
+
+/* Call it as each of the program's frames ends.  It heeds the user's requests, and ends the frame.
+ */
+void session_present(void);
 
 /* Waits likewise, and lists what is still not in the file.  All that the program has seen the GPU
  * finish is there without it. */

@@ -28,6 +28,26 @@ hook_channel(void)
     return channel;
 }
 
+bool
+hook_captures(enum hook_api api)
+{
+    return hook_channel() && (hook_settings()->api == HOOK_ANY || hook_settings()->api == api);
+}
+
+static atomic_bool has_met_direct3d;
+
+void
+hook_meet_direct3d(void)
+{
+    has_met_direct3d = true;
+}
+
+bool
+hook_has_met_direct3d(void)
+{
+    return has_met_direct3d;
+}
+
 const struct hook_settings *
 hook_settings(void)
 {

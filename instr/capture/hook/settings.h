@@ -7,8 +7,15 @@
 #include "instr/include/pixlog_instr.h"
 
 /* NULL unless `pixlog capture` started this process.  The hook then does nothing, and so calls
- * nothing below. */
+ * nothing below but the next. */
 struct channel *hook_channel(void);
+
+/* Whether there is a channel, and the user has not chosen another API. */
+bool hook_captures(enum hook_api api);
+
+/* The first is for just before a call that may make a Direct3D 12 device. */
+void hook_meet_direct3d(void);
+bool hook_has_met_direct3d(void);
 
 const struct hook_settings *hook_settings(void);
 

@@ -3,7 +3,7 @@
 #define PIXLOG_VULKAN_API_H
 
 #define VK_NO_PROTOTYPES
-#include <vulkan/vulkan_core.h>
+#include <vulkan/vk_layer.h>
 
 #include "instr/capture/vulkan/newer.h"
 

@@ -2,7 +2,7 @@
 #ifndef PIXLOG_VULKAN_DEVICE_H
 #define PIXLOG_VULKAN_DEVICE_H
 
-#include <vulkan/vk_layer.h>
+#include <string.h>
 
 #include "instr/capture/hook/lanes.h"
 #include "instr/capture/vulkan/handles.h"
@@ -24,7 +24,10 @@ enum vk_role {
     ROLE_LOGS,
 };
 
-enum { MAX_QUEUE_FAMILIES = 32 };
+enum {
+    MAX_QUEUE_FAMILIES = 32,
+    SHADER_STAGES = 8, /* from vertex to mesh, by the bits of VkShaderStageFlags */
+};
 
 struct vk_device {
     VkDevice handle;
@@ -40,13 +43,12 @@ struct vk_device {
     uint32_t families[MAX_QUEUE_FAMILIES], family_count; /* that it has queues of */
     VkShaderStageFlags subgroup_stages;                  /* that can take a ballot */
     VkShaderStageFlags storing_stages;                   /* that can write to memory */
-    const char *unknown_launch; /* a command that it has and the layer does not know, or NULL */
 
-    struct handle_map modules;       /* those with rays: struct kept */
-    struct handle_map twins;         /* of pipelines and shader objects: struct vk_twin */
-    struct handle_map command_pools; /* the first struct vk_recording */
-    struct handle_map queues;        /* struct vk_queue */
-    struct handle_map timelines;     /* the semaphores that are not binary */
+    struct handle_map modules;                   /* those with rays: struct kept */
+    struct handle_map pipelines, shader_objects; /* struct vk_twin */
+    struct handle_map command_pools;             /* lists of struct vk_recording */
+    struct handle_map queues;                    /* struct vk_queue */
+    struct handle_map timelines;                 /* the semaphores that are not binary */
     struct system_lock names_lock;
     _Atomic uint32_t library_ticket; /* the live ticket of all ray pipelines made of libraries */
     atomic_bool marks_frames;        /* in submissions, so that presents end none */
@@ -54,6 +56,7 @@ struct vk_device {
 
     struct vk_pool pool;
     struct lanes lanes;
+    _Atomic uint32_t lane_count; /* also of those that are released, and have yet to end */
     struct structures structures;
     struct tickets tickets;
     struct scene_device *scene; /* NULL without one */
@@ -61,6 +64,19 @@ struct vk_device {
 
 /* Takes a device, a queue or a command buffer.  It takes no lock. */
 struct vk_device *vk_device_of(const void *dispatchable);
+
+/* It is found between these two.  False without memory. */
+bool vk_device_enter(struct vk_device *device);
+void vk_device_leave(const struct vk_device *device);
+
+/* Copies the name of one of its objects, which another thread may be changing. */
+static inline void
+vk_device_read_name(struct vk_device *device, const char *name, char copy[NAME_BYTES])
+{
+    system_lock(&device->names_lock);
+    memcpy(copy, name, strlen(name) + 1);
+    system_unlock(&device->names_lock);
+}
 
 #define NEXT(dispatchable) (vk_device_of(dispatchable)->next)
 

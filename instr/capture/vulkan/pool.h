@@ -13,7 +13,7 @@
 #ifndef PIXLOG_VULKAN_POOL_H
 #define PIXLOG_VULKAN_POOL_H
 
-#include "instr/capture/hook/harvest.h"
+#include "instr/capture/hook/lanes.h"
 #include "instr/capture/vulkan/memory.h"
 
 /* Starts as zeros. */
@@ -22,7 +22,6 @@ struct vk_pool {
     struct vk_buffer tickets; /* and the header, and then the successors */
 
     struct vk_buffer cells;
-    atomic_bool has_cells;
     uint32_t room; /* of the current turn */
 };
 
@@ -43,7 +42,7 @@ void vk_pool_lend(struct vk_device *device, VkCommandBuffer commands,
 void vk_pool_take_back(struct vk_device *device, VkCommandBuffer commands,
                        const struct launch_list *secondary, const struct launch *borrowers);
 
-/* As in struct lane_calls. */
+/* As in struct lane_calls.  `harvest` is NULL if the launches did not run. */
 bool vk_pool_switch_on(struct vk_device *device, const struct launch_list *launches,
                        struct room *room);
 bool vk_pool_switch_off(struct vk_device *device, const struct launch_list *launches,

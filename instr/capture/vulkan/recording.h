@@ -6,8 +6,6 @@
 
 enum vk_point { POINT_GRAPHICS, POINT_COMPUTE, POINT_RAYS, POINT_COUNT };
 
-enum { SHADER_STAGES = 8 }; /* from vertex to mesh, by the bits of VkShaderStageFlags */
-
 enum vk_pass {
     PASS_UNSEEN, /* it has had none, so one of an earlier buffer may be suspended */
     PASS_ENDED,
@@ -27,7 +25,8 @@ struct vk_recording {
     struct launch_list launches; /* and builds, with those of its secondaries */
     size_t first_unsaved;        /* from there on, launches may lack a ticket of their own */
     struct markers markers;
-    bool may_repeat; /* it is for simultaneous use */
+    bool may_repeat;      /* it is for simultaneous use */
+    bool repeats_tickets; /* so what its launches log would be lost */
 
     enum vk_pass pass;
     bool resumes;          /* its first pass goes on with that of an earlier buffer */
@@ -52,11 +51,27 @@ struct vk_recording *vk_recording_of(VkCommandBuffer commands);
 /* POINT_COUNT for one that the layer does not know. */
 enum vk_point vk_point_of(VkPipelineBindPoint point);
 
+void vk_recording_clear(struct vk_recording *recording);
+void vk_recordings_release(struct vk_device *device);
+
+/* `twin` may be NULL.  `running` is what the driver gets. */
+void vk_recording_bind_pipeline(struct vk_recording *recording, enum vk_point point,
+                                struct vk_twin *twin, VkPipeline running);
+void vk_recording_bind_shader(struct vk_recording *recording, VkShaderStageFlags stage,
+                              struct vk_twin *twin, VkShaderEXT running);
+
 /* After a dispatch of the layer's own, binds the compute pipeline or shader that was bound. */
 void vk_recording_rebind_compute(const struct vk_recording *recording);
 
 /* Call it after the command, if `logs` is set for the point.  `launch` has its size and count, and
  * the command as its name. */
 void vk_recording_launch(struct vk_recording *recording, enum vk_point point, struct launch launch);
+
+/* Call the second after the command. */
+void vk_recording_begin_pass(struct vk_recording *recording, VkRect2D area, VkRenderingFlags flags);
+void vk_recording_end_pass(struct vk_recording *recording);
+
+/* It records the command too. */
+void vk_recording_execute(struct vk_recording *recording, const struct vk_recording *secondary);
 
 #endif

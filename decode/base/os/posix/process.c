@@ -20,7 +20,7 @@ const char process_library_name[] = "libpixlog-capture.so";
 
 struct process {
     pid_t id;
-    int library; /* a descriptor, or -1 */
+    int library, folder; /* descriptors, or -1 */
     struct process_state state;
 };
 
@@ -98,24 +98,43 @@ put_first(const char *variable, const char *item)
     return ok;
 }
 
+/* These lists have no quotes, so a path with one of their `special` characters goes by another. */
+static bool
+put_path_first(const char *variable, const char *path, const char *special, int *descriptor,
+               error_report *error)
+{
+    char alias[64];
+
+    if (strpbrk(path, special)) {
+        *descriptor = open(path, O_RDONLY | O_CLOEXEC);
+        if (*descriptor < 0)
+            return port_did(errno, "open", path, error);
+        name_descriptor(*descriptor, alias, sizeof alias);
+        path = alias;
+    }
+    return put_first(variable, path) || fail_memory(error);
+}
+
+static bool
+enable_layer(struct process *process, const struct process_plan *plan, error_report *error)
+{
+    char *folder = strndup(plan->library, (size_t)os_folder_length(plan->library));
+    bool ok = (folder && put_first(LAYERS_VARIABLE, plan->layer)) || fail_memory(error);
+
+    ok = ok && put_path_first(layer_folders_variable(), folder, ":", &process->folder, error);
+    free(folder);
+    return ok;
+}
+
+/* A program built with AddressSanitizer refuses to start behind another library. */
 static bool
 set_environment(struct process *process, const struct process_plan *plan, error_report *error)
 {
-    const char *library = plan->library;
-    char alias[64];
-
-    if (strpbrk(library, " :$")) { /* LD_PRELOAD has no quotes. */
-        process->library = open(library, O_RDONLY | O_CLOEXEC);
-        if (process->library < 0)
-            return port_did(errno, "open", library, error);
-        name_descriptor(process->library, alias, sizeof alias);
-        library = alias;
-    }
-    /* A program built with AddressSanitizer refuses to start behind another library. */
-    return (put_first("LD_PRELOAD", library) &&
-            put_first("ASAN_OPTIONS", "verify_asan_link_order=0") &&
-            setenv(plan->variable, plan->value, true) == 0) ||
-           fail_memory(error);
+    return put_path_first("LD_PRELOAD", plan->library, " :$", &process->library, error) &&
+           (!plan->layer || enable_layer(process, plan, error)) &&
+           ((put_first("ASAN_OPTIONS", "verify_asan_link_order=0") &&
+             setenv(plan->variable, plan->value, true) == 0) ||
+            fail_memory(error));
 }
 
 static bool
@@ -148,7 +167,7 @@ process_start(const struct process_plan *plan, error_report *error)
         (void)fail_memory(error);
         return NULL;
     }
-    *process = (struct process){.library = -1};
+    *process = (struct process){.library = -1, .folder = -1};
 
     char *path = find_program(plan->command.items[0], error);
     bool ok = path && can_take_library(path, error) && set_environment(process, plan, error) &&
@@ -166,6 +185,8 @@ process_release(struct process *process)
 {
     if (process && process->library >= 0)
         close(process->library);
+    if (process && process->folder >= 0)
+        close(process->folder);
     free(process);
 }
 

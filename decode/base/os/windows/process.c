@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "decode/base/os.h"
 #include "decode/base/os/windows/wide.h"
 #include "instr/format/channel_windows.h"
 
@@ -46,6 +47,39 @@ last_words(size_t count)
 }
 
 static bool
+put_first(const char *variable, const WCHAR *item)
+{
+    enum { MOST = 1 << 15 }; /* that a variable can hold */
+    WCHAR name[32], *list = calloc(2 * MOST + 1, sizeof *list);
+    size_t length = wcslen(item);
+    bool ok = list && length < MOST &&
+              MultiByteToWideChar(CP_UTF8, 0, variable, -1, name, ARRAYSIZE(name));
+
+    if (ok) {
+        memcpy(list, item, length * sizeof *list);
+        if (GetEnvironmentVariableW(name, list + length + 1, MOST))
+            list[length] = ';';
+        ok = SetEnvironmentVariableW(name, list);
+    }
+    free(list);
+    return ok;
+}
+
+/* The loader takes no \\?\ in front of a path. */
+static bool
+enable_layer(const struct process_plan *plan)
+{
+    struct wide_path wide;
+    int length = MultiByteToWideChar(CP_UTF8, 0, plan->library, os_folder_length(plan->library),
+                                     wide.text, WIDE_PATH_LENGTH - 1);
+
+    wide.text[length] = 0;
+    return length && put_first(layer_folders_variable(), wide.text) &&
+           MultiByteToWideChar(CP_UTF8, 0, plan->layer, -1, wide.text, WIDE_PATH_LENGTH) &&
+           put_first(LAYERS_VARIABLE, wide.text);
+}
+
+static bool
 create_suspended(struct process *process, const struct process_plan *plan, error_report *error)
 {
     const char *program = plan->command.items[0];
@@ -62,6 +96,7 @@ create_suspended(struct process *process, const struct process_plan *plan, error
         return fail_memory(error);
 
     DWORD kind, cause = code_of(SetEnvironmentVariableA(plan->variable, plan->value) &&
+                                (!plan->layer || enable_layer(plan)) &&
                                 CreateProcessW(NULL, line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL,
                                                NULL, &startup, &process->handles));
     struct wide_path path;

@@ -1,15 +1,4 @@
-session_sources = \
-	instr/capture/hook/build.c instr/capture/hook/build.h \
-	instr/capture/hook/harvest.c instr/capture/hook/harvest.h \
-	instr/capture/hook/lanes.c instr/capture/hook/lanes.h \
-	instr/capture/hook/launches.c instr/capture/hook/launches.h \
-	instr/capture/hook/markers.c instr/capture/hook/markers.h \
-	instr/capture/hook/scene_stream.c instr/capture/hook/scene_stream.h \
-	instr/capture/hook/session.c instr/capture/hook/session.h \
-	instr/capture/hook/structures.c instr/capture/hook/structures.h \
-	instr/capture/hook/tickets.c instr/capture/hook/tickets.h
-hook_sources += \
-	$(session_sources) \
+d3d12_sources += \
 	instr/capture/d3d12/buffer_desc.h \
 	instr/capture/d3d12/gather.c instr/capture/d3d12/inputs.c \
 	instr/capture/d3d12/hook/com/enter.h \
@@ -28,7 +17,7 @@ hook_sources += \
 	instr/capture/d3d12/hook/memory/store.c instr/capture/d3d12/hook/memory/store.h
 
 # These need no Direct3D header.
-marker_parser = instr/capture/d3d12/hook/commands/marker_text.c instr/capture/d3d12/hook/com/wide_text.c
+marker_parser = instr/capture/d3d12/hook/commands/marker_text.c instr/capture/hook/wide_text.c
 hook_unit_tests = \
 	$(marker_parser) $(session_sources) \
 	instr/capture/hook/output.c instr/capture/hook/settings.c instr/capture/hook/system_posix.c \

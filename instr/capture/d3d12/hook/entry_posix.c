@@ -3,15 +3,12 @@
  */
 #include <dlfcn.h>
 #include <link.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "instr/capture/d3d12/com.h"
 #include "instr/capture/d3d12/hook/device.h"
-#include "instr/capture/hook/output.h"
-#include "instr/capture/hook/session.h"
+#include "instr/capture/hook/lifetime.h"
 #include "instr/capture/hook/settings.h"
-#include "instr/capture/hook/system.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -39,43 +36,38 @@ next_lookup(void)
     return next;
 }
 
-static uint32_t device_owner;
-
-static void
-on_exit_of_program(void)
-{
-    if (device_owner != system_process_id()) /* after a fork */
-        return;
-    session_exit();
-    hook_output_exit();
-}
-
-static void
-watch_for_exit(void)
-{
-    device_owner = system_process_id();
-    atexit(on_exit_of_program);
-}
-
 static HRESULT
 adopt(void **object, HRESULT result)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    if (SUCCEEDED(result) && object && hook_channel()) {
+    if (SUCCEEDED(result) && object && hook_captures(HOOK_D3D12)) {
         intercept_d3d12(*object);
-        pthread_once(&once, watch_for_exit);
+        lifetime_watch_for_exit();
     }
     return result;
+}
+
+static HRESULT
+call_create_device(PFN_D3D12_CREATE_DEVICE real, IUnknown *adapter, D3D_FEATURE_LEVEL level,
+                   REFIID iid, void **device)
+{
+    hook_meet_direct3d();
+    return real ? adopt(device, real(adapter, level, iid, device)) : E_NOINTERFACE;
+}
+
+static HRESULT
+call_get_interface(PFN_D3D12_GET_INTERFACE real, REFCLSID class, REFIID iid, void **object)
+{
+    hook_meet_direct3d();
+    return real ? adopt(object, real(class, iid, object)) : E_NOINTERFACE;
 }
 
 static bool
 is_ours(const void *symbol)
 {
+    static const char here;
     Dl_info theirs, ours;
 
-    return dladdr(symbol, &theirs) && dladdr(&device_owner, &ours) &&
-           theirs.dli_fbase == ours.dli_fbase;
+    return dladdr(symbol, &theirs) && dladdr(&here, &ours) && theirs.dli_fbase == ours.dli_fbase;
 }
 
 /* Not vkd3d-proton's core, which has only the other entry point; and not Wine's libvkd3d, whose
@@ -112,7 +104,7 @@ D3D12CreateDevice(IUnknown *adapter, D3D_FEATURE_LEVEL level, REFIID iid, void *
     PFN_D3D12_CREATE_DEVICE real =
         __extension__(PFN_D3D12_CREATE_DEVICE) linked_function(CREATE_DEVICE);
 
-    return real ? adopt(device, real(adapter, level, iid, device)) : E_NOINTERFACE;
+    return call_create_device(real, adapter, level, iid, device);
 }
 
 EXPORTED HRESULT WINAPI
@@ -122,7 +114,7 @@ D3D12GetInterface(REFCLSID class, REFIID iid, void **object)
     PFN_D3D12_GET_INTERFACE real =
         __extension__(PFN_D3D12_GET_INTERFACE) linked_function(GET_INTERFACE);
 
-    return real ? adopt(object, real(class, iid, object)) : E_NOINTERFACE;
+    return call_get_interface(real, class, iid, object);
 }
 
 /* What the program looked up, in the one library that it may have open at a time. */
@@ -132,20 +124,20 @@ static _Atomic PFN_D3D12_GET_INTERFACE found_get_interface;
 static HRESULT WINAPI
 create_device(IUnknown *adapter, D3D_FEATURE_LEVEL level, REFIID iid, void **device)
 {
-    return adopt(device, found_create_device(adapter, level, iid, device));
+    return call_create_device(found_create_device, adapter, level, iid, device);
 }
 
 static HRESULT WINAPI
 get_interface(REFCLSID class, REFIID iid, void **object)
 {
-    return adopt(object, found_get_interface(class, iid, object));
+    return call_get_interface(found_get_interface, class, iid, object);
 }
 
 /* The lookup that counts comes last, so that dlerror() speaks of it. */
 static void *
 look_up_entry_point(void *library, const char *name)
 {
-    bool is_wanted = hook_channel() && is_direct3d(library);
+    bool is_wanted = hook_captures(HOOK_D3D12) && is_direct3d(library);
     void *found = next_lookup()(library, name);
 
     if (found && is_ours(found)) {
@@ -196,9 +188,3 @@ __asm__(".pushsection .text\n"
         ".size dlsym, . - dlsym\n"
         ".popsection\n");
 #endif
-
-__attribute__((constructor)) static void
-count_process(void)
-{
-    hook_channel();
-}

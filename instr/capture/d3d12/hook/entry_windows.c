@@ -25,6 +25,7 @@ create_device(export_function *real, IUnknown *adapter, D3D_FEATURE_LEVEL level,
     static _Thread_local unsigned made;
     unsigned before = made;
 
+    hook_meet_direct3d();
     return adopt_innermost(&made, before, device,
                            ((PFN_D3D12_CREATE_DEVICE)real)(adapter, level, iid, device));
 }
@@ -35,6 +36,7 @@ get_interface(export_function *real, REFCLSID class, REFIID iid, void **object)
     static _Thread_local unsigned made;
     unsigned before = made;
 
+    hook_meet_direct3d();
     return adopt_innermost(&made, before, object,
                            ((PFN_D3D12_GET_INTERFACE)real)(class, iid, object));
 }
@@ -96,6 +98,7 @@ DllMain(HINSTANCE self, DWORD reason, void *unused)
         &create_process_w_hook, &create_process_as_user_hook,
         &exit_process_hook,     NULL,
     };
+    enum { DIRECT3D_HOOKS = 5 }; /* which come first */
     const DWORD for_good = GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS;
     HMODULE pinned;
 
@@ -103,7 +106,7 @@ DllMain(HINSTANCE self, DWORD reason, void *unused)
     if (reason == DLL_PROCESS_ATTACH && hook_channel() &&
         GetModuleHandleExW(for_good, (const WCHAR *)self, &pinned)) {
         lifetime_start(self);
-        exports_intercept(hooks);
+        exports_intercept(hook_captures(HOOK_D3D12) ? hooks : hooks + DIRECT3D_HOOKS);
     }
     return TRUE;
 }

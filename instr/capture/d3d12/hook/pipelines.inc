@@ -3,7 +3,6 @@ pipelines_sources = \
 	instr/capture/d3d12/hook/com/iids.c \
 	instr/capture/d3d12/hook/com/intercept.c instr/capture/d3d12/hook/com/intercept.h \
 	instr/capture/d3d12/hook/com/newer.h \
-	instr/capture/d3d12/hook/com/wide_text.c instr/capture/d3d12/hook/com/wide_text.h \
 	instr/capture/d3d12/hook/device.c instr/capture/d3d12/hook/device.h \
 	instr/capture/d3d12/hook/pipelines/creation.c instr/capture/d3d12/hook/pipelines/creation.h \
 	instr/capture/d3d12/hook/pipelines/description.c instr/capture/d3d12/hook/pipelines/description.h \
@@ -18,10 +17,8 @@ pipelines_sources = \
 	instr/capture/d3d12/hook/shaders/recursion.c instr/capture/d3d12/hook/shaders/recursion.h \
 	instr/capture/d3d12/hook/shaders/roots.c instr/capture/d3d12/hook/shaders/roots.h \
 	instr/capture/d3d12/hook/shaders/shaders.c instr/capture/d3d12/hook/shaders/shaders.h \
-	instr/capture/d3d12/hook/shaders/survey.c instr/capture/d3d12/hook/shaders/survey.h \
-	instr/capture/hook/kept.c instr/capture/hook/kept.h \
-	instr/capture/hook/site_ids.c instr/capture/hook/site_ids.h
-hook_sources += $(pipelines_sources)
+	instr/capture/d3d12/hook/shaders/survey.c instr/capture/d3d12/hook/shaders/survey.h
+d3d12_sources += $(pipelines_sources)
 
 instr_libinternal_la_SOURCES += \
 	instr/container/msf.c instr/container/msf.h \
@@ -38,7 +35,7 @@ check_PROGRAMS += $(hook_tests)
 endif
 endif
 tests_hook_run_SOURCES = \
-	$(pipelines_sources) instr/capture/hook/system_posix.c \
+	$(pipelines_sources) $(shader_sources) instr/capture/hook/system_posix.c \
 	tests/hook/com_test.c \
 	tests/hook/creation_test.c \
 	tests/hook/main.c \

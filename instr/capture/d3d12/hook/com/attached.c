@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "instr/capture/d3d12/hook/com/intercept.h"
-#include "instr/capture/d3d12/hook/com/wide_text.h"
 #include "instr/capture/hook/system.h"
+#include "instr/capture/hook/wide_text.h"
 
 /* A COM object, which Direct3D releases with its owner.  It is then kept for reuse and never freed,
  * so `recent` may point to one that is dead or has another owner by now. */

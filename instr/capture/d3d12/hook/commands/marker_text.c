@@ -14,7 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "instr/capture/d3d12/hook/com/wide_text.h"
+#include "instr/capture/hook/wide_text.h"
 #include "instr/format/bytes.h"
 
 enum metadata { WIDE_STRING, NARROW_STRING, FIRST_BLOB, SECOND_BLOB = 6345127 };

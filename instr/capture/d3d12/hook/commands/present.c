@@ -1,7 +1,6 @@
 #include "instr/capture/d3d12/hook/commands/present.h"
 
 #include "instr/capture/hook/session.h"
-#include "instr/capture/hook/settings.h"
 
 static _Thread_local unsigned depth;
 
@@ -16,10 +15,7 @@ present_end(UINT flags, HRESULT result)
 {
     if (--depth || flags & PRESENT_TEST || FAILED(result))
         return result;
-    if (hook_take_request())
-        session_take_next_frame();
-    hook_count(SEEN_FRAMES, 1);
-    session_end_frame();
+    session_present();
     return result;
 }
 

@@ -5,13 +5,13 @@
 
 #include "instr/capture/d3d12/hook/com/attached.h"
 #include "instr/capture/d3d12/hook/com/intercept.h"
-#include "instr/capture/d3d12/hook/com/wide_text.h"
 #include "instr/capture/d3d12/hook/memory/device_log.h"
 #include "instr/capture/d3d12/hook/pipelines/creation.h"
 #include "instr/capture/d3d12/hook/pipelines/pipelines.h"
 #include "instr/capture/d3d12/hook/pipelines/root_signatures.h"
 #include "instr/capture/d3d12/hook/pipelines/twins.h"
 #include "instr/capture/hook/output.h"
+#include "instr/capture/hook/wide_text.h"
 
 #define UNKNOWN_STREAM "its pipeline's stream has a subobject that pixlog does not know"
 

@@ -5,9 +5,9 @@
 #include "instr/capture/d3d12/hook/com/attached.h"
 #include "instr/capture/d3d12/hook/com/intercept.h"
 #include "instr/capture/d3d12/hook/com/newer.h"
-#include "instr/capture/d3d12/hook/com/wide_text.h"
 #include "instr/capture/d3d12/hook/pipelines/pipelines.h"
 #include "instr/capture/hook/session.h"
+#include "instr/capture/hook/wide_text.h"
 #include "instr/format/demangle.h"
 
 static void

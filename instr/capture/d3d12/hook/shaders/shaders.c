@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "instr/capture/hook/listed.h"
 #include "instr/capture/hook/output.h"
 #include "instr/capture/hook/session.h"
 #include "instr/capture/hook/settings.h"
@@ -17,11 +18,6 @@ struct variant {
     char obstacle[SURVEY_TEXT_SIZE];
 };
 
-struct reason {
-    struct reason *next;
-    char text[];
-};
-
 /* Of a shader with rays, which is then kept for good.  Its lock guards all but the survey. */
 struct notes {
     struct survey survey;
@@ -32,7 +28,6 @@ struct notes {
     const char *side_table; /* that of any variant */
     bool is_reported;
     char why_no_lines[sizeof(struct pixlog_result){0}.message];
-    struct reason *reasons;
 };
 
 static void
@@ -173,7 +168,7 @@ shader_instrument(struct kept *shader, const struct placement *placement)
     struct kept *outputs = notes->survey.lacks_position && placement->previous
                                ? keep_outputs(placement->previous)
                                : NULL;
-    struct instrumented made = {.obstacle = "the capture's 65,536 site IDs are used up"};
+    struct instrumented made = {.obstacle = SITE_IDS_USED_UP};
 
     system_lock(&shader->lock);
     notes->has_ids = notes->has_ids || site_ids_take(notes->survey.id_count, &notes->site_base);
@@ -208,21 +203,5 @@ shader_report_logging(struct kept *shader)
 void
 shader_report_unlogged(struct kept *shader, const char *reason)
 {
-    struct notes *notes = shader->notes;
-
-    system_lock(&shader->lock);
-    struct reason *known = notes->reasons;
-
-    while (known && strcmp(known->text, reason) != 0)
-        known = known->next;
-    if (!known) {
-        hook_output_unlogged(notes->survey.title, reason);
-        known = malloc(sizeof *known + strlen(reason) + 1);
-        if (known) {
-            known->next = notes->reasons;
-            memcpy(known->text, reason, strlen(reason) + 1);
-            notes->reasons = known;
-        }
-    }
-    system_unlock(&shader->lock);
+    list_once(((const struct notes *)shader->notes)->survey.title, reason);
 }

@@ -1,7 +1,7 @@
 #include "instr/capture/d3d12/hook/shaders/survey.h"
 
 #include "instr/api.h"
-#include "instr/capture/d3d12/hook/com/wide_text.h"
+#include "instr/capture/hook/wide_text.h"
 #include "instr/dxil/requirements.h"
 #include "instr/dxil/signature.h"
 #include "instr/format/demangle.h"

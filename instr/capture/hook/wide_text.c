@@ -1,4 +1,4 @@
-#include "instr/capture/d3d12/hook/com/wide_text.h"
+#include "instr/capture/hook/wide_text.h"
 
 #include <string.h>
 

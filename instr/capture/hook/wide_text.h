@@ -1,4 +1,5 @@
-/* Direct3D's text, as UTF-8.  Its wide characters have 16 bits, also where wchar_t has 32. */
+/* A program's text, as UTF-8.  Direct3D's wide characters have 16 bits, also where wchar_t has 32.
+ */
 #ifndef PIXLOG_HOOK_WIDE_TEXT_H
 #define PIXLOG_HOOK_WIDE_TEXT_H
 

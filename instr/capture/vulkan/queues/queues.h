@@ -1,0 +1,34 @@
+/* What the layer keeps for a queue. */
+#ifndef PIXLOG_VULKAN_QUEUES_H
+#define PIXLOG_VULKAN_QUEUES_H
+
+#include "instr/capture/vulkan/device.h"
+#include "instr/capture/vulkan/queues/batches.h"
+
+struct vk_queue {
+    struct vk_device *device;
+    uint32_t family;
+    char name[NAME_BYTES];
+
+    struct system_lock lock; /* a queue may be made for several threads at once */
+    struct markers labels;   /* its own */
+    struct markers spanning; /* that its command buffers have left open */
+    struct lane *lane;       /* NULL until it is given a launch that logs, or a build */
+};
+
+/* NULL if its device does not log, or there was no memory. */
+struct vk_queue *vk_queue_of(VkQueue queue);
+
+void vk_queues_release(struct vk_device *device);
+
+/* Whether the batch at `place` has launches that log, or builds. */
+bool vk_batch_matters(const struct submit_call *call, uint32_t place);
+
+/* Takes note of the labels of one that does not. */
+void vk_batch_follow(struct vk_queue *queue, const struct submit_call *call, uint32_t place);
+
+/* Submits one that does, in as many turns as it needs. */
+VkResult vk_batch_submit(struct vk_queue *queue, const struct submit_call *call, uint32_t place,
+                         VkFence fence);
+
+#endif
