@@ -60,6 +60,34 @@ void Run(uint2 id) {
 }
 #endif
 
+#ifdef SUBTLE
+// Only the lines that say so have an index that can differ.
+ByteAddressBuffer Grid[4][3] : register(t0, space4);
+ByteAddressBuffer Endless[] : register(t5, space5);
+cbuffer Record : register(b1) { uint MaterialIndex; }
+struct Payload { uint word; };
+
+[shader("raygeneration")] void Subtle() {
+  uint2 id = DispatchRaysIndex().xy;
+  uint first, sum = Arrayed[MaterialIndex].Load(0);
+
+  sum += Grid[id.x % 2][2].Load(0); // in a grid
+  sum += Endless[id.x / 7].Load(0); // without end
+  do
+    first = WaveReadLaneFirst(id.x % 4);
+  while (first != id.x % 4);
+  Output.Store(0, sum + Arrayed[first].Load(4)); // after a loop
+}
+
+[shader("closesthit")] void Hit(inout Payload payload, BuiltInTriangleIntersectionAttributes attributes) {
+  payload.word = Arrayed[MaterialIndex].Load(8); // of a record
+}
+#endif
+
+#ifdef VECTORS
+[numthreads(8, 8, 1)] void vectors() { Output.Store(0, firstbitlow(Vertices.Load<vector<uint, 7> >(0))); }
+#endif
+
 #ifdef STAGES
 // A library of model 6.10 describes each of these in its runtime data.
 struct Corner { float4 position : SV_Position; float2 uv[2] : UV; };

@@ -114,6 +114,7 @@ fits(struct ir_module *module, char letter, const struct ir_type *type)
     const struct ir_type *wanted = dxop_type(module, letter);
 
     return letter == 'o' || letter == 'O' || type == wanted ||
+           (letter == 'I' && type->kind == IR_VECTOR) ||
            (wanted->kind == IR_STRUCT && type->kind == IR_STRUCT &&
             type->member_count == wanted->member_count);
 }

@@ -67,6 +67,15 @@ test_nothing_is_added_to_a_sound_shader() {
     cmp "$data/dxil/probes-sound.dxil" probes-sound.dxil
 }
 
+test_indices_that_only_look_uniform_are_checked() {
+    local mark expected=()
+    for mark in 'in a grid' 'without end' 'after a loop' 'of a record'; do
+        expected+=("$(line_that "$mark")")
+    done
+    instrument probes-subtle --pass nonuniform
+    same "${expected[*]}" "$(sed -n 's/^value .*probes.hlsl:\([0-9]*\):.*/\1/p' run/sites-probes-subtle.txt | sort -n | xargs)"
+}
+
 test_the_passes_need_detail() {
     refuses 'need detail' instrument "$data/dxil/probes.dxil" -o a.dxil --pass nonuniform --no-detail
     refuses 'record version 2' instrument "$data/dxil/probes.dxil" -o a.dxil --pass debugbreak --record-version 1
@@ -75,6 +84,17 @@ test_the_passes_need_detail() {
 test_the_new_getters_read_candidates() {
     instrument probes-getters
     has run/sites-probes-getters.txt readsCandidates=1
+}
+
+test_steps_record_all_nine_coordinates_of_a_triangle() {
+    local call
+    instrument probes-getters --pass rayquery,debug --thread 0,0
+    call=$(sed -n 's/^instruction \([0-9]*\) .*CandidateTriangleObjectPosition.*/\1/p' run/sites-probes-getters.txt)
+    same 9 "$(grep -o "[:;]$call,f,[0-9]*,a" run/sites-probes-getters.txt | wc -l)"
+}
+
+test_bits_of_a_long_vector() {
+    exits 0 pixlog inspect "$data/dxil/probes-vectors.dxil" --verify
 }
 
 # DXC marks a model in preview with a digest of twos.
@@ -86,7 +106,7 @@ test_a_preview_keeps_its_mark() {
 test_outputs_are_valid() {
     local shader
     needs dxv
-    for shader in probes probes-heap probes-library probes-getters probes-stages; do
+    for shader in probes probes-heap probes-library probes-getters probes-stages probes-subtle; do
         instrument $shader --pass rayquery,nonuniform,debugbreak,debug --thread 0,0 --position-row 1
         exits 0 dxv $shader.dxil
     done
