@@ -213,7 +213,7 @@ START_TEST(a_users_statement_means_what_it_says)
         char *count = sqlite3_mprintf("SELECT count(*) FROM (%s\n)", statements[i]);
         int64_t expected = number(pixlog_analysis_db(analysis), count);
 
-        write_file("own.sql", file, API_D3D12, strlen(file));
+        write_file("own.sql", file, strlen(file));
         require(pixlog_check(analysis, &options, &error), "%s", error.message);
         require(expected > 0 &&
                     number(pixlog_analysis_db(analysis),
@@ -246,7 +246,7 @@ START_TEST(any_statement_works_for_one_thread)
                                       statements[i]);
         rule_list rules = {0};
 
-        require(rules_add(&rules, "own.sql", file, &error) &&
+        require(rules_add(&rules, "own.sql", file, API_D3D12, &error) &&
                     breaches_find(analysis, &(struct breach_search){.rules = &rules}, &error),
                 "%s: %s", statements[i], error.message);
         assert_same_rows(db, "SELECT query_id FROM pixlog_breaches", plain);
