@@ -5,6 +5,7 @@ schema_sql = \
 	schema/derive_names.sql \
 	schema/derive_scene.sql \
 	schema/views/terms.sql \
+	schema/replayed_instances.sql \
 	schema/views/queries.sql \
 	schema/views/candidates.sql \
 	schema/views/identities.sql \
@@ -18,7 +19,9 @@ schema_sql = \
 	schema/views/scene.sql \
 	schema/views/findings.sql \
 	schema/parts/bottom.sql \
+	schema/parts/doubt.sql \
 	schema/parts/findings.sql \
+	schema/parts/site_tie.sql \
 	schema/parts/labels.sql \
 	schema/analysis/check.sql \
 	schema/analysis/diff.sql \

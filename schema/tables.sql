@@ -187,28 +187,35 @@ CREATE TABLE pixlog_mesh (
   bad_indices INTEGER, bad_geometry INTEGER, bad_primitive INTEGER, bad_vertices INTEGER, hash INTEGER
 );
 CREATE TABLE pixlog_build (
-  id INTEGER PRIMARY KEY, scene INTEGER, address INTEGER, action INTEGER, mesh_id INTEGER, name TEXT
+  id INTEGER PRIMARY KEY, scene INTEGER, address INTEGER, action INTEGER, mesh_id INTEGER, name TEXT,
+  update_fault INTEGER, update_geometry INTEGER, update_element INTEGER
 );
 CREATE INDEX pixlog_builds_by_address ON pixlog_build (scene, address);
 
 -- Structures with equal instances share a list of them.
 CREATE TABLE pixlog_structure (
   id INTEGER PRIMARY KEY, build_id INTEGER, scene INTEGER, seen INTEGER, list_id INTEGER, instances INTEGER,
-  frame INTEGER
+  frame INTEGER, last_seen INTEGER  -- The builds that had run by its last rays.
 );
 CREATE TABLE pixlog_instance (
-  list_id INTEGER, instance INTEGER, instance_id INTEGER, mask INTEGER, flags INTEGER, address INTEGER,
-  fault INTEGER, m00 REAL, m01 REAL, m02 REAL, m03 REAL, m10 REAL, m11 REAL, m12 REAL, m13 REAL,
+  list_id INTEGER, instance INTEGER, instance_id INTEGER, mask INTEGER, flags INTEGER, hit_group_offset INTEGER,
+  address INTEGER, fault INTEGER, m00 REAL, m01 REAL, m02 REAL, m03 REAL, m10 REAL, m11 REAL, m12 REAL, m13 REAL,
   m20 REAL, m21 REAL, m22 REAL, m23 REAL, PRIMARY KEY (list_id, instance)
 ) WITHOUT ROWID;
 CREATE INDEX pixlog_instances_by_address ON pixlog_instance (list_id, address);
 
+-- A run of a segment's queries, between which nothing was built.
 CREATE TABLE pixlog_tie (
-  first_query_id INTEGER PRIMARY KEY, last_query_id INTEGER, structure_id INTEGER, doubt INTEGER, seen INTEGER,
-  changed INTEGER  -- The last build that changed a bottom level under the structure.
+  first_query_id INTEGER PRIMARY KEY, last_query_id INTEGER, segment_id INTEGER, structure_id INTEGER, doubt INTEGER,
+  seen INTEGER, changed INTEGER  -- The last build that changed a bottom level under the structure.
 );
+CREATE INDEX pixlog_ties_by_segment ON pixlog_tie (segment_id);
 
-CREATE TABLE pixlog_mixed_site (segment_id INTEGER, site_id INTEGER);
+-- What each site traced in that run.  An `as_index` of 2^32 - 1 stands for all that have no row.
+CREATE TABLE pixlog_site_tie (
+  first_query_id INTEGER, site_id INTEGER, as_index INTEGER, structure_id INTEGER, doubt INTEGER, is_bound INTEGER,
+  changed INTEGER, PRIMARY KEY (first_query_id, site_id, as_index)
+) WITHOUT ROWID;
 
 -- What the replay found while decoding.  A note that is not `unexplained` is of a mesh that is inside out.
 CREATE TABLE pixlog_replay (segment_id INTEGER, site_id INTEGER, tried INTEGER, replayed INTEGER, sure INTEGER);
@@ -218,5 +225,6 @@ CREATE TABLE pixlog_obstacle (
 );
 CREATE INDEX pixlog_obstacles_by_site ON pixlog_obstacle (segment_id, site_id);
 CREATE TABLE pixlog_replay_note (
-  query_id INTEGER, structure_id INTEGER, instance INTEGER, geometry INTEGER, unexplained TEXT
+  query_id INTEGER, structure_id INTEGER, instance INTEGER, geometry INTEGER, unexplained TEXT,
+  has_excuse INTEGER  -- Something but the driver may be the cause.
 );

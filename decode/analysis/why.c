@@ -79,7 +79,8 @@ insert_crossing(struct insert *insert, enum api api, const struct replayed *repl
 {
     char reason[CAUSE_TEXT_BYTES];
 
-    cause_describe(reason, api, met->cause, replayed_mask(replayed, met), replayed->ray.mask);
+    cause_describe(reason, api, met->cause, replayed_mask(replayed, met), replayed->ray.mask,
+                   replayed->excuse);
     insert_integer(insert, replayed->id);
     insert_integer(insert, replayed->tie->structure_id);
     insert_name(insert, true, met->name);
@@ -128,6 +129,7 @@ explain_ray(void *user, const struct replayed *replayed, error_report *error)
     insert_name(insert, nearest.gap < INFINITY, nearest.name);
     insert_real_if(insert, nearest.gap < INFINITY, decimal_of_float(finite_float(nearest.gap)));
     insert_real_if(insert, nearest.gap < INFINITY, decimal_of_float(finite_float(nearest.t)));
+    insert_integer_if(insert, is_replayed, replayed_has_bad_update(replayed));
     return true;
 }
 
@@ -146,7 +148,7 @@ pixlog_explain(struct pixlog_analysis *analysis, const struct pixlog_explain_opt
         !sql_script(
             analysis->db,
             "CREATE TEMP TABLE pixlog_explained (query_id, structure_id, hindrance, is_stale, "
-            "unknown_instances, instance, geometry, primitive, gap, t);"
+            "unknown_instances, instance, geometry, primitive, gap, t, has_bad_update);"
             "CREATE TEMP TABLE pixlog_crossings (query_id, structure_id, instance, geometry, "
             "primitive, t, verdict, reason, kind, front_face)",
             error))
@@ -170,7 +172,7 @@ pixlog_explain(struct pixlog_analysis *analysis, const struct pixlog_explain_opt
 
 struct outcome_count {
     uint32_t site, hindrance, unused;
-    uint32_t rays, clear, stale, unsure, first_clear;
+    uint32_t rays, clear, stale, unsure, first_clear, badly_updated;
 };
 
 struct adder {
@@ -195,6 +197,7 @@ add_ray(void *user, const struct replayed *replayed, error_report *error)
     if (is_clear && !count->clear++)
         count->first_clear = replayed->id;
     count->stale += replayed->tie->changed != 0;
+    count->badly_updated += replayed_has_bad_update(replayed);
     count->unsure += replayed->structure->unknown_count != 0;
     return passages_add(&adder->passages, replayed, true, error);
 }
@@ -215,6 +218,7 @@ store_totals(sqlite3 *db, enum api api, struct adder *adder, error_report *error
         insert_integer(&insert, count->stale);
         insert_integer(&insert, count->unsure);
         insert_integer_if(&insert, count->clear, count->first_clear);
+        insert_integer(&insert, count->badly_updated);
     }
     return analysis_finish_insert(&insert, true, error);
 }
@@ -232,7 +236,7 @@ pixlog_explain_sites(struct pixlog_analysis *analysis, error_report *error)
             "CREATE TEMP TABLE pixlog_passages (segment_id, site_id, structure_id, instance, "
             "verdict, reason, rays, query_id);"
             "CREATE TEMP TABLE pixlog_replayed (site_id, hindrance, rays, clear, stale, unsure, "
-            "clear_query_id)",
+            "clear_query_id, badly_updated)",
             error) &&
         rerun_chosen(analysis,
                      (struct rerun){.reach = REPLAY_WAY, .visit = add_ray, .user = &adder},

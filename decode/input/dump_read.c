@@ -96,8 +96,9 @@ read_segment(struct dump *dump, const struct part *part)
 static struct mark *
 read_addition(struct dump *dump, const struct part *part, uint8_t *bytes, size_t size)
 {
-    bool ok = (dump->log->marks.count || fail_part(dump, part, "follows no " TAG_SEGMENT " part")) &&
-              os_read(dump->file, part->offset, bytes, size, dump->error);
+    bool ok =
+        (dump->log->marks.count || fail_part(dump, part, "follows no " TAG_SEGMENT " part")) &&
+        os_read(dump->file, part->offset, bytes, size, dump->error);
 
     return ok ? &dump->log->marks.items[dump->log->marks.count - 1] : NULL;
 }
@@ -170,10 +171,14 @@ read_unlogged(struct dump *dump, const struct part *part)
 static bool
 read_scene(struct dump *dump, const struct part *part)
 {
+    struct recorded_scene scene = {.file = dump->file};
+    size_t count = dump->capture->scenes.count;
+
     (void)part;
-    dump->scene = dump->capture->scenes.count + 1;
-    return array_push(&dump->capture->scenes, (struct recorded_scene){.file = dump->file}) ||
-           fail_memory(dump->error);
+    if (count)
+        scene.totals = dump->capture->scenes.items[count - 1].totals;
+    dump->scene = count + 1;
+    return array_push(&dump->capture->scenes, scene) || fail_memory(dump->error);
 }
 
 static const char *
@@ -188,10 +193,12 @@ add_to_scene(struct dump *dump, const struct part *part, const uint8_t *bytes)
         return scene_add_buffer(scene, part->offset, (uint32_t)part->size);
     if (strcmp(part->name, TAG_SCENE_BUILD) == 0)
         return scene_add_build(scene, bytes, (size_t)part->size);
+    if (strcmp(part->name, TAG_SCENE_UPDATE) == 0)
+        return scene_add_update(scene, bytes);
     if (dump->log->scene && dump->log->scene != dump->scene)
         return "ties its log to a second scene";
     dump->log->scene = dump->scene;
-    return scene_add_tie(scene, &dump->log->ties, bytes);
+    return scene_add_tie(scene, &dump->log->ties, bytes, (size_t)part->size);
 }
 
 static bool
@@ -210,7 +217,7 @@ read_scene_buffer(struct dump *dump, const struct part *part)
 }
 
 static bool
-read_build_or_tie(struct dump *dump, const struct part *part)
+read_scene_words(struct dump *dump, const struct part *part)
 {
     uint8_t *bytes = malloc((size_t)part->size);
     bool ok = (bytes || fail_memory(dump->error)) &&
@@ -326,10 +333,12 @@ type_of(struct part *part)
         {TAG_UNLOGGED, read_unlogged, 1, UNLOGGED_MAX_BYTES, 1, false, false},
         {TAG_SCENE, read_scene, 0, 0, 1, false, false},
         {TAG_SCENE_BUFFER, read_scene_buffer, 0, SCENE_MAX_BUFFER_BYTES, 1, false, false},
-        {TAG_SCENE_BUILD, read_build_or_tie, (uint64_t)4 * BUILD_WORDS, SCENE_MAX_BUFFER_BYTES, 1,
+        {TAG_SCENE_BUILD, read_scene_words, (uint64_t)4 * BUILD_WORDS, SCENE_MAX_BUFFER_BYTES, 1,
          false, false},
-        {TAG_SCENE_TIE, read_build_or_tie, (uint64_t)4 * TIE_WORDS, (uint64_t)4 * TIE_WORDS, 1,
-         true, false},
+        {TAG_SCENE_UPDATE, read_scene_words, (uint64_t)4 * UPDATE_WORDS, (uint64_t)4 * UPDATE_WORDS,
+         1, false, false},
+        {TAG_SCENE_TIE, read_scene_words, (uint64_t)4 * TIE_WORDS,
+         (uint64_t)4 * TIE_WORDS + SCENE_MAX_BINDING_BYTES, 1, true, false},
         {TAG_NEXT_RUN, read_end, 0, 0, 1, false, false},
         {TAG_END, read_end, 0, 0, 1, false, false},
     };
@@ -376,6 +385,9 @@ read_part(struct dump *dump, struct part *part)
 static void
 doubt_last_tie(const struct dump *dump)
 {
+    while (dump->log && dump->log->ties.count &&
+           *dump->log->ties.items[dump->log->ties.count - 1].binding)
+        dump->log->ties.count--;
     if (dump->log && dump->log->ties.count) {
         uint32_t *words = dump->log->ties.items[dump->log->ties.count - 1].words;
 

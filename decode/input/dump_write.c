@@ -134,8 +134,11 @@ write_scene(struct packer *packer, size_t number)
                   dump_open_scene_buffer(&packer->writer, buffer->size)))
             return false;
     }
-    array_for (const struct recorded_build, build, &scene->builds)
+    array_for (const struct recorded_build, build, &scene->builds) {
         dump_put_build(&packer->writer, build->words, build->name);
+        if (build->update[UPDATE_FAULT])
+            dump_put_update(&packer->writer, build->update);
+    }
     return true;
 }
 
@@ -161,7 +164,7 @@ write_parts(struct packer *packer)
         if (!write_log(packer, log) || (log->scene && !write_scene(packer, log->scene)))
             return false;
         array_for (const struct recorded_tie, tie, &log->ties)
-            dump_put_tie(&packer->writer, tie->words);
+            dump_put_tie(&packer->writer, tie->words, tie->binding);
     }
     for (size_t scene = 1; !capture->logs.count && scene <= capture->scenes.count; scene++) {
         if (!write_scene(packer, scene))

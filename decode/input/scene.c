@@ -4,23 +4,30 @@
 
 #include "decode/base/bytes.h"
 #include "instr/format/dump.h"
+#include "instr/format/hash.h"
 
 #define NO_SUCH_BUFFER "names a buffer that has not come yet"
+
+/* Geometries may share buffers, so a small dump could otherwise ask for hours of work. */
+enum { FREE_PRIMITIVES = 1 << 26, PRIMITIVES_A_BYTE = 4 };
+
+#define TOO_MANY_PRIMITIVES                                                                        \
+    "takes the meshes past the limit of 67,108,864 primitives, and 4 more for each byte of "       \
+    "buffers"
 
 const char scene_out_of_memory[] = "out of memory";
 
 const char *
 scene_add_buffer(struct recorded_scene *scene, uint64_t offset, uint32_t size)
 {
+    scene->totals.buffer_bytes += size;
     return array_push(&scene->buffers, (struct scene_buffer){offset, size}) ? NULL
                                                                             : scene_out_of_memory;
 }
 
 static const char *
-check_geometries(const struct recorded_scene *scene, const uint32_t *build)
+check_geometries(const struct recorded_scene *scene, const uint32_t *build, uint64_t *primitives)
 {
-    uint64_t primitives = 0;
-
     for (uint32_t i = 0; i < build[BUILD_GEOMETRIES]; i++) {
         const uint32_t *words = build + build_word_count(i);
 
@@ -33,14 +40,15 @@ check_geometries(const struct recorded_scene *scene, const uint32_t *build)
         if (words[GEOMETRY_TRANSFORM] &&
             scene_buffer_size(scene, words[GEOMETRY_TRANSFORM]) != TRANSFORM_BYTES)
             return "has a transform that is not twelve floats";
-        primitives += geometry_primitives(words, scene_buffer_size(scene, words[GEOMETRY_VERTICES]),
-                                          scene_buffer_size(scene, words[GEOMETRY_INDICES]));
+        *primitives +=
+            geometry_primitives(words, scene_buffer_size(scene, words[GEOMETRY_VERTICES]),
+                                scene_buffer_size(scene, words[GEOMETRY_INDICES]));
     }
-    return primitives > SCENE_MAX_PRIMITIVES ? "has more primitives than DXR allows" : NULL;
+    return *primitives > SCENE_MAX_PRIMITIVES ? "has more primitives than DXR allows" : NULL;
 }
 
 static const char *
-check_build(const struct recorded_scene *scene, const uint32_t *words)
+check_build(const struct recorded_scene *scene, const uint32_t *words, uint64_t *primitives)
 {
     if (words[BUILD_LEVEL] >= LEVEL_COUNT || words[BUILD_ACTION] >= ACTION_COUNT)
         return "has an unknown level or action";
@@ -56,7 +64,36 @@ check_build(const struct recorded_scene *scene, const uint32_t *words)
 
     if (size % INSTANCE_BYTES || size / INSTANCE_BYTES > SCENE_MAX_INSTANCES)
         return "has part of an instance, or more instances than DXR allows";
-    return check_geometries(scene, words);
+    return check_geometries(scene, words, primitives);
+}
+
+struct known_mesh {
+    uint32_t key[3], build;
+};
+
+/* Of a build that is about to be added. */
+static const char *
+find_mesh(struct recorded_scene *scene, struct recorded_build *build, uint64_t primitives)
+{
+    const uint32_t *geometries = build->words + BUILD_WORDS, count = build->words[BUILD_GEOMETRIES];
+    size_t size = sizeof *geometries * GEOMETRY_WORDS * count;
+    uint64_t hash = hash_bytes(0, geometries, size);
+    const uint32_t key[3] = {(uint32_t)hash, (uint32_t)(hash >> 32), count};
+    bool is_new;
+    struct known_mesh *known = keyed_get(&scene->meshes, sizeof *known, key, &is_new);
+
+    if (!known)
+        return scene_out_of_memory;
+    if (is_new ||
+        memcmp(scene->builds.items[known->build].words + BUILD_WORDS, geometries, size) != 0) {
+        known->build = (uint32_t)scene->builds.count;
+        scene->totals.primitives += primitives;
+    }
+    build->first_alike = known->build;
+    return scene->totals.primitives >
+                   FREE_PRIMITIVES + PRIMITIVES_A_BYTE * scene->totals.buffer_bytes
+               ? TOO_MANY_PRIMITIVES
+               : NULL;
 }
 
 static void
@@ -76,7 +113,7 @@ scene_add_build(struct recorded_scene *scene, const uint8_t *bytes, size_t size)
     if (geometries > SCENE_MAX_GEOMETRIES || size < 4 * count || size > 4 * count + LABEL_MAX_BYTES)
         return "does not hold the geometries that it counts, and a name";
 
-    struct recorded_build build = {calloc(1, size + 1), NULL};
+    struct recorded_build build = {.words = calloc(1, size + 1)};
 
     if (!build.words)
         return scene_out_of_memory;
@@ -84,8 +121,11 @@ scene_add_build(struct recorded_scene *scene, const uint8_t *bytes, size_t size)
     if (size > 4 * count)
         build.name = memcpy(build.words + count, bytes + 4 * count, size - 4 * count);
 
-    const char *fault = check_build(scene, build.words);
+    uint64_t primitives = 0;
+    const char *fault = check_build(scene, build.words, &primitives);
 
+    if (!fault && build.words[BUILD_LEVEL] == LEVEL_BOTTOM)
+        fault = find_mesh(scene, &build, primitives);
     if (!fault && array_push(&scene->builds, build))
         return NULL;
     free(build.words);
@@ -93,17 +133,33 @@ scene_add_build(struct recorded_scene *scene, const uint8_t *bytes, size_t size)
 }
 
 const char *
-scene_add_tie(const struct recorded_scene *scene, tie_list *ties,
-              const uint8_t bytes[4 * TIE_WORDS])
+scene_add_update(struct recorded_scene *scene, const uint8_t bytes[4 * UPDATE_WORDS])
 {
-    struct recorded_tie tie;
+    if (!scene->builds.count)
+        return "follows no build";
+
+    uint32_t *update = scene->builds.items[scene->builds.count - 1].update;
+
+    load_words(update, bytes, UPDATE_WORDS);
+    return update[UPDATE_FAULT] < UPDATE_FAULT_COUNT ? NULL : "has an unknown fault";
+}
+
+const char *
+scene_add_tie(const struct recorded_scene *scene, tie_list *ties, const uint8_t *bytes, size_t size)
+{
+    struct recorded_tie tie = {0};
 
     load_words(tie.words, bytes, TIE_WORDS);
+    memcpy(tie.binding, bytes + sizeof tie.words, size - sizeof tie.words);
 
     uint32_t build = tie.words[TIE_BUILD];
+    const uint32_t *last = ties->count ? ties->items[ties->count - 1].words : NULL;
 
-    if (ties->count && tie.words[TIE_QUERIES] < ties->items[ties->count - 1].words[TIE_QUERIES])
+    if (last && tie.words[TIE_QUERIES] < last[TIE_QUERIES])
         return "starts before the one that it follows";
+    if (*tie.binding && (!last || tie.words[TIE_QUERIES] != last[TIE_QUERIES] ||
+                         tie.words[TIE_SEEN] != last[TIE_SEEN]))
+        return "has a binding, and follows no tie with its start and its builds";
     if (tie.words[TIE_DOUBT] >= DOUBT_COUNT || !tie.words[TIE_DOUBT] == !build)
         return "needs either a build or a known doubt";
     if (tie.words[TIE_SEEN] > scene->builds.count || build > tie.words[TIE_SEEN] ||
@@ -116,7 +172,7 @@ struct recorded_tie
 scene_tie_at_end(const struct recorded_scene *scene)
 {
     struct recorded_tie tie = {
-        {[TIE_DOUBT] = DOUBT_UNRECORDED, [TIE_SEEN] = (uint32_t)scene->builds.count}};
+        .words = {[TIE_DOUBT] = DOUBT_UNRECORDED, [TIE_SEEN] = (uint32_t)scene->builds.count}};
 
     for (uint32_t i = 0; i < scene->builds.count; i++) {
         if (scene->builds.items[i].words[BUILD_LEVEL] != LEVEL_TOP)
@@ -137,4 +193,5 @@ scene_release(struct recorded_scene *scene)
         free(build->words);
     free(scene->builds.items);
     free(scene->buffers.items);
+    keyed_release(&scene->meshes);
 }

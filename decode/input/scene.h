@@ -3,6 +3,7 @@
 #define PIXLOG_INPUT_SCENE_H
 
 #include "decode/base/array.h"
+#include "decode/base/keyed.h"
 #include "decode/base/os.h"
 #include "instr/format/scene.h"
 
@@ -12,12 +13,15 @@ struct scene_buffer {
 };
 
 struct recorded_build {
-    uint32_t *words; /* its own, and then those of its geometries */
-    char *name;      /* in the same allocation; NULL if it has none */
+    uint32_t *words;    /* its own, and then those of its geometries */
+    char *name;         /* in the same allocation; NULL if it has none */
+    size_t first_alike; /* the place of the first build with its geometries, and so its mesh */
+    uint32_t update[UPDATE_WORDS];
 };
 
 struct recorded_tie {
     uint32_t words[TIE_WORDS];
+    char binding[SCENE_MAX_BINDING_BYTES + 1];
 };
 
 typedef ARRAY(struct recorded_tie) tie_list;
@@ -26,6 +30,12 @@ struct recorded_scene {
     const struct os_file *file;
     ARRAY(struct scene_buffer) buffers;
     ARRAY(struct recorded_build) builds;
+    struct keyed meshes;
+
+    /* With those of the scenes before it, since they are decoded together. */
+    struct scene_totals {
+        uint64_t buffer_bytes, primitives; /* the latter of distinct meshes */
+    } totals;
 };
 
 /* Each of these takes a part.  It returns NULL, or else what is wrong with the part, in words that
@@ -35,8 +45,9 @@ extern const char scene_out_of_memory[];
 
 const char *scene_add_buffer(struct recorded_scene *scene, uint64_t offset, uint32_t size);
 const char *scene_add_build(struct recorded_scene *scene, const uint8_t *bytes, size_t size);
-const char *scene_add_tie(const struct recorded_scene *scene, tie_list *ties,
-                          const uint8_t bytes[4 * TIE_WORDS]);
+const char *scene_add_update(struct recorded_scene *scene, const uint8_t bytes[4 * UPDATE_WORDS]);
+const char *scene_add_tie(const struct recorded_scene *scene, tie_list *ties, const uint8_t *bytes,
+                          size_t size);
 
 /* For a log that says nothing of what it traced: that is sure only if there is one top level. */
 struct recorded_tie scene_tie_at_end(const struct recorded_scene *scene);

@@ -4,7 +4,8 @@ struct passage {
     struct passage_key {
         uint32_t instance, structure_id;
         uint16_t site;
-        uint8_t cause, ray_mask; /* the latter only where it is the cause */
+        uint8_t cause;
+        uint8_t detail; /* the ray's mask or its excuse, if the cause has that in its words */
     } key;
     uint32_t instance_mask, rays, first_query, last_query;
 };
@@ -20,6 +21,14 @@ passage_counts(const struct replayed *replayed, const struct encounter *met)
            (met->cause != CAUSE_BEYOND_T_MAX || replayed->reach == REPLAY_LINE);
 }
 
+static uint8_t
+detail_of(const struct replayed *replayed, const struct encounter *met)
+{
+    if (met->cause == CAUSE_MASK)
+        return (uint8_t)replayed->ray.mask;
+    return cause_verdict(met->cause) == VERDICT_UNEXPLAINED ? (uint8_t)replayed->excuse : 0;
+}
+
 bool
 passages_add(struct keyed *passages, const struct replayed *replayed, bool with_hits,
              error_report *error)
@@ -28,7 +37,7 @@ passages_add(struct keyed *passages, const struct replayed *replayed, bool with_
         const struct encounter *met = &replayed->encounters[i];
         const struct passage_key key = {met->name.instance, replayed->tie->structure_id,
                                         (uint16_t)replayed->site, met->cause,
-                                        met->cause == CAUSE_MASK ? (uint8_t)replayed->ray.mask : 0};
+                                        detail_of(replayed, met)};
         bool is_new;
 
         if (!passage_counts(replayed, met) ||
@@ -55,8 +64,8 @@ passages_flush(struct keyed *passages, uint32_t segment, enum api api, struct in
     keyed_for (const struct passage, passage, passages) {
         char reason[CAUSE_TEXT_BYTES];
 
-        cause_describe(reason, api, passage->key.cause, passage->instance_mask,
-                       passage->key.ray_mask);
+        cause_describe(reason, api, passage->key.cause, passage->instance_mask, passage->key.detail,
+                       passage->key.detail);
         insert_integer_if(insert, segment, segment);
         insert_integer(insert, passage->key.site);
         insert_integer(insert, passage->key.structure_id);

@@ -36,11 +36,20 @@ cause_verdict(enum cause cause)
 
 void
 cause_describe(char text[CAUSE_TEXT_BYTES], enum api api, enum cause cause, unsigned instance_mask,
-               unsigned ray_mask)
+               unsigned ray_mask, enum excuse excuse)
 {
+    static const char *const excuses[EXCUSE_COUNT] = {
+        [EXCUSE_STALE] = "the structure was stale",
+        [EXCUSE_BAD_UPDATE] = "an update was illegal",
+        [EXCUSE_PRESUMED] = "the ray may have traced a null structure or another top level",
+        [EXCUSE_UNCHECKED_UPDATE] = "an update that could not be checked may have been illegal",
+    };
     char words[CAUSE_TEXT_BYTES];
 
-    snprintf(words, sizeof words, causes[cause].words, instance_mask, ray_mask);
+    if (excuse && cause_verdict(cause) == VERDICT_UNEXPLAINED)
+        snprintf(words, sizeof words, "%s; %s", causes[cause].words, excuses[excuse]);
+    else
+        snprintf(words, sizeof words, causes[cause].words, instance_mask, ray_mask);
     terms_translate(text, CAUSE_TEXT_BYTES, api, words);
 }
 

@@ -35,10 +35,20 @@ enum cause {
 
 enum verdict cause_verdict(enum cause cause);
 
-enum { CAUSE_TEXT_BYTES = 128 };
+/* Why a ray's unexplained result need not be the driver's fault. */
+enum excuse {
+    EXCUSE_NONE,
+    EXCUSE_STALE,
+    EXCUSE_BAD_UPDATE,
+    EXCUSE_PRESUMED,
+    EXCUSE_UNCHECKED_UPDATE,
+    EXCUSE_COUNT,
+};
+
+enum { CAUSE_TEXT_BYTES = 256 };
 
 void cause_describe(char text[CAUSE_TEXT_BYTES], enum api api, enum cause cause,
-                    unsigned instance_mask, unsigned ray_mask);
+                    unsigned instance_mask, unsigned ray_mask, enum excuse excuse);
 
 enum {
     RAY_FORCE_OPAQUE = 0x1,

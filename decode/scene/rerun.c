@@ -1,4 +1,4 @@
-/* It goes in rounds: one thread reads some rays that traced one structure, all threads replay them,
+/* It goes in rounds: one thread reads some rays of one span, all threads replay them,
  * and one visits them.  So the trace's connection is never used by two at once. */
 #include "decode/scene/rerun.h"
 
@@ -16,17 +16,17 @@ enum {
 
 const char *const hindrance_words[HINDRANCE_COUNT] = {
     [DOUBT_UNRECORDED] = "the build of the top level was not recorded",
-    [DOUBT_SEVERAL] = ("there were several top levels, and nothing says which was traced; see "
-                       "pixlog_d3d12_trace_against()"),
+    [DOUBT_SEVERAL] = "there were several top levels, and nothing says which was traced",
     [DOUBT_UNORDERED] =
         "a structure was replaced, and nothing says whether before the trace or after",
+    [DOUBT_NULL] = "a null structure was bound, which every ray misses",
     [HINDRANCE_NO_SCENE] = "the capture has no scene",
     [HINDRANCE_UNDEFINED] =
         "the ray's numbers or flags leave its result undefined; see `pixlog check`",
 };
 
 /* As read_sites() numbers them. */
-enum { HAS_ALL_CANDIDATES = 1, NEVER_HITS = 2, INDEXES_SEVERAL_STRUCTURES = 4 };
+enum { HAS_ALL_CANDIDATES = 1, NEVER_HITS = 2 };
 
 struct site_facts {
     uint32_t segment, site, unused;
@@ -41,8 +41,6 @@ struct runner {
     struct keyed sites; /* of struct site_facts */
 
     /* The round */
-    const struct tie *tie;
-    const struct structure *structure;
     ARRAY(struct replayed) rays;
     ARRAY(struct report) reports;
     encounter_list found[ROUND_SHARES];
@@ -63,8 +61,7 @@ read_sites(struct runner *runner, error_report *error)
 {
     sqlite3_stmt *rows = sql_prepare(runner->job->db, error,
                                      "SELECT segment_id, site_id, (has_all_candidates IS TRUE) + 2 "
-                                     "* (hits = 0) FROM site_segments "
-                                     "UNION ALL SELECT *, 4 FROM pixlog_mixed_site");
+                                     "* (hits = 0) FROM site_segments");
     bool ok = true;
 
     while (ok && sql_next(rows)) {
@@ -73,7 +70,7 @@ read_sites(struct runner *runner, error_report *error)
 
         ok = facts || fail_memory(error);
         if (facts)
-            facts->bits |= sql_word(rows, 2);
+            facts->bits = sql_word(rows, 2);
     }
     return sql_finish(rows, error) && ok;
 }
@@ -152,6 +149,18 @@ logged_ray_of(const struct stored_ray *stored)
     return ray;
 }
 
+static enum excuse
+excuse_of(const struct replayed *replayed)
+{
+    if (replayed->tie->changed)
+        return EXCUSE_STALE;
+    if (replayed_has_bad_update(replayed))
+        return EXCUSE_BAD_UPDATE;
+    if (!replayed->tie->is_bound)
+        return EXCUSE_PRESUMED;
+    return replayed->structure->update_fault ? EXCUSE_UNCHECKED_UPDATE : EXCUSE_NONE;
+}
+
 static bool
 read_ray(struct runner *runner, uint32_t id, struct replayed *replayed, error_report *error)
 {
@@ -159,18 +168,25 @@ read_ray(struct runner *runner, uint32_t id, struct replayed *replayed, error_re
 
     if (!ray_read(runner->reader, id, &stored, error))
         return false;
+
+    const struct tie *tie = stored_scene_tie(runner->scene, id, stored.word[SLOT_SITE],
+                                             (uint32_t)logged_word(&stored, SLOT_STRUCTURE));
+
     *replayed = (struct replayed){.id = id,
                                   .segment = stored.word[SLOT_SEGMENT],
                                   .site = stored.word[SLOT_SITE],
                                   .ray = logged_ray_of(&stored),
-                                  .tie = runner->tie,
-                                  .structure = runner->structure};
-    replayed->hindrance = !runner->tie                      ? HINDRANCE_NO_SCENE
-                          : runner->tie->doubt              ? runner->tie->doubt
+                                  .tie = tie};
+    replayed->hindrance = !tie                              ? HINDRANCE_NO_SCENE
+                          : tie->doubt                      ? tie->doubt
                           : !ray_is_defined(&replayed->ray) ? HINDRANCE_UNDEFINED
                                                             : DOUBT_NONE;
-    if (replayed->hindrance)
+    if (tie && !tie->doubt &&
+        !(replayed->structure = stored_scene_structure(runner->scene, tie, error)))
+        return false;
+    if (!tie || replayed->hindrance)
         return true;
+    replayed->excuse = excuse_of(replayed);
 
     const uint32_t key[3] = {replayed->segment, replayed->site};
     const struct site_facts *facts = keyed_get(&runner->sites, sizeof *facts, key, &(bool){false});
@@ -178,7 +194,6 @@ read_ray(struct runner *runner, uint32_t id, struct replayed *replayed, error_re
 
     if (!facts)
         return fail_memory(error);
-    replayed->hindrance = facts->bits & INDEXES_SEVERAL_STRUCTURES ? DOUBT_SEVERAL : DOUBT_NONE;
     replayed->ray.has_all_candidates = is_counted && facts->bits & HAS_ALL_CANDIDATES;
     replayed->reach = facts->bits & NEVER_HITS ? REPLAY_LINE : runner->job->reach;
     return (is_counted && !stored.word[SLOT_CANDIDATES]) ||
@@ -188,17 +203,19 @@ read_ray(struct runner *runner, uint32_t id, struct replayed *replayed, error_re
 static bool
 read_round(struct runner *runner, const uint32_t *ids, size_t most, error_report *error)
 {
-    runner->tie = stored_scene_tie(runner->scene, ids[0]);
-    runner->structure = NULL;
+    const struct tie *tie = NULL;
+
+    stored_scene_trim(runner->scene);
     runner->rays.count = runner->reports.count = 0;
-    if (runner->tie && !runner->tie->doubt &&
-        !(runner->structure = stored_scene_structure(runner->scene, runner->tie, error)))
-        return false;
     if (!array_reserve(&runner->rays, most) || !array_reserve(&runner->reports, 1))
         return fail_memory(error);
-    for (size_t i = 0; i < most && stored_scene_tie(runner->scene, ids[i]) == runner->tie; i++) {
-        if (!read_ray(runner, ids[i], &runner->rays.items[runner->rays.count++], error))
+    for (size_t i = 0;
+         i < most && (!tie || (ids[i] >= tie->first_query && ids[i] <= tie->last_query)); i++) {
+        struct replayed *replayed = &runner->rays.items[runner->rays.count++];
+
+        if (!read_ray(runner, ids[i], replayed, error))
             return false;
+        tie = replayed->tie;
     }
 
     struct report *reports = runner->reports.items;
@@ -225,7 +242,7 @@ replay_share(void *shared, void *worker, size_t share, error_report *error)
         size_t before = found.count;
 
         ok = replayed->hindrance ||
-             replay(runner->structure, &replayed->ray, replayed->reach, &found, error);
+             replay(replayed->structure, &replayed->ray, replayed->reach, &found, error);
         replayed->count = found.count - before;
     }
     runner->found[share] = found;

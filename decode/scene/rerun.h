@@ -19,6 +19,7 @@ struct replayed {
 
     /* Without a hindrance */
     enum replay_reach reach; /* the whole line at a site that never hits, whose TMax may be short */
+    enum excuse excuse;
     const struct tie *tie;
     const struct structure *structure;
     const struct encounter *encounters;
@@ -42,6 +43,12 @@ bool rerun(const struct rerun *job, error_report *error);
 
 /* Adds the first column of each row, and frees the statement. */
 bool id_list_read(id_list *ids, sqlite3_stmt *rows, error_report *error);
+
+static inline bool
+replayed_has_bad_update(const struct replayed *replayed)
+{
+    return !replayed->hindrance && replayed->structure->update_fault > UPDATE_UNCHECKED;
+}
 
 /* The mask of the instance that was met; 0 if the structure has none such. */
 static inline unsigned

@@ -2,11 +2,16 @@
 
 #include <stdlib.h>
 
+#include "decode/trace/macros.h"
+#include "schema/schema.h"
+
 /* Launches often take turns between a few structures. */
 enum { KEPT_STRUCTURES = 4 };
 
 struct kept_structure {
+    struct kept_structure *next; /* the latest first */
     uint32_t id, changed;
+    bool is_in_use;
     struct structure structure;
 };
 
@@ -15,8 +20,7 @@ struct stored_scene {
     struct mesh_source source;
     ARRAY(struct mesh) meshes; /* by ID */
     ARRAY(struct tie) ties;
-    struct kept_structure kept[KEPT_STRUCTURES];
-    size_t loads;
+    struct kept_structure *kept;
 };
 
 static bool
@@ -46,16 +50,19 @@ load_meshes(struct stored_scene *scene, error_report *error)
 static bool
 load_ties(struct stored_scene *scene, error_report *error)
 {
-    sqlite3_stmt *rows = sql_prepare(scene->reader.db, error,
-                                     "SELECT first_query_id, last_query_id, structure_id, doubt, "
-                                     "changed FROM pixlog_tie ORDER BY 1");
+    sqlite3_stmt *rows = sql_prepare(
+        scene->reader.db, error,
+        "SELECT first_query_id, last_query_id, site_id, as_index, x.structure_id, x.doubt, "
+        "x.changed, is_bound "
+        "FROM pixlog_site_tie AS x CROSS JOIN pixlog_tie USING (first_query_id) ORDER BY 1, 3, 4");
     bool ok = true;
 
     while (ok && sql_next(rows)) {
         struct tie tie = {sql_word(rows, 0), sql_word(rows, 1), sql_word(rows, 2),
-                          sql_word(rows, 3), sql_word(rows, 4)};
+                          sql_word(rows, 3), sql_word(rows, 4), sql_word(rows, 5),
+                          sql_word(rows, 6), sql_word(rows, 7)};
 
-        ok = (sql_word(rows, 3) < DOUBT_COUNT && !tie.doubt != !tie.structure_id)
+        ok = (sql_word(rows, 5) < DOUBT_COUNT && !tie.doubt != !tie.structure_id)
                  ? array_push(&scene->ties, tie) || fail_memory(error)
                  : scene_fail_damaged(scene->reader.db, error);
     }
@@ -79,13 +86,23 @@ stored_scene_open(sqlite3 *db, bool is_for_many, error_report *error)
     return NULL;
 }
 
+static void
+drop_structure(struct kept_structure **link)
+{
+    struct kept_structure *kept = *link;
+
+    *link = kept->next;
+    structure_release(&kept->structure);
+    free(kept);
+}
+
 void
 stored_scene_close(struct stored_scene *scene)
 {
     if (!scene)
         return;
-    for (size_t i = 0; i < KEPT_STRUCTURES; i++)
-        structure_release(&scene->kept[i].structure);
+    while (scene->kept)
+        drop_structure(&scene->kept);
     array_for (struct mesh, mesh, &scene->meshes)
         mesh_release(mesh);
     free(scene->meshes.items);
@@ -99,35 +116,45 @@ stored_scene_close(struct stored_scene *scene)
 static int
 compare_with_tie(const void *key, const void *item)
 {
-    const uint32_t *query = key;
-    const struct tie *tie = item;
+    const struct tie *ray = key, *tie = item;
 
-    return (*query > tie->last_query) - (*query < tie->first_query);
+    if (ray->first_query < tie->first_query || ray->first_query > tie->last_query)
+        return ray->first_query < tie->first_query ? -1 : 1;
+    if (ray->site != tie->site)
+        return ray->site < tie->site ? -1 : 1;
+    return (ray->as_index > tie->as_index) - (ray->as_index < tie->as_index);
 }
 
 const struct tie *
-stored_scene_tie(const struct stored_scene *scene, uint32_t query_id)
+stored_scene_tie(const struct stored_scene *scene, uint32_t query_id, uint32_t site,
+                 uint32_t as_index)
 {
-    return scene->ties.count ? bsearch(&query_id, scene->ties.items, scene->ties.count,
-                                       sizeof *scene->ties.items, compare_with_tie)
-                             : NULL;
+    const struct tie ray = {.first_query = query_id, .site = site, .as_index = as_index};
+    const struct tie *tie = scene->ties.count ? bsearch(&ray, scene->ties.items, scene->ties.count,
+                                                        sizeof *tie, compare_with_tie)
+                                              : NULL;
+
+    return tie || as_index == (uint32_t)ANY_INDEX
+               ? tie
+               : stored_scene_tie(scene, query_id, site, (uint32_t)ANY_INDEX);
 }
 
 static bool
 load_structure(struct stored_scene *scene, const struct tie *tie, struct structure *structure,
                error_report *error)
 {
-    enum { ID, MASK, FLAGS, IS_ACTIVE, MESH, TRANSFORM };
-    sqlite3_stmt *rows = sql_prepare(
-        scene->reader.db, error,
-        "SELECT instance_id, mask, flags, address <> 0, (SELECT mesh_id FROM pixlog_build AS b "
-        "  WHERE (b.scene, b.address) = (s.scene, i.address) AND b.id <= max(s.seen, %u) "
-        "  ORDER BY b.id DESC), m00, m01, m02, m03, m10, m11, m12, m13, m20, m21, m22, m23 "
-        "FROM pixlog_structure AS s CROSS JOIN pixlog_instance AS i USING (list_id) "
-        "WHERE s.id = %u ORDER BY instance",
-        tie->changed, tie->structure_id);
+    enum { ID, MASK, FLAGS, IS_ACTIVE, MESH, UPDATE, TRANSFORM };
+    sqlite3 *db = scene->reader.db;
+    char *sql =
+        macros_expand(db, NULL, API_D3D12, text_of(schema_text("replayed_instances")), error);
+    sqlite3_stmt *rows = sql ? sql_prepare(db, error, "%s", sql) : NULL;
     bool ok = true;
 
+    sqlite3_free(sql);
+    if (!rows)
+        return false;
+    sqlite3_bind_int64(rows, 1, tie->structure_id);
+    sqlite3_bind_int64(rows, 2, tie->changed);
     structure->source = &scene->source;
     while (ok && sql_next(rows)) {
         uint32_t mesh = sql_word(rows, MESH);
@@ -141,6 +168,8 @@ load_structure(struct stored_scene *scene, const struct tie *tie, struct structu
 
         for (int i = 0; i < 12; i++)
             instance.placement.transform[i / 4][i % 4] = sql_float(rows, TRANSFORM + i);
+        if (sql_word(rows, UPDATE) > structure->update_fault)
+            structure->update_fault = sql_word(rows, UPDATE);
         structure->unknown_count += instance.is_unknown || (has_mesh && instance.mesh->is_partial);
         ok = array_push(&structure->instances, instance) || fail_memory(error);
     }
@@ -151,8 +180,8 @@ load_structure(struct stored_scene *scene, const struct tie *tie, struct structu
 static void
 release_unused_meshes(struct stored_scene *scene)
 {
-    for (size_t i = 0; i < KEPT_STRUCTURES; i++) {
-        array_for (const struct instance, instance, &scene->kept[i].structure.instances) {
+    for (const struct kept_structure *kept = scene->kept; kept; kept = kept->next) {
+        array_for (const struct instance, instance, &kept->structure.instances) {
             if (instance->mesh)
                 instance->mesh->is_in_use = true;
         }
@@ -164,23 +193,44 @@ release_unused_meshes(struct stored_scene *scene)
     }
 }
 
+void
+stored_scene_trim(struct stored_scene *scene)
+{
+    struct kept_structure **link = &scene->kept;
+
+    for (size_t count = 0; *link && (count < KEPT_STRUCTURES || (*link)->is_in_use); count++) {
+        (*link)->is_in_use = false;
+        link = &(*link)->next;
+    }
+    if (!*link)
+        return;
+    while (*link)
+        drop_structure(link);
+    release_unused_meshes(scene);
+}
+
 const struct structure *
 stored_scene_structure(struct stored_scene *scene, const struct tie *tie, error_report *error)
 {
-    for (struct kept_structure *kept = scene->kept; kept < scene->kept + KEPT_STRUCTURES; kept++) {
-        if (kept->id == tie->structure_id && kept->changed == tie->changed)
-            return &kept->structure;
-    }
+    struct kept_structure **link = &scene->kept, *kept;
 
-    struct kept_structure *oldest = &scene->kept[scene->loads++ % KEPT_STRUCTURES];
+    while (*link && ((*link)->id != tie->structure_id || (*link)->changed != tie->changed))
+        link = &(*link)->next;
 
-    structure_release(&oldest->structure);
-    oldest->id = 0;
-    if (!load_structure(scene, tie, &oldest->structure, error))
+    bool is_new = !*link;
+
+    if (!(kept = is_new ? calloc(1, sizeof *kept) : *link)) {
+        (void)fail_memory(error);
         return NULL;
-    if (scene->loads > KEPT_STRUCTURES)
-        release_unused_meshes(scene);
-    oldest->id = tie->structure_id;
-    oldest->changed = tie->changed;
-    return &oldest->structure;
+    }
+    *link = kept->next;
+    kept->next = scene->kept;
+    scene->kept = kept;
+    kept->id = tie->structure_id;
+    kept->changed = tie->changed;
+    kept->is_in_use = true;
+    if (!is_new || load_structure(scene, tie, &kept->structure, error))
+        return &kept->structure;
+    drop_structure(&scene->kept);
+    return NULL;
 }

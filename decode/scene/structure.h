@@ -26,6 +26,7 @@ struct structure {
     ARRAY(struct instance) instances;
     struct instance_group groups[2];
     uint32_t unknown_count; /* of instances whose bottom level was not recorded, or is partial */
+    enum update_fault update_fault; /* the greatest of its own and its bottom levels' */
 };
 
 bool structure_arrange(struct structure *structure, error_report *error);

@@ -19,9 +19,10 @@ struct site_count {
 /* Of rays that cull back faces, come from outside an instance and hit one of its geometries. */
 struct facing_count {
     struct facing_key {
-        uint32_t instance, geometry, site;
+        uint32_t instance, geometry;
+        uint16_t site, structure; /* enough of its ID to tell it from the others of a span */
     } key;
-    uint32_t hits, inverted;
+    uint32_t structure_id, hits, inverted;
 };
 
 struct inverted_ray {
@@ -33,21 +34,22 @@ struct review {
     struct insert counts, obstacles, notes;
     enum api api;
 
-    /* Since the segment or the structure changed */
-    uint32_t segment, structure_id;
+    /* Since the segment changed, or the structure from one span to the next */
+    uint32_t segment, span, structure_id;
     struct keyed sites, passages, facings;
     ARRAY(struct inverted_ray) inverted;
 };
 
 static void
-insert_note(struct review *review, uint32_t query, uint32_t instance, uint32_t geometry,
-            const char *unexplained)
+insert_note(struct review *review, uint32_t query, uint32_t structure_id, uint32_t instance,
+            uint32_t geometry, const char *unexplained, bool has_excuse)
 {
     insert_integer(&review->notes, query);
-    insert_integer(&review->notes, review->structure_id);
+    insert_integer(&review->notes, structure_id);
     insert_integer(&review->notes, instance);
     insert_integer(&review->notes, geometry);
     insert_string(&review->notes, unexplained);
+    insert_integer(&review->notes, has_excuse);
 }
 
 static void
@@ -66,7 +68,8 @@ flush(struct review *review)
 
         if (count->inverted >= LEAST_INVERTED &&
             10 * (uint64_t)count->inverted >= 9 * (uint64_t)count->hits)
-            insert_note(review, ray->id, count->key.instance, count->key.geometry, NULL);
+            insert_note(review, ray->id, count->structure_id, count->key.instance,
+                        count->key.geometry, NULL, false);
     }
     passages_flush(&review->passages, review->segment, review->api, &review->obstacles);
     keyed_clear(&review->sites);
@@ -101,11 +104,13 @@ count_facing(struct review *review, const struct replayed *replayed)
         !instance_is_entered(&replayed->structure->instances.items[met->name.instance], &way))
         return true;
 
-    const struct facing_key key = {met->name.instance, met->name.geometry, replayed->site};
+    const struct facing_key key = {met->name.instance, met->name.geometry, (uint16_t)replayed->site,
+                                   (uint16_t)review->structure_id};
     struct facing_count *count = keyed_get(&review->facings, sizeof *count, &key, &(bool){false});
 
     if (!count)
         return false;
+    count->structure_id = review->structure_id;
     count->hits++;
     count->inverted += met->cause == CAUSE_CULLS_BACK;
     return met->cause == CAUSE_HIT ||
@@ -123,23 +128,27 @@ note_contradiction(struct review *review, const struct replayed *replayed)
         char reason[CAUSE_TEXT_BYTES];
 
         if (cause_verdict(met->cause) == VERDICT_UNEXPLAINED) {
-            cause_describe(reason, review->api, met->cause, 0, 0);
-            insert_note(review, replayed->id, met->name.instance, met->name.geometry, reason);
+            cause_describe(reason, review->api, met->cause, 0, 0, replayed->excuse);
+            insert_note(review, replayed->id, review->structure_id, met->name.instance,
+                        met->name.geometry, reason, replayed->excuse);
             return;
         }
     }
 }
 
-/* In a stale structure, a driver may find anything. */
+/* In a structure that is stale or illegally updated, a driver may find anything. */
 static bool
 visit(void *user, const struct replayed *replayed, error_report *error)
 {
     struct review *review = user;
     uint32_t structure_id = replayed->tie ? replayed->tie->structure_id : 0;
+    uint32_t span = replayed->tie ? replayed->tie->first_query : 0;
 
-    if (replayed->segment != review->segment || structure_id != review->structure_id)
+    if (replayed->segment != review->segment ||
+        (structure_id != review->structure_id && span != review->span))
         flush(review);
     review->segment = replayed->segment;
+    review->span = span;
     review->structure_id = structure_id;
 
     struct site_count *count = keyed_get(&review->sites, sizeof *count,
@@ -148,7 +157,8 @@ visit(void *user, const struct replayed *replayed, error_report *error)
     if (!count)
         return fail_memory(error);
     count->tried++;
-    if (!replayed->tie || replayed->hindrance || replayed->tie->changed)
+    if (!replayed->tie || replayed->hindrance || replayed->tie->changed ||
+        replayed_has_bad_update(replayed))
         return true;
     count->replayed++;
     count->sure += !replayed->structure->unknown_count;

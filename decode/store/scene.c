@@ -5,7 +5,6 @@
 #include "decode/scene/crossing.h"
 #include "decode/scene/stored_mesh.h"
 #include "decode/store/store.h"
-#include "instr/format/hash.h"
 
 enum { PIECE_BYTES = 1 << 20 };
 
@@ -19,21 +18,27 @@ enum scene_table {
     TABLE_STRUCTURE,
     TABLE_INSTANCE,
     TABLE_TIE,
+    TABLE_BINDING,
     TABLE_COUNT,
 };
 
+/* For derive_scene.sql. */
+static const char temporary_sql[] =
+    "CREATE TEMP TABLE recorded_tie (first_query_id INTEGER PRIMARY KEY, last_query_id, "
+    "structure_id, doubt, seen);"
+    "CREATE TEMP TABLE recorded_binding (tie INTEGER, binding TEXT, structure_id, doubt)";
+
 static const char *const table_names[TABLE_COUNT] = {
-    "pixlog_buffer",    "pixlog_geometry", "pixlog_mesh", "pixlog_build",
-    "pixlog_structure", "pixlog_instance", "pixlog_tie",
+    "pixlog_buffer",    "pixlog_geometry", "pixlog_mesh",  "pixlog_build",
+    "pixlog_structure", "pixlog_instance", "recorded_tie", "recorded_binding",
 };
 
 /* The uses that a buffer has been stored for. */
 enum { STORED_AS_BYTES = 1, STORED_AS_INSTANCES = 2 };
 
-struct known_mesh {
-    uint32_t key[3];
-    const uint32_t *words; /* of the first build that had it */
-    uint32_t id;
+/* 0 for what it is not. */
+struct build_ids {
+    uint32_t structure, mesh;
 };
 
 struct scene_writer {
@@ -41,14 +46,13 @@ struct scene_writer {
     struct mesh_reader reader;
     error_report *error;
     uint32_t meshes, structures;
-    ARRAY(uint32_t) structure_ids; /* of each build so far */
-    ARRAY(uint32_t) build_bases;   /* of each scene so far */
+    ARRAY(struct build_ids) build_ids; /* of each build so far */
+    ARRAY(uint32_t) build_bases;       /* of each scene so far */
 
     /* The scene that is being written */
     const struct recorded_scene *scene;
     uint32_t buffer_base;
     uint8_t *stored; /* for each buffer */
-    struct keyed known_meshes;
 
     uint8_t piece[PIECE_BYTES];
 };
@@ -69,6 +73,7 @@ insert_instance(struct insert *insert, const uint8_t *bytes)
     insert_integer(insert, id_and_mask & 0xFFFFFF);
     insert_integer(insert, id_and_mask >> 24);
     insert_integer(insert, load_le32(bytes + INSTANCE_OFFSET_AND_FLAGS_AT) >> 24);
+    insert_integer(insert, load_le32(bytes + INSTANCE_OFFSET_AND_FLAGS_AT) & 0xFFFFFF);
     insert_integer(insert, (int64_t)load_le64(bytes + INSTANCE_ADDRESS_AT));
     insert_integer(insert, placement_invert(&placement));
     for (int i = 0; i < 12; i++)
@@ -158,41 +163,25 @@ store_new_mesh(struct scene_writer *writer, const uint32_t *build, uint32_t id)
     return measure_mesh(writer, id);
 }
 
-/* Builds with the same geometries share a mesh. */
-static bool
-store_mesh(struct scene_writer *writer, const uint32_t *build, uint32_t *id)
-{
-    size_t size = sizeof *build * GEOMETRY_WORDS * build[BUILD_GEOMETRIES];
-    uint64_t hash = hash_bytes(0, build + BUILD_WORDS, size);
-    const uint32_t key[3] = {(uint32_t)hash, (uint32_t)(hash >> 32), build[BUILD_GEOMETRIES]};
-    bool is_new;
-    struct known_mesh *known = keyed_get(&writer->known_meshes, sizeof *known, key, &is_new);
-
-    if (!known)
-        return fail_memory(writer->error);
-    if (!is_new && memcmp(known->words + BUILD_WORDS, build + BUILD_WORDS, size) == 0) {
-        *id = known->id;
-        return true;
-    }
-    known->words = build;
-    *id = known->id = ++writer->meshes;
-    return store_new_mesh(writer, build, *id);
-}
-
 static bool
 store_build(struct scene_writer *writer, const struct recorded_build *build)
 {
     const uint32_t *words = build->words;
-    int64_t scene = (int64_t)writer->build_bases.count,
-            id = (int64_t)writer->structure_ids.count + 1;
+    int64_t scene = (int64_t)writer->build_bases.count, id = (int64_t)writer->build_ids.count + 1;
+    size_t base = writer->build_bases.items[scene - 1];
     bool is_top = words[BUILD_LEVEL] == LEVEL_TOP;
     struct insert *insert = &writer->tables[TABLE_BUILD];
     uint32_t mesh = 0;
 
-    if (!array_push(&writer->structure_ids, is_top ? ++writer->structures : 0))
+    if (words[BUILD_LEVEL] == LEVEL_BOTTOM) {
+        if (base + build->first_alike < writer->build_ids.count)
+            mesh = writer->build_ids.items[base + build->first_alike].mesh;
+        else if (!store_new_mesh(writer, words, mesh = ++writer->meshes))
+            return false;
+    }
+    if (!array_push(&writer->build_ids,
+                    ((struct build_ids){is_top ? ++writer->structures : 0, mesh})))
         return fail_memory(writer->error);
-    if (words[BUILD_LEVEL] == LEVEL_BOTTOM && !store_mesh(writer, words, &mesh))
-        return false;
     insert_integer(insert, id);
     insert_integer(insert, scene);
     insert_integer(insert,
@@ -200,16 +189,19 @@ store_build(struct scene_writer *writer, const struct recorded_build *build)
     insert_integer(insert, words[BUILD_ACTION]);
     insert_integer_if(insert, mesh, mesh);
     insert_string(insert, build->name);
+    for (size_t i = 0; i < UPDATE_WORDS; i++)
+        insert_integer(insert, build->update[i]);
     if (!is_top)
         return true;
     insert = &writer->tables[TABLE_STRUCTURE];
     insert_integer(insert, writer->structures);
     insert_integer(insert, id);
     insert_integer(insert, scene);
-    insert_integer(insert, (int64_t)writer->build_bases.items[scene - 1] + words[BUILD_SEEN]);
+    insert_integer(insert, (int64_t)base + words[BUILD_SEEN]);
     insert_integer(insert, buffer_id(writer, words[BUILD_INSTANCES]));
     insert_integer(insert,
                    scene_buffer_size(writer->scene, words[BUILD_INSTANCES]) / INSTANCE_BYTES);
+    insert_integer_if(insert, false, 0);
     insert_integer_if(insert, false, 0);
     return store_buffer(writer, words[BUILD_INSTANCES], STORED_AS_INSTANCES);
 }
@@ -219,7 +211,7 @@ store_builds(struct scene_writer *writer, const struct recorded_scene *scene,
              struct parallel_plan plan)
 {
     bool ok = (writer->stored = calloc(scene->buffers.count + 1, 1)) &&
-              array_push(&writer->build_bases, (uint32_t)writer->structure_ids.count);
+              array_push(&writer->build_bases, (uint32_t)writer->build_ids.count);
 
     writer->scene = scene;
     ok = ok || fail_memory(writer->error);
@@ -227,36 +219,51 @@ store_builds(struct scene_writer *writer, const struct recorded_scene *scene,
         ok = store_build(writer, &scene->builds.items[i]) &&
              observer_progress(plan.observer, plan.from, writer->error);
     writer->buffer_base += (uint32_t)scene->buffers.count;
-    keyed_clear(&writer->known_meshes);
     free(writer->stored);
     return ok;
+}
+
+static void
+insert_traced(struct insert *insert, const struct build_ids *builds, const uint32_t *tie)
+{
+    insert_integer_if(insert, tie[TIE_BUILD],
+                      tie[TIE_BUILD] ? builds[tie[TIE_BUILD] - 1].structure : 0);
+    insert_integer(insert, tie[TIE_DOUBT]);
 }
 
 /* Rays that come before a log's first tie traced nothing that was recorded. */
 static void
 store_ties(struct scene_writer *writer, const struct ray_log *log)
 {
-    static const struct recorded_tie before_all = {{[TIE_DOUBT] = DOUBT_UNRECORDED}};
+    static const struct recorded_tie before_all = {.words[TIE_DOUBT] = DOUBT_UNRECORDED};
+    const struct recorded_tie *ties = log->ties.items;
     const struct buffer *queries = &log->buffers[QUERIES];
     uint32_t base = writer->build_bases.items[log->scene - 1];
-    struct insert *insert = &writer->tables[TABLE_TIE];
+    const struct build_ids *builds =
+        base ? writer->build_ids.items + base : writer->build_ids.items;
 
-    for (size_t i = 0; i <= log->ties.count; i++) {
-        const uint32_t *words = (i ? &log->ties.items[i - 1] : &before_all)->words;
-        size_t end =
-            min_size(i < log->ties.count ? log->ties.items[i].words[TIE_QUERIES] : UINT32_MAX,
-                     queries->length);
+    for (size_t bound = 0, next = 0; next <= log->ties.count; bound = ++next) {
+        const uint32_t *words = (bound ? &ties[bound - 1] : &before_all)->words;
+        int64_t first = (int64_t)queries->base + words[TIE_QUERIES] + 1;
+        struct insert *insert = &writer->tables[TABLE_TIE];
+
+        while (next < log->ties.count && *ties[next].binding)
+            next++;
+
+        size_t end = min_size(next < log->ties.count ? ties[next].words[TIE_QUERIES] : UINT32_MAX,
+                              queries->length);
 
         if (words[TIE_QUERIES] >= end)
             continue;
-        insert_integer(insert, (int64_t)queries->base + words[TIE_QUERIES] + 1);
+        insert_integer(insert, first);
         insert_integer(insert, (int64_t)(queries->base + end));
-        insert_integer_if(
-            insert, words[TIE_BUILD],
-            words[TIE_BUILD] ? writer->structure_ids.items[base + words[TIE_BUILD] - 1] : 0);
-        insert_integer(insert, words[TIE_DOUBT]);
+        insert_traced(insert, builds, words);
         insert_integer(insert, (int64_t)base + words[TIE_SEEN]);
-        insert_integer_if(insert, false, 0);
+        for (insert = &writer->tables[TABLE_BINDING]; bound < next; bound++) {
+            insert_integer(insert, first);
+            insert_string(insert, ties[bound].binding);
+            insert_traced(insert, builds, ties[bound].words);
+        }
     }
 }
 
@@ -265,10 +272,12 @@ store_scenes(const struct store *store, sqlite3 *db, struct parallel_plan plan, 
 {
     const struct capture *capture = store->capture;
     struct scene_writer *writer = calloc(1, sizeof *writer);
-    bool ok = true;
 
     if (!writer)
         return fail_memory(error);
+
+    bool ok = sql_script(db, temporary_sql, error);
+
     writer->reader.db = db;
     writer->error = error;
     for (size_t i = 0; i < TABLE_COUNT; i++) {
@@ -284,8 +293,7 @@ store_scenes(const struct store *store, sqlite3 *db, struct parallel_plan plan, 
     for (size_t i = 0; i < TABLE_COUNT; i++)
         ok = store_finish_insert(store, &writer->tables[i], ok, error);
     mesh_reader_release(&writer->reader);
-    keyed_release(&writer->known_meshes);
-    free(writer->structure_ids.items);
+    free(writer->build_ids.items);
     free(writer->build_bases.items);
     free(writer);
     return ok;

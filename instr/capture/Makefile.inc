@@ -13,9 +13,11 @@ capture_core = \
 	instr/capture/layout.c instr/capture/layout.h \
 	instr/capture/outcome.h \
 	instr/capture/scene/builds.c instr/capture/scene/builds.h \
+	instr/capture/scene/gathering.c instr/capture/scene/gathering.h \
 	instr/capture/scene/parts.h \
 	instr/capture/scene/put_builds.c \
 	instr/capture/scene/put_ties.c \
+	instr/capture/scene/updates.c instr/capture/scene/updates.h \
 	instr/capture/segments.c instr/capture/segments.h \
 	instr/capture/shaders.c instr/capture/shaders.h \
 	instr/capture/snapshot.c instr/capture/snapshot.h
@@ -40,7 +42,7 @@ instr_capture_libcore_la_SOURCES = $(capture_core)
 d3d12_header = instr/include/pixlog_d3d12.h
 nodist_include_HEADERS = $(d3d12_header)
 CLEANFILES += $(d3d12_header)
-EXTRA_DIST += $(capture_d3d12) instr/capture/d3d12/gather.hlsl
+EXTRA_DIST += $(capture_d3d12) instr/capture/d3d12/gather.hlsl instr/capture/scene/gather_tasks.inc
 
 # Not $@, which an outdated dependency file can point into the source folder.
 $(d3d12_header): $(amalgamators) $(capture_d3d12) $(capture_core) \

@@ -104,11 +104,18 @@ root_binding_at(const struct root_signature *signature, const struct root_parame
     bool has_flags = signature->version != ROOT_VERSION_1_0 && parameter->type != ROOT_CONSTANTS;
 
     if (parameter->type != ROOT_TABLE)
-        return (struct root_binding){"?bbtu"[parameter->type], load_le32(at), 1, load_le32(at + 4),
-                                     has_flags ? load_le32(at + 8) : 0};
-    return (struct root_binding){"tubs?"[load_le32(at) < 4 ? load_le32(at) : 4], load_le32(at + 8),
-                                 load_le32(at + 4), load_le32(at + 12),
-                                 has_flags ? load_le32(at + 16) : 0};
+        return (struct root_binding){"?bbtu"[parameter->type],
+                                     load_le32(at),
+                                     1,
+                                     load_le32(at + 4),
+                                     has_flags ? load_le32(at + 8) : 0,
+                                     0};
+    return (struct root_binding){"tubs?"[load_le32(at) < 4 ? load_le32(at) : 4],
+                                 load_le32(at + 8),
+                                 load_le32(at + 4),
+                                 load_le32(at + 12),
+                                 has_flags ? load_le32(at + 16) : 0,
+                                 load_le32(at + range_bytes(signature) - 4)};
 }
 
 uint32_t

@@ -30,6 +30,7 @@ struct root_binding {
     char letter;           /* b, s, t or u */
     uint32_t first, count; /* count is UINT32_MAX if unbounded */
     uint32_t space, flags;
+    uint32_t offset; /* in its table; UINT32_MAX if it follows the range before */
 };
 
 struct root_signature root_signature_read(struct context *cx, struct span bytes);

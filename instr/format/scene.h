@@ -3,7 +3,8 @@
  *   "SCEN"   nothing.  Starts a scene, whose buffers and builds are each numbered from 1
  *   "SBUF"   a buffer's bytes, which any number of later builds may name
  *   "SBLD"   enum build_word; for a bottom level, enum geometry_word for each geometry; a name
- *   "STIE"   enum tie_word.  It belongs to a log, and says what that log's rays traced
+ *   "SUPD"   enum update_word.  The latest build is an update that is not known to be legal
+ *   "STIE"   enum tie_word, and a binding or none.  It says what the rays of its log traced
  *
  * Builds are in the order in which they ran, and each replaces what was at its address.  Updates
  * and copies are builds too, and describe their result in full.  Buffer 0 is empty, and counts
@@ -21,6 +22,7 @@
 #define TAG_SCENE "SCEN"
 #define TAG_SCENE_BUFFER "SBUF"
 #define TAG_SCENE_BUILD "SBLD"
+#define TAG_SCENE_UPDATE "SUPD"
 #define TAG_SCENE_TIE "STIE"
 
 enum build_word {
@@ -88,7 +90,28 @@ enum {
     INSTANCE_FORCE_NON_OPAQUE = 0x8,
 };
 
-/* A tie lasts until the next of its log. */
+enum update_word {
+    UPDATE_FAULT,
+    UPDATE_GEOMETRY, /* of a bottom level, from UPDATE_CHANGES_GEOMETRY on */
+    UPDATE_ELEMENT,  /* the primitive or the instance, from UPDATE_ACTIVATES on */
+    UPDATE_WORDS,
+};
+
+/* Against the full build that its line of updates started from. */
+enum update_fault {
+    UPDATE_LEGAL,
+    UPDATE_UNCHECKED,        /* that build was not recorded */
+    UPDATE_NOT_ALLOWED,      /* by that build's flags */
+    UPDATE_CHANGES_COUNT,    /* of geometries or instances */
+    UPDATE_CHANGES_GEOMETRY, /* its kind, flags, formats or counts, or whether it has a transform */
+    UPDATE_CHANGES_INDICES,
+    UPDATE_ACTIVATES,
+    UPDATE_DEACTIVATES,
+    UPDATE_FAULT_COUNT,
+};
+
+/* A tie without a binding lasts until the next such of its log, and says what rays are presumed to
+ * have traced.  Those with a binding follow it, and say what the sites with that binding did. */
 enum tie_word {
     TIE_QUERIES, /* the count of queries wanted when it starts */
     TIE_DOUBT,
@@ -103,6 +126,7 @@ enum tie_doubt {
     DOUBT_UNRECORDED, /* the build of their top level was not recorded */
     DOUBT_SEVERAL,    /* there were several, and nothing says which */
     DOUBT_UNORDERED,  /* a structure was replaced, and nothing says whether before them or after */
+    DOUBT_NULL,       /* they traced a null structure */
     DOUBT_COUNT,
 };
 
@@ -112,6 +136,7 @@ enum {
     SCENE_MAX_PRIMITIVES = 1 << 29,
     SCENE_MAX_INSTANCES = 1 << 24,
     SCENE_MAX_BUFFER_BYTES = INT32_MAX,
+    SCENE_MAX_BINDING_BYTES = 47,
 };
 
 /* Of a build with so many geometries; and so also where the geometry with this index starts. */

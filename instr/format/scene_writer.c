@@ -1,5 +1,7 @@
 #include "instr/format/scene_writer.h"
 
+#include <string.h>
+
 void
 dump_put_scene(struct dump_writer *writer)
 {
@@ -24,8 +26,16 @@ dump_put_build(struct dump_writer *writer, const uint32_t *words, const char *na
 }
 
 void
-dump_put_tie(struct dump_writer *writer, const uint32_t *words)
+dump_put_update(struct dump_writer *writer, const uint32_t *words)
 {
-    dump_open_part(writer, TAG_SCENE_TIE, TIE_WORDS * sizeof *words);
+    dump_open_part(writer, TAG_SCENE_UPDATE, UPDATE_WORDS * sizeof *words);
+    dump_put_words(writer, words, UPDATE_WORDS);
+}
+
+void
+dump_put_tie(struct dump_writer *writer, const uint32_t *words, const char *binding)
+{
+    dump_open_part(writer, TAG_SCENE_TIE, TIE_WORDS * sizeof *words + strlen(binding));
     dump_put_words(writer, words, TIE_WORDS);
+    dump_put(writer, binding, strlen(binding));
 }

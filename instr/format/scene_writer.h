@@ -14,7 +14,10 @@ uint64_t dump_open_scene_buffer(struct dump_writer *writer, uint64_t size);
  * and is cut as a label is. */
 void dump_put_build(struct dump_writer *writer, const uint32_t *words, const char *name);
 
-/* `words` has one for each enum tie_word. */
-void dump_put_tie(struct dump_writer *writer, const uint32_t *words);
+/* `words` has one for each enum update_word. */
+void dump_put_update(struct dump_writer *writer, const uint32_t *words);
+
+/* `words` has one for each enum tie_word.  `binding` may be "". */
+void dump_put_tie(struct dump_writer *writer, const uint32_t *words, const char *binding);
 
 #endif

@@ -20,7 +20,7 @@ FROM pixlog_results JOIN pixlog_site_keys USING (key) ORDER BY key, rays DESC, b
 CREATE TEMP TABLE answer_lone_segments AS
 SELECT iif(side, 'B', 'A') AS trace, id AS segment_id, label, rays FROM pixlog_lone_segments ORDER BY side, id;
 
--- `change` is added, removed, moved, mask, flags or geometry.  `before` and `after` are in words: for the
+-- `change` is added, removed, moved, mask, flags, instance_id or geometry.  `before` and `after` are in words: for the
 -- first two, its place.  `structures` counts the pairs of structures in which it changed so.
 CREATE TEMP TABLE answer_instance_changes AS
 SELECT change, name, instance_a, instance_b, before, after, min(structure_a) AS structure_a, structure_b,

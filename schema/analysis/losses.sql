@@ -87,9 +87,11 @@ FROM (SELECT sum(tried) AS tried FROM replays WHERE segment_id IN (SELECT id FRO
 UNION ALL
 SELECT 'scene_unknown', 'note', count,
        format('It is not known which structure %,d of the rays traced; `pixlog why` says why', count), NULL
-FROM (SELECT sum(min(t.last_query_id, s.last_query_id) - max(t.first_query_id, s.first_query_id) + 1) AS count
-      FROM structure_spans AS t CROSS JOIN chosen_segments AS s
-      WHERE doubt IS NOT NULL AND t.first_query_id <= s.last_query_id AND t.last_query_id >= s.first_query_id)
+FROM (SELECT sum(iif(doubt = 'mixed', (SELECT count(*) FROM query_structures AS q WHERE q.doubt <> 'null' AND
+                                       query_id BETWEEN t.first_query_id AND t.last_query_id),
+                     t.last_query_id - t.first_query_id + 1)) AS count
+      FROM chosen_segments AS s CROSS JOIN structure_spans AS t ON t.first_query_id BETWEEN s.first_query_id AND s.last_query_id
+      WHERE doubt <> 'null')
 WHERE count
 UNION ALL
 SELECT 'sites_without_candidates', 'note', count(*), 'Sites that logged no candidates', NULL

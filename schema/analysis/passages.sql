@@ -13,7 +13,7 @@ CREATE INDEX temp.answer_passages_by_site ON answer_passages (site_id);
 
 -- A site's rays that were replayed, with a NULL `hindrance`, and those that were not.  Of the former,
 -- `clear` met nothing, `stale` traced a stale structure, and `unsure` one with geometry that is not known.
--- `clear_query_id` is the first that met nothing.
+-- `clear_query_id` is the first that met nothing, and `badly_updated` traced what an illegal update made.
 CREATE TEMP TABLE answer_replayed AS
-SELECT site_id, site_name, hindrance, rays, clear, stale, unsure, clear_query_id
+SELECT site_id, site_name, hindrance, rays, clear, stale, unsure, clear_query_id, badly_updated
 FROM pixlog_replayed LEFT JOIN site_names USING (site_id) ORDER BY site_id, hindrance;

@@ -78,16 +78,17 @@ CREATE TEMP TABLE pixlog_unlogged (what, reason);
 CREATE TEMP TABLE pixlog_step_query (step_id, query_id);
 CREATE TEMP TABLE pixlog_mesh (id, low_x, low_y, low_z, high_x, high_y, high_z, slack, geometries, mirrored,
   primitives, active, bad_indices, bad_geometry, bad_primitive, bad_vertices, hash);
-CREATE TEMP TABLE pixlog_build (id, scene, address, action, mesh_id, name);
-CREATE TEMP TABLE pixlog_structure (id, build_id, scene, seen, list_id, instances, frame);
-CREATE TEMP TABLE pixlog_instance (list_id, instance, instance_id, mask, flags, address, fault, m00, m01, m02,
-  m03, m10, m11, m12, m13, m20, m21, m22, m23);
-CREATE TEMP TABLE pixlog_tie (first_query_id, last_query_id, structure_id, doubt, seen, changed);
-CREATE TEMP TABLE pixlog_mixed_site (segment_id, site_id);
+CREATE TEMP TABLE pixlog_build (id, scene, address, action, mesh_id, name, update_fault, update_geometry,
+  update_element);
+CREATE TEMP TABLE pixlog_structure (id, build_id, scene, seen, list_id, instances, frame, last_seen);
+CREATE TEMP TABLE pixlog_instance (list_id, instance, instance_id, mask, flags, hit_group_offset, address, fault,
+  m00, m01, m02, m03, m10, m11, m12, m13, m20, m21, m22, m23);
+CREATE TEMP TABLE pixlog_tie (first_query_id, last_query_id, segment_id, structure_id, doubt, seen, changed);
+CREATE TEMP TABLE pixlog_site_tie (first_query_id, site_id, as_index, structure_id, doubt, is_bound, changed);
 CREATE TEMP TABLE pixlog_replay (segment_id, site_id, tried, replayed, sure);
 CREATE TEMP TABLE pixlog_obstacle (segment_id, site_id, structure_id, instance, verdict, reason, rays,
   query_id);
-CREATE TEMP TABLE pixlog_replay_note (query_id, structure_id, instance, geometry, unexplained);
+CREATE TEMP TABLE pixlog_replay_note (query_id, structure_id, instance, geometry, unexplained, has_excuse);
 
 -- The last three tables take a scan of the logs, so each is filled when it is first read:
 -- pixlog_fill('T') copies the view T_source into T, once.

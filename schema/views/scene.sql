@@ -11,17 +11,34 @@ SELECT s.id, CASE action WHEN 0 THEN 'build' WHEN 1 THEN 'update' WHEN 2 THEN 'c
 FROM pixlog_structure AS s CROSS JOIN pixlog_build AS b ON b.id = build_id;
 
 CREATE VIEW structure_spans (
-  -- One row for each run of queries that traced the same thing.  A ray that came without a scene has none.
+  -- One row for each run of a segment's queries between which nothing was built.  A ray that came without a scene has none.
   first_query_id,  -- Joins to queries.id.
   last_query_id,   -- Likewise.
-  structure_id,    -- Joins to structures.id; NULL if it cannot be known.
-  doubt,           -- Then why: unrecorded, several or unordered.
+  structure_id,    -- The one that all of them traced, which joins to structures.id; else NULL.
+  doubt,           -- Then why: as in query_structures, or mixed if its rays differ in that.
   is_stale         -- 1 if a bottom level had changed since the structure was built.
 ) AS
 SELECT first_query_id, last_query_id, structure_id,
-       CASE doubt WHEN 1 THEN 'unrecorded' WHEN 2 THEN 'several' WHEN 3 THEN 'unordered' END,
-       iif(doubt, NULL, changed IS NOT NULL)
+@include(doubt)
+       , iif(doubt, NULL, changed IS NOT NULL)
 FROM pixlog_tie;
+
+CREATE VIEW query_structures (
+  -- One row for each query that came with a scene.
+  query_id,      -- Joins to queries.id.
+  structure_id,  -- Joins to structures.id; NULL if it traced none, or that cannot be known.
+  doubt,         -- Then why: null, unrecorded, several or unordered.
+  is_bound,      -- 1 if its site's binding settles this, and 0 if it is presumed.
+  is_stale       -- 1 if a bottom level had changed since the structure was built.
+) AS
+SELECT id, structure_id,
+@include(doubt)
+       , is_bound, iif(doubt, NULL, changed IS NOT NULL)
+FROM (SELECT q.id, x.* FROM query_log AS q
+      CROSS JOIN pixlog_tie AS t ON t.first_query_id = (SELECT max(first_query_id) FROM pixlog_tie WHERE first_query_id <= q.id)
+      CROSS JOIN pixlog_site_tie AS x ON
+@include(site_tie)
+      WHERE q.id <= t.last_query_id);
 
 CREATE VIEW segment_structures (
   -- One row for each segment.
@@ -30,11 +47,23 @@ CREATE VIEW segment_structures (
 ) AS
 SELECT id, (
   SELECT iif(count(*) = count(structure_id) AND min(structure_id) = max(structure_id), min(structure_id), NULL)
-  FROM pixlog_tie AS t
-  WHERE t.first_query_id BETWEEN (SELECT max(first_query_id) FROM pixlog_tie WHERE first_query_id <= s.first_query_id)
-                             AND s.last_query_id
-    AND t.last_query_id >= s.first_query_id)
+  FROM pixlog_tie WHERE segment_id = s.id)
 FROM segment AS s ORDER BY id;
+
+CREATE VIEW bad_updates (
+  -- One row for each structure that an illegal update made, with the first fault against its last full build.
+  address,    -- On the GPU.
+  name,       -- As the application gave it; else NULL.
+  mesh_id,    -- Of a bottom level, which joins to meshes.id; NULL for a top level.
+  fault,      -- not_allowed, count, geometry, indices, activated or deactivated.
+  geometry,   -- Of a bottom level, for the last four; else NULL.
+  element     -- For the last two, the primitive or the instance; else NULL.
+) AS
+SELECT address, name, mesh_id,
+       CASE update_fault WHEN 2 THEN 'not_allowed' WHEN 3 THEN 'count' WHEN 4 THEN 'geometry' WHEN 5 THEN 'indices'
+                         WHEN 6 THEN 'activated' ELSE 'deactivated' END,
+       iif(update_fault >= 4 AND mesh_id, update_geometry, NULL), iif(update_fault >= 6, update_element, NULL)
+FROM pixlog_build WHERE update_fault >= 2;
 
 CREATE VIEW meshes (
   -- One row for each distinct thing that a bottom level was built from.
@@ -67,6 +96,7 @@ CREATE VIEW instances AS SELECT
   instance_id,           -- InstanceID; in Vulkan, its custom index.
   mask,                  -- Its instance mask.
   flags,                 -- 1 TRIANGLE_CULL_DISABLE, 2 FRONT_COUNTERCLOCKWISE, 4 FORCE_OPAQUE, 8 FORCE_NON_OPAQUE.
+  hit_group_offset,      -- InstanceContributionToHitGroupIndex.
   coalesce((SELECT name FROM pixlog_naming WHERE (key, geometry, is_id) = (instance, -1, 0) AND frame IN (0, s.frame)
             ORDER BY frame DESC),
            (SELECT name FROM pixlog_naming WHERE (key, geometry, is_id) = (instance_id, -1, 1) AND frame IN (0, s.frame)
@@ -98,7 +128,7 @@ CREATE VIEW instances AS SELECT
 FROM pixlog_structure AS s JOIN pixlog_instance AS i USING (list_id);
 
 CREATE VIEW stale_instances (
-  -- One row for each stale span, and each instance whose bottom level had changed by then.
+  -- One row for each span, and each instance within its rays' reach whose bottom level had changed by then.
   first_query_id,  -- Joins to structure_spans.first_query_id.
   last_query_id,   -- As there.
   structure_id,    -- Joins to instances.structure_id.
@@ -108,7 +138,9 @@ CREATE VIEW stale_instances (
 ) AS
 SELECT first_query_id, last_query_id, structure_id, instance,
        (SELECT name FROM instances AS own WHERE (own.structure_id, own.instance) = (s.id, i.instance)), mesh_id
-FROM pixlog_tie AS t CROSS JOIN pixlog_structure AS s ON s.id = structure_id
+FROM (SELECT DISTINCT first_query_id, last_query_id, x.structure_id, x.changed
+      FROM pixlog_site_tie AS x CROSS JOIN pixlog_tie USING (first_query_id) WHERE x.changed IS NOT NULL)
+CROSS JOIN pixlog_structure AS s ON s.id = structure_id
 CROSS JOIN pixlog_build AS b ON b.id BETWEEN s.seen + 1 AND changed
 CROSS JOIN pixlog_instance AS i ON (i.list_id, i.address) = (s.list_id, b.address)
 WHERE b.address <> 0 AND b.id = (
@@ -119,7 +151,7 @@ CREATE VIEW replays (
   segment_id,  -- Joins to segments.id.
   site_id,     -- Joins to sites.id.
   tried,       -- All of its rays or, in a large trace, some of query_samples.
-  replayed,    -- Those that are legal, and traced a known structure that was not stale.
+  replayed,    -- Those that are legal, and traced a known structure that was neither stale nor illegally updated.
   sure         -- Those whose structure has no geometry that is not known.
 ) AS
 SELECT segment_id, site_id, sum(tried), sum(replayed), sum(sure) FROM pixlog_replay GROUP BY segment_id, site_id;

@@ -87,9 +87,7 @@ choose_structure(struct glb_contents *contents, const char *source, error_report
 
     if (!sql_finish(ids, error) ||
         !sql_integer(pixlog_analysis_db(trace), &contents->structure_id, error,
-                     "SELECT structure_id FROM structure_spans WHERE %lld BETWEEN first_query_id "
-                     "AND last_query_id",
-                     first) ||
+                     "SELECT structure_id FROM query_structures WHERE query_id = %lld", first) ||
         !sql_integer(pixlog_analysis_db(trace), &has_others, error,
                      "SELECT 1 FROM structure_spans WHERE first_query_id BETWEEN %lld AND %lld AND "
                      "structure_id IS NOT %lld",

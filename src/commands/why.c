@@ -2,6 +2,7 @@
 #include "src/trace.h"
 
 #define STALE "a bottom level changed after the top level was built, so the result is undefined"
+#define BAD_UPDATE "an update was illegal, so the result is undefined; see `pixlog check`"
 
 /* clang-format off */
 #define OBJECT(name, instance) "coalesce(" name ", 'instance ' || " instance ")"
@@ -16,7 +17,7 @@ static const char rays_sql[] =
     "         nearest_primitive), gap, stale_name, "
     "  iif(outcome = 'miss' AND hindrance IS NULL, (SELECT coalesce(name, 'instance ' || instance) || ', whose transform is ' || "
     "    transform_fault FROM instances AS i WHERE i.structure_id = e.structure_id AND transform_fault IS NOT NULL "
-    "    AND i.mask & q.mask AND address IS NOT NULL), NULL) "
+    "    AND i.mask & q.mask AND address IS NOT NULL), NULL), has_bad_update "
     "FROM answer_explained AS e CROSS JOIN queries AS q ON q.id = query_id";
 
 /* It takes a query's ID. */
@@ -29,7 +30,7 @@ static const char crossings_sql[] =
 static const char sites_sql[] =
     "SELECT site_id, 'Site ' || site_id || coalesce(', ' || site_name, '') || ': ' || "
     "    (SELECT sum(rays) || iif(sum(rays) = 1, ' ray', ' rays') FROM answer_replayed WHERE site_id = r.site_id), "
-    "  hindrance, rays, clear, stale, unsure, clear_query_id FROM answer_replayed AS r";
+    "  hindrance, rays, clear, stale, unsure, clear_query_id, badly_updated FROM answer_replayed AS r";
 
 /* It takes a site's ID.  Each kind of line has its share, so that no kind hides another. */
 static const char passages_sql[] =
@@ -42,13 +43,20 @@ static const char passages_sql[] =
 
 static const char ray_notes_sql[] =
     "SELECT 'query ' || query_id || ': ' || coalesce('not replayed: ' || hindrance, iif(is_stale, '" STALE "', "
-    "  unknown_instances || ' of the instances have geometry that is not known')) "
-    "FROM answer_explained WHERE hindrance IS NOT NULL OR is_stale OR unknown_instances";
+    "  iif(has_bad_update, '" BAD_UPDATE "', unknown_instances || ' of the instances have geometry that is not known'))) "
+    "FROM answer_explained WHERE hindrance IS NOT NULL OR is_stale OR has_bad_update OR unknown_instances";
 
 static const char site_notes_sql[] =
     "SELECT 'site ' || site_id || ': ' || coalesce(rays || ' not replayed: ' || hindrance, iif(stale, "
-    "  'for ' || stale || ', " STALE "', unsure || ' traced instances whose geometry is not known')) "
-    "FROM answer_replayed WHERE hindrance IS NOT NULL OR stale OR unsure";
+    "  'for ' || stale || ', " STALE "', iif(badly_updated, 'for ' || badly_updated || ', " BAD_UPDATE "', "
+    "  unsure || ' traced instances whose geometry is not known'))) "
+    "FROM answer_replayed WHERE hindrance IS NOT NULL OR stale OR badly_updated OR unsure";
+
+static const char site_json_sql[] =
+    "SELECT site_id, instance, name, verdict, reason, rays, example_query_id FROM ("
+    "  SELECT *, rowid AS place FROM answer_passages UNION ALL "
+    "  SELECT site_id, NULL, NULL, 'nothing', 'the rays met nothing', clear, clear_query_id, NULL "
+    "  FROM answer_replayed WHERE clear) ORDER BY site_id, place NULLS LAST";
 /* clang-format on */
 
 enum {
@@ -60,10 +68,21 @@ enum {
     R_NEAREST,
     R_GAP,
     R_STALE_NAME,
-    R_LEFT_OUT
+    R_LEFT_OUT,
+    R_BAD_UPDATE
 };
 enum { C_VERDICT, C_OBJECT, C_REASON, C_INDICES };
-enum { S_ID, S_HEADING, S_HINDRANCE, S_RAYS, S_CLEAR, S_STALE, S_UNSURE, S_CLEAR_QUERY };
+enum {
+    S_ID,
+    S_HEADING,
+    S_HINDRANCE,
+    S_RAYS,
+    S_CLEAR,
+    S_STALE,
+    S_UNSURE,
+    S_CLEAR_QUERY,
+    S_BAD_UPDATE
+};
 enum { P_VERDICT, P_RAYS, P_OBJECT, P_REASON, P_EXAMPLE, P_MORE };
 
 static bool
@@ -113,6 +132,8 @@ print_ray(sqlite3_stmt *row, sqlite3_stmt *crossings, struct sink *out, error_re
         sink_format(out, "    %s\n", sql_text(row, R_NEAREST));
     if (sqlite3_column_int(row, R_IS_STALE))
         sink_format(out, "    " STALE " (%s)\n", sql_text(row, R_STALE_NAME));
+    if (sqlite3_column_int(row, R_BAD_UPDATE))
+        sink_string(out, "    " BAD_UPDATE "\n");
     if (sql_text(row, R_LEFT_OUT))
         sink_format(out, "    no ray can hit %s\n", sql_text(row, R_LEFT_OUT));
     if (sqlite3_column_int(row, R_UNKNOWN))
@@ -171,6 +192,7 @@ print_site(sqlite3_stmt *row, sqlite3_stmt *passages, struct sink *out, error_re
         sink_format(out, "met nothing, such as query %s\n", sql_text(row, S_CLEAR_QUERY));
     }
     print_remark(out, row, S_STALE, "traced a stale structure: " STALE);
+    print_remark(out, row, S_BAD_UPDATE, "traced a structure in which " BAD_UPDATE);
     print_remark(out, row, S_UNSURE, "may also have met geometry that is not known");
     return true;
 }
@@ -209,9 +231,8 @@ print_json(struct pixlog_analysis *trace, bool by_ray, struct sink *out, error_r
     while (sql_next(notes))
         observer_warn(&console, "%s: %s", pixlog_analysis_path(trace), sql_text(notes, 0));
     return sql_finish(notes, error) &&
-           answer_json(trace, "",
-                       by_ray ? "SELECT * FROM answer_crossings" : "SELECT * FROM answer_passages",
-                       out, error);
+           answer_json(trace, "", by_ray ? "SELECT * FROM answer_crossings" : site_json_sql, out,
+                       error);
 }
 
 static bool

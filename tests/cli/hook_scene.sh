@@ -6,7 +6,7 @@
 # Each launch's frame and number, and the ID and name of the first instance that it could meet.
 traced() {
     rows "$1" "SELECT DISTINCT printf('%d:%d', origin_y, origin_x), i.instance_id, i.name, doubt
-               FROM queries AS q JOIN structure_spans AS s ON q.id BETWEEN first_query_id AND last_query_id
+               FROM queries AS q JOIN query_structures AS s ON query_id = q.id
                LEFT JOIN instances AS i ON (i.structure_id, i.instance) = (s.structure_id, 0) ORDER BY q.id"
 }
 
@@ -16,6 +16,7 @@ test_a_scene_from_long_before_the_frame() {
     has messages "holds the program's meshes"
     rows '5 1' 'SELECT (SELECT count(*) FROM meshes), count(*) FROM structures'
     rows '1 0' 'SELECT DISTINCT structure_id, is_stale FROM structure_spans'
+    rows 1 'SELECT DISTINCT is_bound FROM query_structures'
     rows 160 'SELECT sum(sure) FROM replays'
     rows '' "SELECT rule FROM findings WHERE rule = 'driver_contradicts_scene'"
     all_was_logged
@@ -27,6 +28,34 @@ test_each_launch_has_the_build_that_it_traced() {
     traced '2:1 0 NULL NULL; 2:2 102 ground NULL; 3:1 0 NULL NULL; 3:2 103 ground NULL'
     rows '5 0' 'SELECT (SELECT count(*) FROM meshes), max(is_stale) FROM structure_spans'
     all_was_logged
+}
+
+test_each_ray_has_the_top_level_of_its_binding() {
+    captures '' bindings
+    rows '0 0 0 NULL; 1 0 NULL null; 2 0 101 NULL; 4 0 102 NULL; 6 0 103 NULL; 6 1 104 NULL' \
+        'SELECT x, y, i.instance_id, doubt FROM queries JOIN query_structures AS s ON query_id = id
+         LEFT JOIN instances AS i ON (i.structure_id, i.instance) = (s.structure_id, 0)
+         WHERE is_bound AND (x = 6 OR y = 0 AND x IN (0, 1, 2, 4)) ORDER BY x, y'
+    rows 8 'SELECT sum(sure) FROM replays'
+    rows '' "SELECT rule FROM findings WHERE rule LIKE '%contradict%'"
+}
+
+test_only_vertices_that_indices_reach_are_read_on_stand_in() {
+    captures '' overstated
+    rows '3 2 2 -7.0 77.0; 3 2 2 -7.0 77.0' \
+        'SELECT primitives, active_primitives, bad_primitive, min_x, max_z FROM meshes WHERE bad_indices'
+}
+
+test_what_an_indirect_command_cleared_stays_so_on_stand_in() {
+    captures '' cleared
+    rows '0.0; 1.0' 'SELECT DISTINCT origin_x FROM queries ORDER BY 1'
+}
+
+test_legal_updates_long_after_their_build() {
+    captures '--frames 4' refits present=vulkan
+    rows '0 16' 'SELECT (SELECT count(*) FROM bad_updates), sum(sure) FROM replays'
+    lacks dump.bin SUPD
+    rows 8 'SELECT active_primitives FROM meshes ORDER BY id DESC LIMIT 1'
 }
 
 test_a_list_that_traces_its_last_run_on_stand_in() {

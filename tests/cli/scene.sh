@@ -55,7 +55,7 @@ ray(x=0.5, t_min=1)
 ray(x=0.001)'
     exits 0 pixlog why a.db --json
     same 'unexplained 4 grazing 2 grazing 3 grazing 1' "$(json '.[] | .verdict, .example_query_id')"
-    same 'driver_contradicts_scene: instance 0' "$(findings a.db)"
+    same 'rays_contradict_scene: instance 0' "$(findings a.db)"
 }
 
 test_a_ray_that_meets_nothing_names_the_nearest() {
@@ -124,8 +124,82 @@ test_one_index_can_be_two_objects() {
 
 test_a_site_that_indexes_several_structures_is_not_replayed() {
     trace a 'top(instance(bottom("", triangles(facing(1))))); ray(hit=(1, 0, 0), as_index=3); ray(as_index=4)'
-    same '' "$(findings a.db)"
+    same 'scene_unknown: ' "$(findings a.db)"
     refuses 'there were several top levels' why a.db --query 2
+}
+
+test_the_driver_is_blamed_only_for_a_structure_that_was_bound() {
+    local wall='sites("t0,space0"); wall = top(instance(bottom("wall", triangles(facing(1)))))'
+    trace a "$wall; bind('t0,space0', wall); ray()"
+    same 'driver_contradicts_scene: wall' "$(findings a.db)"
+    trace a "$wall; bind('t1,space0', wall); bind('t0,space1', wall); ray()"
+    same 'rays_contradict_scene: wall' "$(findings a.db)"
+    exits 0 pixlog why a.db --query 1
+    has out 'the ray may have traced a null structure or another top level'
+    lacks out driver
+    trace a "$wall; bind('t0,space0', 0, doubt=4); ray()"
+    same '' "$(findings a.db)"
+    refuses 'a null structure was bound' why a.db --query 1
+    trace a "$wall; raw('SUPD', 1, 0, 0); bind('t0,space0', wall); ray()"
+    same 'rays_contradict_scene: wall' "$(findings a.db)"
+}
+
+test_an_illegal_update_is_its_own_finding() {
+    dump a 'sites("t0,space0"); cloth = bottom("cloth", triangles(facing(1))); raw("SUPD", 6, 2, 5)
+bind("t0,space0", top(instance(cloth))); ray()
+bind("t0,space0", top(instance(bottom("", triangles(facing(1)))))); raw("SUPD", 7, 0, 3); ray()'
+    exits 0 pixlog pack a.bin -o b.bin
+    exits 0 pixlog decode b.bin
+    same 'bad_update: a top level: instance 3 became inactive; cloth: geometry 2, primitive 5 became active' "$(findings b.db)"
+    exits 0 pixlog why b.db --query 1
+    has out 'an update was illegal, so the result is undefined'
+    exits 0 pixlog why b.db
+    has out '2 rays traced a structure in which an update was illegal'
+}
+
+# Top level N has one wall, at t = N.
+walls='tops = [0] + [top(instance(bottom(f"wall{z}", triangles(facing(z))))) for z in range(1, 8)]
+'
+
+test_each_site_and_index_has_the_structure_of_its_binding() {
+    dump a "${walls}"'sites("t1,space2", "t3+as_index,space2", "set0,binding1", "set0,binding1[as_index]", "heap[9]", "t2,space2")
+tie(0, doubt=2)
+for binding, z in ("t1,space2", 1), ("t3,space2", 2), ("t14,space2", 3), ("set0,binding1[0]", 4), ("set0,binding1[12]", 5), \
+        ("set0,binding12", 1), ("heap[9]", 6), ("t2,space2", 6), ("t2,space2", 7): bind(binding, tops[z])
+for _ in 1, 2:
+    ray(hit=(1, 0, 0)); ray(hit=(2, 0, 0), site=1, as_index=0); ray(hit=(3, 0, 0), site=1, as_index=11)
+    ray(hit=(4, 0, 0), site=2); ray(hit=(5, 0, 0), site=3, as_index=12); ray(hit=(6, 0, 0), site=4)
+ray(site=5); ray(site=1, as_index=1)'
+    exits 0 pixlog pack a.bin -o b.bin
+    exits 0 pixlog decode b.bin
+    exits 0 pixlog why b.db --json
+    same '0 wall1 2 1 wall2 2 1 wall3 2 2 wall4 2 3 wall5 2 4 wall6 2' "$(json '.[] | select(.verdict == "hit") | .site_id, .name, .rays')"
+    same '6 6 NULL; 13 NULL several; 14 NULL several' \
+        "$(sql b.db 'SELECT query_id, structure_id, doubt FROM query_structures WHERE query_id IN (6, 13, 14)')"
+    same 'scene_unknown: ' "$(findings b.db)"
+    same 2 "$(json '.[].count')"
+}
+
+test_a_stale_structure_is_only_that_of_its_own_site() {
+    trace a "${walls}"'sites("t0,space0", "t1,space0"); bottom("door", triangles(facing(1)), address=256); tie(0, doubt=2)
+bind("t0,space0", tops[1]); bind("t1,space0", tops[2]); ray(hit=(2, 0, 0), site=1, count=2); ray(hit=(1, 0, 0))'
+    same 'stale_structure: wall1' "$(findings a.db)"
+    same '0 1' "$(json '.[] | .site_id, .count')"
+}
+
+test_sites_with_other_bindings_are_not_presumed_to_share_one_of_several() {
+    local rays='ray(hit=(1, 0, 0)); ray(hit=(2, 0, 0), site=1)'
+    trace a "${walls}sites('t0,space0', 't1,space0'); build(1, 2); tie(tops[1]); $rays"
+    same 'scene_unknown: ' "$(findings a.db)"
+    trace a "sites('t0,space0', 't1,space0'); build(1, 2); tie(1); ray(); ray(site=1)"
+    same 2 "$(sql a.db 'SELECT count(structure_id) FROM query_structures')"
+    trace a "sites('t0,space0', 't1,space0'); build(1, 2); top(); ray(); ray(site=1)"
+    same 0 "$(sql a.db 'SELECT count(structure_id) FROM query_structures')"
+}
+
+test_a_bottom_level_from_after_the_rays_is_not_theirs() {
+    trace a 'top(instance(77)); ray(); bottom("late", triangles(facing(1)), address=77)'
+    same 'NULL NULL' "$(sql a.db 'SELECT mesh_id, name FROM instances')"
 }
 
 test_meshes_are_read_again_when_structures_take_turns() {
@@ -211,6 +285,9 @@ top(instance(bottom("", triangles(facing(1))), x=5)); ray(); ray(x=NAN)
 tie(0, doubt=3); ray()'
     exits 0 pixlog why a.db
     has out '1 ray met nothing, such as query 2'
+    exits 0 pixlog why a.db --json
+    same '0 null nothing 1 2' "$(json '.[] | .site_id, .instance, .verdict, .rays, .example_query_id')"
+    exits 0 pixlog why a.db
     has out '1 ray not replayed: the build of the top level was not recorded'
     has out '1 ray not replayed: a structure was replaced'
     has out "1 ray not replayed: the ray's numbers"
@@ -246,6 +323,10 @@ test_damaged_scenes_are_refused() {
         'bottom("", geometry(b"", index_size=3))|unknown shape or format' \
         'bottom("", geometry(b"", transform=[1]))|not twelve floats' \
         'bottom("", *[geometry(b"", bytes(3 << 20), 1)] * 513)|more primitives than DXR allows' \
+        'g = geometry(b"", bytes(3 << 15), 1); [bottom("", *[g] * n) for n in (700, 701, 702)]|past the limit of 67,108,864 primitives' \
+        'raw("SUPD", 2, 0, 0)|follows no build' \
+        'top(); raw("SUPD", 8, 0, 0)|unknown fault' \
+        'top(); ray(); bind("t0,space0", 1)|follows no tie' \
         'bottom(""); tie(1)|names a top level' \
         'top(); tie(1, doubt=1)|either a build or a known doubt' \
         'ray(); top(); raw("STIE", 0, 0, 1, 1)|starts before' \
@@ -324,6 +405,14 @@ test_diff_follows_ids_that_were_once_indices() {
     trace b "${pair}top(instance(near, x=11, id=1), instance(near, x=21, id=2)); ray(x=-9)"
     exits 1 pixlog diff a.db b.db --json
     same 'removed 0 null moved 1 0 moved 2 1' "$(json '.instances[] | .change, .instance_a, .instance_b')"
+}
+
+test_diff_names_a_changed_id() {
+    trace a "${pair}top(instance(near, id=7), instance(far, x=5, id=8)); ray(x=-9)"
+    trace b "${pair}top(instance(near, id=7), instance(far, x=5, id=80)); ray(x=-9)"
+    exits 1 pixlog diff a.db b.db
+    has out 'instance_id: far (instance 1), 8 to 80'
+    exits 0 pixlog diff a.db b.db --allow instance_id
 }
 
 test_diff_blames_a_stale_structure_and_not_its_mesh() {

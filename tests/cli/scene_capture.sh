@@ -15,6 +15,7 @@ capture() {
     with_d3d12 cc -I"$PIXLOG_SOURCE/instr/include" -I"$PIXLOG_BUILD/instr/include" "$PIXLOG_SOURCE/tests/device/scenes.c" \
         "$PIXLOG_BUILD/instr/.libs/libpixlog-instr.a" "$D3D12_LIBRARY" -Wl,-rpath,"${D3D12_LIBRARY%/*}" -o scenes
     exits 0 ./scenes "$1" grid.dxil run.bin
+    mv out printed
     exits 0 pixlog decode run.bin
 }
 
@@ -65,6 +66,24 @@ test_several_top_levels() {
     capture several
     hits 0
     rows 'NULL several; 1 NULL; 2 NULL; NULL unrecorded' 'SELECT structure_id, doubt FROM structure_spans'
+}
+
+test_an_illegal_update() {
+    capture illegal
+    rows 'bad_update top: instance 1 became active' 'SELECT rule, detail FROM findings'
+}
+
+test_a_null_structure_is_not_the_fault_of_the_driver() {
+    capture null
+    rows 'never_hits; rays_contradict_scene' 'SELECT rule FROM findings ORDER BY 1'
+}
+
+test_meshes_take_only_their_part_of_a_pool() {
+    capture pooled
+    hits '0 1 2 3 4 5 6'
+    same $((1 << 20)) "$(cat printed)"
+    rows '7 0.0' 'SELECT count(*), min(min_z) FROM meshes'
+    rows 'unknown_geometry instance 7' 'SELECT rule, detail FROM findings'
 }
 
 test_swapped_instances_are_no_difference() {

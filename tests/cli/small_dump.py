@@ -15,6 +15,7 @@ Numbers = Sequence[float]
 scene = bytearray()
 marks = bytearray()
 queries = bytearray()
+table = bytearray()
 buffers = builds = rays_before = 0
 
 
@@ -77,6 +78,16 @@ def tie(top_level: int, doubt: int = 0) -> None:
     raw("STIE", len(queries) // 64, doubt, top_level, builds)
 
 
+def bind(binding: str, top_level: int, doubt: int = 0) -> None:
+    """It comes straight after a tie."""
+    scene.extend(part("STIE", words(len(queries) // 64, doubt, top_level, builds) + binding.encode()))
+
+
+def sites(*bindings: str) -> None:
+    lines = [f'site id={site} stage=cs binding="{binding}"' for site, binding in enumerate(bindings)]
+    table.extend(part("SITE", "\n".join(["PIX_RAYQUERY_LOG_V1", *lines, "END_PIX_RAYQUERY_LOG_V1\n"]).encode()))
+
+
 def top(*instances: bytes) -> int:
     """Later rays trace it."""
     build(1, 1, instances=buffer(b"".join(instances)))
@@ -107,7 +118,7 @@ def main(path: str, statements: str) -> None:
     count = len(queries) // 64
     log = part("STAG", b"cs") + marks + part("QCNT", words(count, count)) + part("CCNT", words(0, 0)) + part("QREC", queries)
     with open(path, "wb") as file:
-        file.write(b"PIXLOG\r\n" + words(1, 0) + (log if count else b"") + scene + part("END "))
+        file.write(b"PIXLOG\r\n" + words(1, 0) + table + (log if count else b"") + scene + part("END "))
 
 
 if __name__ == "__main__":

@@ -347,6 +347,61 @@ several(void)
     }
 }
 
+/* The second instance gets its bottom level in an update. */
+static void
+illegal(void)
+{
+    gpu_address bottoms[] = {build_triangle(1, 0, 0, "first"), 0}, top = build_top(bottoms, 2);
+
+    bottoms[1] = build_triangle(2, 0, 0, "spare");
+    for (int i = 0; i < 3; i++)
+        build(top_of(bottoms, 2), top, top, "");
+    begin();
+    trace(top, "illegal");
+}
+
+static void
+null(void)
+{
+    build_top((const gpu_address[]){build_triangle(1, 0, 0, "wall")}, 1);
+    begin();
+    trace(0, "null");
+}
+
+/* Each mesh names all of one large pool, which its count overstates too, and has one triangle with
+ * an area.  The first is built over another, and there is no room for the last. */
+static void
+pooled(void)
+{
+    enum { MESHES = 8, VERTICES = 1 << 17 };
+    static float pool[VERTICES][3];
+    gpu_address bottoms[MESHES];
+
+    for (UINT i = 0; i < MESHES; i++)
+        memcpy(pool[VERTICES - 3 * (i + 1)],
+               (const float[3][3]){{-0.9f, -0.9f, i}, {-0.9f, 0.9f, i}, {0.9f, -0.9f, i}}, 36);
+
+    gpu_address vertices = upload(&r, pool, sizeof pool);
+
+    for (UINT i = 0; i < MESHES; i++) {
+        UINT first = VERTICES - 3 * (i + 1);
+        geometry triangle =
+            describe_triangles(&r, pool, 1, (const UINT[96]){first, first + 1, first + 2}, 96);
+
+        triangle.Triangles.VertexBuffer.StartAddress = vertices;
+        triangle.Triangles.VertexCount = 100 * VERTICES;
+        bottoms[i] = new_structure();
+        if (!i)
+            build_triangle(-1, bottoms[i] + 256, 0, "overwritten");
+        if (i == MESHES - 1)
+            logged->pxl_gatherer.bytes_in_use += (UINT64)4 << 30;
+        build(bottom_of(&triangle, 1), bottoms[i], 0, "");
+    }
+    printf("%llu\n", (unsigned long long)logged->pxl_gatherer.bytes_in_use - (4ull << 30));
+    begin();
+    trace(build_top(bottoms, MESHES), "pooled");
+}
+
 /* The second has the same two instances, the other way round. */
 static void
 swapped(void)
@@ -411,7 +466,8 @@ main(int argc, char **argv)
         void (*run)(void);
     } scenarios[] = {{"formats", every_format}, {"shapes", every_shape}, {"pointers", pointers},
                      {"copies", copies},        {"updates", updates},    {"several", several},
-                     {"swapped", swapped},      {"limits", limits}};
+                     {"swapped", swapped},      {"illegal", illegal},    {"null", null},
+                     {"pooled", pooled},        {"limits", limits}};
 
     if (argc != 4)
         give_up("usage: scenes SCENARIO grid.dxil dump.bin");

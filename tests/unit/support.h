@@ -29,6 +29,7 @@ void ir_tests(TCase *tests);
 void join_tests(TCase *tests);
 void markers_tests(TCase *tests);
 void session_tests(TCase *tests);
+void chunks_tests(TCase *tests);
 void structures_tests(TCase *tests);
 void number_tests(TCase *tests);
 void output_tests(TCase *tests);

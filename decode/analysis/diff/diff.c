@@ -10,7 +10,7 @@
 #define ALLOWABLE                                                                                  \
     "SELECT rule FROM rules UNION VALUES ('threads_unknown'), ('dumps_truncated'), ('log_full'), " \
     "('sites_ambiguous'), ('too_few_rays'), ('hit_rate'), ('added'), ('removed'), "                \
-    "('moved'), ('mask'), ('flags'), ('geometry')"
+    "('moved'), ('mask'), ('flags'), ('instance_id'), ('geometry')"
 
 /* Rays that are only in B may be of a site that A lacks, so their site is named as B has it. */
 static enum side

@@ -85,10 +85,11 @@ read_instances(instance_list *list, sqlite3 *db, struct traced_structure traced,
         "SELECT address IS NOT NULL, instance_id, name, hash, primitives, mask, flags, m00, m01, "
         "m02, m03, m10, m11, m12, m13, m20, m21, m22, m23 FROM instances AS i "
         "LEFT JOIN (SELECT instance, min(mesh_id) AS newer FROM stale_instances "
-        "WHERE first_query_id = %u GROUP BY instance) AS stale USING (instance) "
+        "WHERE first_query_id = %u AND structure_id = %u GROUP BY instance) AS stale USING "
+        "(instance) "
         "LEFT JOIN meshes ON meshes.id = iif(stale.instance IS NULL, mesh_id, newer) "
         "WHERE structure_id = %u ORDER BY i.instance",
-        traced.stale_span, traced.id);
+        traced.stale_span, traced.id, traced.id);
     bool ok = true;
 
     while (ok && sql_next(rows)) {
@@ -202,7 +203,7 @@ struct reporter {
     const double *tolerance;
 };
 
-enum aspect { ASPECT_PLACE, ASPECT_AXES, ASPECT_MASK, ASPECT_FLAGS, ASPECT_MESH };
+enum aspect { ASPECT_PLACE, ASPECT_AXES, ASPECT_MASK, ASPECT_FLAGS, ASPECT_ID, ASPECT_MESH };
 
 static void
 insert_aspect(struct insert *insert, const struct instance *instance, enum aspect aspect)
@@ -216,6 +217,8 @@ insert_aspect(struct insert *insert, const struct instance *instance, enum aspec
         sqlite3_snprintf(sizeof text, text,
                          "[%.6g %.6g %.6g %.7g; %.6g %.6g %.6g %.7g; %.6g %.6g %.6g %.7g]", m[0],
                          m[1], m[2], m[3], m[4], m[5], m[6], m[7], m[8], m[9], m[10], m[11]);
+    else if (aspect == ASPECT_ID)
+        sqlite3_snprintf(sizeof text, text, "%u", (unsigned)instance->traits[TRAIT_ID]);
     else if (aspect == ASPECT_MESH)
         sqlite3_snprintf(sizeof text, text, "mesh %08x of %llu primitives",
                          (unsigned)instance->traits[TRAIT_MESH],
@@ -268,6 +271,8 @@ report_pair(struct reporter *reporter, const struct instance *a, const struct in
         insert_change(reporter, "mask", pair, ASPECT_MASK);
     if (a->traits[TRAIT_FLAGS] != b->traits[TRAIT_FLAGS])
         insert_change(reporter, "flags", pair, ASPECT_FLAGS);
+    if (a->traits[TRAIT_ID] != b->traits[TRAIT_ID])
+        insert_change(reporter, "instance_id", pair, ASPECT_ID);
     if (a->traits[TRAIT_MESH] != b->traits[TRAIT_MESH] && a->traits[TRAIT_MESH] &&
         b->traits[TRAIT_MESH])
         insert_change(reporter, "geometry", pair, ASPECT_MESH);

@@ -10,15 +10,10 @@
 #ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
 
 /* As in gather.hlsl. */
-enum { TASK_COPY, TASK_STAMP, TASK_FOLLOW_POINTERS };
-enum { GATHER_CONSTANTS, GATHER_SOURCE, GATHER_TARGET };
-enum { GROUP_THREADS = 64, MOST_GROUPS = 16384 };
+enum { GATHER_CONSTANTS, GATHER_SOURCE, GATHER_TARGET, GATHER_INDICES };
+enum { JOB_WORDS = sizeof(struct gather_job) / sizeof(UINT) };
 
-struct gather_job {
-    UINT task, offset, stride, size, bytes, threads, address_low, address_high;
-};
-
-enum { SMALLEST_BUFFER = 1 << 16, CHUNK_BYTES = 1 << 20, GATHER_ALIGNMENT = 16 };
+enum { SMALLEST_BUFFER = 1 << 16, CHUNK_BYTES = 1 << 20 };
 
 /* Beyond this, bottom levels are recorded as unknown. */
 #define MOST_BYTES_IN_USE (UINT64_C(4) << 30)
@@ -184,12 +179,10 @@ gatherer_release(struct gatherer *gatherer)
         COM_GET(gatherer->root, Release);
 }
 
-/* The inputs are gone through twice: without a chunk, which only adds up `used`, and with one. */
-struct gathering {
+struct gather_recorder {
     const struct gatherer *gatherer;
     ID3D12GraphicsCommandList *list;
-    struct gather_chunk *chunk;
-    UINT64 used;
+    const struct gather_room *room;
 };
 
 static void
@@ -202,156 +195,62 @@ wait_for_writes(ID3D12GraphicsCommandList *list)
     COM_CALL(list, ResourceBarrier, 1, &barrier);
 }
 
-static struct gather_job
-job_of(UINT task, const struct gpu_array *array)
-{
-    UINT bytes = (UINT)(array->count * array->size), groups = bytes / (4 * GROUP_THREADS) + 1;
-    struct gather_job job = {task,
-                             (UINT)(array->address % GATHER_ALIGNMENT),
-                             array->stride,
-                             array->size,
-                             bytes,
-                             GROUP_THREADS * (groups < MOST_GROUPS ? groups : (UINT)MOST_GROUPS),
-                             0,
-                             0};
-
-    return job;
-}
-
 static void
-set_job(ID3D12GraphicsCommandList *list, const struct gather_job *job)
+dispatch_step(ID3D12GraphicsCommandList *list, const struct gather_step *step,
+              D3D12_GPU_VIRTUAL_ADDRESS target)
 {
-    COM_CALL(list, SetComputeRoot32BitConstants, GATHER_CONSTANTS, sizeof *job / sizeof(UINT), job,
-             0);
-}
-
-static void
-run_job(ID3D12GraphicsCommandList *list, struct gather_job job, D3D12_GPU_VIRTUAL_ADDRESS source,
-        D3D12_GPU_VIRTUAL_ADDRESS target)
-{
-    set_job(list, &job);
-    COM_CALL(list, SetComputeRootShaderResourceView, GATHER_SOURCE, source - job.offset);
+    COM_CALL(list, SetComputeRoot32BitConstants, GATHER_CONSTANTS, JOB_WORDS, &step->job, 0);
+    COM_CALL(list, SetComputeRootShaderResourceView, GATHER_SOURCE, step->source);
+    COM_CALL(list, SetComputeRootShaderResourceView, GATHER_INDICES, step->indices);
     COM_CALL(list, SetComputeRootUnorderedAccessView, GATHER_TARGET, target);
-    COM_CALL(list, Dispatch, job.threads / GROUP_THREADS, 1, 1);
+    COM_CALL(list, Dispatch, step->job.threads / GATHER_GROUP_THREADS, 1, 1);
 }
 
 static void
-follow_pointers(const struct gathering *gathering, const struct gpu_array *array,
-                D3D12_GPU_VIRTUAL_ADDRESS target)
+follow_pointers(const struct gather_recorder *recorder, const struct gather_step *step)
 {
-    ID3D12GraphicsCommandList *list = gathering->list;
-    ID3D12Resource *dispatches = gathering->chunk->dispatches;
-    const struct gpu_array one = {0, 1, array->size, array->size};
-    struct gather_job job = job_of(TASK_FOLLOW_POINTERS, array);
+    ID3D12GraphicsCommandList *list = recorder->list;
+    ID3D12Resource *dispatches = recorder->room->dispatches;
+    D3D12_GPU_VIRTUAL_ADDRESS target = recorder->room->address + step->target;
+    const UINT target_words[2] = {(UINT)target, (UINT)(target >> 32)};
+    const struct gpu_array one = {0, 1, step->job.size, step->job.size};
+    const struct gather_step each = gather_step_of(TASK_COPY, &one, 0);
 
-    job.address_low = (UINT)target;
-    job.address_high = (UINT)(target >> 32);
-    run_job(list, job, array->address, COM_GET(dispatches, GetGPUVirtualAddress));
+    COM_CALL(list, SetComputeRoot32BitConstants, GATHER_CONSTANTS, 2, target_words, JOB_WORDS);
+    dispatch_step(list, step, COM_GET(dispatches, GetGPUVirtualAddress));
     buffer_transition(list, dispatches, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
                       D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT);
-    job = job_of(TASK_COPY, &one);
-    set_job(list, &job);
-    COM_CALL(list, ExecuteIndirect, gathering->gatherer->pointer_signature, (UINT)array->count,
+    COM_CALL(list, SetComputeRoot32BitConstants, GATHER_CONSTANTS, JOB_WORDS, &each.job, 0);
+    COM_CALL(list, ExecuteIndirect, recorder->gatherer->pointer_signature, step->job.count,
              dispatches, 0, NULL, 0);
 }
 
-static struct gathered
-gather_array(struct gathering *gathering, const struct gpu_array *array)
-{
-    struct gather_chunk *chunk = gathering->chunk;
-    struct gathered copy = {chunk ? chunk->bytes + gathering->used : NULL,
-                            (uint32_t)(array->count * array->size)};
-
-    if (chunk && chunk->dispatches)
-        follow_pointers(gathering, array, chunk->address + gathering->used);
-    else if (chunk && copy.size)
-        run_job(gathering->list, job_of(TASK_COPY, array), array->address,
-                chunk->address + gathering->used);
-    gathering->used +=
-        ((UINT64)copy.size + GATHER_ALIGNMENT - 1) / GATHER_ALIGNMENT * GATHER_ALIGNMENT;
-    return copy;
-}
-
-/* A geometry often has the vertices of the one before it. */
-static bool
-gather_geometries(struct gathering *gathering,
-                  const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
-                  struct gathered_geometry *geometries)
-{
-    struct gpu_array arrays[GEOMETRY_BUFFERS], before[GEOMETRY_BUFFERS];
-
-    for (UINT i = 0; i < inputs->NumDescs; i++) {
-        if (!describe_geometry(inputs, i, geometries[i].words, arrays))
-            return false;
-        for (unsigned role = 0; role < GEOMETRY_BUFFERS; role++)
-            geometries[i].buffers[role] = i && !memcmp(&arrays[role], &before[role], sizeof *arrays)
-                                              ? geometries[i - 1].buffers[role]
-                                              : gather_array(gathering, &arrays[role]);
-        memcpy(before, arrays, sizeof arrays);
-    }
-    return true;
-}
-
-static enum build_level
-gather_inputs(struct gathering *gathering,
-              const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
-              struct scene_build *build)
-{
-    struct gpu_array instances;
-
-    if (!inputs)
-        return LEVEL_UNKNOWN;
-    if (inputs->Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL)
-        return gather_geometries(gathering, inputs, build->geometries) ? LEVEL_BOTTOM
-                                                                       : LEVEL_UNKNOWN;
-    if (!build->is_top || !describe_instances(inputs, &instances))
-        return LEVEL_UNKNOWN;
-    build->instances = gather_array(gathering, &instances);
-    return LEVEL_TOP;
-}
-
 static void
-record_copies(struct gathering *gathering,
-              const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
-              D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build)
+record_step(void *user, const struct gather_step *step)
 {
-    ID3D12GraphicsCommandList *list = gathering->list;
-    struct gather_chunk *chunk = gathering->chunk;
-    D3D12_GPU_VIRTUAL_ADDRESS receipt = chunk->address + chunk->used;
-    const struct gpu_array word = {counter, counter != 0, sizeof(UINT), sizeof(UINT)};
-    const struct gpu_array one = {0, 1, sizeof(UINT), sizeof(UINT)};
+    const struct gather_recorder *recorder = (const struct gather_recorder *)user;
 
-    memset(chunk->bytes + chunk->used, 0, sizeof(struct receipt));
-    build->receipt = (const volatile struct receipt *)(const void *)(chunk->bytes + chunk->used);
-    gathering->used = chunk->used + GATHER_ALIGNMENT;
-
-    /* The application's own barrier may have made its inputs ready for builds alone. */
-    wait_for_writes(list);
-    COM_CALL(list, SetComputeRootSignature, gathering->gatherer->root);
-    COM_CALL(list, SetPipelineState, gathering->gatherer->pipelines[0]);
-    gather_inputs(gathering, inputs, build);
-    run_job(list, job_of(TASK_COPY, &word), counter, receipt + offsetof(struct receipt, queries));
-    wait_for_writes(list);
-    COM_CALL(list, SetPipelineState, gathering->gatherer->pipelines[1]);
-    run_job(list, job_of(TASK_STAMP, &one), 0, receipt + offsetof(struct receipt, has_run));
-    chunk->used = gathering->used;
+    if (step->job.task == TASK_FOLLOW_POINTERS)
+        follow_pointers(recorder, step);
+    else
+        dispatch_step(recorder->list, step, recorder->room->address + step->target);
 }
 
 UINT64
 gather_measure(const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
                struct scene_build *build, UINT *pointers)
 {
-    struct gathering gathering = {NULL, NULL, NULL, 0};
+    struct gathering gathering;
 
+    memset(&gathering, 0, sizeof gathering);
+    gather_start(&gathering, GATHER_MEASURE, build);
     *pointers = 0;
-    build->is_top =
-        inputs && inputs->Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL;
-    build->level = gather_inputs(&gathering, inputs, build);
+    build->level = inputs ? gather_inputs(&gathering, inputs, build) : LEVEL_UNKNOWN;
     if (build->level == LEVEL_UNKNOWN)
         return GATHER_ALIGNMENT;
-    if (build->is_top && inputs->DescsLayout != D3D12_ELEMENTS_LAYOUT_ARRAY)
+    if (inputs && build->is_top && inputs->DescsLayout != D3D12_ELEMENTS_LAYOUT_ARRAY)
         *pointers = build->instances.size / INSTANCE_BYTES;
-    return GATHER_ALIGNMENT + gathering.used;
+    return gathering.used;
 }
 
 HRESULT
@@ -365,14 +264,34 @@ gatherer_prepare(struct gatherer *gatherer, UINT pointers)
 }
 
 void
-gather_record(const struct gatherer *gatherer, struct gather_chunk *chunk,
+gather_record(const struct gatherer *gatherer, const struct gather_room *room,
               ID3D12GraphicsCommandList *list,
               const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
               D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build)
 {
-    struct gathering gathering = {gatherer, list, chunk, 0};
+    struct gather_recorder recorder = {gatherer, list, room};
+    struct gathering gathering = {record_step, &recorder, room->bytes, GATHER_MEASURE, 0, false};
+    const struct gpu_array word = {counter, 1, sizeof(UINT), sizeof(UINT)};
+    struct gather_step step = gather_step_of(TASK_COPY, &word, offsetof(struct receipt, queries));
 
-    record_copies(&gathering, build->level == LEVEL_UNKNOWN ? NULL : inputs, counter, build);
+    /* The application's own barrier may have made its inputs ready for builds alone. */
+    wait_for_writes(list);
+    COM_CALL(list, SetComputeRootSignature, gatherer->root);
+    COM_CALL(list, SetPipelineState, gatherer->pipelines[0]);
+    gather_start(&gathering, GATHER_COUNT_USED, build);
+    if (build->level == LEVEL_BOTTOM)
+        gather_inputs(&gathering, inputs, build);
+    if (gathering.has_counted)
+        wait_for_writes(list);
+    gather_start(&gathering, GATHER_COPY, build);
+    if (build->level != LEVEL_UNKNOWN)
+        gather_inputs(&gathering, inputs, build);
+    if (counter)
+        record_step(&recorder, &step);
+    wait_for_writes(list);
+    COM_CALL(list, SetPipelineState, gatherer->pipelines[1]);
+    step = gather_stamp();
+    record_step(&recorder, &step);
 }
 
 HRESULT
@@ -393,8 +312,13 @@ gather_build(struct gatherer *gatherer, ID3D12GraphicsCommandList *list,
         result = find_chunk(gatherer, list, size, pointers, &chunk);
     if (!chunk)
         return result;
+
+    const struct gather_room room = {chunk->bytes + chunk->used, chunk->address + chunk->used,
+                                     chunk->dispatches};
+
     build->storage = chunk;
-    gather_record(gatherer, chunk, list, inputs, counter, build);
+    chunk->used += size;
+    gather_record(gatherer, &room, list, inputs, counter, build);
     return S_OK;
 }
 

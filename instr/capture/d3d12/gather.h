@@ -40,8 +40,9 @@ struct gatherer {
 
 #ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
 
-/* Fills in a draft, which has room for the geometries, and records the copies.  That sets the
- * list's pipeline state and compute root signature.  After a failure nothing has been recorded.
+/* Fills in the inputs of a draft that describe_build() has seen, and records their copies.  That
+ * sets the list's pipeline state and compute root signature.  After a failure nothing has been
+ * recorded.
  *
  * Without `inputs`, the build gets only its receipt.  `counter` is the address of a word for that,
  * which a shader can read; or 0. */
@@ -49,12 +50,18 @@ HRESULT gather_build(struct gatherer *gatherer, ID3D12GraphicsCommandList *list,
                      const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
                      D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build);
 
-/* The steps of gather_build(), for a caller with chunks of its own.  The first fills in the level,
- * and returns the room needed.  The chunk must have `dispatches` for the `pointers`, if any. */
+struct gather_room {
+    uint8_t *bytes;
+    D3D12_GPU_VIRTUAL_ADDRESS address;
+    ID3D12Resource *dispatches; /* with POINTER_DISPATCH_BYTES for each pointer, if there are any */
+};
+
+/* The steps of gather_build(), for a caller with memory of its own.  The first fills in the level,
+ * and returns the room needed. */
 UINT64 gather_measure(const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
                       struct scene_build *build, UINT *pointers);
 HRESULT gatherer_prepare(struct gatherer *gatherer, UINT pointers);
-void gather_record(const struct gatherer *gatherer, struct gather_chunk *chunk,
+void gather_record(const struct gatherer *gatherer, const struct gather_room *room,
                    ID3D12GraphicsCommandList *list,
                    const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
                    D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build);

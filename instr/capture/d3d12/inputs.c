@@ -33,15 +33,6 @@ array_at(D3D12_GPU_VIRTUAL_ADDRESS address, UINT64 count, UINT size, UINT64 stri
     return array;
 }
 
-/* The shader's offsets have 32 bits. */
-static bool
-array_fits(const struct gpu_array *array)
-{
-    return array->count <= SCENE_MAX_BUFFER_BYTES &&
-           array->count * array->size <= SCENE_MAX_BUFFER_BYTES &&
-           array->count * array->stride <= UINT32_MAX - 2 * INSTANCE_BYTES;
-}
-
 static bool
 describe_triangles(const D3D12_RAYTRACING_GEOMETRY_TRIANGLES_DESC *triangles, uint32_t *words,
                    struct gpu_array *arrays)
@@ -78,31 +69,68 @@ describe_boxes(const D3D12_RAYTRACING_GEOMETRY_AABBS_DESC *boxes, uint32_t *word
                          boxes->AABBs.StrideInBytes);
 }
 
-bool
-describe_geometry(const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs, UINT index,
-                  uint32_t *words, struct gpu_array *arrays)
+static bool
+describe_geometry(const void *all, uint32_t index, uint32_t *words, struct gpu_array *arrays)
 {
+    const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs =
+        (const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *)all;
     const D3D12_RAYTRACING_GEOMETRY_DESC *desc = inputs->DescsLayout == D3D12_ELEMENTS_LAYOUT_ARRAY
                                                      ? &inputs->pGeometryDescs[index]
                                                      : inputs->ppGeometryDescs[index];
 
-    memset(words, 0, GEOMETRY_WORDS * sizeof *words);
-    memset(arrays, 0, GEOMETRY_BUFFERS * sizeof *arrays);
     words[GEOMETRY_FLAGS] = (uint32_t)desc->Flags;
-    if (desc->Type == D3D12_RAYTRACING_GEOMETRY_TYPE_PROCEDURAL_PRIMITIVE_AABBS)
-        describe_boxes(&desc->AABBs, words, arrays);
-    else if (desc->Type != D3D12_RAYTRACING_GEOMETRY_TYPE_TRIANGLES ||
-             !describe_triangles(&desc->Triangles, words, arrays))
-        return false;
-    return array_fits(&arrays[0]) && array_fits(&arrays[1]);
+    if (desc->Type == D3D12_RAYTRACING_GEOMETRY_TYPE_TRIANGLES)
+        return describe_triangles(&desc->Triangles, words, arrays);
+    describe_boxes(&desc->AABBs, words, arrays);
+    return desc->Type == D3D12_RAYTRACING_GEOMETRY_TYPE_PROCEDURAL_PRIMITIVE_AABBS;
 }
 
-bool
-describe_instances(const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
-                   struct gpu_array *array)
+enum build_level
+gather_inputs(struct gathering *gathering,
+              const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+              struct scene_build *build)
 {
-    *array = array_at(inputs->InstanceDescs, inputs->NumDescs, INSTANCE_BYTES, INSTANCE_BYTES);
-    return inputs->NumDescs <= SCENE_MAX_INSTANCES;
+    if (inputs->Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL)
+        return gather_bottom(gathering, describe_geometry, inputs, build);
+    if (!build->is_top)
+        return LEVEL_UNKNOWN;
+
+    struct gpu_array instances =
+        array_at(inputs->InstanceDescs, inputs->NumDescs, INSTANCE_BYTES, INSTANCE_BYTES);
+
+    return gather_top(gathering, &instances, inputs->DescsLayout != D3D12_ELEMENTS_LAYOUT_ARRAY,
+                      build);
+}
+
+static UINT64
+extent_of(ID3D12Device *device, const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs)
+{
+    static const IID iid = {
+        0x8b4f173b, 0x2fea, 0x4b80, {0x8f, 0x58, 0x43, 0x07, 0x19, 0x1a, 0xb9, 0x5d}};
+    D3D12_RAYTRACING_ACCELERATION_STRUCTURE_PREBUILD_INFO sizes = {0, 0, 0};
+    ID3D12Device5 *newer = NULL;
+
+    if (FAILED(COM_CALL(device, QueryInterface, COM_IID(iid), (void **)&newer)))
+        return 0;
+    COM_CALL(newer, GetRaytracingAccelerationStructurePrebuildInfo, inputs, &sizes);
+    COM_GET(newer, Release);
+    return sizes.ResultDataMaxSizeInBytes;
+}
+
+/* What is updated may have been compacted, so its extent is not known. */
+UINT64
+describe_build(ID3D12Device *device, const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC *desc,
+               struct scene_build *build)
+{
+    UINT flags = (UINT)desc->Inputs.Flags;
+    bool is_update = flags & D3D12_RAYTRACING_ACCELERATION_STRUCTURE_BUILD_FLAG_PERFORM_UPDATE;
+
+    build->address = desc->DestAccelerationStructureData;
+    build->action = is_update ? ACTION_UPDATE : ACTION_BUILD;
+    build->extent = is_update ? 0 : extent_of(device, &desc->Inputs);
+    build->is_top = desc->Inputs.Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL;
+    build->allows_update = flags & D3D12_RAYTRACING_ACCELERATION_STRUCTURE_BUILD_FLAG_ALLOW_UPDATE;
+    return is_update ? desc->SourceAccelerationStructureData : 0;
 }
 
 #endif

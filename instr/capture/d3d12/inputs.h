@@ -4,24 +4,20 @@
 
 #include "instr/capture/d3d12/com.h"
 
-#include "instr/format/scene.h"
+#include "instr/capture/scene/gathering.h"
 
 #ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
 
-/* `count` elements of `size` bytes, `stride` apart. */
-struct gpu_array {
-    D3D12_GPU_VIRTUAL_ADDRESS address;
-    UINT64 count;
-    UINT size, stride;
-};
+/* Fills in what the description says: the address, action, extent, and whether it is a top level
+ * and allows updates.  Returns the address that an update reads, or else 0. */
+UINT64 describe_build(ID3D12Device *device,
+                      const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC *desc,
+                      struct scene_build *build);
 
-/* Fills in all words but the buffers.  False if a dump cannot hold it, as with a micromap. */
-bool describe_geometry(const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
-                       UINT index, uint32_t *words, struct gpu_array *arrays);
-
-/* As if they were in one array, even if they are behind pointers. */
-bool describe_instances(const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
-                        struct gpu_array *array);
+/* One pass over them.  Returns the build's level. */
+enum build_level gather_inputs(struct gathering *gathering,
+                               const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+                               struct scene_build *build);
 
 #endif
 

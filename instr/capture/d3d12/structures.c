@@ -1,32 +1,36 @@
 /* The calls that go beside an application's builds and copies of acceleration structures. */
 #include "instr/capture/d3d12/buffer_desc.h"
+#include "instr/capture/d3d12/inputs.h"
 #include "instr/capture/d3d12/log.h"
 
 #ifdef __ID3D12GraphicsCommandList4_INTERFACE_DEFINED__
 
 struct structure_event {
+    const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC *desc;
+    const char *name;
+
+    /* Of a copy, which has no `desc` */
     enum build_action action;
     D3D12_GPU_VIRTUAL_ADDRESS address, source;
-    const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs; /* NULL for a copy */
-    const char *name;
 };
 
 /* A list of another type than the capture's is on another queue, and must leave the log alone. */
 static HRESULT
 gather_with_place(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
-                  const struct structure_event *event, struct scene_build *build)
+                  const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs,
+                  struct scene_build *build)
 {
     struct log_plan plan = layout_log(&log->layout, QUERIES);
     const struct gpu_buffer *counters = &log->buffers[plan.counters];
 
     build->has_place = log->phase == PHASE_BEGUN && COM_GET(list, GetType) == log->list_type;
     if (!build->has_place)
-        return gather_build(&log->gatherer, list, event->inputs, 0, build);
+        return gather_build(&log->gatherer, list, inputs, 0, build);
     buffer_transition(list, counters->uav, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
                       D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE);
 
-    HRESULT result = gather_build(&log->gatherer, list, event->inputs,
-                                  counters->address + plan.wanted_at, build);
+    HRESULT result =
+        gather_build(&log->gatherer, list, inputs, counters->address + plan.wanted_at, build);
 
     buffer_transition(list, counters->uav, D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE,
                       D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
@@ -37,9 +41,11 @@ static HRESULT
 record_event(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
              const struct structure_event *event)
 {
-    const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs = event->inputs;
+    const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs =
+        event->desc ? &event->desc->Inputs : NULL;
     bool is_bottom =
         inputs && inputs->Type == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL;
+    D3D12_GPU_VIRTUAL_ADDRESS source = event->source;
     struct scene_build *build;
 
     if (!log->gatherer.device)
@@ -49,17 +55,21 @@ record_event(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
     HRESULT result = log_report(
         log, book_draft(&log->book, is_bottom ? inputs->NumDescs : 0, event->name, &build));
 
-    if (build && FAILED(result = gather_with_place(log, list, event, build)))
+    if (build && event->desc) {
+        source = describe_build(log->gatherer.device, event->desc, build);
+    } else if (build) {
+        build->address = event->address;
+        build->action = event->action;
+    }
+    if (build && FAILED(result = gather_with_place(log, list, inputs, build)))
         log_fail(log, result, "the device could not make what it takes to copy a build's inputs");
     if (!build || FAILED(result)) {
         book_drop(&log->book, build);
         log->book.has_lost = true;
         return result;
     }
-    build->address = event->address;
-    build->action = event->action;
     build->segment = log->segments.count;
-    book_add(&log->book, build, event->source);
+    book_add(&log->book, build, source);
     return inputs_of(build)->level == LEVEL_UNKNOWN ? S_FALSE : S_OK;
 }
 
@@ -67,11 +77,7 @@ HRESULT
 pixlog_d3d12_build(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
                    const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_DESC *desc, const char *name)
 {
-    bool is_update = (desc->Inputs.Flags &
-                      D3D12_RAYTRACING_ACCELERATION_STRUCTURE_BUILD_FLAG_PERFORM_UPDATE) != 0;
-    const struct structure_event event = {
-        is_update ? ACTION_UPDATE : ACTION_BUILD, desc->DestAccelerationStructureData,
-        is_update ? desc->SourceAccelerationStructureData : 0, &desc->Inputs, name};
+    const struct structure_event event = {desc, name, ACTION_BUILD, 0, 0};
 
     return record_event(log, list, &event);
 }
@@ -81,7 +87,7 @@ pixlog_d3d12_copy(pixlog_d3d12 *log, ID3D12GraphicsCommandList *list,
                   D3D12_GPU_VIRTUAL_ADDRESS destination, D3D12_GPU_VIRTUAL_ADDRESS source,
                   D3D12_RAYTRACING_ACCELERATION_STRUCTURE_COPY_MODE mode)
 {
-    struct structure_event event = {ACTION_COPY, destination, source, NULL, NULL};
+    struct structure_event event = {NULL, NULL, ACTION_COPY, destination, source};
 
     if (mode == D3D12_RAYTRACING_ACCELERATION_STRUCTURE_COPY_MODE_COMPACT)
         event.action = ACTION_COMPACT;

@@ -1,7 +1,9 @@
 # The library that `pixlog capture` loads into a program.  Tests link libhook.la, which is all of it
 # but the entry points and the Vulkan layer.
 session_sources = \
+	instr/capture/hook/bindings.c instr/capture/hook/bindings.h \
 	instr/capture/hook/build.c instr/capture/hook/build.h \
+	instr/capture/hook/chunks.c instr/capture/hook/chunks.h \
 	instr/capture/hook/harvest.c instr/capture/hook/harvest.h \
 	instr/capture/hook/lanes.c instr/capture/hook/lanes.h \
 	instr/capture/hook/launches.c instr/capture/hook/launches.h \

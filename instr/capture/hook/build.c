@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+static _Atomic uint64_t ended_homes;
+
 struct home *
 home_create(void)
 {
@@ -10,6 +12,21 @@ home_create(void)
     if (home)
         home->holders = 1;
     return home;
+}
+
+uint64_t
+homes_ended(void)
+{
+    return ended_homes;
+}
+
+void
+home_end(struct home *home)
+{
+    if (home)
+        home->is_gone = true;
+    ended_homes++;
+    home_drop(home);
 }
 
 void

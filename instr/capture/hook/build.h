@@ -15,7 +15,7 @@ struct home {
 struct build {
     _Atomic size_t holders;
     struct scene_build gathered; /* only what the graphics API's side fills in, and the name */
-    uint64_t source;             /* the address that a copy reads, or 0 */
+    uint64_t source;             /* the address that an update or a copy reads, or 0 */
     struct home *home;           /* NULL if unknown */
     uint64_t latest_run;         /* a moment; each run gathers over the one before */
     void (*release_storage)(void *storage);
@@ -25,7 +25,11 @@ struct build {
 struct home *home_create(void);
 struct build *build_create(uint32_t geometry_count);
 
-/* These take NULL. */
+/* How many homes have ended, in all. */
+uint64_t homes_ended(void);
+
+/* These take NULL.  The first is for when the application releases it, and drops it too. */
+void home_end(struct home *home);
 void home_drop(struct home *home);
 struct build *build_hold(struct build *build);
 void build_drop(struct build *build);

@@ -74,6 +74,10 @@ launch_list_add(struct launch_list *list, const struct launch *launch, const str
         free_text(&copy);
         return false;
     }
+    copy.binder = list->use == USE_RECORDED ? binder_hold(launch->binder) : NULL;
+    copy.bindings = (struct bindings){0};
+    if (launch->binder && !copy.binder && outer)
+        launch->binder->read(launch->binder, &copy.bindings);
     hold_tickets(list, &copy, list->use);
     list->items[list->count++] = copy;
     return true;
@@ -124,6 +128,8 @@ static void
 drop(struct launch_list *list, struct launch *launch)
 {
     drop_tickets(list, launch);
+    binder_drop(launch->binder);
+    bindings_release(&launch->bindings);
     free_text(launch);
 }
 
@@ -215,9 +221,7 @@ absorb(struct launch *launch, const struct launch *other)
 {
     launch->count += launch->count < LAUNCHES_UNKNOWN ? other->count : 0;
     launch->spans_builds |= launch->builds_before != other->builds_before;
-    if (memcmp(launch->views, other->views, sizeof launch->views) != 0)
-        memset(launch->views, 0, sizeof launch->views);
-    launch->has_null_view |= other->has_null_view;
+    bindings_merge(&launch->bindings, &other->bindings);
     launch->is_indirect |= other->is_indirect;
     if (memcmp(&launch->size, &other->size, sizeof launch->size) != 0)
         launch->size = (struct launch_size){0};

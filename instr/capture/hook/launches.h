@@ -2,12 +2,11 @@
 #ifndef PIXLOG_HOOK_LAUNCHES_H
 #define PIXLOG_HOOK_LAUNCHES_H
 
+#include "instr/capture/hook/bindings.h"
 #include "instr/capture/hook/markers.h"
 #include "instr/capture/hook/tickets.h"
 #include "instr/capture/launch_limits.h"
 #include "instr/capture/launch_size.h"
-
-enum { LAUNCH_VIEWS = 8 };
 
 #define LAUNCHES_UNKNOWN (UINT64_C(1) << 48) /* as a count */
 
@@ -20,8 +19,9 @@ struct launch {
     struct launch_limits limits; /* they count only if it is one launch */
     uint64_t count; /* of the launches that share the ticket, and so cannot be told apart */
 
-    uint64_t views[LAUNCH_VIEWS]; /* its root arguments that may be a top level, or zeros */
-    size_t builds_before;         /* of its list's */
+    struct binder *binder;    /* of one that is recorded; may be NULL */
+    struct bindings bindings; /* of one that is submitted to be captured: what its binder read */
+    size_t builds_before;     /* of its list's */
 
     char *path;             /* of the markers */
     char *owner;            /* the name of its list or queue, for want of markers */
@@ -29,10 +29,8 @@ struct launch {
     uint32_t ended_outside; /* as in struct markers */
     bool is_named;          /* by the application; otherwise `name` too is for want of markers */
 
-    bool has_null_view;
     bool spans_builds;   /* some ran between the launches that share the ticket */
     bool is_indirect;    /* the GPU decides how many of `count` run */
-    bool sets_arguments; /* it may, as an indirect command can */
     bool fills_viewport; /* its width and height are those of the list that runs it */
 };
 
@@ -43,6 +41,7 @@ launch_running_ticket(const struct launch *launch)
 }
 
 /* Starts as zeros, but for `use`.  It holds its tickets, and owns its text. */
+/* Starts as zeros, but for `use`.  It holds its tickets and binders, and owns its text. */
 struct launch_list {
     struct launch *items;
     size_t count, capacity;

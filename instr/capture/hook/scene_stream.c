@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "instr/capture/hook/settings.h"
+#include "instr/capture/scene/updates.h"
 #include "instr/format/hash.h"
 
 /* The contents are gone by the time that others come, so two hashes stand for them. */
@@ -157,6 +158,8 @@ scene_stream_put(struct scene_stream *stream, const struct streamed_build *build
     words[BUILD_SEEN] = count_builds_before(stream, build->inputs_moment);
     put_geometries(stream, inputs, words, writer);
     dump_put_build(writer, words, command->name || !inputs ? command->name : inputs->name);
+    if (inputs)
+        put_update_fault(writer, inputs, build->origin);
     hook_count(SEEN_MESHES, level == LEVEL_BOTTOM);
     free(words);
     stream->moments[stream->build_count++] = build->moment;

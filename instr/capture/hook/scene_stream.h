@@ -20,6 +20,7 @@ struct scene_stream {
 struct streamed_build {
     const struct scene_build *command;
     const struct scene_build *inputs; /* NULL if they are unknown */
+    const struct scene_build *origin; /* likewise, as put_update_fault() takes it */
     uint64_t moment, inputs_moment;
 };
 

@@ -1,18 +1,41 @@
 #include "instr/capture/hook/structures.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "instr/format/hash.h"
 
-/* One run of a build, for as long as its result is at its address. */
+/* What one run of a build gathered.  The build's next run gathers over it. */
+struct run {
+    struct build *build; /* NULL if unknown */
+    uint64_t moment;
+};
+
+/* The result of a run, for as long as it is at its address. */
 struct structure {
     struct structure *next, *older, *newer; /* the first has the same hash */
+    struct structure *next_top;
     struct build *command;
-    struct build *inputs; /* the command, or the build that it copies; NULL if unknown */
-    uint64_t moment, inputs_moment;
-    uint32_t number; /* in the dump */
+    uint64_t moment, extent;
+    struct run inputs; /* the command's, or those that it copies */
+    struct run origin; /* if those are an update's: the full build that its line started from */
+    uint32_t number;   /* in the dump */
     bool may_be_top;
 };
+
+static struct run
+hold_run(struct run run)
+{
+    build_hold(run.build);
+    return run;
+}
+
+static const struct scene_build *
+gathered_by(struct run run)
+{
+    return run.build && run.build->latest_run == run.moment ? &run.build->gathered : NULL;
+}
 
 static struct structure **
 link_to(const struct structures *all, uint64_t address)
@@ -62,8 +85,10 @@ add(struct structures *all, struct structure *structure)
     if (!all->oldest_unwritten)
         all->oldest_unwritten = structure;
     all->count++;
-    all->top_count += structure->may_be_top;
-    all->sum_of_tops += structure->may_be_top ? address : 0;
+    if (structure->may_be_top) {
+        structure->next_top = all->tops;
+        all->tops = structure;
+    }
 }
 
 static void
@@ -77,22 +102,32 @@ forget(struct structures *all, struct structure *structure)
     if (all->oldest_unwritten == structure)
         all->oldest_unwritten = structure->newer;
     all->count--;
-    all->top_count -= structure->may_be_top;
-    all->sum_of_tops -= structure->may_be_top ? address : 0;
+    for (struct structure **link = &all->tops; structure->may_be_top && *link;
+         link = &(*link)->next_top) {
+        if (*link == structure) {
+            *link = structure->next_top;
+            break;
+        }
+    }
     build_drop(structure->command);
-    build_drop(structure->inputs);
+    build_drop(structure->inputs.build);
+    build_drop(structure->origin.build);
     free(structure);
 }
 
 static void
 sweep(struct structures *all)
 {
+    uint64_t ended = homes_ended();
+
+    if (ended == all->homes_ended)
+        return;
+    all->homes_ended = ended;
     for (struct structure *each = all->oldest, *newer; each; each = newer) {
         newer = each->newer;
         if (each->command->home && each->command->home->is_gone)
             forget(all, each);
     }
-    all->count_at_sweep = all->count;
 }
 
 /* What was deserialized, or copied from nothing known, may be of either level. */
@@ -105,19 +140,43 @@ find_inputs(const struct structures *all, struct structure *made)
     if (gathered->action == ACTION_BUILD || gathered->action == ACTION_UPDATE) {
         made->may_be_top = gathered->is_top;
         if (gathered->receipt && gathered->receipt->has_run)
-            made->inputs = build_hold(made->command);
+            made->inputs.build = build_hold(made->command);
+        if (source && source->inputs.build)
+            made->origin =
+                hold_run(source->inputs.build->gathered.action == ACTION_BUILD ? source->inputs
+                                                                               : source->origin);
     } else if (source) {
         made->may_be_top = source->may_be_top;
-        made->inputs = build_hold(source->inputs);
-        made->inputs_moment = source->inputs_moment;
+        made->inputs = hold_run(source->inputs);
+        made->origin = hold_run(source->origin);
     }
+}
+
+/* A structure that is built again in its place has nothing new to overwrite. */
+static void
+forget_overwritten(struct structures *all, struct structure *made)
+{
+    uint64_t address = made->command->gathered.address;
+    struct structure *replaced = find(all, address);
+
+    if (replaced && replaced->extent >= made->extent) {
+        made->extent = replaced->extent;
+    } else {
+        for (uint64_t at = STRUCTURE_ALIGNMENT; at < made->extent; at += STRUCTURE_ALIGNMENT) {
+            struct structure *inside = find(all, address + at);
+
+            if (inside)
+                forget(all, inside);
+        }
+    }
+    if (replaced)
+        forget(all, replaced);
 }
 
 static void
 run_build(struct structures *all, struct build *build)
 {
     struct structure *made = make_room(all) ? malloc(sizeof *made) : NULL;
-    struct structure *replaced = find(all, build->gathered.address);
 
     build->latest_run = ++all->moment;
     if (!made) {
@@ -126,11 +185,11 @@ run_build(struct structures *all, struct build *build)
     }
     *made = (struct structure){.command = build_hold(build),
                                .moment = all->moment,
-                               .inputs_moment = all->moment,
+                               .extent = build->gathered.extent,
+                               .inputs.moment = all->moment,
                                .may_be_top = true};
     find_inputs(all, made);
-    if (replaced)
-        forget(all, replaced);
+    forget_overwritten(all, made);
     add(all, made);
 }
 
@@ -141,8 +200,10 @@ structures_build(struct structures *structures, const struct launch_list *list, 
     system_lock(&structures->lock);
     for (size_t i = first; i < end; i++)
         run_build(structures, list->builds[i]);
-    if (structures->count > structures->count_at_sweep + structures->count_at_sweep / 8)
+    if (structures->count > structures->count_at_sweep + structures->count_at_sweep / 8) {
         sweep(structures);
+        structures->count_at_sweep = structures->count;
+    }
     system_unlock(&structures->lock);
 }
 
@@ -151,11 +212,10 @@ static void
 put_unwritten(struct structures *all, struct dump_writer *writer)
 {
     for (struct structure *each = all->oldest_unwritten; each; each = each->newer) {
-        struct streamed_build build = {&each->command->gathered, NULL, each->moment,
-                                       each->inputs_moment};
+        struct streamed_build build = {&each->command->gathered, gathered_by(each->inputs),
+                                       gathered_by(each->origin), each->moment,
+                                       each->inputs.moment};
 
-        if (each->inputs && each->inputs->latest_run == each->inputs_moment)
-            build.inputs = &each->inputs->gathered;
         each->number = scene_stream_put(&all->stream, &build, writer);
         if (!each->number)
             all->has_lost = true;
@@ -165,28 +225,70 @@ put_unwritten(struct structures *all, struct dump_writer *writer)
     all->oldest_unwritten = NULL;
 }
 
-/* The one that the launch has among its root arguments, or else the only one that there is. */
+/* For a site whose binding says nothing: the one that the launch binds, or else the only one. */
 static enum tie_doubt
-find_top(const struct structures *all, const struct launch *launch, uint32_t *number)
+presume_top(const struct structures *all, const struct bindings *bindings, uint32_t *number)
 {
     const struct structure *top = NULL;
+    bool has_null = false;
 
-    for (size_t i = 0; i < LAUNCH_VIEWS; i++) {
-        const struct structure *viewed = find(all, launch->views[i]);
+    for (size_t i = 0; i < bindings->count; i++) {
+        const struct structure *bound = find(all, bindings->items[i].address);
 
-        if (!viewed || !viewed->may_be_top)
+        has_null |= !bindings->items[i].address;
+        if (!bound || !bound->may_be_top)
             continue;
-        if (top && top != viewed)
+        if (top && top != bound)
             return DOUBT_SEVERAL;
-        top = viewed;
+        top = bound;
     }
-    if (!top && launch->has_null_view)
-        return DOUBT_UNRECORDED; /* tracing that is a legal miss */
-    if (!top && all->top_count > 1)
+    if (!top && has_null)
+        return DOUBT_UNRECORDED;
+    if (!top && all->tops && all->tops->next_top)
         return DOUBT_SEVERAL;
-    top = top ? top : find(all, all->sum_of_tops);
+    top = top ? top : all->tops;
     *number = top ? top->number : 0;
     return *number ? DOUBT_NONE : DOUBT_UNRECORDED;
+}
+
+static void
+put_binding(const struct structures *all, const char *name, uint64_t address,
+            struct dump_writer *writer)
+{
+    const struct structure *bound = find(all, address);
+    uint32_t tie[TIE_WORDS] = {
+        [TIE_BUILD] = bound ? bound->number : 0, [TIE_SEEN] = all->stream.build_count};
+
+    if (!tie[TIE_BUILD])
+        tie[TIE_DOUBT] = address == ADDRESS_UNKNOWN ? DOUBT_SEVERAL
+                         : address                  ? DOUBT_UNRECORDED
+                                                    : DOUBT_NULL;
+    dump_put_tie(writer, tie, name);
+}
+
+/* A shader that makes a structure from an address logs these bits of it as its index. */
+static void
+put_address(const struct structures *all, uint64_t address, struct dump_writer *writer)
+{
+    char name[SCENE_MAX_BINDING_BYTES + 1];
+
+    snprintf(name, sizeof name, "address[%" PRIu32 "]", (uint32_t)(address / STRUCTURE_ALIGNMENT));
+    put_binding(all, name, address, writer);
+}
+
+static void
+put_bindings(const struct structures *all, const struct bindings *bindings,
+             struct dump_writer *writer)
+{
+    for (size_t i = 0; i < bindings->count; i++)
+        put_binding(all, bindings->items[i].name, bindings->items[i].address, writer);
+    if (!bindings->has_addresses)
+        return;
+    put_address(all, 0, writer);
+    for (const struct structure *top = all->tops; top; top = top->next_top) {
+        if (top->number)
+            put_address(all, top->command->gathered.address, writer);
+    }
 }
 
 void
@@ -214,7 +316,7 @@ flush(struct structures *all, struct dump_writer *writer)
 {
     if (scene_stream_open(&all->stream, writer))
         all->oldest_unwritten = all->oldest;
-    if (all->top_count > 1 || all->oldest_unwritten == all->oldest)
+    if ((all->tops && all->tops->next_top) || all->oldest_unwritten == all->oldest)
         sweep(all);
     put_unwritten(all, writer);
 }
@@ -237,10 +339,13 @@ structures_put(struct structures *structures, const struct launch *launch,
     if (structures->moment) {
         flush(structures, writer);
         tie[TIE_SEEN] = structures->stream.build_count;
-        tie[TIE_DOUBT] = structures->has_lost   ? DOUBT_UNRECORDED
-                         : launch->spans_builds ? DOUBT_UNORDERED
-                                                : find_top(structures, launch, &tie[TIE_BUILD]);
-        dump_put_tie(writer, tie);
+        tie[TIE_DOUBT] = structures->has_lost ? DOUBT_UNRECORDED
+                         : launch->spans_builds
+                             ? DOUBT_UNORDERED
+                             : presume_top(structures, &launch->bindings, &tie[TIE_BUILD]);
+        dump_put_tie(writer, tie, "");
+        if (!structures->has_lost && !launch->spans_builds)
+            put_bindings(structures, &launch->bindings, writer);
     }
     system_unlock(&structures->lock);
 }

@@ -14,11 +14,9 @@ struct structures {
     struct structure **buckets; /* by address */
     size_t bucket_count, count, count_at_sweep;
     struct structure *oldest, *newest, *oldest_unwritten;
+    struct structure *tops; /* or that may be */
     uint64_t moment;
-
-    /* Those that may be top levels.  With only one, the sum is its address. */
-    size_t top_count;
-    uint64_t sum_of_tops;
+    uint64_t homes_ended; /* by the last sweep */
 
     atomic_bool has_lost; /* a build, so that nothing is sure about any address */
     struct scene_stream stream;

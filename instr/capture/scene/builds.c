@@ -63,13 +63,13 @@ void
 book_drop(const struct build_book *book, struct scene_build *build)
 {
     while (build && --build->holders == 0) {
-        struct scene_build *original = build->original;
+        struct scene_build *held = build->original ? build->original : build->origin;
 
         if (build->storage)
             book->release_storage(build->storage);
         free(build->name);
         free(build);
-        build = original;
+        build = held;
     }
 }
 
@@ -121,14 +121,37 @@ end_build_at(struct build_book *book, uint64_t address, uint64_t moment)
 static void
 inherit(struct scene_build *build, struct scene_build *source)
 {
+    struct scene_build *inputs = source->original ? source->original : source;
+
     /* A name is not worth failing for. */
     if (!build->name && source->name)
         build->name = copy_string(source->name);
-    if (build->action == ACTION_UPDATE)
-        return;
-    build->is_top = source->is_top;
-    build->original = source->original ? source->original : source;
-    build->original->holders++;
+    if (build->action != ACTION_UPDATE) {
+        build->is_top = source->is_top;
+        build->original = inputs;
+    } else if (inputs->action == ACTION_BUILD) {
+        build->origin = inputs;
+    } else {
+        inputs = build->origin = inputs->origin;
+    }
+    if (inputs)
+        inputs->holders++;
+}
+
+/* A structure that is built again in its place has nothing new to overwrite. */
+static void
+end_overwritten(struct build_book *book, struct scene_build *build)
+{
+    const struct scene_build *replaced = *link_to(book, build->address);
+
+    build->replaces = replaced != NULL;
+    if (replaced && replaced->extent >= build->extent) {
+        build->extent = replaced->extent;
+    } else {
+        for (uint64_t at = STRUCTURE_ALIGNMENT; at < build->extent; at += STRUCTURE_ALIGNMENT)
+            end_build_at(book, build->address + at, build->began);
+    }
+    end_build_at(book, build->address, build->began);
 }
 
 void
@@ -141,8 +164,7 @@ book_add(struct build_book *book, struct scene_build *build, uint64_t source)
     else if (build->action == ACTION_COPY || build->action == ACTION_COMPACT)
         build->is_top = true;
     build->began = ++book->moment;
-    build->replaces = *link_to(book, build->address) != NULL;
-    end_build_at(book, build->address, build->began);
+    end_overwritten(book, build);
     *link_to(book, build->address) = build;
     book->current_count++;
 }

@@ -6,6 +6,8 @@
 #include "instr/capture/outcome.h"
 #include "instr/format/scene.h"
 
+enum { STRUCTURE_ALIGNMENT = 256 };
+
 /* Memory that the GPU fills, and that the CPU may read after a fence. */
 struct gathered {
     const uint8_t *bytes;
@@ -15,6 +17,10 @@ struct gathered {
 struct gathered_geometry {
     uint32_t words[GEOMETRY_WORDS]; /* but for its buffers */
     struct gathered buffers[GEOMETRY_BUFFERS];
+
+    /* As the application gave them, if an update may have to be held to them. */
+    uint32_t vertex_count;
+    struct gathered given_indices;
 };
 
 /* What the GPU writes when it gets to a build. */
@@ -35,10 +41,13 @@ struct scene_build {
     struct gathered_geometry *geometries;
     uint32_t geometry_count;
     const volatile struct receipt *receipt;
-    void *storage; /* of all that the GPU writes for it */
+    void *storage;   /* of all that the GPU writes for it */
+    uint64_t extent; /* the bytes that it may overwrite; 0 if that is not known */
+    bool allows_update;
 
     char *name;
     struct scene_build *original; /* that it is a copy of, and which has the inputs; or NULL */
+    struct scene_build *origin;   /* of an update: the full build that its line started from */
     struct scene_build *next;     /* with the same hash, or that has ended */
     uint64_t began, ended;        /* moments; 0 if it has not ended */
     bool replaces;                /* a build at its address */

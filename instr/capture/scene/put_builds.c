@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "instr/capture/scene/parts.h"
+#include "instr/capture/scene/updates.h"
 #include "instr/format/hash.h"
 
 struct written_buffer {
@@ -84,6 +85,10 @@ put_build(struct buffer_set *set, struct build_list list, const struct scene_bui
                 put_buffer(set, inputs->geometries[i].buffers[role], role);
     }
     dump_put_build(set->writer, words, build->name);
+    if (level != LEVEL_UNKNOWN)
+        put_update_fault(set->writer, inputs,
+                         inputs->origin && inputs->origin->receipt->has_run ? inputs->origin
+                                                                            : NULL);
 }
 
 bool

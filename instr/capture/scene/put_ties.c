@@ -108,7 +108,7 @@ sweep_log(struct dump_writer *writer, struct sweep *sweep, const struct build_pl
         tie[TIE_QUERIES] = before[TIE_QUERIES];
         if (memcmp(tie, before, sizeof tie) != 0) {
             tie[TIE_QUERIES] = at;
-            dump_put_tie(writer, tie);
+            dump_put_tie(writer, tie, "");
             memcpy(before, tie, sizeof tie);
         }
         at = next < segment->end ? next : segment->end;

@@ -69,6 +69,7 @@ void close_device(void);
 ID3D12Resource *new_buffer(UINT64 size, D3D12_HEAP_TYPE type, D3D12_RESOURCE_STATES state);
 ID3D12Resource *new_upload(const void *bytes, size_t size);
 D3D12_GPU_VIRTUAL_ADDRESS address_of(ID3D12Resource *buffer);
+D3D12_CPU_DESCRIPTOR_HANDLE descriptor_at(ID3D12DescriptorHeap *heap, UINT index);
 ID3D12Fence *new_fence(void);
 struct queue new_queue(D3D12_COMMAND_LIST_TYPE type);
 ID3D12CommandAllocator *new_allocator(D3D12_COMMAND_LIST_TYPE type);

@@ -205,3 +205,17 @@ show_tallies(void)
                    direct[0] + compute[0], direct[1] + compute[1]);
     }
 }
+
+/* vkd3d-proton returns structures through a pointer, as Windows does, whatever d3d12.h says. */
+D3D12_CPU_DESCRIPTOR_HANDLE
+descriptor_at(ID3D12DescriptorHeap *heap, UINT index)
+{
+    void (*get_start)(void *, D3D12_CPU_DESCRIPTOR_HANDLE *) =
+        (void *)heap->lpVtbl->GetCPUDescriptorHandleForHeapStart;
+    D3D12_CPU_DESCRIPTOR_HANDLE handle;
+
+    get_start(heap, &handle);
+    handle.ptr += (size_t)index * CALL(app.device, GetDescriptorHandleIncrementSize,
+                                       D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
+    return handle;
+}

@@ -1,20 +1,6 @@
 /* Scenarios of one frame, about root signatures and the ways to make a pipeline. */
 #include "tests/capture/app/app.h"
 
-/* vkd3d-proton returns structures through a pointer, as Windows does, whatever d3d12.h says. */
-static D3D12_CPU_DESCRIPTOR_HANDLE
-descriptor_at(ID3D12DescriptorHeap *heap, UINT index)
-{
-    void (*get_start)(void *, D3D12_CPU_DESCRIPTOR_HANDLE *) =
-        (void *)heap->lpVtbl->GetCPUDescriptorHandleForHeapStart;
-    D3D12_CPU_DESCRIPTOR_HANDLE handle;
-
-    get_start(heap, &handle);
-    handle.ptr += (size_t)index * CALL(app.device, GetDescriptorHandleIncrementSize,
-                                       D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
-    return handle;
-}
-
 void
 set_heap(List *list)
 {

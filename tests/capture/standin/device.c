@@ -41,6 +41,8 @@ static ID3D12Device7Vtbl device_methods = {
     AS_OBJECT,
     METHOD(AddToStateObject, add_to_state_object),
     METHOD(CheckFeatureSupport, check_feature),
+    METHOD(CopyDescriptors, copy_descriptors),
+    METHOD(CopyDescriptorsSimple, copy_descriptors_simple),
     METHOD(CreateCommandAllocator, create_allocator),
     METHOD(CreateCommandList, create_list),
     METHOD(CreateCommandList1, create_closed_list),

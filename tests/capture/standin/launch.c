@@ -52,12 +52,31 @@ bind_resources(struct running *running)
     }
 }
 
+/* Of a handle from a binding. */
+static struct view *
+view_in_table(const struct running *running, const struct dxil_resource *resource,
+              const union value *in)
+{
+    const struct descriptor_heap *heap = running->launch.heap;
+    uint64_t table = running->views[resource->class][resource->id].address - GPU_HANDLE_BIT;
+    uint32_t reg = in[2].slot.word;
+    const struct range *range = layout_find(running->launch.layout, "tubs"[resource->class],
+                                            resource -> space, reg, reg, 0);
+    uint64_t index =
+        (table - (uintptr_t)heap->views) / sizeof *heap->views + range->offset + reg - range->first;
+
+    demand(index < heap->count, "a table runs past its heap");
+    return &heap->views[index];
+}
+
 static struct view *
 view_of(const struct running *running, const struct ir_value *call, const union value *in)
 {
     const struct dxil_resource *resource = dxil_trace_handle(running->shader, call).resource;
     const struct descriptor_heap *heap = running->launch.heap;
 
+    if (resource && running->views[resource->class][resource->id].address & GPU_HANDLE_BIT)
+        return view_in_table(running, resource, in);
     if (resource)
         return &running->views[resource->class][resource->id];
     demand(heap && in[1].bits < heap->count &&
@@ -157,8 +176,9 @@ operate(void *data, const struct ir_value *call, union value *out)
                            in[6].slot.word);
         break;
     case DXOP_TRACE_INLINE:
-        buffer_access(running->launch.submission, ((struct view *)in[2].pointer)->address, 1,
-                      D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE, false);
+        if (((struct view *)in[2].pointer)->address)
+            buffer_access(running->launch.submission, ((struct view *)in[2].pointer)->address, 1,
+                          D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE, false);
         pass_to_runtime(call, out);
         break;
     case DXOP_TRACE_RAY: ray_trace(running, &running->launch, in); break;

@@ -178,6 +178,8 @@ root_argument(struct list *list, const struct command *command)
 ROOT_METHODS(compute, COMPUTE)
 ROOT_METHODS(graphics, GRAPHICS)
 
+ROOT_DESCRIPTOR(compute_table, COMPUTE, DESCRIPTOR_TABLE)
+
 static void
 set_heaps(struct list *list, UINT count, void **heaps)
 {
@@ -337,6 +339,7 @@ ID3D12GraphicsCommandList6Vtbl list_methods = {
     METHOD(RSSetViewports, set_viewports),
     METHOD(SetComputeRoot32BitConstant, compute_constant),
     METHOD(SetComputeRoot32BitConstants, compute_constants),
+    METHOD(SetComputeRootDescriptorTable, compute_table),
     METHOD(SetComputeRootShaderResourceView, compute_srv),
     METHOD(SetComputeRootSignature, compute_root),
     METHOD(SetComputeRootUnorderedAccessView, compute_uav),

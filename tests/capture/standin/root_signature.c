@@ -47,14 +47,22 @@ layout_read(struct context *cx, struct span serialized, struct layout *layout)
 
     *layout = (struct layout){.flags = signature.flags};
     vec_for (const struct root_parameter, parameter, &signature.parameters) {
-        uint32_t index = layout->parameter_count++, cost = root_parameter_dwords(parameter);
+        uint32_t index = layout->parameter_count++, cost = root_parameter_dwords(parameter),
+                 offset = 0;
 
         words += cost;
         demand(words <= D3D12_MAX_ROOT_COST, "a root signature has more than 64 words");
         layout->parameters[index] =
             (struct parameter){parameter->type, parameter->visibility, cost};
-        for (size_t i = 0; i < root_binding_count(&signature, parameter); i++)
-            add_range(layout, root_binding_at(&signature, parameter, i), index);
+        for (size_t i = 0; i < root_binding_count(&signature, parameter); i++) {
+            struct root_binding binding = root_binding_at(&signature, parameter, i);
+
+            add_range(layout, binding, index);
+            if (binding.offset != D3D12_DESCRIPTOR_RANGE_OFFSET_APPEND)
+                offset = binding.offset;
+            layout->ranges[layout->range_count - 1].offset = offset;
+            offset += binding.count;
+        }
     }
 }
 

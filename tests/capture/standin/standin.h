@@ -158,6 +158,8 @@ struct view {
     bool is_uav;
 };
 
+#define GPU_HANDLE_BIT (UINT64_C(1) << 62)
+
 struct descriptor_heap {
     struct object object;
     struct view *views;
@@ -194,6 +196,9 @@ void tiles_check(const struct buffer_object *buffer, uint64_t offset, uint64_t s
 HRESULT create_descriptor_heap(void *device, const D3D12_DESCRIPTOR_HEAP_DESC *desc, REFIID iid,
                                void **out);
 UINT descriptor_size(void *device, D3D12_DESCRIPTOR_HEAP_TYPE type);
+void copy_descriptors_simple(void *device, UINT count, struct view *to, const struct view *from);
+void copy_descriptors(void *device, UINT to_count, struct view *const *to, const UINT *to_sizes,
+                      UINT from_count, struct view *const *from, const UINT *from_sizes);
 void create_srv(void *device, void *buffer, const D3D12_SHADER_RESOURCE_VIEW_DESC *desc,
                 struct view *descriptor);
 void create_uav(void *device, void *buffer, void *counter,
@@ -211,6 +216,7 @@ struct layout {
     } parameters[MAX_PARAMETERS];
     struct range {
         uint32_t letter, space, first, last, parameter;
+        uint32_t offset; /* in its table */
     } ranges[MAX_RANGES];
 };
 

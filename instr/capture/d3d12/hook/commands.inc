@@ -4,12 +4,15 @@ d3d12_sources += \
 	instr/capture/d3d12/hook/com/enter.h \
 	instr/capture/d3d12/hook/commands/arguments.c instr/capture/d3d12/hook/commands/arguments.h \
 	instr/capture/d3d12/hook/commands/commands.c instr/capture/d3d12/hook/commands/commands.h \
+	instr/capture/d3d12/hook/commands/descriptors.c instr/capture/d3d12/hook/commands/descriptors.h \
 	instr/capture/d3d12/hook/commands/homes.c instr/capture/d3d12/hook/commands/homes.h \
+	instr/capture/d3d12/hook/commands/indirect.c instr/capture/d3d12/hook/commands/indirect.h \
 	instr/capture/d3d12/hook/commands/lanes.c instr/capture/d3d12/hook/commands/lanes.h \
 	instr/capture/d3d12/hook/commands/lists.c instr/capture/d3d12/hook/commands/lists.h \
 	instr/capture/d3d12/hook/commands/marker_text.c instr/capture/d3d12/hook/commands/marker_text.h \
 	instr/capture/d3d12/hook/commands/queues.c instr/capture/d3d12/hook/commands/queues.h \
 	instr/capture/d3d12/hook/commands/recording.c instr/capture/d3d12/hook/commands/recording.h \
+	instr/capture/d3d12/hook/commands/root_binder.c instr/capture/d3d12/hook/commands/root_binder.h \
 	instr/capture/d3d12/hook/commands/scene_commands.c \
 	instr/capture/d3d12/hook/memory/copier.c instr/capture/d3d12/hook/memory/copier.h \
 	instr/capture/d3d12/hook/memory/device_log.c instr/capture/d3d12/hook/memory/device_log.h \
@@ -21,6 +24,7 @@ marker_parser = instr/capture/d3d12/hook/commands/marker_text.c instr/capture/ho
 hook_unit_tests = \
 	$(marker_parser) $(session_sources) \
 	instr/capture/hook/output.c instr/capture/hook/settings.c instr/capture/hook/system_posix.c \
+	tests/unit/channel.h tests/unit/chunks_test.c \
 	tests/unit/markers_test.c tests/unit/session_test.c tests/unit/structures_test.c
 
 if FUZZERS

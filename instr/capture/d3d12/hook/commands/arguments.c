@@ -1,7 +1,5 @@
 #include "instr/capture/d3d12/hook/commands/arguments.h"
 
-#include <string.h>
-
 #define TYPE(name) D3D12_ROOT_PARAMETER_TYPE_##name
 
 void
@@ -46,25 +44,14 @@ arguments_follow(struct arguments *arguments, const struct arguments *bundle)
         arguments_set(arguments, set->type, set->parameter, set->offset, set->value);
 }
 
-void
-arguments_views(const struct arguments *arguments, struct launch *launch)
+const struct argument *
+arguments_find(const struct arguments *arguments, UINT parameter)
 {
-    uint64_t *views = launch->views;
-    size_t count = 0;
-
     for (size_t i = 0; i < arguments->count; i++) {
-        const struct argument *argument = &arguments->items[i];
-
-        if (argument->type != TYPE(SRV) ||
-            argument->value % D3D12_RAYTRACING_ACCELERATION_STRUCTURE_BYTE_ALIGNMENT)
-            continue;
-        launch->has_null_view |= !argument->value;
-        if (count == LAUNCH_VIEWS) {
-            memset(views, 0, LAUNCH_VIEWS * sizeof *views);
-            return;
-        }
-        views[count++] = argument->value;
+        if (arguments->items[i].parameter == parameter)
+            return &arguments->items[i];
     }
+    return NULL;
 }
 
 static void

@@ -3,8 +3,10 @@
 #ifndef PIXLOG_HOOK_ARGUMENTS_H
 #define PIXLOG_HOOK_ARGUMENTS_H
 
+#include <stddef.h>
+#include <stdint.h>
+
 #include "instr/capture/d3d12/com.h"
-#include "instr/capture/hook/launches.h"
 
 /* A table, a root descriptor, or one constant. */
 struct argument {
@@ -30,8 +32,8 @@ void arguments_forget_tables(struct arguments *arguments);
 /* As they are after a bundle that set these. */
 void arguments_follow(struct arguments *arguments, const struct arguments *bundle);
 
-/* Gives the launch the addresses that may be top levels; none if there are too many. */
-void arguments_views(const struct arguments *arguments, struct launch *launch);
+/* NULL if it is not set. */
+const struct argument *arguments_find(const struct arguments *arguments, UINT parameter);
 
 void arguments_restore_compute(const struct arguments *arguments, ID3D12GraphicsCommandList *list);
 

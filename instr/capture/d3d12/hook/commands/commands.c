@@ -2,7 +2,9 @@
 #include "instr/capture/d3d12/hook/commands/commands.h"
 
 #include "instr/capture/d3d12/hook/com/intercept.h"
+#include "instr/capture/d3d12/hook/commands/descriptors.h"
 #include "instr/capture/d3d12/hook/commands/homes.h"
+#include "instr/capture/d3d12/hook/commands/indirect.h"
 #include "instr/capture/d3d12/hook/commands/lists.h"
 #include "instr/capture/d3d12/hook/commands/queues.h"
 #include "instr/capture/d3d12/hook/memory/device_log.h"
@@ -109,6 +111,9 @@ commands_intercept_device(ID3D12Device *device)
     };
 
     COM_INTERCEPT(device, methods);
-    if (hook_settings()->scene)
+    if (hook_settings()->scene) {
         homes_intercept_device(device);
+        descriptors_intercept_device(device);
+        indirect_intercept_device(device);
+    }
 }

@@ -18,7 +18,6 @@ static struct {
     struct system_lock lock;
     struct place **items;
     size_t count, capacity;
-    atomic_bool any_has_gone;
 } places;
 
 static size_t
@@ -53,17 +52,8 @@ destroy_place(void *data)
         }
     }
     system_unlock(&places.lock);
-    if (place->home)
-        place->home->is_gone = true;
-    places.any_has_gone = true;
-    home_drop(place->home);
+    home_end(place->home);
     free(place);
-}
-
-bool
-homes_have_gone(void)
-{
-    return atomic_exchange(&places.any_has_gone, false);
 }
 
 static void
@@ -224,6 +214,37 @@ place_in_2(ID3D12Device10 *device, ID3D12Heap *heap, UINT64 offset,
                  made);
 }
 
+static HRESULT STDMETHODCALLTYPE
+reserve(ID3D12Device *device, const D3D12_RESOURCE_DESC *desc, D3D12_RESOURCE_STATES state,
+        const D3D12_CLEAR_VALUE *clear, REFIID iid, void **made)
+{
+    return adopt(device, desc, state,
+                 COM_REAL(device, CreateReservedResource)(device, desc, state, clear, iid, made),
+                 made);
+}
+
+static HRESULT STDMETHODCALLTYPE
+reserve_1(ID3D12Device4 *device, const D3D12_RESOURCE_DESC *desc, D3D12_RESOURCE_STATES state,
+          const D3D12_CLEAR_VALUE *clear, ID3D12ProtectedResourceSession *session, REFIID iid,
+          void **made)
+{
+    return adopt(
+        device, desc, state,
+        COM_REAL(device, CreateReservedResource1)(device, desc, state, clear, session, iid, made),
+        made);
+}
+
+static HRESULT STDMETHODCALLTYPE
+reserve_2(ID3D12Device10 *device, const D3D12_RESOURCE_DESC *desc, D3D12_BARRIER_LAYOUT layout,
+          const D3D12_CLEAR_VALUE *clear, ID3D12ProtectedResourceSession *session, UINT32 count,
+          DXGI_FORMAT *formats, REFIID iid, void **made)
+{
+    return adopt(device, desc, D3D12_RESOURCE_STATE_COMMON,
+                 COM_REAL(device, CreateReservedResource2)(device, desc, layout, clear, session,
+                                                           count, formats, iid, made),
+                 made);
+}
+
 void
 homes_intercept_device(ID3D12Device *device)
 {
@@ -235,6 +256,9 @@ homes_intercept_device(ID3D12Device *device)
         COM_METHOD(ID3D12Device, CreatePlacedResource, place_in),
         COM_METHOD(ID3D12Device8, CreatePlacedResource1, place_in_1),
         COM_METHOD(ID3D12Device10, CreatePlacedResource2, place_in_2),
+        COM_METHOD(ID3D12Device, CreateReservedResource, reserve),
+        COM_METHOD(ID3D12Device4, CreateReservedResource1, reserve_1),
+        COM_METHOD(ID3D12Device10, CreateReservedResource2, reserve_2),
     };
 
     COM_INTERCEPT(device, methods);

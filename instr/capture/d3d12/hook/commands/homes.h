@@ -10,7 +10,4 @@ void homes_intercept_device(ID3D12Device *device);
 /* Gives a build that has its address its home, and the name of a resource that starts there. */
 void homes_describe(ID3D12Device *device, struct build *build);
 
-/* Whether any was released since the last call. */
-bool homes_have_gone(void);
-
 #endif

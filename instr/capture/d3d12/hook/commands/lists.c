@@ -4,6 +4,7 @@
 
 #include "instr/capture/d3d12/dispatch_limits.h"
 #include "instr/capture/d3d12/hook/com/enter.h"
+#include "instr/capture/d3d12/hook/commands/indirect.h"
 #include "instr/capture/d3d12/hook/commands/marker_text.h"
 #include "instr/capture/hook/settings.h"
 
@@ -313,13 +314,14 @@ execute_indirect(command_list *list, ID3D12CommandSignature *signature, UINT mos
 {
     struct recording *recording = list_enter(list);
 
+    indirect_set_arguments(signature, recording, ADDRESS_UNKNOWN);
     if (logs(recording))
         recording_launch(recording, list,
                          (struct launch){.limits = indirect_limits(&recording->pipeline),
                                          .count = most,
                                          .is_indirect = count,
-                                         .sets_arguments = true,
                                          .name = "ExecuteIndirect"});
+    indirect_set_arguments(signature, recording, 0);
     COM_REAL(list, ExecuteIndirect)
     (list, signature, most, arguments, arguments_at, count, count_at);
     list_leave(list, recording);

@@ -2,6 +2,7 @@
 
 #include "instr/capture/d3d12/hook/com/attached.h"
 #include "instr/capture/d3d12/hook/com/intercept.h"
+#include "instr/capture/d3d12/hook/commands/root_binder.h"
 #include "instr/capture/hook/session.h"
 
 void
@@ -10,8 +11,7 @@ recording_clear(struct recording *recording)
     launch_list_clear(&recording->launches);
     for (enum bind_point point = 0; point < BIND_POINTS; point++)
         launch_list_clear(&recording->inheriting[point]);
-    chunk_drop(recording->passing_chunk);
-    chunk_drop(recording->lasting_chunk);
+    open_chunks_release(&recording->chunks);
     device_log_release(recording->log);
     *recording = (struct recording){0};
 }
@@ -119,6 +119,7 @@ add_with_ticket(struct recording *recording, ID3D12GraphicsCommandList *list, en
 
     uint32_t ticket = ticket_take(&recording->log->tickets);
     bool added = ticket != IDLE_TICKET;
+    struct binder *binder = root_binder_create(recording, point);
 
     if (!added)
         session_list(&no_tickets);
@@ -126,8 +127,10 @@ add_with_ticket(struct recording *recording, ID3D12GraphicsCommandList *list, en
         struct launch launch = launches[i];
 
         launch.ticket = ticket;
+        launch.binder = binder;
         added = add(recording, &recording->launches, &launch, owner);
     }
+    binder_drop(binder);
     bind_ticket(recording, list, point, added ? ticket : IDLE_TICKET);
     ticket_drop(&recording->log->tickets, ticket, USE_RECORDED);
 }
@@ -144,8 +147,6 @@ recording_launch(struct recording *recording, ID3D12GraphicsCommandList *list, s
         launch.name = name;
     else if (*pipeline->facts.entry)
         launch.name = pipeline->facts.entry;
-    if (!launch.sets_arguments)
-        arguments_views(&recording->arguments[point], &launch);
     launch.fills_viewport = pipeline->facts.logs_only_pixels;
     if (launch.fills_viewport)
         launch.size.depth = !pipeline->facts.is_multisampled; /* it may run for each sample */
@@ -170,8 +171,13 @@ add_bundle_launches(struct recording *recording, ID3D12GraphicsCommandList *list
         if (inheriting->count)
             add_with_ticket(recording, list, point, inheriting->items, inheriting->count, owner);
     }
-    for (size_t i = 0; i < bundle->launches.count; i++)
-        add(recording, &recording->launches, &bundle->launches.items[i], owner);
+    for (size_t i = 0; i < bundle->launches.count; i++) {
+        struct launch launch = bundle->launches.items[i];
+
+        launch.binder = root_binder_inherit(launch.binder, recording);
+        add(recording, &recording->launches, &launch, owner);
+        binder_drop(launch.binder);
+    }
 }
 
 /* What a bundle sets stays set in its caller. */

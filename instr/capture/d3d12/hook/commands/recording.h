@@ -44,10 +44,10 @@ struct recording {
     struct markers markers;
     enum last_pass last_pass;
 
-    /* For the scene.  Of the arguments for graphics, it has only the SRVs. */
+    /* For the scene.  Of the arguments for graphics, it has only the SRVs and tables. */
     struct arguments arguments[BIND_POINTS];
-    uintptr_t sum_of_heaps;
-    struct chunk *passing_chunk, *lasting_chunk; /* apart, or the second kind would pin the first */
+    ID3D12DescriptorHeap *heaps[2];
+    struct open_chunks chunks;
     bool is_predicated;
 
     const void *vtable; /* the list's, when it was last intercepted */

@@ -3,6 +3,7 @@
 #include "instr/capture/d3d12/hook/com/intercept.h"
 #include "instr/capture/d3d12/hook/commands/homes.h"
 #include "instr/capture/d3d12/hook/commands/lists.h"
+#include "instr/capture/d3d12/inputs.h"
 #include "instr/capture/hook/session.h"
 
 #define TYPE(name) D3D12_ROOT_PARAMETER_TYPE_##name
@@ -26,17 +27,21 @@ ROOT_DESCRIPTOR(set_srv, SetComputeRootShaderResourceView, BIND_COMPUTE, SRV)
 ROOT_DESCRIPTOR(set_uav, SetComputeRootUnorderedAccessView, BIND_COMPUTE, UAV)
 ROOT_DESCRIPTOR(set_graphics_srv, SetGraphicsRootShaderResourceView, BIND_GRAPHICS, SRV)
 
-static void STDMETHODCALLTYPE
-set_table(command_list *list, UINT parameter, D3D12_GPU_DESCRIPTOR_HANDLE table)
-{
-    struct recording *recording = list_enter(list);
+#define ROOT_TABLE(hook, method, point)                                                            \
+    static void STDMETHODCALLTYPE hook(command_list *list, UINT parameter,                         \
+                                       D3D12_GPU_DESCRIPTOR_HANDLE table)                          \
+    {                                                                                              \
+        struct recording *recording = list_enter(list);                                            \
+                                                                                                   \
+        if (recording)                                                                             \
+            arguments_set(&recording->arguments[point], TYPE(DESCRIPTOR_TABLE), parameter, 0,      \
+                          table.ptr);                                                              \
+        COM_REAL(list, method)(list, parameter, table);                                            \
+        list_leave(list, recording);                                                               \
+    }
 
-    if (recording)
-        arguments_set(&recording->arguments[BIND_COMPUTE], TYPE(DESCRIPTOR_TABLE), parameter, 0,
-                      table.ptr);
-    COM_REAL(list, SetComputeRootDescriptorTable)(list, parameter, table);
-    list_leave(list, recording);
-}
+ROOT_TABLE(set_table, SetComputeRootDescriptorTable, BIND_COMPUTE)
+ROOT_TABLE(set_graphics_table, SetGraphicsRootDescriptorTable, BIND_GRAPHICS)
 
 static void
 note_constants(struct recording *recording, UINT parameter, UINT count, const void *words,
@@ -72,13 +77,15 @@ static void STDMETHODCALLTYPE
 set_heaps(command_list *list, UINT count, ID3D12DescriptorHeap *const *heaps)
 {
     struct recording *recording = list_enter(list);
-    uintptr_t sum = 0;
+    ID3D12DescriptorHeap *first = heaps && count ? heaps[0] : NULL,
+                         *second = heaps && count > 1 ? heaps[1] : NULL;
 
-    for (UINT i = 0; heaps && i < count; i++)
-        sum += (uintptr_t)heaps[i];
-    if (recording && recording->sum_of_heaps != sum) {
-        arguments_forget_tables(&recording->arguments[BIND_COMPUTE]);
-        recording->sum_of_heaps = sum;
+    if (recording && (recording->heaps[0] != first || recording->heaps[1] != second) &&
+        (recording->heaps[0] != second || recording->heaps[1] != first)) {
+        for (enum bind_point point = 0; point < BIND_POINTS; point++)
+            arguments_forget_tables(&recording->arguments[point]);
+        recording->heaps[0] = first;
+        recording->heaps[1] = second;
     }
     COM_REAL(list, SetDescriptorHeaps)(list, count, heaps);
     list_leave(list, recording);
@@ -97,10 +104,8 @@ set_predication(command_list *list, ID3D12Resource *buffer, UINT64 offset, D3D12
 
 /* The recording holds the build.  NULL without memory. */
 static struct build *
-add_build(struct recording *recording, void *list, enum build_action action, UINT64 address,
-          uint32_t geometries)
+add_build(struct recording *recording, ID3D12Device *device, uint32_t geometries)
 {
-    ID3D12Device *device = device_of(list);
     struct device_log *log = recording->log ? NULL : device_log_open(device);
     struct build *build = build_create(geometries);
 
@@ -109,13 +114,8 @@ add_build(struct recording *recording, void *list, enum build_action action, UIN
 
     bool added = build && recording->log && launch_list_add_build(&recording->launches, build);
 
-    if (added) {
-        build->gathered.action = action;
-        build->gathered.address = address;
-        homes_describe(device, build);
-    } else if (recording->log) {
+    if (!added && recording->log)
         recording->log->structures.has_lost = true;
-    }
     build_drop(build);
     return added ? build : NULL;
 }
@@ -129,27 +129,19 @@ gather(struct recording *recording, void *list,
                                       .reason = "they were built under a predicate, or after "
                                                 "SetProgram"};
     const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS *inputs = &desc->Inputs;
-    bool is_top = inputs->Type == STRUCTURE(TYPE_TOP_LEVEL);
-    bool is_update = inputs->Flags & STRUCTURE(BUILD_FLAG_PERFORM_UPDATE);
-    struct build *build =
-        add_build(recording, list, is_update ? ACTION_UPDATE : ACTION_BUILD,
-                  desc->DestAccelerationStructureData, is_top ? 0 : inputs->NumDescs);
+    ID3D12Device *device = device_of(list);
+    struct build *build = add_build(
+        recording, device, inputs->Type == STRUCTURE(TYPE_BOTTOM_LEVEL) ? inputs->NumDescs : 0);
 
     if (!build)
         return false;
-    build->gathered.is_top = is_top;
+    build->source = describe_build(device, desc, &build->gathered);
+    homes_describe(device, build);
     if (recording->is_predicated || recording->pipeline.kind == PIPELINE_PROGRAM) {
         session_list(&awkward);
         return false;
     }
-
-    struct device_log *log = recording->log;
-    bool passes = is_top || inputs->Flags & STRUCTURE(BUILD_FLAG_ALLOW_UPDATE);
-
-    if (store_is_crowded(&log->store) && homes_have_gone())
-        structures_sweep(&log->structures);
-    return store_gather(&log->store, passes ? &recording->passing_chunk : &recording->lasting_chunk,
-                        list, inputs, build);
+    return store_gather(&recording->log->store, &recording->chunks, list, inputs, build);
 }
 
 static void
@@ -188,9 +180,13 @@ copy_structure(ID3D12GraphicsCommandList4 *list, UINT64 to, UINT64 from,
     struct build *build = NULL;
 
     if (recording && (has_source || mode == STRUCTURE(COPY_MODE_DESERIALIZE)))
-        build = add_build(recording, list, compacts ? ACTION_COMPACT : ACTION_COPY, to, 0);
-    if (build && has_source && !recording->is_predicated)
-        build->source = from;
+        build = add_build(recording, device_of(list), 0);
+    if (build) {
+        build->gathered.action = compacts ? ACTION_COMPACT : ACTION_COPY;
+        build->gathered.address = to;
+        build->source = has_source && !recording->is_predicated ? from : 0;
+        homes_describe(device_of(list), build);
+    }
     COM_REAL(list, CopyRaytracingAccelerationStructure)(list, to, from, mode);
     list_leave(list, recording);
 }
@@ -204,6 +200,7 @@ list_intercept_for_scene(command_list *list)
         COM_METHOD(ID3D12GraphicsCommandList, SetComputeRootUnorderedAccessView, set_uav),
         COM_METHOD(ID3D12GraphicsCommandList, SetGraphicsRootShaderResourceView, set_graphics_srv),
         COM_METHOD(ID3D12GraphicsCommandList, SetComputeRootDescriptorTable, set_table),
+        COM_METHOD(ID3D12GraphicsCommandList, SetGraphicsRootDescriptorTable, set_graphics_table),
         COM_METHOD(ID3D12GraphicsCommandList, SetComputeRoot32BitConstant, set_constant),
         COM_METHOD(ID3D12GraphicsCommandList, SetComputeRoot32BitConstants, set_constants),
         COM_METHOD(ID3D12GraphicsCommandList, SetDescriptorHeaps, set_heaps),

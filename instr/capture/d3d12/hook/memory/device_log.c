@@ -68,7 +68,7 @@ device_log_open(ID3D12Device *device)
 
     if (!log && (log = calloc(1, sizeof *log))) {
         log->pool.copier.device = device;
-        log->store.owner = &log->pool.copier;
+        store_init(&log->store, &log->pool.copier, &log->structures);
         log->lanes.structures = &log->structures;
         log->next = logs;
         logs = log;

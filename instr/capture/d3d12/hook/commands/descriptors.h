@@ -1,0 +1,21 @@
+/* Which descriptors are of acceleration structures, by their CPU handles.  One that is overwritten
+ * with another kind of view may stay listed, since no shader can then trace it. */
+#ifndef PIXLOG_HOOK_DESCRIPTORS_H
+#define PIXLOG_HOOK_DESCRIPTORS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "instr/capture/d3d12/com.h"
+
+void descriptors_intercept_device(ID3D12Device *device);
+
+struct structure_view {
+    size_t handle;
+    uint64_t address;
+};
+
+/* The first from `start` up to `end`.  Its handle is 0 if there is none. */
+struct structure_view descriptors_find(size_t start, size_t end);
+
+#endif
