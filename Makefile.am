@@ -28,3 +28,4 @@ include doc/Makefile.inc
 include tests/Makefile.inc
 include tests/capture/Makefile.inc
 include tests/vulkan/Makefile.inc
+include tests/layer/Makefile.inc

@@ -49,6 +49,7 @@ enum seen {
     SEEN_OTHER_SHADERS, /* the others that log: values, probes, or the hits of pipeline rays */
     SEEN_LAUNCHES,      /* submitted launches of either */
     SEEN_FRAMES,
+    SEEN_MODULES,  /* of SPIR-V, in the dump */
     SEEN_MESHES,   /* bottom levels in the dump */
     SEEN_RIVALS,   /* processes with rays to log, when another had the dump */
     SEEN_UNHOOKED, /* child processes that could not take the hook */

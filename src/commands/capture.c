@@ -136,9 +136,10 @@ warn_of_gaps(struct job *job, const struct channel *channel)
                       COUNTED(channel->seen[SEEN_LINELESS]), (int)sizeof channel->why_lineless,
                       channel->why_lineless);
     else if (recorded->launches && recorded->lineless_sites)
-        console_note(
-            "no source lines for %llu site%s; give --pdb FOLDER, or compile with -Zi -Qembed_debug",
-            COUNTED(recorded->lineless_sites));
+        console_note("no source lines for %llu site%s; %s", COUNTED(recorded->lineless_sites),
+                     channel->seen[SEEN_MODULES]
+                         ? "compile SPIR-V with -g, or with DXC's -Zi"
+                         : "give --pdb FOLDER, or compile with -Zi -Qembed_debug");
     if (rivals)
         observer_warn(
             &console,

@@ -142,7 +142,7 @@ find_room(struct vk_device *device, struct room *room)
     wanted = wanted < most ? wanted : most / STEP * STEP;
     if (pool->cells.size < wanted) {
         vk_buffer_destroy(device, &pool->cells);
-        for (uint64_t size = wanted; size >= STEP; size -= size / 4) {
+        for (uint64_t size = wanted; size; size = size / STEP * 3 / 4 * STEP) {
             if (vk_buffer_create(device, size, NEAR_HOST, &pool->cells))
                 break;
         }

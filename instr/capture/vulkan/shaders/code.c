@@ -26,10 +26,19 @@ span_of(const struct kept *code)
     return (struct span){code->bytes, code->size};
 }
 
+static struct pixlog_options
+shader_options(void)
+{
+    struct pixlog_options options = hook_shader_options();
+
+    options.passes |= PIXLOG_PASS_TRACERAY;
+    return options;
+}
+
 static void
 examine(struct kept *code)
 {
-    const struct pixlog_options options = hook_shader_options();
+    const struct pixlog_options options = shader_options();
     struct spirv_survey survey;
 
     code->is_examined = true;
@@ -123,7 +132,7 @@ vk_code_instrument(struct vk_device *device, struct kept *code,
                    const struct vk_placement *placement, struct pixlog_result *result)
 {
     const char *obstacle = find_obstacle(device, code, placement->stage);
-    struct pixlog_options options = hook_shader_options();
+    struct pixlog_options options = shader_options();
 
     *result = (struct pixlog_result){0};
     if (!obstacle && !(options.ticket_address = vk_pool_address(device, placement->ticket)))
@@ -169,8 +178,10 @@ vk_code_report_logging(struct kept *code, const struct pixlog_result *result)
     struct notes *notes = code->notes;
 
     system_lock(&code->lock);
-    if (!notes->is_reported)
+    if (!notes->is_reported) {
         hook_output_side_table(result->text);
+        hook_count(SEEN_MODULES, 1);
+    }
     notes->is_reported = true;
     system_unlock(&code->lock);
 }

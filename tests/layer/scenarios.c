@@ -1,0 +1,229 @@
+/* Each launch is known by its width. */
+#include "tests/layer/app.h"
+
+#define NONE VK_NULL_HANDLE
+#define PRIMARY VK_COMMAND_BUFFER_LEVEL_PRIMARY
+#define SECONDARY VK_COMMAND_BUFFER_LEVEL_SECONDARY
+#define COMPUTE(...) (*INFO(VkComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO, __VA_ARGS__))
+
+/* Launches 1, 2 and 3, in a submission each.  One may fail. */
+static void
+run_three(void)
+{
+    VkPipeline pipeline = new_compute();
+
+    for (uint32_t width = 1; width <= 3; width++) {
+        VkResult result = submit(queue[0], NONE, new_dispatch(pipeline, width), NONE);
+
+        REQUIRE(result == (width == faults.failing_submission ? VK_ERROR_OUT_OF_DEVICE_MEMORY : 0));
+    }
+}
+
+static void
+run_wide(void)
+{
+    submit(queue[0], NONE, new_dispatch(new_compute(), 200000), NONE);
+}
+
+/* Launch 1 is submitted first, but waits for 2 on the other queue.  3 follows by a binary
+ * semaphore, whose signal is behind the layer's gates. */
+static void
+run_queues(void)
+{
+    VkPipeline pipeline = new_compute();
+    VkSemaphore timeline = new_semaphore(true), binary = new_semaphore(false);
+
+    submit(queue[0], timeline, new_dispatch(pipeline, 1), binary);
+    submit(queue[1], NONE, new_dispatch(pipeline, 2), timeline);
+    submit(queue[1], binary, new_dispatch(pipeline, 3), NONE);
+}
+
+/* One command buffer with launch 1 is held back from frame 1, and is on the other queue in frame 2,
+ * with 2 behind it.  Launch 3 of frame 3 is submitted while those still wait. */
+static void
+run_overlap(void)
+{
+    VkPipeline pipeline = new_compute();
+    VkCommandBuffer shared = new_dispatch(pipeline, 1);
+    VkSemaphore held = new_semaphore(true), later = new_semaphore(true);
+
+    submit(queue[1], held, shared, NONE);
+    end_frame();
+    submit(queue[0], NONE, shared, NONE);
+    submit(queue[0], later, new_dispatch(pipeline, 2), NONE);
+    system_sleep(50);
+    signal_from_host(held);
+    end_frame();
+    submit(queue[1], later, new_dispatch(pipeline, 3), NONE);
+    signal_from_host(later);
+}
+
+/* An inner secondary has launches 1 and 2, and an outer one runs it twice.  A primary runs that
+ * twice, in each of two frames. */
+static void
+run_nested(void)
+{
+    VkCommandBuffer inner = new_commands(SECONDARY), outer = new_commands(SECONDARY);
+    VkCommandBuffer primary = new_commands(PRIMARY);
+
+    VK(CmdBindPipeline, inner, VK_PIPELINE_BIND_POINT_COMPUTE, new_compute());
+    VK(CmdDispatch, inner, 1, 1, 1);
+    VK(CmdDispatch, inner, 2, 1, 1);
+    VK(CmdExecuteCommands, outer, 2, ((VkCommandBuffer[]){inner, inner}));
+    VK(CmdExecuteCommands, primary, 2, ((VkCommandBuffer[]){outer, outer}));
+    for (int frame = 1; frame <= 2; frame++) {
+        submit(queue[0], NONE, primary, NONE);
+        end_frame();
+    }
+}
+
+/* Of three pipelines, the second has only an identifier, and the third derives from the first. */
+static void
+run_identifier(void)
+{
+    const VkPipelineShaderStageCreateInfo stage = stage_of("compute", VK_SHADER_STAGE_COMPUTE_BIT);
+    VkComputePipelineCreateInfo infos[] = {
+        COMPUTE(.stage = stage),
+        COMPUTE(.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT,
+                .stage.pNext = INFO(VkPipelineShaderStageModuleIdentifierCreateInfoEXT,
+                                    PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, NULL,
+                                    1, (const uint8_t *)"")),
+        COMPUTE(.flags = VK_PIPELINE_CREATE_DERIVATIVE_BIT, .stage = stage, .basePipelineIndex = 0),
+    };
+    VkPipeline made[3];
+
+    REQUIRE(VK(CreateComputePipelines, device, NONE, 3, infos, NULL, made) ==
+                VK_PIPELINE_COMPILE_REQUIRED &&
+            !made[1]);
+    submit(queue[0], NONE, new_dispatch(keep_pipeline(made[0]), 1), NONE);
+    submit(queue[0], NONE, new_dispatch(keep_pipeline(made[2]), 3), NONE);
+    infos[1].flags |= VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
+    REQUIRE(VK(CreateComputePipelines, device, NONE, 3, infos, NULL, made) && !made[2]);
+    keep_pipeline(made[0]);
+}
+
+static void
+launch_new(VkComputePipelineCreateInfo info, uint32_t width)
+{
+    VkPipeline pipeline;
+
+    REQUIRE(!VK(CreateComputePipelines, device, NONE, 1, &info, NULL, &pipeline));
+    submit(queue[0], NONE, new_dispatch(keep_pipeline(pipeline), width), NONE);
+}
+
+#define FLAGS(bits)                                                                                \
+    INFO(VkPipelineCreateFlags2CreateInfoKHR, PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, NULL, bits)
+
+/* Launch 1 is to give binaries, 2 has binaries and its module, and 3 has only binaries.  The code
+ * of 4 is in an unknown structure, and the device may bind 5 by itself. */
+static void
+run_routes(void)
+{
+    const VkPipelineShaderStageCreateInfo stage = stage_of("compute", VK_SHADER_STAGE_COMPUTE_BIT);
+    const void *binaries = INFO(VkPipelineBinaryInfoKHR, PIPELINE_BINARY_INFO_KHR, NULL, 1);
+
+    launch_new(COMPUTE(FLAGS(VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR), .stage = stage), 1);
+    launch_new(COMPUTE(binaries, .stage = stage), 2);
+    launch_new(COMPUTE(binaries), 3);
+    launch_new(COMPUTE(.stage.pNext = &(struct unknown_features){UNKNOWN_STRUCTURE}), 4);
+    launch_new(COMPUTE(FLAGS(VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT), .stage = stage), 5);
+}
+
+static void
+run_generated(void)
+{
+    VkPipeline pipeline = new_compute();
+    VkCommandBuffer commands = new_dispatch(pipeline, 1);
+
+    VK(CmdExecuteGeneratedCommandsEXT, commands, VK_FALSE,
+       (&(VkGeneratedCommandsInfoEXT){.pNext = INFO(VkGeneratedCommandsPipelineInfoEXT,
+                                                    GENERATED_COMMANDS_PIPELINE_INFO_EXT, NULL,
+                                                    pipeline),
+                                      .shaderStages = VK_SHADER_STAGE_COMPUTE_BIT,
+                                      .maxSequenceCount = 5}));
+    submit(queue[0], NONE, commands, NONE);
+}
+
+/* It sets the size that its own shader needs: before it binds the pipeline, and then after. */
+static void
+run_stack(void)
+{
+    const VkPipelineShaderStageCreateInfo stage =
+        stage_of("generation", VK_SHADER_STAGE_RAYGEN_BIT_KHR);
+    const VkDynamicState state = VK_DYNAMIC_STATE_RAY_TRACING_PIPELINE_STACK_SIZE_KHR;
+    VkStridedDeviceAddressRegionKHR table = {0};
+    VkCommandBuffer commands = new_commands(PRIMARY);
+    VkPipeline pipeline;
+
+    VK(CreateRayTracingPipelinesKHR, device, NONE, NONE, 1,
+       INFO(VkRayTracingPipelineCreateInfoKHR, RAY_TRACING_PIPELINE_CREATE_INFO_KHR, NULL, 0, 1,
+            &stage, 1, &(VkRayTracingShaderGroupCreateInfoKHR){0}, 1,
+            .pDynamicState = INFO(VkPipelineDynamicStateCreateInfo,
+                                  PIPELINE_DYNAMIC_STATE_CREATE_INFO, NULL, 0, 1, &state)),
+       NULL, &pipeline);
+    VK(GetRayTracingShaderGroupHandlesKHR, device, keep_pipeline(pipeline), 0, 1,
+       sizeof table.deviceAddress, &table.deviceAddress);
+    VK(CmdSetRayTracingPipelineStackSizeKHR, commands, PLAIN_STACK);
+    VK(CmdBindPipeline, commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, pipeline);
+    VK(CmdTraceRaysKHR, commands, &table, &table, &table, &table, 1, 1, 1);
+    VK(CmdSetRayTracingPipelineStackSizeKHR, commands, PLAIN_STACK);
+    VK(CmdTraceRaysKHR, commands, &table, &table, &table, &table, 2, 1, 1);
+    submit(queue[0], NONE, commands, NONE);
+}
+
+static VkShaderCreateInfoEXT
+linked_shader(const char *name, VkShaderStageFlagBits stage)
+{
+    const VkShaderModuleCreateInfo *code = code_of(name);
+
+    return *INFO(VkShaderCreateInfoEXT, SHADER_CREATE_INFO_EXT, NULL,
+                 VK_SHADER_CREATE_LINK_STAGE_BIT_EXT, stage, 0, VK_SHADER_CODE_TYPE_SPIRV_EXT,
+                 code->codeSize, code->pCode, "main");
+}
+
+/* Draws 1 and 2 are in one pass.  The device can write from the second of their two shaders only.
+ */
+static void
+run_linked(void)
+{
+    const VkShaderStageFlagBits stages[] = {VK_SHADER_STAGE_VERTEX_BIT,
+                                            VK_SHADER_STAGE_FRAGMENT_BIT};
+    const VkShaderCreateInfoEXT infos[] = {linked_shader("vertex", stages[0]),
+                                           linked_shader("fragment", stages[1])};
+    VkCommandBuffer commands = new_commands(PRIMARY);
+    VkShaderEXT shaders[2];
+
+    VK(CreateShadersEXT, device, 2, infos, NULL, shaders);
+    VK(CmdBeginRendering, commands,
+       INFO(VkRenderingInfo, RENDERING_INFO, .renderArea = {{10, 20}, {30, 40}}));
+    VK(CmdBindShadersEXT, commands, 2, stages, shaders);
+    VK(CmdDraw, commands, 1, 1, 0, 0);
+    VK(CmdDraw, commands, 2, 1, 0, 0);
+    VK(CmdEndRendering, commands);
+    submit(queue[0], NONE, commands, NONE);
+    VK(DeviceWaitIdle, device);
+    VK(DestroyShaderEXT, device, shaders[0], NULL);
+    VK(DestroyShaderEXT, device, shaders[1], NULL);
+}
+
+const struct scenario scenarios[] = {
+    {"three", run_three},
+    {"queues", run_queues},
+    {"overlap", run_overlap},
+    {"nested", run_nested},
+    {"identifier", run_identifier},
+    {"routes", run_routes},
+    {"generated", run_generated},
+    {"stack", run_stack},
+    {"linked", run_linked},
+    {"unknown_command", run_three, {.has_unknown_command = true}},
+    {"no_rays", run_three, {.lacks_rays = true}},
+    {"no_timelines", run_three, {.refuses_timelines = true}},
+    {"refused_shader", run_three, {.refuses_logging_shaders = true}},
+    {"no_pool", run_three, {.largest_allocation = 1 << 20}},
+    {"no_cells", run_three, {.largest_allocation = 9 << 20}},
+    {"few_cells", run_wide, {.largest_allocation = 17 << 20}},
+    {"failed_submission", run_three, {.failing_submission = 2}},
+    {"lost_device", run_three, {.losing_launch = 2}},
+    {0},
+};
