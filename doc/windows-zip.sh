@@ -15,7 +15,7 @@ mkdir -p pixlog/{data,doc,include,licences,src}
 
 cp pixlog.exe .libs/{pixlog-capture.dll,pixlog-layer.json} ../README.md pixlog
 "$windows_host-strip" pixlog/*.{exe,dll}
-cp ../instr/include/{pixlog.hlsli,pixlog_instr.h} instr/include/pixlog_d3d12.h pixlog/include
+cp ../instr/include/{pixlog.glsl,pixlog.hlsli,pixlog_instr.h} instr/include/pixlog_d3d12.h pixlog/include
 cp instr/pixlog_instr.c pixlog/src
 cp ../data/{dump.bin,firefly.bin,names.csv} pixlog/data
 cp -r ../doc/{*.md,example,pictures} pixlog/doc

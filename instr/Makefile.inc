@@ -144,9 +144,9 @@ instr/pixlog_instr.c: $(amalgamators) instr/amalgamate/prologue.h instr/include/
 	$(amalgamate) -v spirv="$(spirv_include)" -f $(srcdir)/instr/amalgamate/library.awk \
 	    instr/amalgamate/prologue.h $(instr_libinternal_la_SOURCES) > $@.tmp && mv $@.tmp $@
 
-include_HEADERS += instr/include/pixlog.hlsli instr/include/pixlog_instr.h
+include_HEADERS += instr/include/pixlog.glsl instr/include/pixlog.hlsli instr/include/pixlog_instr.h
 pkgconfig_DATA += instr/pixlog-instr.pc
 
 cli_tests += tests/cli/detail.sh tests/cli/execute.sh tests/cli/pipelines.sh tests/cli/shaders.sh
-cli_tests += tests/cli/single_file.sh tests/cli/probes.sh tests/cli/values.sh
+cli_tests += tests/cli/single_file.sh tests/cli/spirv.sh tests/cli/probes.sh tests/cli/values.sh
 EXTRA_DIST += tests/cli/raw_logs.sh tests/single_file/user.c

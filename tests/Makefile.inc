@@ -20,6 +20,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/rules_test.c \
 	tests/unit/shader_support.c tests/unit/shader_support.h \
 	tests/unit/side_table_test.c \
+	tests/unit/spirv_test.c \
 	tests/unit/steps_test.c \
 	tests/unit/support.c tests/unit/support.h \
 	$(hook_unit_tests)
@@ -83,7 +84,7 @@ EXTRA_DIST += .ci/layers.py tests/run tests/fuzz/run tests/fuzz/fuzz.h
 
 if FUZZERS
 noinst_PROGRAMS += tests/fuzz/container tests/fuzz/dump tests/fuzz/names tests/fuzz/side_table
-noinst_PROGRAMS += tests/fuzz/pages tests/fuzz/rule tests/fuzz/scene tests/fuzz/wildcard
+noinst_PROGRAMS += tests/fuzz/pages tests/fuzz/rule tests/fuzz/scene tests/fuzz/spirv tests/fuzz/wildcard
 endif
 fuzzer = -XCClinker -fsanitize=fuzzer
 tests_fuzz_container_LDADD = instr/libinternal.la
@@ -101,6 +102,8 @@ tests_fuzz_scene_LDADD = decode/libinternal.la
 tests_fuzz_scene_LDFLAGS = $(fuzzer)
 tests_fuzz_side_table_LDADD = decode/libinternal.la
 tests_fuzz_side_table_LDFLAGS = $(fuzzer)
+tests_fuzz_spirv_LDADD = instr/libinternal.la
+tests_fuzz_spirv_LDFLAGS = $(fuzzer)
 tests_fuzz_wildcard_LDADD = src/libcli.la
 tests_fuzz_wildcard_LDFLAGS = $(fuzzer)
 

@@ -16,6 +16,11 @@
 
 #define PIXLOG_VALUE(name, value)
 
+#elif defined(__spirv__)
+
+// SPIR-V has strings.  The number tells the marker from a message.
+#define PIXLOG_VALUE(name, value) printf(#name, 0x9C51F00Du, value)
+
 #else
 
 struct PixlogValue {

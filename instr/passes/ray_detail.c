@@ -133,10 +133,10 @@ detail_log_trace(struct point *at, const struct trace_site *site, const struct r
     point_write(at, &detail, address);
     point_remember(at, STATE_DETAIL_ADDRESS, address);
     point_remember(at, STATE_LANE, record_word(&detail, FIELD_LANE));
-    if (may_log_early(at)) {
+    if (may_log_early(at))
         point_remember(at, STATE_WAVE, record_word(&detail, FIELD_WAVE));
+    if (may_log_early(at) || at->log->shader->is_vulkan)
         point_remember(at, STATE_T_MAX, record_word(&detail, FIELD_GIVEN_T_MAX));
-    }
     ir_endif(&at->b, &offered);
 }
 
@@ -200,6 +200,23 @@ detail_log_candidate(struct point *at, struct ir_value *status, const struct res
     ir_endif(b, &offered);
 }
 
+/* Direct3D gives TMax until there is a hit; Vulkan leaves it undefined. */
+static struct ir_value *
+read_current_t(struct point *at)
+{
+    struct ir_builder *b = &at->b;
+
+    if (!at->log->shader->is_vulkan)
+        return point_ask(at, DXOP_COMMITTED_T, b->module->f32);
+
+    struct ir_value *t_max = ir_cast(b, IR_BITCAST, point_recall(at, STATE_T_MAX), b->module->f32);
+    struct ir_if is_hit = if_not_zero(at, point_ask(at, DXOP_COMMITTED_STATUS, b->module->i32));
+    struct ir_value *t = point_ask(at, DXOP_COMMITTED_T, b->module->f32);
+
+    ir_endif(b, &is_hit);
+    return ir_if_phi(b, &is_hit, t, t_max);
+}
+
 /* False for a NaN. */
 static struct ir_value *
 is_in_range(struct point *at, struct ir_value *t, struct ir_value *current)
@@ -229,7 +246,7 @@ mark_committed(struct point *at, const struct ir_value *commit)
 
     if (dxop_of(commit) == DXOP_COMMIT_BOX) {
         t = commit->operands[2];
-        current = point_ask(at, DXOP_COMMITTED_T, b->module->f32);
+        current = read_current_t(at);
         point_remember(at, STATE_CANDIDATE_ADDRESS,
                        ir_select(b, is_in_range(at, t, current), address, u32(at, 0)));
     }

@@ -33,16 +33,15 @@ refuse_other_traces(const struct spv_module *module)
     bool has_hit_objects = spv_has_extension(module, "SPV_EXT_shader_invocation_reorder");
 
     spv_for (instr, module->instrs, module->end) {
-        has_hit_objects |= instr->op == SpvOpTypeHitObjectNV;
+        has_hit_objects |= instr->op == SpvOpHitObjectTraceRayNV ||
+                           instr->op == SpvOpHitObjectTraceRayMotionNV ||
+                           instr->op == SpvOpHitObjectExecuteShaderNV;
         if (instr->op == SpvOpTraceMotionNV || instr->op == SpvOpTraceRayMotionNV)
             cx_fail(module->cx, UNSUPPORTED,
                     "traces rays with motion blur, whose time no record holds");
     }
     if (has_hit_objects)
         cx_fail(module->cx, UNSUPPORTED, "uses hit objects, which pixlog logs only in DXIL");
-    if (spv_has_capability(module, SpvCapabilityRayTracingNV))
-        cx_fail(module->cx, UNSUPPORTED,
-                "uses SPV_NV_ray_tracing; pixlog logs only SPV_KHR_ray_tracing");
 }
 
 struct spirv_product

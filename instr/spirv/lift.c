@@ -2,8 +2,6 @@
  * pass control: phis, calls and terminators. */
 #include "instr/spirv/lift.h"
 
-enum { NEWEST_FEATURES = 6 }; /* the model from which passes may ask for helper lanes */
-
 static void *
 find(const struct map *map, struct span key)
 {
@@ -54,7 +52,7 @@ lifted_block_of(const struct lifted *lifted, const struct ir_block *block)
 bool
 spirv_has_effect(const struct spv_instr *instr)
 {
-    return !instr->is_known || !instr->result ||
+    return instr->is_unknown || !instr->result ||
            (instr->op >= SpvOpAtomicStore && instr->op <= SpvOpAtomicXor) ||
            instr->op == SpvOpAtomicFAddEXT || instr->op == SpvOpAtomicFMinEXT ||
            instr->op == SpvOpAtomicFMaxEXT;
@@ -452,15 +450,28 @@ lift_entries(struct lifted *lifted)
         lift_entry(lifted, entry);
 }
 
+/* Passes go by it to know what they may ask for.  NVIDIA's extension has no geometry index. */
+static unsigned
+model_like(const struct spv_module *module)
+{
+    bool has_ray_stage = false;
+
+    vec_for (const struct spv_entry, entry, &module->entries)
+        has_ray_stage |= stage_is_ray(spirv_stage(entry->model));
+    if (has_ray_stage && !spv_has_capability(module, SpvCapabilityRayTracingKHR))
+        return dxop_needs(DXOP_GEOMETRY_INDEX).model - 1;
+    return dxop_needs(DXOP_IS_HELPER_LANE).model;
+}
+
 struct lifted *
 spirv_lift(struct context *cx, struct span file, uint32_t passes)
 {
     struct lifted *lifted = cx_new(cx, struct lifted);
     struct dxil_shader *shader = cx_new(cx, struct dxil_shader);
 
-    *shader = (struct dxil_shader){
-        .cx = cx, .module = ir_module_create(cx), .model = NEWEST_FEATURES, .is_vulkan = true};
+    *shader = (struct dxil_shader){.cx = cx, .module = ir_module_create(cx), .is_vulkan = true};
     *lifted = (struct lifted){.cx = cx, .module = spv_read(cx, file), .shader = shader};
+    shader->model = model_like(lifted->module);
     dxbc_set(cx, &shader->container, PART_PROGRAM, file);
     lifted->opaque = ir_type_of(shader->module, IR_OPAQUE, 0, NULL);
     lifted->operation = add_function(lifted, "dx.op.lifted", NULL, 0);

@@ -31,15 +31,26 @@ mirror(struct lifted *lifted, const struct spv_instr *type, unsigned depth)
         ir, (struct ir_type){.kind = IR_STRUCT, .members = members, .member_count = count});
 }
 
+static bool
+is_attributes(const struct spv_module *module, const struct spv_instr *instr)
+{
+    return instr->op == SpvOpVariable &&
+           spv_word(module, instr, 3) == SpvStorageClassHitAttributeKHR;
+}
+
+/* An interface lists them only from version 1.4. */
 static const struct spv_instr *
 find_attributes(const struct spv_module *module, const struct spv_entry *entry)
 {
     for (uint32_t i = entry->interface_at; i < entry->instr->count; i++) {
-        const struct spv_instr *variable = spv_operand(module, entry->instr, i);
-
-        if (variable->op == SpvOpVariable &&
-            spv_word(module, variable, 3) == SpvStorageClassHitAttributeKHR)
-            return variable;
+        if (is_attributes(module, spv_operand(module, entry->instr, i)))
+            return spv_operand(module, entry->instr, i);
+    }
+    if (module->version >= SPV_VERSION_1(4) || module->entries.count > 1)
+        return NULL;
+    spv_for_globals (instr, module) {
+        if (is_attributes(module, instr))
+            return instr;
     }
     return NULL;
 }

@@ -21,6 +21,9 @@ static const struct ray_instr {
     {SpvOpReportIntersectionKHR, LOGGING_PASSES, DXOP_REPORT_HIT, "f"},
     {SpvOpIgnoreIntersectionKHR, PIXLOG_PASS_TRACERAY, DXOP_IGNORE_HIT, ""},
     {SpvOpTerminateRayKHR, PIXLOG_PASS_TRACERAY, DXOP_ACCEPT_HIT, ""},
+    {SpvOpTraceNV, PIXLOG_PASS_TRACERAY, DXOP_TRACE_RAY, "siiiiivfvf"},
+    {SpvOpIgnoreIntersectionNV, PIXLOG_PASS_TRACERAY, DXOP_IGNORE_HIT, ""},
+    {SpvOpTerminateRayNV, PIXLOG_PASS_TRACERAY, DXOP_ACCEPT_HIT, ""},
 };
 
 /* The passes ask only whether a shader reads a candidate, so one getter stands for all. */
@@ -96,9 +99,9 @@ static void
 lift_instr(struct lifted *lifted, struct ir_value *value, const struct ray_instr *row)
 {
     const struct lifted_function *function = lifted_function_of(lifted, value->block->function);
-    bool ends_shader = row->as == DXOP_IGNORE_HIT || row->as == DXOP_ACCEPT_HIT;
+    bool ends_block = row->op == SpvOpIgnoreIntersectionKHR || row->op == SpvOpTerminateRayKHR;
 
-    cx_require(lifted->cx, ir_is_terminator(value) == ends_shader,
+    cx_require(lifted->cx, ir_is_terminator(value) == ends_block,
                "a block's terminator is not at its end");
     if (!strchr(row->operands, 's')) {
         lift_operation(lifted, value, row, NULL);

@@ -6,7 +6,7 @@ enum { NEWEST_MINOR = 6 };
 
 extern void spv_has_result_and_type(SpvOp opcode, bool *hasResult, bool *hasResultType);
 
-static const struct spv_instr nothing = {SpvOpNop, true, 0, 0, 0, NULL};
+static const struct spv_instr nothing = {.op = SpvOpNop};
 
 bool
 spv_has_magic(struct span file)
@@ -227,10 +227,9 @@ read_entry(struct spv_module *module, const struct spv_instr *instr)
 static void
 read_instr(struct spv_module *module, struct spv_instr *instr)
 {
-    bool has_result = false, has_type = true; /* which no opcode sets them to */
+    bool has_result, has_type;
 
     spv_has_result_and_type(instr->op, &has_result, &has_type);
-    instr->is_known = has_result || !has_type;
     if (has_result)
         define(module, instr, has_type);
     if (instr->op == SpvOpFunction && instr < module->functions)
@@ -255,15 +254,17 @@ read_instr(struct spv_module *module, struct spv_instr *instr)
 static void
 define_unknown(struct spv_module *module, struct spv_instr *instr)
 {
-    if (instr->is_known || instr->count < 3)
+    if (instr->result || instr->count < 3)
         return;
 
     SpvOp first = spv_operand(module, instr, 1)->op;
     uint32_t second = instr->words[2];
 
     if (first >= SpvOpTypeVoid && first <= SpvOpTypePointer && second && second < module->bound &&
-        !spv_definition(module, second)->count)
+        !spv_definition(module, second)->count) {
         define(module, instr, true);
+        instr->is_unknown = true;
+    }
 }
 
 struct spv_module *

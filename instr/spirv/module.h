@@ -23,7 +23,7 @@ enum spv_header_word {
 
 struct spv_instr {
     SpvOp op;
-    bool is_known;         /* to this build's headers */
+    bool is_unknown;       /* it has a result, but this build's headers do not have it */
     uint32_t type, result; /* IDs, or 0 */
     uint32_t count;        /* of words, with the opcode's */
     const uint32_t *words;

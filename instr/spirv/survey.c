@@ -64,8 +64,12 @@ static void
 examine(struct context *cx, void *data)
 {
     struct examination *examination = data;
+    const struct spv_module *module = spv_read(cx, examination->input);
 
-    set_title(spv_read(cx, examination->input), examination->survey);
+    set_title(module, examination->survey);
+    spv_for (instr, module->functions, module->end)
+        examination->survey->traces |= instr->op == SpvOpRayQueryInitializeKHR ||
+                                       instr->op == SpvOpTraceRayKHR || instr->op == SpvOpTraceNV;
 
     struct spirv_product product = spirv_instrument(cx, examination->input, &examination->options);
 

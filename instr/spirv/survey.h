@@ -12,6 +12,7 @@ struct spirv_survey {
     char unreadable[SPIRV_TEXT_SIZE]; /* why it cannot be logged; or "", and the rest is known */
     uint32_t id_count;                /* site IDs, which depend only on the passes and on detail */
     uint32_t stages; /* the VkShaderStageFlags of the entry points that would log */
+    bool traces;     /* rays, rather than only taking part in their hits, or logging values */
 };
 
 /* From its first instructions alone, with no memory.  False for nearly all that have no rays. */

@@ -107,15 +107,16 @@ run(const struct arguments *arguments, error_report *error)
 
 const struct command command_inspect = {
     .name = "inspect",
-    .operands = "SHADER.dxil",
+    .operands = "SHADER",
     .summary = "show a compiled shader's parts, resources, needs and ray queries",
-    .description = "With --verify, exits with 1 if a stored part is not what the code implies.\n",
+    .description = "A shader is DXIL or SPIR-V.\nWith --verify, exits with 1 if a stored part is "
+                   "not what the code implies.\n",
     .examples = "pixlog inspect shader.dxil\npixlog inspect shader.dxil --ir | less\n",
     .min_operands = 1,
     .max_operands = 1,
     .options = {OPTION_JSON,
                 {"verify", NULL, "recompute the derived parts and the digest, and compare", 0,
                  false},
-                {"ir", NULL, "print the code", 0, false}},
+                {"ir", NULL, "print the code of DXIL", 0, false}},
     .run = run,
 };

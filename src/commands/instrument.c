@@ -310,9 +310,10 @@ run(const struct arguments *arguments, error_report *error)
 
 const struct command command_instrument = {
     .name = "instrument",
-    .operands = "SHADER.dxil... -o OUT",
+    .operands = "SHADER... -o OUT",
     .summary = "make compiled shaders log their rays, or one thread's steps",
     .description =
+        "A shader is DXIL, or SPIR-V for the rayquery and traceray passes.\n"
         "OUT is a file or, for several shaders, a folder; their site IDs do not collide.\n"
         "Keep the side table for decode. Without --sites it goes to standard output, or to\n"
         "sites.txt in the folder. For source lines, compile with -Zi and either\n"
@@ -323,6 +324,7 @@ const struct command command_instrument = {
     .examples =
         "pixlog instrument shader.dxil -o logged.dxil --sites sites.txt\n"
         "pixlog instrument shaders/*.dxil -o logged/ --capacity 8000000\n"
+        "pixlog instrument shader.spv -o logged.spv --sites sites.txt --space 1\n"
         "pixlog instrument shader.dxil --pass debug --thread 5,1 -o out.dxil --sites steps.txt\n",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
@@ -333,7 +335,11 @@ const struct command command_instrument = {
             {"sites", "FILE", "the side table to write", 0, false},
             {"pdb", "FOLDER", "where DXC's PDBs are, for source lines", 0, true},
             {"pass", "PASS", PASS_CHOICES " (rayquery)", 0, false},
-            {"space", "N", "register space of the buffers (" TEXT_OF(PIXLOG_DEFAULT_SPACE) ")", 0,
+            {"space", "N",
+             "register space of the buffers (" TEXT_OF(
+                 PIXLOG_DEFAULT_SPACE) "), or descriptor set (" TEXT_OF(PIXLOG_DEFAULT_SET) ")",
+             0, false},
+            {"subgroup-stages", "FLAGS", "SPIR-V: the stages that may record wave and lane (0)", 0,
              false},
             {"previous-stage", "FILE", "the shader before a pixel shader that lacks SV_Position", 0,
              true},

@@ -98,6 +98,7 @@ instrument_parse_options(const struct arguments *arguments, struct pixlog_option
         uint32_t *value;
     } numbers[] = {
         {"space", &options->space},
+        {"subgroup-stages", &options->subgroup_stages},
         {"capacity", &options->capacity},
         {"site-base", &options->site_base},
         {"subcall", &options->subcall},

@@ -23,6 +23,7 @@ void rules_tests(TCase *tests);
 void dump_tests(TCase *tests);
 void findings_tests(TCase *tests);
 void names_tests(TCase *tests);
+void spirv_tests(TCase *tests);
 void steps_tests(TCase *tests);
 void instr_tests(TCase *tests);
 void ir_tests(TCase *tests);

@@ -2,6 +2,7 @@
 cli_tests += tests/cli/vulkan_rules.sh
 # These need Linux's driver, so `tests/run --windows` leaves them out.
 vulkan_tests =
+vulkan_tests += tests/cli/vulkan_pass.sh
 EXTRA_DIST += data/vulkan $(vulkan_tests) tests/cli/vulkan_lib.sh
 
 if VULKAN
@@ -15,6 +16,7 @@ tests_vulkan_app_SOURCES = \
 	tests/vulkan/device.c \
 	tests/vulkan/functions.def \
 	tests/vulkan/graphics.c \
+	tests/vulkan/logs.c \
 	tests/vulkan/main.c \
 	tests/vulkan/newer.h \
 	tests/vulkan/present.c \

@@ -91,6 +91,7 @@ extern const VkImageSubresourceRange whole_image;
 VkDeviceMemory new_memory(VkMemoryRequirements needs);
 struct buffer new_buffer(VkDeviceSize size, VkBufferUsageFlags usage);
 struct buffer new_upload(const void *bytes, size_t size, VkBufferUsageFlags usage);
+void save_buffer(struct buffer buffer, const char *path);
 VkSemaphore new_semaphore(VkSemaphoreType type);
 VkDescriptorSetLayout new_set_layout(VkDescriptorSetLayoutCreateFlags flags);
 VkPipelineLayout new_layout(VkDescriptorSetLayout set_layout);
@@ -174,6 +175,12 @@ void cover_with(VkCommandBuffer commands, VkPipeline pipeline, uint32_t launch);
 
 void dispatch_by_descriptor_buffer(VkCommandBuffer commands, struct structure scene,
                                    uint32_t launch);
+
+/* logs.c */
+
+void open_logs(void); /* which changes app.layout */
+void bind_logs(VkCommandBuffer commands);
+void save_logs(void);
 
 /* present.c */
 

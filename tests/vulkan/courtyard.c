@@ -50,6 +50,7 @@ render(VkPipeline pipeline, uint32_t width, uint32_t height)
     VkCommandBuffer commands = begin_commands(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
 
     bind_pipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    bind_logs(commands);
     vkCmdPushConstants(commands, app.layout, VK_SHADER_STAGE_ALL, 0, sizeof constants, constants);
     vkCmdDispatch(commands, (width + 7) / 8, (height + 7) / 8, 1);
     barrier(commands);
@@ -61,19 +62,13 @@ render(VkPipeline pipeline, uint32_t width, uint32_t height)
                seconds_of(CLOCK_PROCESS_CPUTIME_ID) - cpu_start);
 }
 
-static void
-save_output(const char *path)
-{
-    FILE *file = fopen(path, "wb");
-
-    if (!file || !fwrite(app.output.bytes, app.output.size, 1, file) || fclose(file))
-        die(path, 0);
-}
-
 void
 run_courtyard(void)
 {
     uint32_t width = number("width", 144), height = number("height", 81);
+
+    open_logs();
+
     VkPipeline pipeline = new_compute(option("shader", "courtyard"));
     VkCommandBuffer commands = begin_commands(0);
 
@@ -87,5 +82,6 @@ run_courtyard(void)
         render(pipeline, width, height);
     show_checksum("picture", app.output.bytes, app.output.size);
     if (option("out", NULL))
-        save_output(option("out", NULL));
+        save_buffer(app.output, option("out", NULL));
+    save_logs();
 }

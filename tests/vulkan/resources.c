@@ -57,6 +57,15 @@ new_upload(const void *bytes, size_t size, VkBufferUsageFlags usage)
     return buffer;
 }
 
+void
+save_buffer(struct buffer buffer, const char *path)
+{
+    FILE *file = fopen(path, "wb");
+
+    if (!file || !fwrite(buffer.bytes, buffer.size, 1, file) || fclose(file))
+        die(path, 0);
+}
+
 VkSemaphore
 new_semaphore(VkSemaphoreType type)
 {
