@@ -115,6 +115,7 @@ struct dxil_shader {
     VEC(struct dxil_resource *) resources[CLASS_COUNT];
     VEC(struct dxil_subobject) subobjects;
     struct map entry_of_function, resource_of_global, handles;
+    struct map entry_function_of_call; /* Vulkan's: of a trace that only one entry point runs */
 
     /* Those that may come before it, if it is a pixel shader. */
     const struct pixlog_shader *previous_stages;

@@ -47,9 +47,11 @@ find_reach(struct dxil_shader *shader)
 }
 
 static struct trace_site
-site_at(const struct reach *all, struct ir_value *call)
+site_at(const struct dxil_shader *shader, const struct reach *all, struct ir_value *call)
 {
-    struct reach reach = all[call->block->function->index];
+    const struct map_entry *only = cx_map_find(&shader->entry_function_of_call, KEY_OF(call));
+    const struct ir_function *function = only ? only->pointer : call->block->function;
+    struct reach reach = all[function->index];
 
     return (struct trace_site){.call = call,
                                .entry = reach.mixed ? NULL : reach.entry,
@@ -68,7 +70,7 @@ sites_find(struct dxil_shader *shader)
             if (dxop_of(instr) != DXOP_TRACE_INLINE)
                 continue;
 
-            struct trace_site site = site_at(all, instr);
+            struct trace_site site = site_at(shader, all, instr);
 
             site.structure = dxil_trace_handle(shader, instr->operands[TRACE_STRUCTURE]);
             vec_push(shader->cx, &sites, site);
@@ -88,7 +90,7 @@ sites_find_values(struct dxil_shader *shader, const struct value_markers *marker
             if (!value_marked_by(markers, instr))
                 continue;
 
-            struct trace_site site = site_at(all, instr);
+            struct trace_site site = site_at(shader, all, instr);
 
             site.value = value_marked_by(markers, instr);
             vec_push(shader->cx, &sites, site);
@@ -108,7 +110,7 @@ sites_find_in_pipeline(struct dxil_shader *shader, bool (*is_site)(const struct 
             if (!is_site(instr))
                 continue;
 
-            struct trace_site site = site_at(all, instr);
+            struct trace_site site = site_at(shader, all, instr);
 
             site.has_identity = site.is_in_pipeline = true;
             vec_push(shader->cx, &sites, site);

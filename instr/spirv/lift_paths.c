@@ -28,6 +28,15 @@ depth_of(const struct call_path *path)
     return depth;
 }
 
+/* Of a path with at least one call. */
+static struct ir_function *
+start_of(const struct call_path *path)
+{
+    while (path->caller->call)
+        path = path->caller;
+    return path->call->block->function;
+}
+
 /* Its callers have theirs.  One that no stage runs adds none. */
 static void
 find_paths(struct lifted *lifted, struct lifted_function *function)
@@ -123,6 +132,8 @@ lift_for_each_path(struct lifted *lifted, struct ir_value *instr)
         vec_push(lifted->cx, &copies,
                  ir_emit(&b, (struct ir_value){.op = IR_FOREIGN, .type = instr->type}));
         *origin_add(lifted, copies.items[i]) = alone;
+        cx_map_entry(lifted->cx, &lifted->shader->entry_function_of_call, KEY_OF(copies.items[i]))
+            ->pointer = start_of(&function->paths.items[i]);
         if (!is_last)
             ir_else(&b, &mine);
     }

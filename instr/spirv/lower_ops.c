@@ -77,23 +77,20 @@ lower_getter(struct lowering *lowering, const struct ir_value *call, const struc
                   WORDS(pair, (uint32_t)call->operands[COMPONENT]->bits));
 }
 
-/* Of a function that passes read the thread in, so one stage runs it. */
-static enum dxil_stage
-stage_of(const struct lowering *lowering)
+/* A built-in that suits one stage may be forbidden in another, or need other decorations there. */
+static bool
+has_one_stage(const struct lowering *lowering)
 {
-    enum dxil_stage stage = 0;
-
-    while (stage < STAGE_COUNT && !(lowering->function->stages >> stage & 1))
-        stage++;
-    return stage;
+    return !(lowering->function->stages & (lowering->function->stages - 1));
 }
 
+/* Passes read it only in an entry point. */
 static uint32_t
 lower_thread_axis(struct lowering *lowering, const struct ir_value *call)
 {
     const struct ir_module *ir = lowering->lifted->shader->module;
-    struct thread_axis axis =
-        spirv_thread_axis(stage_of(lowering), (unsigned)call->operands[1]->bits);
+    struct thread_axis axis = spirv_thread_axis(spirv_stage(lowering->function->entry->model),
+                                                (unsigned)call->operands[1]->bits);
 
     if (axis.built_in != SpvBuiltInFragCoord)
         return lower_built_in(lowering, axis.built_in, axis.component, ir->i32);
@@ -110,7 +107,8 @@ lower_wave(struct lowering *lowering, const struct ir_value *call)
     struct spv_writer *w = lowering->w;
     enum dxop op = dxop_of(call);
 
-    if (!(lowering->options->subgroup_stages & spirv_stage_flags(lowering->function->stages)))
+    if (!has_one_stage(lowering) ||
+        !(lowering->options->subgroup_stages & spirv_stage_flags(lowering->function->stages)))
         return spv_uint(w, op == DXOP_LANE_COUNT);
     if (w->version < SPV_VERSION_1(3))
         w->version = SPV_VERSION_1(3);
@@ -127,10 +125,13 @@ lower_wave(struct lowering *lowering, const struct ir_value *call)
     return spv_op(w, SpvOpGroupNonUniformBroadcastFirst, spv_uint_type(w), WORDS(scope, value));
 }
 
-/* The built-in need not change when a shader demotes itself. */
+/* The built-in need not change when a shader demotes itself.  Where it cannot be asked, a helper
+ * goes through the motions, and its stores are dropped. */
 static uint32_t
 lower_is_helper(struct lowering *lowering, const struct ir_value *call)
 {
+    if (!has_one_stage(lowering))
+        return spv_value(lowering->w, SpvOpConstantFalse, spv_bool_type(lowering->w), NULL, 0);
     if (spv_has_capability(lowering->module, SpvCapabilityDemoteToHelperInvocation))
         return spv_op(lowering->w, SpvOpIsHelperInvocationEXT, spv_bool_type(lowering->w), NULL, 0);
     return lower_built_in(lowering, SpvBuiltInHelperInvocation, 0, call->type);

@@ -80,7 +80,8 @@ test_sites_have_callers_and_structures() {
     table structures-crowd
     same 'address[as_index] main; - Count' "$(keys site binding function)"
     table shapes
-    same 'shapes.spvasm:11:2 shapes.spvasm:22:3 main; shapes.spvasm:11:2 shapes.spvasm:33:4 other' "$(keys site debug inlinedAt callers)"
+    same 'cs main shapes.spvasm:22:3; cs other shapes.spvasm:33:4; ps shade -' "$(keys site stage entry inlinedAt)"
+    has out 'debug="shapes.spvasm:11:2"'
 }
 
 test_later_versions_of_the_debug_information_count_too() {
@@ -122,7 +123,7 @@ test_an_unknown_instruction_is_left_intact() {
     edit "$modules/shapes.spv" odd.spv 'i = at(4473); w[i + 5] = w[3]
 w[i:i] = [5 << 16 | 0xFFF0, w[at(44) + 1], w[3], 0x64646F21, 0x21646464]; w[3] += 1'
     exits 0 pixlog instrument odd.spv -o logged.spv
-    same '0; 1' "$(keys site id)"
+    same '0; 1; 2' "$(keys site id)"
     has logged.spv '!oddddd!'
 }
 
