@@ -15,6 +15,7 @@ dist_doc_DATA = \
 	doc/queries.md \
 	doc/rules.md \
 	doc/schema.md \
+	doc/spirv.md \
 	doc/stepping.md \
 	doc/view.md \
 	doc/why.md \
