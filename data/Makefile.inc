@@ -6,7 +6,7 @@ if DIRECTX
 noinst_PROGRAMS += data/harness/d3d12run
 endif
 data_harness_d3d12run_SOURCES = data/harness/d3d12run.c data/harness/logs.h data/harness/scene.h \
-	data/harness/scene_file.h
+	data/harness/scene_file.h data/harness/tables.h
 data_harness_d3d12run_CFLAGS = $(AM_CFLAGS) $(DIRECTX_CFLAGS) -fshort-wchar
 if WINDOWS
 data_harness_d3d12run_LDADD = -ld3d12

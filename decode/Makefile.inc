@@ -50,6 +50,7 @@ decode_libinternal_la_SOURCES = \
 	decode/input/dump_write.c \
 	decode/input/fields.c decode/input/fields.h \
 	decode/input/gather.c \
+	decode/input/pipeline_rays.c decode/input/pipeline_rays.h \
 	decode/input/probe.c decode/input/probe.h \
 	decode/input/record_reader.c decode/input/record_reader.h \
 	decode/input/scene.c decode/input/scene.h \
@@ -62,6 +63,7 @@ decode_libinternal_la_SOURCES = \
 	decode/join/order.c decode/join/order.h \
 	decode/join/ordinal.c decode/join/ordinal.h \
 	decode/join/paths.c decode/join/paths.h \
+	decode/join/pipeline.c decode/join/pipeline.h decode/join/pipeline_results.c \
 	decode/join/threads.c decode/join/threads.h \
 	decode/scene/bounds.h \
 	decode/scene/causes.def \

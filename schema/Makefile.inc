@@ -23,6 +23,7 @@ schema_sql = \
 	schema/parts/findings.sql \
 	schema/parts/site_tie.sql \
 	schema/parts/labels.sql \
+	schema/parts/shader.sql \
 	schema/analysis/check.sql \
 	schema/analysis/diff.sql \
 	schema/analysis/launches.sql \

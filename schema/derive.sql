@@ -10,14 +10,22 @@ FROM (SELECT flags FROM query_totals UNION SELECT flags FROM candidate_totals);
 
 INSERT INTO name SELECT key, geometry, 0, name FROM pixlog_naming WHERE NOT is_id AND NOT frame;
 
+-- A pipeline's shader is a site only for records whose call was not logged.
+CREATE TEMP TABLE idle AS
+SELECT id FROM pixlog_ray_shader EXCEPT SELECT site_id FROM query_totals EXCEPT SELECT site_id FROM candidate_totals;
+DELETE FROM site WHERE id IN idle;
+DELETE FROM pixlog_shader WHERE site_id IN idle;
+DELETE FROM site_property WHERE site_id IN idle;
+DROP TABLE idle;
+
 -- A side table repeats an annotation for each copy that the compiler made of its code.
 DELETE FROM emit_point
 WHERE rowid NOT IN (
   SELECT min(rowid) FROM emit_point GROUP BY site_id, emit, record, reason, file, line, col);
 
 INSERT INTO pixlog_site_segment
-SELECT segment_id, site_id, sum(records), sum(records * (outcome IN ('triangle', 'procedural'))),
-       sum(records * (outcome = 'unknown')), sum(records * (mask = 0)),
+SELECT segment_id, site_id, sum(records), sum(records * (outcome IN ('triangle', 'procedural', 'hit'))),
+       sum(records * (outcome = 'unknown')), sum(records * (mask IS 0)),
        (SELECT size FROM pixlog_size AS s WHERE (s.segment_id, s.site_id) = (t.segment_id, t.site_id)),
        max(max_thread_x) + 1, max(max_thread_y) + 1, sum(continuing)
 FROM query_totals AS t GROUP BY segment_id, site_id;
@@ -26,7 +34,8 @@ DROP TABLE pixlog_size;
 
 INSERT INTO pixlog_site_kind
 SELECT segment_id, site_id, kind, sum(records), sum(records * (link IN ('ambiguous', 'orphan'))),
-       sum(records * (link = 'orphan')), sum(detailed), max(any_is_hit OR committed), max(any_passed_over)
+       sum(records * (link = 'orphan')), sum(detailed), max(any_is_hit OR committed), max(any_passed_over),
+       max(of_pipeline) > 0
 FROM candidate_totals GROUP BY segment_id, site_id, kind;
 
 -- The Nth step at a trace call is the thread's Nth ray there, if both were seen equally often.  Where

@@ -20,6 +20,7 @@ CREATE TABLE query_log (
   @fields(queries)
   nans INTEGER DEFAULT 0,  -- A bit for each float that is NaN.
   raw_identity INTEGER     -- Both words, only where x is NULL.
+  @resolved_fields(queries)
 );
 CREATE INDEX query_log_by_thread ON query_log (x, y, z) WHERE x IS NOT NULL;
 CREATE INDEX query_log_by_identity ON query_log (raw_identity) WHERE raw_identity IS NOT NULL;
@@ -37,6 +38,7 @@ CREATE TABLE candidate_log (
   @fields(candidates)
   nans INTEGER DEFAULT 0,
   raw_identity INTEGER
+  @resolved_fields(candidates)
 );
 CREATE INDEX candidate_log_by_query ON candidate_log (query_id) WHERE query_id IS NOT NULL;
 CREATE INDEX candidate_log_unlinked ON candidate_log (x, y, z)
@@ -63,7 +65,7 @@ CREATE TABLE candidate_totals (
   has_nan INTEGER, records INTEGER,
   any_is_hit INTEGER,       -- Of those without detail, one is its query's hit.
   any_passed_over INTEGER,  -- Otherwise, whether the query of one missed, or hit something farther.
-  detailed INTEGER, committed INTEGER
+  detailed INTEGER, committed INTEGER, of_pipeline INTEGER
 );
 
 CREATE TABLE instance_totals (site_id INTEGER, instance INTEGER, records INTEGER);
@@ -76,7 +78,8 @@ CREATE TABLE pixlog_site_segment (
 
 CREATE TABLE pixlog_site_kind (
   segment_id INTEGER, site_id INTEGER, kind TEXT, candidates INTEGER, unlinked INTEGER, orphans INTEGER,
-  detailed INTEGER, any_taken INTEGER, any_passed_over INTEGER, PRIMARY KEY (segment_id, site_id, kind)
+  detailed INTEGER, any_taken INTEGER, any_passed_over INTEGER, of_pipeline INTEGER,
+  PRIMARY KEY (segment_id, site_id, kind)
 ) WITHOUT ROWID;
 
 -- Only until derive.sql has run.
@@ -114,12 +117,15 @@ CREATE TABLE segment (
   queries_lost INTEGER, candidates_lost INTEGER,
   has_all_queries INTEGER, has_all_candidates INTEGER,  -- Known even without counters, if there was room.
   lacks_queries INTEGER,                                -- Known even without them, if the file shows it.
-  frame INTEGER, width INTEGER, height INTEGER, depth INTEGER
+  frame INTEGER, width INTEGER, height INTEGER, depth INTEGER,
+  max_recursion INTEGER, miss_records INTEGER, hit_group_records INTEGER
 );
 
 CREATE TABLE site (
   id INTEGER PRIMARY KEY, stage TEXT, entry TEXT, function TEXT, file TEXT, line INTEGER, col INTEGER
 );
+
+CREATE TABLE pixlog_ray_shader (id INTEGER PRIMARY KEY, stage TEXT, name TEXT, file TEXT, line INTEGER, col INTEGER);
 
 -- Sites of one shader share an invocation counter and a launch.  It is named by its first site.
 CREATE TABLE pixlog_shader (site_id INTEGER PRIMARY KEY, shader INTEGER);

@@ -44,7 +44,7 @@ check_PROGRAMS += tests/runtime/instrument tests/runtime/run
 tests_runtime_instrument_LDADD = instr/libinternal.la
 tests_runtime_run_SOURCES = \
 	tests/runtime/main.c tests/runtime/operations.c tests/runtime/query.c tests/runtime/runtime.h \
-	tests/runtime/pool.c tests/runtime/wave.c
+	tests/runtime/pipeline.c tests/runtime/pool.c tests/runtime/wave.c
 tests_runtime_run_CFLAGS = -std=c11 -Wall -Wextra
 tests_runtime_run_LDFLAGS = -export-dynamic
 tests_runtime_run_LDADD = -ldl

@@ -50,7 +50,7 @@ put_bottom_level(FILE *file, uint32_t index, uint32_t buffers)
 
 /* After build_courtyard().  Returns whether it was written. */
 static int
-save_scene(const char *folder, float scale, float shift)
+save_scene(const char *folder, float scale, float shift, uint32_t box_offset)
 {
     const float transform[3][4] = {{scale, 0, 0, shift}, {0, scale, 0, 0}, {0, 0, scale, shift}};
     uint32_t instances[MESH_COUNT + 1][SCENE_INSTANCE_WORDS] = {{0}}, buffers = 0;
@@ -68,6 +68,7 @@ save_scene(const char *folder, float scale, float shift)
         buffers = put_bottom_level(file, i, buffers);
         memcpy(instances[i], transform, sizeof transform);
         instances[i][12] = i < MESH_COUNT ? meshes[i].mask << 24 | meshes[i].first : 0x08u << 24;
+        instances[i][13] = i < MESH_COUNT ? 0 : box_offset;
         instances[i][14] = i + 1;
     }
 

@@ -2,7 +2,7 @@
 // any hits and intersections. Each TraceRay has an inline twin just before it, and each shader logs what
 // its own getters return. HIT_OBJECTS traces through those, and PLAIN leaves out all that model 6.3 lacks.
 //
-//   miss=Miss,ShadowMiss  groups=Closest:Cutout,:ShadowCutout,ClosestBall:Hollow:Ball,::Ball  boxes=2
+//   miss=Miss,ShadowMiss  groups=Closest:Cutout,:ShadowCutout,ClosestBall:Hollow:Ball,::ShadowBall  boxes=2
 #include "pixlog.hlsli"
 #include "common.hlsli"
 
@@ -146,8 +146,7 @@ void Hollow(inout Payload payload, BallAttributes attributes) {
     IgnoreHit();
 }
 
-[shader("intersection")]
-void Ball() {
+void Intersect() {
   float2 t;
   if (!Roots(PrimitiveIndex(), WorldRayOrigin(), WorldRayDirection(), t))
     return;
@@ -155,5 +154,15 @@ void Ball() {
     BallAttributes attributes = {side};
     ReportHit(t[side], 7 + side, attributes);
   }
+}
+
+// Lavapipe gives all groups with one intersection shader the same any-hit shader, so there are two.
+[shader("intersection")]
+void Ball() { Intersect(); }
+
+[shader("intersection")]
+void ShadowBall() {
+  if (InstanceIndex() == 4)
+    Intersect();
 }
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "decode/input/pipeline_rays.h"
 #include "instr/format/bytes.h"
 
 struct ray_log *
@@ -163,6 +164,7 @@ capture_free(struct capture *capture)
         free(unlogged->what);
     free(capture->unlogged.items);
     free(capture->streams.items);
+    pipeline_rays_free(capture->pipeline);
     side_tables_release(&capture->tables);
     free(capture->files.items);
     free(capture->logs.items);

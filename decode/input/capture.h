@@ -71,6 +71,8 @@ struct mark {
     char *label;
 };
 
+struct pipeline_rays;
+
 /* The buffers of one run. */
 struct ray_log {
     const char *name;
@@ -78,9 +80,10 @@ struct ray_log {
     struct buffer buffers[LOG_KINDS];
     ARRAY(struct foreign_log) foreign;
     ARRAY(struct mark) marks;
-    const struct stage *stage; /* of sites that no table has; NULL: unknown */
-    size_t scene;              /* a place in the capture's, from 1; 0 if it has none */
-    bool borrows_scene;        /* from another file */
+    const struct stage *stage;            /* of sites that no table has; NULL: unknown */
+    size_t scene;                         /* a place in the capture's, from 1; 0 if it has none */
+    const struct pipeline_rays *pipeline; /* the capture's */
+    bool borrows_scene;                   /* from another file */
     tie_list ties;
 };
 
@@ -117,6 +120,7 @@ struct capture {
     const struct pixlog_name_detail *name_details; /* may be NULL */
     struct pixlog_paths name_headings;
     size_t name_count;
+    struct pipeline_rays *pipeline; /* NULL until they are joined, and if there are none */
     struct side_tables tables;
 };
 

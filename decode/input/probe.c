@@ -1,7 +1,7 @@
 #include "decode/input/probe.h"
 
 #include "decode/input/dump.h"
-#include "decode/input/record_reader.h"
+#include "decode/input/pipeline_rays.h"
 
 enum { SAMPLE_BYTES = 64 * QUERY_BYTES * 3 };
 
@@ -35,6 +35,12 @@ is_zero(const uint8_t *bytes, size_t size)
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
+static bool
+is_record(const struct record *record)
+{
+    return record_is_valid(record) || record_is_of_pipeline(record);
+}
+
 static struct votes
 vote(const struct sample *sample, enum record_kind kind)
 {
@@ -45,7 +51,7 @@ vote(const struct sample *sample, enum record_kind kind)
         uint32_t version = record_field(&record, FIELD_VERSION);
 
         votes.used += !is_zero(record.bytes, record_size(kind));
-        votes.valid += record_is_valid(&record);
+        votes.valid += is_record(&record);
         if (record_has_type(&record) && version && !record_has_known_version(&record) &&
             !votes.newer++) {
             votes.newer_offset = at;
@@ -123,8 +129,8 @@ starts_as_log(const struct sample *sample, enum record_kind kind)
     const struct record first = {.bytes = sample->bytes, .kind = kind},
                         second = {.bytes = sample->bytes + record_size(kind), .kind = kind};
 
-    return sample->size >= 2 * record_size(kind) && record_is_valid(&first) &&
-           (record_is_valid(&second) || is_zero(second.bytes, record_size(kind)));
+    return sample->size >= 2 * record_size(kind) && is_record(&first) &&
+           (is_record(&second) || is_zero(second.bytes, record_size(kind)));
 }
 
 bool

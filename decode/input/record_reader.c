@@ -1,5 +1,7 @@
 #include "decode/input/record_reader.h"
 
+#include "decode/input/pipeline_rays.h"
+
 size_t
 reader_chunk_count(const struct capture *capture, enum record_kind kind, size_t size)
 {
@@ -18,14 +20,45 @@ reader_start(struct record_reader *reader, const struct capture *capture, enum r
     reader->error = error;
 }
 
-bool
-records_fetch(const struct ray_log *log, enum record_kind kind, uint32_t first_id, size_t count,
-              uint8_t *bytes, error_report *error)
+void
+reader_start_segment(struct record_reader *reader, const struct capture *capture,
+                     const struct segment *segment, enum record_kind kind, error_report *error)
+{
+    reader_start(reader, capture, kind, 0, segment->end[kind], error);
+    reader->id = reader->block_end = segment > capture->segments.items ? segment[-1].end[kind] : 0;
+}
+
+struct record
+reader_resolve(struct record_reader *reader, struct record record)
+{
+    pipeline_resolve(reader->capture->pipeline, &record, &reader->resolved);
+    return record;
+}
+
+static bool
+read_records(const struct ray_log *log, enum record_kind kind, uint32_t first_id, size_t count,
+             uint8_t *bytes, error_report *error)
 {
     const struct buffer *buffer = &log->buffers[kind];
     uint64_t offset = buffer->offset + (uint64_t)(first_id - 1 - buffer->base) * record_size(kind);
 
     return os_read(buffer->file, offset, bytes, count * record_size(kind), error);
+}
+
+bool
+records_fetch(const struct ray_log *log, enum record_kind kind, uint32_t first_id, size_t count,
+              uint8_t *bytes, error_report *error)
+{
+    if (!read_records(log, kind, first_id, count, bytes, error))
+        return false;
+    for (size_t i = 0; log->pipeline && i < count; i++, bytes += record_size(kind)) {
+        struct record record = {.bytes = bytes, .kind = kind, .id = first_id + (uint32_t)i};
+        struct resolved resolved;
+
+        pipeline_resolve(log->pipeline, &record, &resolved);
+        memmove(bytes, record.bytes, record_size(kind));
+    }
+    return true;
 }
 
 static bool
@@ -59,8 +92,8 @@ reader_refill(struct record_reader *reader)
 
     reader->block_end = reader->id + (uint32_t)count;
     reader->next = reader->block;
-    reader->failed = !records_fetch(reader->segment->log, kind, reader->id + 1, count,
-                                    reader->block, reader->error) ||
+    reader->failed = !read_records(reader->segment->log, kind, reader->id + 1, count, reader->block,
+                                   reader->error) ||
                      !read_details(reader, count);
     return !reader->failed;
 }

@@ -7,18 +7,30 @@
 #include "instr/format/bytes.h"
 #include "instr/format/compiler.h"
 
+/* A pipeline's call or offer, as a query or a candidate; see pipeline_rays.h. */
+struct resolved {
+    uint64_t known; /* a bit for each stored field that has a value */
+    enum outcome outcome;
+    uint8_t bytes[QUERY_BYTES], detail[QUERY_DETAIL_BYTES], words[4 * RESOLVED_WORDS];
+};
+
+_Static_assert(FIELD_IDENTITY_LOW <= 64, "the stored fields come first, and each has a bit");
+
 struct record {
     const uint8_t *bytes;
     enum record_kind kind;
     uint32_t id;
     const struct segment *segment;
-    const uint8_t *detail; /* NULL if it has none */
+    const uint8_t *detail;           /* NULL if it has none */
+    const struct resolved *resolved; /* NULL unless it is of a pipeline */
 };
 
 static inline uint32_t
 record_field(const struct record *record, enum field_id id)
 {
-    const uint8_t *words = field_is_detail(id) ? record->detail : record->bytes;
+    const uint8_t *words = field_is_resolved(id) ? record->resolved->words
+                           : field_is_detail(id) ? record->detail
+                                                 : record->bytes;
 
     ASSUME(words);
     return load_le32(words + (size_t)4 * field_word(id, record->kind)) >> record_fields[id].shift &
@@ -55,6 +67,9 @@ record_names_owner(const struct record *record)
 static inline enum outcome
 query_outcome(const struct record *query)
 {
+    if (query->resolved)
+        return query->resolved->outcome;
+
     bool is_read = record_field(query, FIELD_REASON) <= REASON_ABORTED ||
                    (query->detail && record_field(query, FIELD_RESULT_READ));
 
@@ -64,6 +79,8 @@ query_outcome(const struct record *query)
 static inline bool
 record_is_valid(const struct record *record)
 {
+    if (record->resolved)
+        return true;
     if (!record_has_type(record) || !record_has_known_version(record))
         return false;
     if (record->kind == QUERIES)
@@ -88,6 +105,7 @@ struct record_reader {
     const struct segment *segment;
     const uint8_t *next, *next_detail, *detail_end;
     bool failed;
+    struct resolved resolved; /* of the last record */
     error_report *error;
     uint8_t block[READER_BLOCK_RECORDS * QUERY_BYTES];
     uint8_t details[READER_BLOCK_RECORDS * QUERY_DETAIL_BYTES];
@@ -97,17 +115,25 @@ struct record_reader {
 void reader_start(struct record_reader *reader, const struct capture *capture,
                   enum record_kind kind, size_t chunk, size_t size, error_report *error);
 
+/* Will read all of a segment's. */
+void reader_start_segment(struct record_reader *reader, const struct capture *capture,
+                          const struct segment *segment, enum record_kind kind,
+                          error_report *error);
+
 size_t reader_chunk_count(const struct capture *capture, enum record_kind kind, size_t size);
 
 bool reader_refill(struct record_reader *reader);
 
+struct record reader_resolve(struct record_reader *reader, struct record record);
+
 /* Gives malformed records too.  False at the end, and on an error, which sets `failed`. */
 static inline bool
-reader_next(struct record_reader *reader, struct record *record)
+reader_next_as_written(struct record_reader *reader, struct record *record)
 {
     if (reader->id == reader->block_end && !reader_refill(reader))
         return false;
-    *record = (struct record){reader->next, reader->kind, ++reader->id, reader->segment, NULL};
+    *record =
+        (struct record){reader->next, reader->kind, ++reader->id, reader->segment, NULL, NULL};
     if (reader->next_detail < reader->detail_end) {
         /* Another shader in the same log leaves its slots as they were. */
         if (reader->capture->tables.sites[record_field(record, FIELD_SITE)].has_detail)
@@ -115,6 +141,17 @@ reader_next(struct record_reader *reader, struct record *record)
         reader->next_detail += log_kinds[reader->kind].detail_stride;
     }
     reader->next += record_size(reader->kind);
+    return true;
+}
+
+/* Likewise, but shows a pipeline's records as queries and candidates, until the next call. */
+static inline bool
+reader_next(struct record_reader *reader, struct record *record)
+{
+    if (!reader_next_as_written(reader, record))
+        return false;
+    if (reader->capture->pipeline)
+        *record = reader_resolve(reader, *record);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "decode/input/fields.h"
+#include "instr/format/hash.h"
 
 struct parser {
     struct side_tables *tables;
@@ -53,6 +54,8 @@ merge_site(const struct parser *parser, struct site *known, const struct site *s
     known->writes_at_trace |= site->writes_at_trace;
     known->samples_rays |= site->samples_rays;
     known->has_detail &= site->has_detail;
+    if (known->thread_filter != site->thread_filter)
+        known->thread_filter = 0;
     return true;
 }
 
@@ -99,10 +102,19 @@ read_value(struct parser *parser, const struct table *table, struct text fields)
     return true;
 }
 
-static bool
-read_site(struct parser *parser, struct table *table, struct text fields)
+static uint32_t
+thread_filter(struct text options)
 {
-    struct site site = {
+    struct text rate = fields_get(options, "sampleRate"), region = fields_get(options, "roi");
+    uint64_t hash = hash_bytes(hash_bytes(0, rate.start, rate.length), region.start, region.length);
+
+    return options.start ? (uint32_t)hash | 1 : 0;
+}
+
+static struct site
+site_of_line(const struct parser *parser, const struct table *table, struct text fields)
+{
+    return (struct site){
         .fields = fields,
         .options = table->options,
         .origin = parser->origin,
@@ -112,7 +124,30 @@ read_site(struct parser *parser, struct table *table, struct text fields)
         .writes_at_trace = text_is(fields_get(table->options, "written"), "trace"),
         .has_detail = text_is(fields_get(table->options, "detail"), "1"),
         .samples_rays = samples_rays(table->options, fields),
+        .thread_filter = thread_filter(table->options),
     };
+}
+
+static bool
+read_shader(struct parser *parser, const struct table *table, struct text fields)
+{
+    struct site shader = site_of_line(parser, table, fields);
+    uint16_t id;
+
+    if (!read_site_id(parser, fields, "id", &id))
+        return false;
+    shader.is_shader = parser->tables->have_pipeline = true;
+    shader.shader = id;
+    if (parser->tables->sites[id].fields.start)
+        return merge_site(parser, &parser->tables->sites[id], &shader, id);
+    parser->tables->sites[id] = shader;
+    return true;
+}
+
+static bool
+read_site(struct parser *parser, struct table *table, struct text fields)
+{
+    struct site site = site_of_line(parser, table, fields);
     uint16_t id;
 
     if (!read_site_id(parser, fields, "id", &id))
@@ -127,6 +162,7 @@ read_site(struct parser *parser, struct table *table, struct text fields)
         return merge_site(parser, known, &site, id);
     *known = site;
     parser->tables->site_count++;
+    parser->tables->have_pipeline |= text_is(fields_get(fields, "kind"), "pipeline");
     parser->tables->share_a_pool |= text_is(fields_get(table->options, "pooled"), "1");
     return true;
 }
@@ -163,6 +199,8 @@ read_line(struct parser *parser, struct table *table, struct text fields)
         return read_site(parser, table, fields);
     if (text_is(kind, "value"))
         return read_value(parser, table, fields);
+    if (text_is(kind, "shader"))
+        return read_shader(parser, table, fields);
     if (text_is(kind, "annotation"))
         return read_annotation(parser, fields);
     if (text_is(kind, "options"))

@@ -12,7 +12,8 @@
 
 enum value_type { VALUE_FLOAT, VALUE_INT, VALUE_UNSIGNED };
 
-/* A trace call, or a call that logs one of the user's values. */
+/* A trace call, a call that logs one of the user's values, or a shader that a pipeline's rays run.
+ */
 struct site {
     struct text fields;  /* the rest of its line; no text if no table has the site */
     struct text options; /* its table's; none if that did not say, or two tables disagree */
@@ -24,6 +25,8 @@ struct site {
     bool without_candidates;   /* it is known to log none */
     bool writes_at_trace;      /* not, as Microsoft's pass does, when the query ends */
     bool has_detail, samples_rays;
+    bool is_shader;
+    uint32_t thread_filter; /* the same for sites that log the same threads; 0: unknown */
 
     uint8_t components; /* of a value; 0 for a trace call */
     enum value_type value_type;
@@ -39,6 +42,7 @@ struct side_tables {
     ARRAY(struct emit_point) emit_points;
     step_tables steps;
     size_t site_count;
+    bool have_pipeline;
     bool share_a_pool; /* as under `pixlog capture`: no log shows how much room all needed */
     struct site sites[SITE_ID_COUNT];
 };

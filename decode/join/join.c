@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "decode/input/pipeline_rays.h"
+
 /* The records of one thread that share an invocation counter: one segment, sub-call and shader. */
 struct stream {
     struct join *join;
@@ -226,6 +228,34 @@ link_keyed(const struct stream *stream, const struct entry *candidate, struct or
     }
 }
 
+/* pipeline.c has found its call already. */
+static void
+link_offer(struct join *join, uint32_t offer)
+{
+    const struct pipeline_rays *rays = join->capture->pipeline;
+    const struct offer_link *link = &rays->links[offer];
+    uint32_t first = rays->spans.items[link->first].id;
+
+    if (link->link <= LINK_INFERRED) {
+        link_to(join, offer, first, link->link == LINK_EXACT ? EVIDENCE_NAMED : EVIDENCE_ORDER);
+    } else if (link->link == LINK_AMBIGUOUS) {
+        join->evidence[offer] = EVIDENCE_MANY;
+        join->owners[offer].query = first;
+        join->owners[offer].last_query = rays->spans.items[link->last].id;
+    }
+}
+
+void
+join_doubt_pipeline(struct join *join)
+{
+    const struct pipeline_rays *rays = join->capture->pipeline;
+
+    for (size_t i = 0; rays && i < rays->spans.count; i++) {
+        if (rays->spans.items[i].may_have_more_offers)
+            join->candidate_counts[rays->spans.items[i].id] |= COUNT_DOUBTFUL;
+    }
+}
+
 static bool
 note_leak(const struct stream *stream, uint16_t site)
 {
@@ -256,6 +286,10 @@ join_stream(const struct stream *stream)
 
         if (candidate->kind == ENTRY_OWNED_CANDIDATE) {
             link_owned(stream, candidate, run);
+            continue;
+        }
+        if (candidate->kind == ENTRY_OFFER) {
+            link_offer(stream->join, candidate->id);
             continue;
         }
         link_keyed(stream, candidate, run);

@@ -45,6 +45,9 @@ struct join {
 struct join *join_create(const struct capture *capture, error_report *error);
 void join_free(struct join *join);
 
+/* Once a pipeline's records are joined: marks the rays that may own an ambiguous offer. */
+void join_doubt_pipeline(struct join *join);
+
 struct leak {
     uint32_t segment;
     uint16_t site;

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "decode/input/pipeline_rays.h"
 #include "decode/trace/columns.h"
 
 /* A ray starts within this share of its parent's length from the parent's hit.  After a short
@@ -19,6 +20,7 @@ struct path_ray {
     float origin[3], direction[3], t_min, t_hit;
     uint32_t object[3];
     uint32_t id, depth;
+    bool is_hit;
 
     /* Of a hit */
     float end[3], length;
@@ -226,34 +228,57 @@ find_start(const struct path_worker *worker, const struct path_ray *ray, uint32_
 
 struct walk {
     struct path_worker *worker;
+    const struct pipeline_rays *pipeline;
     bool has_rays, has_unknown;
 
     const struct path_ray *previous;
     struct start start; /* of that */
 };
 
+/* The ray of the shader that traced this one.  The arrays are of its thread and segment. */
+static const struct path_ray *
+find_caller(const struct entry *queries, const struct path_ray *rays, size_t earlier, uint32_t id)
+{
+    for (size_t low = 0, high = earlier; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (queries[middle].id == id)
+            return rays[middle].id == id ? &rays[middle] : NULL;
+        *(queries[middle].id < id ? &low : &high) = middle + (queries[middle].id < id);
+    }
+    return NULL;
+}
+
+/* `caller` is NULL unless the calls of a pipeline show the parent. */
 static inline void
-follow(struct walk *walk, const struct entry *query, struct path_ray *ray, struct lineage *lineage)
+follow(struct walk *walk, const struct entry *query, struct path_ray *ray,
+       const struct path_ray *caller, bool is_root_in_doubt, struct lineage *lineage)
 {
     /* However many rays leave one point, and whatever they hit. */
     bool is_sibling = walk->previous && walk->previous->segment == ray->segment && walk->has_rays &&
                       are_equal(walk->previous->origin, ray->origin) &&
                       walk->previous->t_min == ray->t_min;
-    uint32_t root_depth = walk->has_unknown ? DEPTH_UNKNOWN : 0;
+    uint32_t root_depth = walk->has_unknown || is_root_in_doubt ? DEPTH_UNKNOWN : 0;
 
-    if (!is_sibling)
+    if (caller)
+        walk->start = (struct start){caller, (uint32_t)min_size(caller->depth + 1, DEPTH_UNKNOWN)};
+    else if (!is_sibling || is_root_in_doubt)
         walk->start = walk->has_rays ? find_start(walk->worker, ray, root_depth)
                                      : (struct start){NULL, root_depth};
     lineage->depth = walk->start.depth & DEPTH_UNKNOWN;
     if (walk->start.parent) {
         lineage->parent = walk->start.parent->id & 0x3FFFFFFF;
-        lineage->hits_parent = is_hit(query) && memcmp(ray->object, walk->start.parent->object,
-                                                       sizeof ray->object) == 0;
+        lineage->hits_parent =
+            is_hit(query) && walk->start.parent->is_hit &&
+            memcmp(ray->object, walk->start.parent->object, sizeof ray->object) == 0;
     }
     if (walk->has_rays && is_hit(query))
         add_hit(walk->worker, ray);
-    walk->has_unknown |= query->outcome == OUTCOME_UNKNOWN;
-    walk->previous = ray;
+    walk->has_unknown |=
+        query->outcome == OUTCOME_UNKNOWN ||
+        (query->outcome == OUTCOME_HIT && !pipeline_hides_hit(walk->pipeline, query->id));
+    walk->previous = caller ? NULL : ray;
+    ray->is_hit = is_hit(query);
     ray->depth = lineage->depth;
 }
 
@@ -292,7 +317,9 @@ static bool
 trace_thread(const struct capture *capture, struct path_worker *worker, const struct entry *queries,
              struct path_ray *rays, size_t count, struct lineage *lineages)
 {
-    const struct walk start = {.worker = worker, .has_rays = has_hit(queries, count)};
+    const struct walk start = {.worker = worker,
+                               .pipeline = capture->pipeline,
+                               .has_rays = count > 1 && has_hit(queries, count)};
     const struct segment *before = NULL;
     struct walk walk = start;
 
@@ -310,10 +337,13 @@ trace_thread(const struct capture *capture, struct path_worker *worker, const st
         for (size_t ordinal = 0; ordinal < size; ordinal++) {
             uint32_t place = worker->order.queries.items[ordinal].id;
             struct lineage lineage = {.ordinal = ordinal & 0x3FFFFFF};
+            uint32_t parent =
+                capture->pipeline ? capture->pipeline->parent_of[queries[place].id] : 0;
 
             rays[place].id = queries[place].id;
             rays[place].segment = segment;
-            follow(&walk, &queries[place], &rays[place], &lineage);
+            follow(&walk, &queries[place], &rays[place],
+                   parent ? find_caller(queries, rays, place, parent) : NULL, parent, &lineage);
             lineages[queries[place].id] = lineage;
         }
     }
@@ -332,8 +362,9 @@ paths_trace(const struct capture *capture, struct path_worker *worker,
     for (size_t start = 0, size; start < count; start += size) {
         size_t queries = count_queries(entries + start, count - start, &size);
 
-        if (queries > 1 && !trace_thread(capture, worker, entries + start,
-                                         worker->rays.items + start, queries, lineages))
+        if ((queries > 1 || (queries && capture->pipeline)) &&
+            !trace_thread(capture, worker, entries + start, worker->rays.items + start, queries,
+                          lineages))
             return fail_memory(error);
     }
     return true;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "decode/join/pipeline.h"
+
 enum {
     CHUNK_RECORDS = 1 << 17,
     RANGE_RECORDS = 1 << 15, /* so that a range sorts in the cache */
@@ -12,6 +14,7 @@ enum {
 struct threads {
     struct capture *capture;
     struct os_file *scratch;
+    bool saw_pipeline;
     size_t query_chunks, chunks, ranges;
     struct sort_item last_majors[MAX_RANGES]; /* of every range but the last */
     uint32_t *starts; /* for each chunk, where each range starts in it, and where the last ends */
@@ -21,6 +24,7 @@ struct partition_worker {
     struct record_reader reader;
     struct entry entries[CHUNK_RECORDS], grouped[CHUNK_RECORDS];
     uint16_t ranges[CHUNK_RECORDS];
+    bool saw_pipeline;
     size_t malformed_count;
     uint32_t malformed_segments[CHUNK_RECORDS];
 };
@@ -31,7 +35,9 @@ make_entry(const struct capture *capture, const struct record *record)
     struct thread thread = record_thread(capture, record);
     uint64_t major = ENTRY_KNOWN | (uint64_t)thread.x << ENTRY_Y_BITS | thread.y;
     uint32_t minor = (uint32_t)(thread.z - THREAD_NO_Z);
-    unsigned candidate = record_names_owner(record) ? ENTRY_OWNED_CANDIDATE : ENTRY_KEYED_CANDIDATE;
+    unsigned candidate = record->resolved             ? ENTRY_OFFER
+                         : record_names_owner(record) ? ENTRY_OWNED_CANDIDATE
+                                                      : ENTRY_KEYED_CANDIDATE;
 
     if (thread.packing == PACKING_UNKNOWN) {
         major = (thread.raw ^ ENTRY_RAW_BIAS) >> ENTRY_RAW_MINOR_BITS;
@@ -122,8 +128,11 @@ read_entries(const struct threads *threads, struct partition_worker *worker, enu
     for (struct record record; reader_next(&worker->reader, &record);) {
         record.kind = kind; /* as a constant */
         if (!record_is_valid(&record)) {
-            worker->malformed_segments[worker->malformed_count++] =
-                (uint32_t)(record.segment - capture->segments.items);
+            if (record_is_of_pipeline(&record))
+                worker->saw_pipeline = true;
+            else
+                worker->malformed_segments[worker->malformed_count++] =
+                    (uint32_t)(record.segment - capture->segments.items);
             continue;
         }
         worker->entries[count] = make_entry(capture, &record);
@@ -162,11 +171,12 @@ partition_chunk(void *shared, void *own, size_t chunk, error_report *error)
 static bool
 count_malformed(void *shared, void *own, size_t chunk, error_report *error)
 {
-    const struct threads *threads = shared;
+    struct threads *threads = shared;
     const struct partition_worker *worker = own;
     struct segment *segments = threads->capture->segments.items;
 
     (void)chunk, (void)error;
+    threads->saw_pipeline |= worker->saw_pipeline;
     for (size_t i = 0; i < worker->malformed_count; i++)
         segments[worker->malformed_segments[i]].malformed[worker->reader.kind]++;
     return true;
@@ -200,9 +210,9 @@ partition(struct threads *threads, const char *path, struct parallel_plan plan, 
     return threads->scratch && choose_ranges(threads, error) && parallel_run(&job, plan, error);
 }
 
-struct threads *
-threads_partition(struct capture *capture, const char *path, struct parallel_plan plan,
-                  error_report *error)
+static struct threads *
+create_threads(struct capture *capture, const char *path, struct parallel_plan plan,
+               error_report *error)
 {
     struct threads *threads = calloc(1, sizeof *threads);
 
@@ -215,6 +225,25 @@ threads_partition(struct capture *capture, const char *path, struct parallel_pla
         return threads;
     threads_free(threads);
     return NULL;
+}
+
+/* Looking for a pipeline's records would slow every capture that has none.  So unless a side table
+ * tells of them, they are found here, and the work is done again. */
+struct threads *
+threads_partition(struct capture *capture, const char *path, struct parallel_plan plan,
+                  error_report *error)
+{
+    if (!capture->tables.have_pipeline) {
+        struct threads *threads = create_threads(capture, path, plan, error);
+
+        if (!threads || !threads->saw_pipeline)
+            return threads;
+        threads_free(threads);
+        plan = parallel_part(plan, 1, 1);
+        array_for (struct segment, segment, &capture->segments)
+            memset(segment->malformed, 0, sizeof segment->malformed);
+    }
+    return pipeline_join(capture, error) ? create_threads(capture, path, plan, error) : NULL;
 }
 
 void

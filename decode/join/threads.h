@@ -10,7 +10,7 @@
 #include "decode/base/sort.h"
 #include "decode/input/thread.h"
 
-enum entry_kind { ENTRY_QUERY, ENTRY_KEYED_CANDIDATE, ENTRY_OWNED_CANDIDATE };
+enum entry_kind { ENTRY_QUERY, ENTRY_KEYED_CANDIDATE, ENTRY_OWNED_CANDIDATE, ENTRY_OFFER };
 
 struct entry {
     /* Threads sort by (major, minor) as SQLite sorts their columns. */
@@ -56,7 +56,8 @@ entry_thread(const struct entry *entry)
 
 struct threads;
 
-/* Also counts each segment's malformed records.  The scratch file goes beside `path`. */
+/* Also counts each segment's malformed records, and joins a pipeline's.  The scratch file goes
+ * beside `path`. */
 struct threads *threads_partition(struct capture *capture, const char *path,
                                   struct parallel_plan plan, error_report *error);
 void threads_free(struct threads *threads);

@@ -16,6 +16,7 @@ const char *const verdict_words[VERDICT_COUNT] = {
     [VERDICT_NOT_COMMITTED] = "not_committed",
     [VERDICT_SEARCH_ENDED] = "search_ended",
     [VERDICT_GRAZING] = "grazing",
+    [VERDICT_UNKNOWN] = "unknown",
     [VERDICT_UNEXPLAINED] = "unexplained",
 };
 
@@ -299,10 +300,10 @@ judge_reported(const struct replayer *replayer, struct encounter *met, const str
     const struct logged_ray *ray = replayer->ray;
     bool is_hit = report == &ray->hit;
 
+    if (presence == PRESENCE_UNKNOWN || report->name.geometry == GEOMETRY_NOT_LOGGED)
+        return is_hit ? CAUSE_UNCHECKED_HIT : judge_candidate(ray, report);
     if (presence == PRESENCE_ABSENT)
         return CAUSE_ABSENT;
-    if (presence == PRESENCE_UNKNOWN)
-        return is_hit ? CAUSE_UNCHECKED_HIT : judge_candidate(ray, report);
 
     enum cause cause =
         judge_report(ray, &replayer->structure->instances.items[met->name.instance], met, report);
@@ -364,8 +365,74 @@ settle_reports(const struct replayer *replayer)
     return !ray->has_hit || settle_report(replayer, &ray->hit);
 }
 
+/* Gives a report that lacks its geometry that of the one primitive on the line that it can be. */
+static void
+find_geometry(const struct replayer *replayer, struct report *report)
+{
+    const struct encounter *first = replayer->found->items + replayer->first, *found = NULL;
+
+    for (const struct encounter *met = first; met < first + replayer->crossed; met++) {
+        if (met->name.instance != report->name.instance ||
+            met->name.primitive != report->name.primitive || met->is_box != report->is_box ||
+            (!met->is_box &&
+             (report->t < met->crossing.earliest || report->t > met->crossing.latest)))
+            continue;
+        if (found)
+            return;
+        found = met;
+    }
+    if (found)
+        report->name.geometry = found->name.geometry;
+}
+
+static bool
+lacks_geometry(const struct logged_ray *ray)
+{
+    return (ray->has_hit && ray->hit.name.geometry == GEOMETRY_NOT_LOGGED) ||
+           (ray->candidate_count && ray->candidates->name.geometry == GEOMETRY_NOT_LOGGED);
+}
+
+/* A pipeline's shaders may be null, or log nothing, so its log proves less than a query's. */
+static enum cause
+judge_in_pipeline(const struct logged_ray *ray, const struct encounter *met, bool may_have_ended)
+{
+    switch (met->cause) {
+    case CAUSE_NOT_COMMITTED: return CAUSE_IGNORED;
+    case CAUSE_LEFT: return CAUSE_MAY_BE_HIT;
+    case CAUSE_UNLOGGED_CANDIDATE:
+    case CAUSE_PASSED_OVER: break;
+    default: return met->cause;
+    }
+    if (ray->is_unread)
+        return CAUSE_MAY_BE_HIT;
+    if (ray->was_ended)
+        return CAUSE_ENDED_BY_SHADER;
+    if (may_have_ended)
+        return CAUSE_MAY_HAVE_ENDED;
+    if (met->cause == CAUSE_UNLOGGED_CANDIDATE)
+        return CAUSE_UNLOGGED_SHADER;
+    return ray->may_skip_triangles ? CAUSE_MAY_BE_SKIPPED : CAUSE_PASSED_OVER;
+}
+
+static void
+settle_pipeline(const struct replayer *replayer)
+{
+    const struct logged_ray *ray = replayer->ray;
+    struct encounter *first = replayer->found->items + replayer->first,
+                     *end = replayer->found->items + replayer->found->count;
+    bool may_have_ended = ray->has_hit && !ray->hit_let_it_go_on;
+
+    for (const struct encounter *met = first; met < end; met++) {
+        if (met->cause == CAUSE_HIT &&
+            is_opaque(ray, &replayer->structure->instances.items[met->name.instance], met))
+            may_have_ended = false;
+    }
+    for (struct encounter *met = first; met < end; met++)
+        met->cause = (uint8_t)judge_in_pipeline(ray, met, may_have_ended);
+}
+
 bool
-replay(const struct structure *structure, const struct logged_ray *ray, enum replay_reach reach,
+replay(const struct structure *structure, struct logged_ray *ray, enum replay_reach reach,
        encounter_list *found, error_report *error)
 {
     struct replayer replayer = {structure, ray, ray_way(ray), found, found->count, 0, error};
@@ -373,6 +440,8 @@ replay(const struct structure *structure, const struct logged_ray *ray, enum rep
     if (reach == REPLAY_LINE) {
         replayer.line.from = 0;
         replayer.line.to = INFINITY;
+    } else if (lacks_geometry(ray)) {
+        replayer.line.to = ray->t_max;
     }
     if (!array_reserve(found, found->count + 1))
         return fail_memory(error);
@@ -387,8 +456,16 @@ replay(const struct structure *structure, const struct logged_ray *ray, enum rep
         met->cause =
             (uint8_t)judge_unreported(ray, &structure->instances.items[met->name.instance], met);
     }
+    for (size_t i = 0; i < ray->candidate_count + ray->has_hit; i++) {
+        struct report *report = i < ray->candidate_count ? &ray->candidates[i] : &ray->hit;
+
+        if (report->name.geometry == GEOMETRY_NOT_LOGGED)
+            find_geometry(&replayer, report);
+    }
     if (!settle_reports(&replayer))
         return false;
+    if (ray->is_of_pipeline)
+        settle_pipeline(&replayer);
     sort(found->items + replayer.first, found->count - replayer.first, sizeof *found->items,
          compare_distances);
     return true;

@@ -20,6 +20,7 @@ enum verdict {
     VERDICT_NOT_COMMITTED,
     VERDICT_SEARCH_ENDED,
     VERDICT_GRAZING,
+    VERDICT_UNKNOWN,
     VERDICT_UNEXPLAINED,
     VERDICT_COUNT,
 };
@@ -50,20 +51,10 @@ enum { CAUSE_TEXT_BYTES = 256 };
 void cause_describe(char text[CAUSE_TEXT_BYTES], enum api api, enum cause cause,
                     unsigned instance_mask, unsigned ray_mask, enum excuse excuse);
 
-enum {
-    RAY_FORCE_OPAQUE = 0x1,
-    RAY_FORCE_NON_OPAQUE = 0x2,
-    RAY_ACCEPT_FIRST_HIT = 0x4,
-    RAY_CULL_BACK = 0x10,
-    RAY_CULL_FRONT = 0x20,
-    RAY_CULL_OPAQUE = 0x40,
-    RAY_CULL_NON_OPAQUE = 0x80,
-    RAY_SKIP_TRIANGLES = 0x100,
-    RAY_SKIP_BOXES = 0x200,
-};
-
 /* What only a capture with detail has. */
 enum { NOT_LOGGED = -1 };
+
+#define GEOMETRY_NOT_LOGGED UINT32_MAX /* by a pipeline of a model before 6.5 */
 
 /* A hit or a candidate, as the driver reported it. */
 struct report {
@@ -85,6 +76,12 @@ struct logged_ray {
     struct report *candidates; /* replay() sorts them */
     size_t candidate_count;
     bool has_all_candidates;
+
+    /* Only of a pipeline's ray */
+    bool is_of_pipeline;
+    bool was_ended;          /* by one of its candidates */
+    bool hit_let_it_go_on;   /* an any-hit shader accepted its hit, and did not end the search */
+    bool may_skip_triangles; /* by the pipeline's own flags, since no ray of its site hit one */
 };
 
 /* Whether the specification says what becomes of it. */
@@ -98,8 +95,9 @@ enum replay_reach {
     REPLAY_LINE, /* from its origin on */
 };
 
-/* Adds the encounters of a defined ray, nearest first, each with its cause. */
-bool replay(const struct structure *structure, const struct logged_ray *ray,
-            enum replay_reach reach, encounter_list *found, error_report *error);
+/* Adds the encounters of a defined ray, nearest first, each with its cause.  Fills in the
+ * geometries that its reports lack, where the scene shows them. */
+bool replay(const struct structure *structure, struct logged_ray *ray, enum replay_reach reach,
+            encounter_list *found, error_report *error);
 
 #endif

@@ -21,12 +21,13 @@ const char *const hindrance_words[HINDRANCE_COUNT] = {
         "a structure was replaced, and nothing says whether before the trace or after",
     [DOUBT_NULL] = "a null structure was bound, which every ray misses",
     [HINDRANCE_NO_SCENE] = "the capture has no scene",
+    [HINDRANCE_NO_CALL] = "its call was not logged, so its mask and its structure are not known",
     [HINDRANCE_UNDEFINED] =
         "the ray's numbers or flags leave its result undefined; see `pixlog check`",
 };
 
 /* As read_sites() numbers them. */
-enum { HAS_ALL_CANDIDATES = 1, NEVER_HITS = 2 };
+enum { HAS_ALL_CANDIDATES = 1, NEVER_HITS = 2, HITS_TRIANGLES = 4 };
 
 struct site_facts {
     uint32_t segment, site, unused;
@@ -61,7 +62,8 @@ read_sites(struct runner *runner, error_report *error)
 {
     sqlite3_stmt *rows = sql_prepare(runner->job->db, error,
                                      "SELECT segment_id, site_id, (has_all_candidates IS TRUE) + 2 "
-                                     "* (hits = 0) FROM site_segments");
+                                     "* (hits = 0) FROM site_segments "
+"UNION ALL SELECT segment_id, site_id, 4 FROM ray_totals WHERE outcome = 'triangle'");
     bool ok = true;
 
     while (ok && sql_next(rows)) {
@@ -94,7 +96,9 @@ read_candidates(struct runner *runner, struct replayed *replayed, error_report *
         INSTANCE_ID,
         IS_FRONT,
         COMMITTED,
-        COMMITTED_T
+        COMMITTED_T,
+        ENDED,
+        IN_ANY_HIT
     };
     sqlite3_stmt *rows = runner->candidates;
     bool ok = true;
@@ -102,7 +106,8 @@ read_candidates(struct runner *runner, struct replayed *replayed, error_report *
     sqlite3_bind_int64(rows, 1, replayed->id);
     for (; ok && sql_next(rows); replayed->ray.candidate_count++) {
         struct report report = {
-            {sql_word(rows, INSTANCE), sql_word(rows, GEOMETRY), sql_word(rows, PRIMITIVE)},
+            {sql_word(rows, INSTANCE), (uint32_t)logged_integer(rows, GEOMETRY),
+             sql_word(rows, PRIMITIVE)},
             sqlite3_column_int(rows, IS_BOX),
             sql_float(rows, T),
             logged_integer(rows, INSTANCE_ID),
@@ -111,6 +116,12 @@ read_candidates(struct runner *runner, struct replayed *replayed, error_report *
             sql_float(rows, COMMITTED_T),
         };
 
+        replayed->ray.was_ended |= sqlite3_column_int(rows, ENDED);
+        replayed->ray.hit_let_it_go_on |= sqlite3_column_int(rows, IN_ANY_HIT) &&
+                                          report.is_committed == true &&
+                                          report.t == replayed->ray.hit.t &&
+                                          report.name.instance == replayed->ray.hit.name.instance &&
+                                          report.name.primitive == replayed->ray.hit.name.primitive;
         ok = array_push(&runner->reports, report) || fail_memory(error);
     }
     return (sqlite3_reset(rows) == SQLITE_OK || sql_fail(runner->job->db, error)) && ok;
@@ -133,9 +144,11 @@ logged_ray_of(const struct stored_ray *stored)
         .flags = word[SLOT_FLAGS],
         .has_hit =
             word[SLOT_OUTCOME] == OUTCOME_TRIANGLE || word[SLOT_OUTCOME] == OUTCOME_PROCEDURAL,
-        .is_unread = word[SLOT_OUTCOME] == OUTCOME_UNKNOWN,
+        .is_unread = word[SLOT_OUTCOME] >= OUTCOME_UNKNOWN,
+        .is_of_pipeline = ray_has(stored, SLOT_MISS_INDEX),
         .reason = word[SLOT_REASON],
-        .hit = {.name = {word[SLOT_INSTANCE], word[SLOT_GEOMETRY], word[SLOT_PRIMITIVE]},
+        .hit = {.name = {word[SLOT_INSTANCE], (uint32_t)logged_word(stored, SLOT_GEOMETRY),
+                         word[SLOT_PRIMITIVE]},
                 .is_box = word[SLOT_OUTCOME] == OUTCOME_PROCEDURAL,
                 .t = float_from_bits(word[SLOT_T_HIT]),
                 .instance_id = logged_word(stored, SLOT_INSTANCE_ID),
@@ -181,6 +194,8 @@ read_ray(struct runner *runner, uint32_t id, struct replayed *replayed, error_re
                           : tie->doubt                      ? tie->doubt
                           : !ray_is_defined(&replayed->ray) ? HINDRANCE_UNDEFINED
                                                             : DOUBT_NONE;
+    if (tie && !ray_has(&stored, SLOT_MASK))
+        replayed->hindrance = HINDRANCE_NO_CALL;
     if (tie && !tie->doubt &&
         !(replayed->structure = stored_scene_structure(runner->scene, tie, error)))
         return false;
@@ -194,7 +209,9 @@ read_ray(struct runner *runner, uint32_t id, struct replayed *replayed, error_re
 
     if (!facts)
         return fail_memory(error);
-    replayed->ray.has_all_candidates = is_counted && facts->bits & HAS_ALL_CANDIDATES;
+    replayed->ray.has_all_candidates =
+        is_counted && facts->bits & HAS_ALL_CANDIDATES && !replayed->ray.is_of_pipeline;
+    replayed->ray.may_skip_triangles = !(facts->bits & HITS_TRIANGLES);
     replayed->reach = facts->bits & NEVER_HITS ? REPLAY_LINE : runner->job->reach;
     return (is_counted && !stored.word[SLOT_CANDIDATES]) ||
            read_candidates(runner, replayed, error);
@@ -295,14 +312,16 @@ bool
 rerun(const struct rerun *job, error_report *error)
 {
     struct runner runner = {.job = job};
-    bool ok = (runner.reader = ray_reader_open(job->db, error)) &&
-              (runner.scene = stored_scene_open(job->db, job->queries.count > FEW_RAYS, error)) &&
-              (runner.candidates = sql_prepare(
-                   job->db, error,
-                   "SELECT instance, geometry, primitive, kind = 'procedural', t, instance_id, "
-                   "front_face, committed, committed_t FROM candidates WHERE query_id = ?")) &&
-              read_sites(&runner, error) && run_rounds(&runner, error) &&
-              sql_script(job->db, "COMMIT", error);
+    bool ok =
+        (runner.reader = ray_reader_open(job->db, error)) &&
+        (runner.scene = stored_scene_open(job->db, job->queries.count > FEW_RAYS, error)) &&
+        (runner.candidates = sql_prepare(
+             job->db, error,
+             "SELECT instance, geometry, primitive, kind = 'procedural', t, instance_id, "
+             "front_face, committed, iif(shader_id IS NULL, committed_t, t), "
+             "decision = 'ended', hit_kind IS NOT NULL FROM candidates WHERE query_id = ?")) &&
+        read_sites(&runner, error) && run_rounds(&runner, error) &&
+        sql_script(job->db, "COMMIT", error);
 
     for (size_t i = 0; i < ROUND_SHARES; i++)
         free(runner.found[i].items);

@@ -7,7 +7,7 @@
 #include "decode/scene/stored.h"
 
 /* What kept a ray from being replayed.  The first few are those of enum tie_doubt. */
-enum { HINDRANCE_NO_SCENE = DOUBT_COUNT, HINDRANCE_UNDEFINED, HINDRANCE_COUNT };
+enum { HINDRANCE_NO_SCENE = DOUBT_COUNT, HINDRANCE_NO_CALL, HINDRANCE_UNDEFINED, HINDRANCE_COUNT };
 
 /* Each goes on from "not replayed: ". */
 extern const char *const hindrance_words[HINDRANCE_COUNT];

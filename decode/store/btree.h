@@ -17,7 +17,7 @@
 
 /* Rows.  Any thread can encode them: they do not depend on where they will go. */
 
-enum { BTREE_MAX_COLUMNS = 48, BTREE_MAX_CELL = 16 + 9 * BTREE_MAX_COLUMNS };
+enum { BTREE_MAX_COLUMNS = 52, BTREE_MAX_CELL = 16 + 9 * BTREE_MAX_COLUMNS };
 
 struct btree_rows {
     ARRAY(uint8_t) bytes; /* cells, back to back */

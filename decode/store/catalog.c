@@ -74,6 +74,22 @@ insert_sites(struct insert *insert, const struct side_tables *tables)
 }
 
 static void
+insert_ray_shaders(struct insert *insert, const struct side_tables *tables)
+{
+    insert_into(insert, "pixlog_ray_shader");
+    for (uint32_t id = 0; tables->have_pipeline && id < SITE_ID_COUNT; id++) {
+        const struct site *shader = &tables->sites[id];
+
+        if (!shader->is_shader)
+            continue;
+        insert_integer(insert, id);
+        insert_text(insert, fields_get(shader->fields, "stage"));
+        insert_name(insert, fields_get(shader->fields, "entry"));
+        insert_location(insert, shader->fields);
+    }
+}
+
+static void
 insert_value_sites(struct insert *insert, const struct side_tables *tables)
 {
     insert_into(insert, "pixlog_value_site");
@@ -137,6 +153,10 @@ insert_segments(struct insert *insert, const struct capture *capture)
         insert_integer(insert, segment->cut[QUERIES] || segment->malformed[QUERIES]);
         for (size_t word = 0; word < COUNT_OF(segment->launch); word++)
             insert_integer_if(insert, segment->launch[word], segment->launch[word]);
+        for (size_t word = 0; word < LIMIT_WORDS; word++)
+            insert_integer_if(
+                insert, segment->limits.are_given && segment->limits.words[word] != LIMIT_UNKNOWN,
+                segment->limits.words[word]);
     }
 }
 
@@ -185,7 +205,7 @@ insert_group(struct insert *insert, const struct tally *tally, const char *const
     insert_integer(insert, tally->key.segment);
     insert_integer(insert, tally->key.site);
     insert_integer(insert, tally->key.flags);
-    insert_integer(insert, tally->key.mask);
+    insert_integer_if(insert, !tally->key.lacks_mask, tally->key.mask);
     insert_string(insert, outcome_words[tally->key.what]);
     insert_string(insert, how_words[tally->key.how]);
     insert_integer(insert, tally->key.has_nan);
@@ -350,6 +370,7 @@ store_catalog(const struct store *store, sqlite3 *db)
     struct insert insert = {.db = db};
 
     insert_sites(&insert, &store->capture->tables);
+    insert_ray_shaders(&insert, &store->capture->tables);
     insert_value_sites(&insert, &store->capture->tables);
     insert_aims(&insert, store);
     insert_sizes(&insert, store);

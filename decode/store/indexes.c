@@ -106,6 +106,7 @@ store_thread_indexes(struct store *store, struct parallel_plan plan, error_repor
 
     if (!threads)
         return false;
+    join_doubt_pipeline(store->join);
 
     const struct parallel_job job = {
         .items = threads_range_count(threads),

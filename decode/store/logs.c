@@ -30,6 +30,7 @@ count_record(struct log_worker *worker, const struct record *record, const struc
         .flags = (uint16_t)record_field(record, FIELD_FLAGS),
         .mask = (uint8_t)record_field(record, FIELD_MASK),
         .has_nan = row->nans != 0,
+        .lacks_mask = !field_has_meaning(record, FIELD_MASK),
         .what = (uint8_t)what,
         .how = (uint8_t)how,
     };
@@ -156,19 +157,22 @@ add_candidate(const struct store *store, struct log_worker *worker, const struct
 
     if (!tally || !tallies_count(&worker->totals.instances, instance))
         return fail_memory(error);
-    tally->sums[SUM_DETAILED] += candidate->detail != NULL;
+    tally->sums[SUM_DETAILED] += field_has_meaning(candidate, FIELD_COMMITTED);
     tally->sums[SUM_COMMITTED] += candidate->detail && record_field(candidate, FIELD_COMMITTED);
+    tally->sums[SUM_OF_PIPELINE] += candidate->resolved != NULL;
     /* One hit settles its group, so a sound renderer costs few of these reads. */
     return !linked || candidate->detail || tally->sums[SUM_IS_HIT] ||
            compare_with_owner(candidate, owner->query, tally, error);
 }
 
+/* `kind` and `resolves` are constants, so that each use is compiled for its own case. */
 static inline bool
 encode_records(const struct store *store, struct log_worker *worker, enum record_kind kind,
-               error_report *error)
+               bool resolves, error_report *error)
 {
-    for (struct record record; reader_next(&worker->reader, &record);) {
-        record.kind = kind; /* as a constant */
+    for (struct record record; resolves ? reader_next(&worker->reader, &record)
+                                        : reader_next_as_written(&worker->reader, &record);) {
+        record.kind = kind;
         if (record_is_valid(&record) &&
             !(kind == QUERIES ? add_query(store, worker, &record, error)
                               : add_candidate(store, worker, &record, error)))
@@ -187,8 +191,11 @@ encode_chunk(void *shared, void *own, size_t chunk, error_report *error)
         return fail_memory(error);
     worker->ray_count = 0;
     reader_start(&worker->reader, job->store->capture, job->kind, chunk, CHUNK_RECORDS, error);
-    return job->kind == QUERIES ? encode_records(job->store, worker, QUERIES, error)
-                                : encode_records(job->store, worker, CANDIDATES, error);
+    if (job->store->capture->pipeline)
+        return job->kind == QUERIES ? encode_records(job->store, worker, QUERIES, true, error)
+                                    : encode_records(job->store, worker, CANDIDATES, true, error);
+    return job->kind == QUERIES ? encode_records(job->store, worker, QUERIES, false, error)
+                                : encode_records(job->store, worker, CANDIDATES, false, error);
 }
 
 static bool

@@ -33,9 +33,19 @@ struct log_row {
     enum field_id end; /* the fields from here on are left out */
 };
 
+/* The columns of a pipeline's rays come last of all. */
+static inline bool
+field_is_recorded(enum field_id id, enum record_kind kind)
+{
+    return field_is_stored(id, kind) && !field_is_resolved(id);
+}
+
 static inline bool
 field_has_meaning(const struct record *record, enum field_id id)
 {
+    if (record->resolved)
+        return record->resolved->known >> id % 64 & 1;
+
     enum outcome what =
         record->kind == QUERIES ? query_outcome(record) : record_field(record, FIELD_KIND);
 
@@ -79,7 +89,7 @@ nan_bits(const struct record *record)
 
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
-        if (!field_is_stored(id, record->kind) || !field_is_float(id))
+        if (!field_is_recorded(id, record->kind) || !field_is_float(id))
             continue;
         if (field_has_meaning(record, id) && isnan(float_from_bits(field_value(record, id))))
             nans |= bit;
@@ -95,6 +105,17 @@ holds_default(const struct record *record, enum field_id id)
            (field_defaults_to_zero(id) && !field_value(record, id));
 }
 
+static inline unsigned
+count_resolved_fields(enum record_kind kind)
+{
+    unsigned count = 0;
+
+    UNROLLED
+    for (enum field_id id = 0; id < FIELD_COUNT; id++)
+        count += field_is_in(id, kind) && field_is_resolved(id);
+    return count;
+}
+
 /* A row leaves out the columns at its end that hold their defaults.  Sets `end`, and returns how
  * many columns remain from the first field on. */
 static inline unsigned
@@ -103,9 +124,11 @@ trim_row(struct log_row *row, const struct record *record)
     unsigned after_fields = row->thread.packing == PACKING_UNKNOWN ? 2 : row->nans != 0;
     unsigned fields = 0, kept = 0;
 
+    if (record->resolved)
+        after_fields = 2 + count_resolved_fields(record->kind);
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
-        if (!field_is_stored(id, record->kind))
+        if (!field_is_recorded(id, record->kind))
             continue;
         fields++;
         if (!holds_default(record, id)) {
@@ -140,6 +163,16 @@ log_row_begin(struct btree_rows *rows, const struct capture *capture, const stru
 }
 
 static inline void
+put_resolved_fields(struct btree_row *cells, const struct record *record)
+{
+    UNROLLED
+    for (enum field_id id = 0; id < FIELD_COUNT; id++) {
+        if (field_is_in(id, record->kind) && field_is_resolved(id))
+            btree_integer_if(cells, field_has_meaning(record, id), record_field(record, id));
+    }
+}
+
+static inline void
 log_row_end(struct btree_rows *rows, struct log_row *row, const struct record *record,
             struct decimal_cache *decimals)
 {
@@ -148,7 +181,7 @@ log_row_end(struct btree_rows *rows, struct log_row *row, const struct record *r
 
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
-        if (!field_is_stored(id, record->kind))
+        if (!field_is_recorded(id, record->kind))
             continue;
         if (id >= row->end)
             break;
@@ -161,10 +194,12 @@ log_row_end(struct btree_rows *rows, struct log_row *row, const struct record *r
         else
             btree_real(cells, float_from_bits(field_value(record, id)) * field_scale(id));
     }
-    if (row->nans || !placed)
+    if (row->nans || !placed || record->resolved)
         btree_integer(cells, row->nans);
-    if (!placed)
-        btree_integer(cells, (int64_t)row->thread.raw);
+    if (!placed || record->resolved)
+        btree_integer_if(cells, !placed, (int64_t)row->thread.raw);
+    if (record->resolved)
+        put_resolved_fields(cells, record);
     btree_end_row(rows, *cells);
 }
 

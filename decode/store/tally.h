@@ -8,7 +8,7 @@
 struct tally_key {
     uint32_t segment; /* or the instance, in the totals of instances */
     uint32_t site : 16, flags : 16;
-    uint32_t mask : 8, has_nan : 8;
+    uint32_t mask : 8, has_nan : 1, lacks_mask : 7;
     uint32_t what : 8, how : 8; /* a query's outcome and reason; a candidate's kind and link */
 };
 
@@ -26,6 +26,7 @@ enum tally_sum {
     SUM_PASSED_OVER,
     SUM_DETAILED,
     SUM_COMMITTED,
+    SUM_OF_PIPELINE,
     CANDIDATE_SUM_COUNT,
 };
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "decode/base/sort.h"
+#include "decode/input/pipeline_rays.h"
 #include "decode/store/row.h"
 #include "decode/store/store.h"
 
@@ -44,16 +45,22 @@ put_components(struct btree_row *row, const struct record *record, const struct 
     btree_integer(row, nans);
 }
 
+/* 0 if there is none. */
+static uint32_t
+query_in_slot(const struct ray_log *log, uint32_t slot)
+{
+    uint32_t id = slot < log->buffers[QUERIES].length ? log->buffers[QUERIES].base + slot + 1 : 0;
+
+    return log->pipeline ? pipeline_query_of(log->pipeline, id) : id;
+}
+
 static void
 add_value(const struct value_job *job, struct value_worker *worker, const struct record *record,
           const struct site *site)
 {
     const struct capture *capture = job->store->capture;
-    const struct ray_log *log = record->segment->log;
     struct thread thread = record_thread(capture, record);
-    uint32_t slot = record_field(record, FIELD_OWNER);
-    uint32_t query =
-        slot < log->buffers[QUERIES].length ? log->buffers[QUERIES].base + slot + 1 : 0;
+    uint32_t query = query_in_slot(record->segment->log, record_field(record, FIELD_OWNER));
     struct btree_row row = btree_table_row(&worker->rows, record->id, VALUE_COLUMNS);
     bool placed = thread.packing != PACKING_UNKNOWN;
 

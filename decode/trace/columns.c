@@ -1,6 +1,8 @@
 #include "decode/trace/columns.h"
 
-const char *const outcome_words[] = {"miss", "triangle", "procedural", "unknown", NULL};
+const char *const outcome_words[] = {"miss", "triangle", "procedural", "unknown", "hit", NULL};
+const char *const decision_words[] = {"unknown",  "unreported", "ignored",
+                                      "accepted", "ended",      NULL};
 const char *const link_words[] = {"exact", "inferred", "ambiguous", "orphan", NULL};
 const char *const reason_words[] = {"completed", "aborted", "retraced", "exited", NULL};
 

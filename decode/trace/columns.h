@@ -9,10 +9,17 @@
 #include "instr/format/records.h"
 
 /* Traces store these numbers, and views show the words.  Each list ends with NULL. */
-enum outcome { OUTCOME_MISS, OUTCOME_TRIANGLE, OUTCOME_PROCEDURAL, OUTCOME_UNKNOWN };
+enum outcome {
+    OUTCOME_MISS,
+    OUTCOME_TRIANGLE,
+    OUTCOME_PROCEDURAL,
+    OUTCOME_UNKNOWN,
+    OUTCOME_HIT, /* of something that no shader of a pipeline told */
+};
 enum link { LINK_EXACT, LINK_INFERRED, LINK_AMBIGUOUS, LINK_ORPHAN };
 
-extern const char *const outcome_words[], *const link_words[], *const reason_words[];
+extern const char *const outcome_words[], *const link_words[], *const reason_words[],
+                                                                   *const decision_words[];
 
 static inline bool
 field_is_stored(enum field_id id, enum record_kind kind)
@@ -31,9 +38,12 @@ field_defaults_to_zero(enum field_id id)
 static inline const char *const *
 field_words(enum field_id id)
 {
-    enum field_type type = record_fields[id].type;
-
-    return type == AS_KIND ? outcome_words : type == AS_REASON ? reason_words : NULL;
+    switch (record_fields[id].type) {
+    case AS_KIND: return outcome_words;
+    case AS_REASON: return reason_words;
+    case AS_DECISION: return decision_words;
+    default: return NULL;
+    }
 }
 
 /* A distance is stored as decimal_of_float() gives it, so that it equals its digits in SQL.  Other

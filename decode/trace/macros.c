@@ -39,14 +39,27 @@ type_of(enum field_id id)
     return !field_is_float(id) ? " INTEGER" : field_scale(id) == 1 ? " REAL" : "";
 }
 
-/* @fields(KIND): the stored columns. */
+/* @resolved_fields(KIND): the columns of pipeline rays, each after a comma. */
+static bool
+write_resolved_fields(struct expansion *e, struct text arguments)
+{
+    enum record_kind kind = take_kind(&arguments);
+
+    for (enum field_id id = 0; id < FIELD_COUNT; id++) {
+        if (field_is_in(id, kind) && field_is_resolved(id))
+            sqlite3_str_appendf(e->out, ", %s%s", record_fields[id].column, type_of(id));
+    }
+    return true;
+}
+
+/* @fields(KIND): the other stored columns. */
 static bool
 write_fields(struct expansion *e, struct text arguments)
 {
     enum record_kind kind = take_kind(&arguments);
 
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
-        if (field_is_stored(id, kind))
+        if (field_is_stored(id, kind) && !field_is_resolved(id))
             sqlite3_str_appendf(e->out, "%s%s%s,\n  ", record_fields[id].column, type_of(id),
                                 field_defaults_to_zero(id) ? " DEFAULT 0" : "");
     }
@@ -290,6 +303,7 @@ static const struct macro {
     bool (*write)(struct expansion *e, struct text arguments);
 } macros[] = {
     {"@fields(", write_fields},
+    {"@resolved_fields(", write_resolved_fields},
     {"@columns(", write_columns},
     {"@words(", write_words},
     {"@other_columns(", write_other_columns},

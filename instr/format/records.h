@@ -19,14 +19,20 @@ enum {
 /* A word of the record's detail, which not every capture has. */
 #define DETAIL(word) (64 + (word))
 
+/* A word that no record has: the decoder works it out for a pipeline's rays. */
+#define RESOLVED(word) (128 + (word))
+
+enum { RESOLVED_WORDS = 3 };
+
 enum field_type {
     AS_NUMBER,
     AS_MASK,
     AS_FLAGS,
-    AS_POWER,  /* recorded as its logarithm to base 2 */
-    AS_SLOT,   /* of a query; a trace has its ID */
-    AS_KIND,   /* enum hit_status */
-    AS_REASON, /* enum end_reason */
+    AS_POWER,    /* recorded as its logarithm to base 2 */
+    AS_SLOT,     /* of a query; a trace has its ID */
+    AS_KIND,     /* enum hit_status */
+    AS_REASON,   /* enum end_reason */
+    AS_DECISION, /* enum decision */
 
     AS_POSITION, /* floats from here on */
     AS_DIRECTION,
@@ -43,6 +49,7 @@ enum field_condition {
     IF_COMMITTED_BOX,
     IF_IN_WAVE, /* its wave size is not 0, as it is in a stage without waves */
     IF_INDEXED, /* the word is neither STRUCTURE_UNKNOWN nor a candidate's owner */
+    IF_PIPELINE,
 };
 
 enum field_role {
@@ -91,9 +98,15 @@ field_is_float(enum field_id id)
 }
 
 static inline bool
+field_is_resolved(enum field_id id)
+{
+    return record_fields[id].word >= RESOLVED(0);
+}
+
+static inline bool
 field_is_detail(enum field_id id)
 {
-    return record_fields[id].word >= DETAIL(0);
+    return record_fields[id].word >= DETAIL(0) && !field_is_resolved(id);
 }
 
 /* From the start of the record, or of its detail. */
@@ -113,6 +126,19 @@ field_max(enum field_id id)
 
 enum hit_status { STATUS_NOTHING, STATUS_TRIANGLE, STATUS_PROCEDURAL };
 enum end_reason { REASON_COMPLETED, REASON_ABORTED, REASON_RETRACED, REASON_EXITED };
+
+enum ray_flag {
+    RAY_FORCE_OPAQUE = 0x1,
+    RAY_FORCE_NON_OPAQUE = 0x2,
+    RAY_ACCEPT_FIRST_HIT = 0x4,
+    RAY_SKIP_CLOSEST_HIT = 0x8,
+    RAY_CULL_BACK = 0x10,
+    RAY_CULL_FRONT = 0x20,
+    RAY_CULL_OPAQUE = 0x40,
+    RAY_CULL_NON_OPAQUE = 0x80,
+    RAY_SKIP_TRIANGLES = 0x100,
+    RAY_SKIP_BOXES = 0x200,
+};
 
 enum { SITE_ID_COUNT = 1 << 16 };
 

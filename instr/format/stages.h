@@ -20,10 +20,14 @@ static const struct packed_axis packed_axes[PACKING_COUNT][3] = {
     [PACKING_DOMAIN] = {{0, 32, 0}, {32, 16, 0}, {48, 16, 0}},
 };
 
+/* When a stage runs for a ray of a pipeline. */
+enum stage_role { RUNS_ALONE, RUNS_IN_TRAVERSAL, RUNS_AFTER_TRAVERSAL };
+
 struct stage {
     const char *name, *alias; /* side tables have the name; users may type either */
     enum packing packing;
     bool sequential; /* one identity runs one invocation at a time */
+    enum stage_role role;
 };
 
 /* Of a TraceRay in a function that several stages call, or another library. */
@@ -32,22 +36,22 @@ struct stage {
 /* Mesh groups launched by different amplification groups share thread IDs, so `ms` is not
  * sequential; nor is `as`, since draws overlap. */
 static const struct stage record_stages[] = {
-    {"cs", "compute", PACKING_DISPATCH, true},
-    {"ps", "pixel", PACKING_PIXEL, false},
-    {"vs", "vertex", PACKING_DISPATCH, false},
-    {"gs", "geometry", PACKING_DISPATCH, false},
-    {"hs", "hull", PACKING_DISPATCH, false},
-    {"ds", "domain", PACKING_DOMAIN, false},
-    {"as", "amplification", PACKING_DISPATCH, false},
-    {"ms", "mesh", PACKING_DISPATCH, false},
-    {"raygeneration", "raygen", PACKING_DISPATCH, true},
-    {"intersection", "intersection", PACKING_DISPATCH, false},
-    {"anyhit", "anyhit", PACKING_DISPATCH, false},
-    {"closesthit", "closesthit", PACKING_DISPATCH, false},
-    {"miss", "miss", PACKING_DISPATCH, false},
-    {"callable", "callable", PACKING_DISPATCH, false},
-    {STAGE_OF_ANY_RAY, STAGE_OF_ANY_RAY, PACKING_DISPATCH, false},
-    {"node", "node", PACKING_DISPATCH, false},
+    {"cs", "compute", PACKING_DISPATCH, true, RUNS_ALONE},
+    {"ps", "pixel", PACKING_PIXEL, false, RUNS_ALONE},
+    {"vs", "vertex", PACKING_DISPATCH, false, RUNS_ALONE},
+    {"gs", "geometry", PACKING_DISPATCH, false, RUNS_ALONE},
+    {"hs", "hull", PACKING_DISPATCH, false, RUNS_ALONE},
+    {"ds", "domain", PACKING_DOMAIN, false, RUNS_ALONE},
+    {"as", "amplification", PACKING_DISPATCH, false, RUNS_ALONE},
+    {"ms", "mesh", PACKING_DISPATCH, false, RUNS_ALONE},
+    {"raygeneration", "raygen", PACKING_DISPATCH, true, RUNS_ALONE},
+    {"intersection", "intersection", PACKING_DISPATCH, false, RUNS_IN_TRAVERSAL},
+    {"anyhit", "anyhit", PACKING_DISPATCH, false, RUNS_IN_TRAVERSAL},
+    {"closesthit", "closesthit", PACKING_DISPATCH, false, RUNS_AFTER_TRAVERSAL},
+    {"miss", "miss", PACKING_DISPATCH, false, RUNS_AFTER_TRAVERSAL},
+    {"callable", "callable", PACKING_DISPATCH, false, RUNS_AFTER_TRAVERSAL},
+    {STAGE_OF_ANY_RAY, STAGE_OF_ANY_RAY, PACKING_DISPATCH, false, RUNS_ALONE},
+    {"node", "node", PACKING_DISPATCH, false, RUNS_ALONE},
 };
 
 #endif

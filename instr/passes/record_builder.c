@@ -20,6 +20,13 @@ record_add_word(struct record *record, unsigned word, struct ir_value *bits)
     record->words[word] = ir_binary(record->b, IR_OR, word_or_zero(record, word), bits);
 }
 
+struct ir_value *
+record_bits(struct ir_builder *b, struct ir_value *value)
+{
+    return value->op == IR_UNDEF ? ir_u32(b->module, 0)
+                                 : ir_cast(b, IR_BITCAST, value, b->module->i32);
+}
+
 void
 record_set(struct record *record, enum field_id id, struct ir_value *value)
 {
@@ -37,7 +44,7 @@ record_set(struct record *record, enum field_id id, struct ir_value *value)
 
         record->words[word] = ir_select(b, value, with, without);
     } else {
-        value = ir_cast(b, IR_BITCAST, value, b->module->i32);
+        value = record_bits(b, value);
         record_add_word(record, word, ir_binary_imm(b, IR_SHL, value, record_fields[id].shift));
     }
 }

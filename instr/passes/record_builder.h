@@ -41,6 +41,9 @@ record_word_count(const struct record *record)
     return (record->is_detail ? kind->detail_stride : kind->stride) / (unsigned)sizeof(uint32_t);
 }
 
+/* An i32 or a float as an i32.  What was never set is 0, since no instruction may read it. */
+struct ir_value *record_bits(struct ir_builder *b, struct ir_value *value);
+
 /* Takes an i32, a float or an i1, once for each field.  A number must fit, unless its field ends
  * the word, which cuts it.  Set constants first, and they cost no code. */
 void record_set(struct record *record, enum field_id id, struct ir_value *value);

@@ -146,7 +146,8 @@ describe_call(struct point *at, const struct trace_site *site, struct record *ca
     /* The system, too, takes only as many bits as each field has. */
     for (size_t i = 0; i < COUNT_OF(arguments); i++)
         record_set(call, arguments[i],
-                   ir_binary_imm(&at->b, IR_AND, site->call->operands[CALL_FLAGS + i],
+                   ir_binary_imm(&at->b, IR_AND,
+                                 record_bits(&at->b, site->call->operands[CALL_FLAGS + i]),
                                  field_max(arguments[i])));
     point_describe_ray(site, call);
     record_set(call, FIELD_STRUCTURE, point_structure_index(at, site));
@@ -317,7 +318,7 @@ log_report(struct ray_log *log, struct ir_value *report)
     struct ir_value *any_accepted = offer_word(&at, INVOCATION_ANY_ACCEPTED);
     struct ir_value *reported_t = offer_word(&at, INVOCATION_REPORTED_T);
     struct ir_value *before = ir_compare_imm(b, IR_NE, ir_load(b, any_accepted), 0);
-    struct ir_value *t = ir_cast(b, IR_BITCAST, report->operands[1], b->module->i32);
+    struct ir_value *t = record_bits(b, report->operands[1]);
     struct ir_value *now = ir_binary(b, IR_OR, before, report);
 
     t = ir_select(b, report, t, ir_select(b, before, ir_load(b, reported_t), t));

@@ -2,9 +2,9 @@
 -- advice: A procedural hit was committed outside TMin to the current t. Drivers differ in what they
 --   make of that: compare t with RayTMin() and CommittedRayT() first.
 --
--- The last line only spares a site without such commits the test.
+-- A pipeline refuses such a report itself.  The last line only spares a site without such commits the test.
 SELECT * FROM checked_candidates
-WHERE kind = 'procedural' AND committed
+WHERE kind = 'procedural' AND committed AND shader_id IS NULL
   AND (committed_t IS NULL OR committed_t > current_t OR
        committed_t < (SELECT t_min FROM queries WHERE queries.id = query_id))
   AND sound

@@ -1,7 +1,7 @@
 -- severity: error
 -- judges: flags
--- advice: Two flags exclude each other. Check those of the call together with those of the RayQuery
---   type.
+-- advice: Two flags exclude each other. In a query, check those of the call together with those of
+--   the RayQuery type.
 -- advice on vulkan: Two flags exclude each other. Remove one.
 --
 -- A ray may have one flag about opacity, one that culls or skips triangles, and one that skips a

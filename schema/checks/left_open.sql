@@ -4,7 +4,7 @@
 -- A loop may break after a commit, which only detail can show, and so may one that gathers.
 -- Code that does not loop is single_proceed.
 SELECT id AS query_id FROM checked_queries
-WHERE outcome = 'unknown'
+WHERE outcome = 'unknown' AND kind = 'inline'
   AND coalesce(
     (SELECT candidate_count IS 0 OR loops AND NOT reads_candidates AND
             (NOT (commits_triangles OR commits_boxes) OR

@@ -5,5 +5,5 @@
 -- Idle lanes may trace with mask 0, so some such rays mean nothing.  A sound ray that hits all the
 -- same is the driver's fault.
 SELECT id AS query_id FROM checked_queries
-WHERE mask = 0 AND (instance IS NULL OR NOT sound)
+WHERE mask = 0 AND (outcome IN ('miss', 'unknown') OR NOT sound)
   AND (segment_id, site_id) IN (SELECT segment_id, site_id FROM site_segments WHERE masked = rays);

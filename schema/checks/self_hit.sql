@@ -9,14 +9,17 @@ WITH suspects AS NOT MATERIALIZED (
     AND CASE WHEN hits_parent AND outcome = 'triangle' THEN
       -- It hit its parent's triangle.  So does a sound ray to a light behind that, but on the same side,
       -- and from an origin that was moved off it.  Without facing, the side that it was moved to tells.
+      -- A hit shader's ray is a child wherever it starts.
       (SELECT gap_x * gap_x + gap_y * gap_y + gap_z * gap_z <= 1e-13 * reach2 OR
+              (is_inline OR gap_x * gap_x + gap_y * gap_y + gap_z * gap_z <= 4e-4 * went2) AND
               coalesce(other_face, gap_x * in_x + gap_y * in_y + gap_z * in_z > 0)
        FROM (SELECT checked_queries.origin_x - p.origin_x - p.t_hit * p.dir_x AS gap_x, p.dir_x AS in_x,
                     checked_queries.origin_y - p.origin_y - p.t_hit * p.dir_y AS gap_y, p.dir_y AS in_y,
                     checked_queries.origin_z - p.origin_z - p.t_hit * p.dir_z AS gap_z, p.dir_z AS in_z,
                     p.origin_x * p.origin_x + p.origin_y * p.origin_y + p.origin_z * p.origin_z +
                     p.t_hit * p.t_hit * (p.dir_x * p.dir_x + p.dir_y * p.dir_y + p.dir_z * p.dir_z) AS reach2,
-                    p.front_face <> checked_queries.front_face AS other_face
+                    p.front_face <> checked_queries.front_face AS other_face,
+                    p.t_hit * p.t_hit * p.length2 AS went2, p.kind = 'inline' AS is_inline
              FROM queries AS p WHERE p.id = checked_queries.parent_id))
     ELSE
       -- The hit is within 1e-5 of the origin's magnitude.  Far from the world's origin that is an

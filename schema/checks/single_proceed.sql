@@ -4,6 +4,6 @@
 --
 -- Where the side table does not say whether the code loops, one candidate suggests that it does not.
 SELECT id AS query_id FROM queries
-WHERE reason <> 'completed' AND reason <> 'aborted'
+WHERE reason <> 'completed' AND reason <> 'aborted' AND kind = 'inline'
   AND coalesce((SELECT NOT loops AND candidate_count IS NOT 0 FROM sites WHERE sites.id = site_id),
                candidate_count = 1 AND outcome = 'unknown');

@@ -15,7 +15,8 @@ CREATE TEMP VIEW query_log AS SELECT
   instance, geometry, primitive, bits >> 2 & 3 AS reason, as_index, bits >> 35 & 0xFFFF AS subcall,
   bits >> 4 & 1 AS helper, bits >> 5 & 1 AS helper_unknown,
   bits >> 6 & 1 AS invalid, bits >> 7 & 1 AS overflowed,
-  (bits >> 27 & 127) | ((bits >> 34 & 1) << iif(bits & 3, 8, 7)) AS nans, raw_identity
+  (bits >> 27 & 127) | ((bits >> 34 & 1) << iif(bits & 3, 8, 7)) AS nans, raw_identity,
+  NULL AS miss_index, NULL AS shader_id
 FROM main.query_log;
 
 CREATE TEMP VIEW candidate_log AS SELECT
@@ -25,7 +26,8 @@ CREATE TEMP VIEW candidate_log AS SELECT
   pixlog_decimal(t / 0x1000000) AS t, u, v, instance, geometry, primitive,
   bits >> 26 & 1 AS non_opaque_box, as_index, bits >> 35 & 0xFFFF AS subcall,
   bits >> 4 & 1 AS helper, bits >> 5 & 1 AS helper_unknown,
-  bits >> 6 & 1 AS invalid, bits >> 7 & 1 AS overflowed, bits >> 27 & 7 AS nans, raw_identity
+  bits >> 6 & 1 AS invalid, bits >> 7 & 1 AS overflowed, bits >> 27 & 7 AS nans, raw_identity,
+  NULL AS shader_id
 FROM main.candidate_log;
 
 CREATE TEMP VIEW query_totals AS SELECT
@@ -53,7 +55,8 @@ FROM main.candidate_totals;
 CREATE TEMP VIEW segment AS SELECT
   *, coalesce(queries_lost > 0, NOT has_all_queries AND id IN (
        SELECT segment_id FROM main.candidate_totals WHERE state >> 2 = 3)) AS lacks_queries,
-  NULL AS frame, NULL AS width, NULL AS height, NULL AS depth
+  NULL AS frame, NULL AS width, NULL AS height, NULL AS depth,
+  NULL AS max_recursion, NULL AS miss_records, NULL AS hit_group_records
 FROM main.segment;
 
 CREATE TEMP VIEW pixlog_shader AS
@@ -74,6 +77,7 @@ CREATE TEMP TABLE pixlog_name_cell (naming_id, heading, value);
 CREATE TEMP TABLE pixlog_aim (segment_id, site_id, x, y, z, radius);
 CREATE TEMP TABLE pixlog_value_log (id, segment_id, x, y, z, query_id, site_id, v0, v1, v2, v3, nans);
 CREATE TEMP TABLE pixlog_value_site (site_id, component, name, is_float, file, line, col);
+CREATE TEMP TABLE pixlog_ray_shader (id, stage, name, file, line, col);
 CREATE TEMP TABLE pixlog_unlogged (what, reason);
 CREATE TEMP TABLE pixlog_step_query (step_id, query_id);
 CREATE TEMP TABLE pixlog_mesh (id, low_x, low_y, low_z, high_x, high_y, high_z, slack, geometries, mirrored,
@@ -115,7 +119,7 @@ CREATE TEMP VIEW pixlog_site_segment AS
 SELECT pixlog_groups.* FROM (SELECT 1 WHERE pixlog_fill('pixlog_groups') LIMIT 1) CROSS JOIN pixlog_groups;
 
 CREATE TEMP TABLE pixlog_kinds (
-  segment_id, site_id, kind, candidates, unlinked, orphans, detailed, any_taken, any_passed_over,
+  segment_id, site_id, kind, candidates, unlinked, orphans, detailed, any_taken, any_passed_over, of_pipeline,
   PRIMARY KEY (segment_id, site_id, kind)
 ) WITHOUT ROWID;
 
@@ -123,7 +127,7 @@ CREATE TEMP VIEW pixlog_kinds_source AS
 SELECT c.segment_id, c.site_id, iif(c.bits & 1, 'triangle', 'procedural'), count(*),
        sum(c.query_id IS NULL), sum(c.bits & 12 = 12), 0,
        max((c.instance, c.geometry, c.primitive) IS (q.instance, q.geometry, q.primitive)),
-       max((q.bits & 11 = 0 OR q.instance IS NOT NULL AND c.t < q.t) IS TRUE)
+       max((q.bits & 11 = 0 OR q.instance IS NOT NULL AND c.t < q.t) IS TRUE), 0
 FROM main.candidate_log AS c LEFT JOIN main.query_log AS q ON q.id = c.query_id
 GROUP BY 1, 2, 3;
 

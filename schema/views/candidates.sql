@@ -1,5 +1,5 @@
 CREATE VIEW candidates AS SELECT
-  -- One row for each Proceed that returned true.  Opaque triangles never become candidates.
+  -- One row for each Proceed that returned true, and each run of an any-hit or intersection shader.
   id,               -- Place in the log, from 1.
   query_id,         -- Joins to queries.id; NULL if the link is ambiguous or orphan.
   @words(link)
@@ -12,7 +12,7 @@ CREATE VIEW candidates AS SELECT
   z,                -- As in queries.
   @columns(candidates kind t u v instance geometry primitive)
   @words(kind) = 'triangle' OR non_opaque_box
-    AS non_opaque,  -- 0 only for an opaque procedural primitive.
+    AS non_opaque,  -- 0 only for an opaque procedural primitive; NULL in an intersection shader.
   @columns(candidates mask flags as_index)
   nans <> 0
     AS has_nan,     -- 1 if a triangle's t, u or v is NaN.
@@ -21,6 +21,8 @@ CREATE VIEW candidates AS SELECT
     AS flag_names,  -- As in queries.
   @include(labels)
   @other_columns(candidates)
+  , @include(shader)
+    AS shader       -- The any-hit or intersection shader; NULL for an inline ray.
 FROM candidate_log AS log;
 
 CREATE VIEW possible_owners (
@@ -38,4 +40,12 @@ SELECT c.id, q.id
 FROM candidate_log AS c
 CROSS JOIN query_log AS q ON q.raw_identity = c.raw_identity
 WHERE q.id BETWEEN c.first_owner AND c.last_owner
-  AND (q.site_id, q.subcall, q.invocation) = (c.site_id, c.subcall, c.invocation);
+  AND (q.site_id, q.subcall, q.invocation) = (c.site_id, c.subcall, c.invocation)
+UNION ALL
+-- A pipeline's shader knows only the ray.
+SELECT c.id, q.id
+FROM candidate_log AS c CROSS JOIN query_log AS a ON a.id = c.first_owner
+CROSS JOIN query_log AS q ON q.id BETWEEN c.first_owner AND c.last_owner
+WHERE c.shader_id IS NOT NULL AND q.miss_index IS NOT NULL
+  AND (q.x, q.y, q.z, q.raw_identity, q.origin_x, q.origin_y, q.origin_z, q.dir_x, q.dir_y, q.dir_z, q.t_min, q.flags & 0xFF) IS
+      (a.x, a.y, a.z, a.raw_identity, a.origin_x, a.origin_y, a.origin_z, a.dir_x, a.dir_y, a.dir_z, a.t_min, a.flags & 0xFF);

@@ -1,6 +1,6 @@
 CREATE VIEW queries AS SELECT
-  -- One row for each TraceRayInline: the ray, and what became of it.
-  id,                -- Place in the log, from 1.
+  -- One row for each TraceRayInline or TraceRay: the ray, and what became of it.
+  id,                -- Place in the log, from 1.  Pipeline rays leave gaps.
   segment_id,        -- Joins to segments.id.
   @columns(queries site_id subcall invocation)
   x,                 -- The thread.  NULL if the stage is unknown or the identity invalid or cut.
@@ -8,7 +8,7 @@ CREATE VIEW queries AS SELECT
   z,                 -- Likewise; also NULL for a pixel whose sample was not recorded.
   @columns(queries origin_x origin_y origin_z dir_x dir_y dir_z t_min t_max t_hit)
   @words(outcome)
-    AS outcome,      -- triangle, procedural, miss, or unknown if the result was not read.
+    AS outcome,      -- triangle, procedural, miss; hit if no shader of a pipeline told of what; or unknown.
   @columns(queries reason instance geometry primitive mask flags as_index)
   nans <> 0
     AS has_nan,      -- 1 if a recorded float is NaN.
@@ -21,10 +21,14 @@ CREATE VIEW queries AS SELECT
   @include(labels)
   , ordinal          -- Among its thread's rays in this segment, as they were traced, from 0.
   , id - (parent >> 1)
-    AS parent_id     -- The earlier ray of its thread whose hit it starts from; NULL if none or several.
+    AS parent_id     -- The ray whose shader traced it, or else whose hit it starts from; NULL if none or several.
   , depth            -- The number of its ancestors; NULL if that is not known.
-  , parent & 1
+  , iif(parent & 1 AND geometry IS NULL, NULL, parent & 1)
     AS hits_parent   -- 1 if it hit the primitive that its parent did.
   , length2          -- The square of the direction's length; 1 where only rounding parts them.
   @other_columns(queries)
+  , iif(miss_index IS NULL AND shader_id IS NULL, 'inline', 'pipeline')
+    AS kind          -- inline or pipeline.
+  , @include(shader)
+    AS shader        -- The closest-hit or miss shader that ran; NULL if none is known to have.
 FROM query_log AS log;

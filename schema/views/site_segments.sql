@@ -33,13 +33,15 @@ CREATE VIEW site_candidates (
   commits,     -- 1 if one was committed; 0 if none was, though one could have been; else NULL.
   gathers      -- As reads_candidates in sites.
 ) AS
-SELECT segment_id, site_id, kind, candidates,
+SELECT segment_id, site_id, k.kind, candidates,
   CASE WHEN any_taken THEN 1
-       WHEN NOT iif(kind = 'triangle', commits_triangles, commits_boxes) THEN 0
+       -- A pipeline accepts triangles unseen where it has no any-hit shader, and one may only gather.
+       WHEN k.of_pipeline THEN NULL
+       WHEN NOT iif(k.kind = 'triangle', commits_triangles, commits_boxes) THEN 0
        WHEN NOT hits AND NOT unknown THEN 0
        WHEN has_all_candidates AND (detailed = candidates OR any_passed_over AND NOT unlinked) THEN 0 END,
   reads_candidates
-FROM pixlog_site_kind CROSS JOIN site_segments USING (segment_id, site_id)
+FROM pixlog_site_kind AS k CROSS JOIN site_segments USING (segment_id, site_id)
 LEFT JOIN sites ON sites.id = site_id;
 
 CREATE VIEW aim_points (

@@ -1,5 +1,6 @@
 CREATE VIEW sites (
-  -- One row for each TraceRayInline in a side table.  A record's site may be missing here.
+  -- One row for each trace call in a side table.  A record's site may be missing here.
+  -- A shader of a pipeline stands in for the calls of its rays that were not logged.
   id,        -- The site ID in its records.
   stage,     -- cs, ps, raygeneration, ...
   entry,     -- The shader's entry point; NULL if the table does not say.
@@ -22,7 +23,8 @@ CREATE VIEW sites (
   commits_triangles,  -- 1 if the code can commit a triangle.
   commits_boxes,      -- Likewise, a procedural primitive.
   reads_candidates,   -- 1 if it uses its candidates for more than deciding on a commit.
-  api                 -- d3d12 or vulkan; never NULL.
+  api,                -- d3d12 or vulkan; never NULL.
+  kind                -- inline or pipeline.
 ) AS
 SELECT id, stage, entry, function, file, line, col,
   (SELECT value FROM site_property WHERE site_id = id AND key = 'inlined'),
@@ -41,8 +43,21 @@ SELECT id, stage, entry, function, file, line, col,
   (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'commitsTriangles'),
   (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'commitsBoxes'),
   (SELECT value = '1' FROM site_property WHERE site_id = id AND key = 'readsCandidates'),
-  coalesce((SELECT value FROM site_property WHERE site_id = id AND key = 'api'), 'd3d12')
+  coalesce((SELECT value FROM site_property WHERE site_id = id AND key = 'api'), 'd3d12'),
+  iif(id IN (SELECT id FROM pixlog_ray_shader) OR
+      EXISTS (SELECT 1 FROM site_property WHERE site_id = id AND key = 'kind' AND value = 'pipeline'),
+      'pipeline', 'inline')
 FROM site;
+
+CREATE VIEW ray_shaders (
+  -- One row for each closest-hit, miss, any-hit and intersection shader in a side table.
+  id,     -- From the same range as those of sites.
+  stage,  -- closesthit, miss, anyhit or intersection.
+  name,   -- In its library.
+  file,   -- Of its first statement; NULL without debug information.
+  line    -- Likewise.
+) AS
+SELECT id, stage, name, file, line FROM pixlog_ray_shader;
 
 CREATE VIEW site_names (
   -- What the commands call each site: its line, and whatever tells it from others on that line.

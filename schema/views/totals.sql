@@ -15,12 +15,15 @@ CREATE VIEW segments (
   frame,               -- From 1; NULL if the capture does not say.
   launch_width,        -- In threads, if the application gave it; else NULL.
   launch_height,       -- Likewise.
-  launch_depth         -- Likewise.
+  launch_depth,        -- Likewise.
+  max_recursion,       -- As its ray tracing pipeline declares it; NULL if the capture does not say.
+  miss_records,        -- In its miss table, likewise.
+  hit_group_records    -- In its hit group table, likewise.
 ) AS
 SELECT id, label, source, first_query_id, last_query_id, first_candidate_id, last_candidate_id,
        queries_lost, candidates_lost, coalesce(queries_lost > 0, NOT has_all_queries),
        coalesce(candidates_lost > 0, NOT has_all_candidates AND first_candidate_id IS NOT NULL),
-       lacks_queries, frame, width, height, depth
+       lacks_queries, frame, width, height, depth, max_recursion, miss_records, hit_group_records
 FROM segment;
 
 CREATE VIEW stats (
@@ -55,7 +58,7 @@ CREATE VIEW site_totals (
 ) AS
 WITH rays AS (
   SELECT site_id, sum(records) AS rays,
-         sum(records) FILTER (WHERE outcome IN ('triangle', 'procedural')) AS hits,
+         sum(records) FILTER (WHERE outcome IN ('triangle', 'procedural', 'hit')) AS hits,
          sum(records) FILTER (WHERE outcome = 'miss') AS misses,
          sum(records) FILTER (WHERE outcome = 'unknown') AS unknown,
          min(min_t_hit) AS min_t_hit, max(max_t_hit) AS max_t_hit,
@@ -100,7 +103,7 @@ CREATE VIEW ray_totals (
   lanes,           -- The sum of the sizes of the waves whose first ray is in the group.
   max_origin       -- The greatest size of a coordinate of an origin; NULL if that is not known.
 ) AS
-SELECT segment_id, site_id, records, records * (outcome IN ('triangle', 'procedural')),
+SELECT segment_id, site_id, records, records * (outcome IN ('triangle', 'procedural', 'hit')),
        records * (outcome = 'unknown'), counted, candidates, min_t_hit, max_t_hit,
        min_length, max_length, flags, mask, outcome, reason, has_nan,
        min_t_min, max_t_min, min_t_max, max_t_max, min_depth, max_depth, in_waves, lanes,

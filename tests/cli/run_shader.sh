@@ -8,11 +8,16 @@ bitcode_of() {
     tail -c +$((at + 1)) "$1"
 }
 
-# on_cpu SHADER KEY=VALUE...
-on_cpu() {
+# compile_for_cpu SHADER OUT.so
+compile_for_cpu() {
     bitcode_of "$1" | llvm-dis | awk -f "$PIXLOG_SOURCE/tests/runtime/bridge.awk" |
         llc -O0 -mattr=+f16c -mtriple="$(cc -dumpmachine)" -relocation-model=pic -filetype=obj -o shader.o
-    cc -shared -nostartfiles -Wl,-Bsymbolic shader.o -o shader.so
+    cc -shared -nostartfiles -Wl,-Bsymbolic shader.o -o "$2"
+}
+
+# on_cpu SHADER KEY=VALUE...
+on_cpu() {
+    compile_for_cpu "$1" shader.so
     "$PIXLOG_BUILD/tests/runtime/run" shader=./shader.so "${@:2}"
 }
 

@@ -1,6 +1,7 @@
 /* Takes the key=value arguments of data/harness/d3d12run.c, and saves the same files, plus:
  *
- *   shader=FILE.so  entry=NAME (repeats)   what to run, for every x, y and z of size=
+ *   shader=FILE.so  entry=NAME (both repeat)   what to run, for every x, y and z of size=
+ *   groups=...      makes TraceRay run shaders, as data/harness/tables.h says
  *   pixel=1         integer inputs read z, not x and y
  *   pool=BYTES      u3 is a pool with so much room, which has lost=N rays already; 0 is idle
  *   helpers=1       odd columns are helper lanes
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "data/harness/logs.h"
 #include "tests/runtime/runtime.h"
@@ -74,24 +76,65 @@ call_entry(void (*entry)(void *, void *))
     machine.effects ^= payload[0];
 }
 
+static void *loaded[32];
+static size_t load_count;
+
+/* A file that is loaded twice shares its statics, so each depth has a copy of its own. */
+static void *
+load_copy(const char *path)
+{
+    char copy[FILENAME_MAX], bytes[4096];
+
+    snprintf(copy, sizeof copy, "%s.%ld.%zu", path, (long)getpid(), load_count);
+    if (load_count && access(copy, F_OK) != 0) {
+        FILE *from = fopen(path, "rb"), *to = fopen(copy, "wb");
+
+        require(from && to, copy);
+        for (size_t size; (size = fread(bytes, 1, sizeof bytes, from));)
+            fwrite(bytes, 1, size, to);
+        require(fclose(from) == 0 && fclose(to) == 0, copy);
+    }
+    return dlopen(load_count ? copy : path, RTLD_NOW);
+}
+
 /* Loading the shader anew gives each invocation fresh statics, as a GPU does. */
+void *
+shader_load(const char *name)
+{
+    require(load_count < sizeof loaded / sizeof loaded[0], "the recursion is too deep");
+    for (char **argument = arguments; *argument; argument++) {
+        if (!value_of(*argument, "shader"))
+            continue;
+
+        void *shader = load_copy(value_of(*argument, "shader"));
+
+        require(shader, shader ? "" : dlerror());
+        if (dlsym(shader, name))
+            return dlsym(loaded[load_count++] = shader, name);
+        dlclose(shader);
+    }
+    require(false, name);
+    return NULL;
+}
+
+void
+shader_unload(void)
+{
+    dlclose(loaded[--load_count]);
+}
+
 static void
 invoke(const char *name, FILE *effects)
 {
-    void *shader = dlopen(option("shader", ""), RTLD_NOW);
-    void *entry = shader ? dlsym(shader, name) : NULL;
+    void *entry = shader_load(name);
 
-    if (!entry) {
-        require(false, dlerror());
-        return;
-    }
-    memcpy(&machine.steps_id, dlsym(shader, "steps_id"), sizeof machine.steps_id);
-    memcpy(&machine.position_id, dlsym(shader, "position_id"), sizeof machine.position_id);
+    memcpy(&machine.steps_id, dlsym(loaded[0], "steps_id"), sizeof machine.steps_id);
+    memcpy(&machine.position_id, dlsym(loaded[0], "position_id"), sizeof machine.position_id);
     machine.effects = 0;
     wave_begin_lane(entry);
     call_entry((void (*)(void *, void *))entry);
     fwrite(&machine.effects, sizeof machine.effects, 1, effects);
-    dlclose(shader);
+    shader_unload();
 }
 
 static void
@@ -176,6 +219,10 @@ main(int argc, char **argv)
     machine.pixel = number("pixel", "0");
     machine.helpers = number("helpers", "0");
     memcpy(machine.launch, size, 2 * sizeof *size);
+    if (option("groups", NULL)) {
+        pipeline_bind(option("miss", "Miss"), option("groups", ""), number("boxes", "0"));
+        machine.pipeline_operation = pipeline_operation;
+    }
 
     if (option("pool", NULL))
         launch_with_pool(size, effects);
@@ -187,6 +234,7 @@ main(int argc, char **argv)
         fwrite(machine.buffers[files[i].handle].bytes, 1, files[i].size, file);
         require(fclose(file) == 0, files[i].name);
     }
-    require(!number("scene", "0") || scene_save(option("out", ".")), "scene.bin");
+    require(!number("scene", "0") || scene_save(option("out", "."), number("boxes", "0")),
+            "scene.bin");
     return fclose(effects) != 0;
 }

@@ -177,6 +177,8 @@ dx_operation(union slot *slots)
     const union slot *in = slots + 1;
     uint32_t opcode = in[0].word;
 
+    if (machine.pipeline_operation && machine.pipeline_operation(opcode, in, slots))
+        return;
     require(query_operation(opcode, in, slots) || resource_operation(opcode, in, slots) ||
                 math_operation(opcode, in, slots) || input_operation(opcode, in, slots) ||
                 output_operation(opcode, in) || wave_operation(opcode, slots),

@@ -41,9 +41,9 @@ scene_build(void)
 }
 
 bool
-scene_save(const char *folder)
+scene_save(const char *folder, uint32_t box_offset)
 {
-    return save_scene(folder, (float)machine.scale, (float)machine.shift);
+    return save_scene(folder, (float)machine.scale, (float)machine.shift, box_offset);
 }
 
 static struct hit

@@ -43,6 +43,9 @@ struct machine {
     bool pixel, helpers;
     uint32_t effects; /* a hash of everything that the shader put out, but for Output */
     jmp_buf end_invocation;
+
+    /* With shader tables.  Otherwise TraceRay does nothing. */
+    bool (*pipeline_operation)(uint32_t opcode, const union slot *arguments, union slot *result);
 };
 
 extern struct machine machine;
@@ -51,10 +54,18 @@ void require(bool holds, const char *what);
 void dx_operation(union slot *slots);
 
 struct buffer scene_build(void);
-bool scene_save(const char *folder);
+bool scene_save(const char *folder, uint32_t box_offset);
 
 /* False if the opcode is not one of RayQuery's. */
 bool query_operation(uint32_t opcode, const union slot *arguments, union slot *result);
+
+/* The tables are as in data/harness/tables.h. */
+void pipeline_bind(const char *miss_table, const char *group_table, uint32_t boxes);
+bool pipeline_operation(uint32_t opcode, const union slot *arguments, union slot *result);
+
+/* Loads a shader with fresh statics, and returns its entry point.  Loads nest. */
+void *shader_load(const char *name);
+void shader_unload(void);
 
 /* With no room it is an idle ticket's first word.  The second sorts its cells into the counters and
  * the records of two logs that offer detail. */
