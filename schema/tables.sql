@@ -68,6 +68,7 @@ CREATE TABLE candidate_totals (
   detailed INTEGER, committed INTEGER, of_pipeline INTEGER
 );
 
+CREATE TABLE pixlog_shader_totals (segment_id INTEGER, site_id INTEGER, shader_id INTEGER, decision TEXT, runs INTEGER);
 CREATE TABLE instance_totals (site_id INTEGER, instance INTEGER, records INTEGER);
 
 -- The prefix keeps a table from hiding one of the user's in a trace of an older version.

@@ -20,7 +20,7 @@ static const struct section {
     bool in_short;
 } sections[] = {
     {"sites", "Sites",
-     "site, site_name AS location, rays, "
+     "site, iif(kind = 'pipeline', coalesce(site_name || ' ', '') || '[pipeline]', site_name) AS location, rays, "
      PERCENT("hit_rate") " AS hit, "
      "round(candidates_per_ray, 2) AS \"cand/ray\", "
      PERCENT("unfinished_share") " AS unfinished, "
@@ -35,6 +35,9 @@ static const struct section {
      PERCENT("wave_fullness") " AS \"waves full\", "
      "round(wave_coherence, 2) AS coherence",
      "1", "rays DESC, site", 16, false},
+    {"shaders", "Shaders that they ran",
+     "shader, name, stage, location, runs, " PERCENT("accepted_share") " AS accepted",
+     "1", "runs DESC, shader", 8, false},
     {"instances", "Instances that cause most candidates",
      "instance, name, candidates, " PERCENT("share") " AS share", "1", "candidates DESC", 5, false},
     {"segments", "Segments", "*", "1", "queries_lost DESC, segment", 8, false},

@@ -2,11 +2,9 @@
 #include "decode/analysis/analysis.h"
 
 /* These differ in lightness as well as hue, for those who see few colours. */
-static const struct pixlog_swatch outcomes[] = {{"miss", 0x2B5C9E},
-                                                {"triangle", 0xF2B04A},
-                                                {"procedural", 0x2FA07A},
-                                                {"unknown", 0xFF8AE0},
-                                                {0}};
+static const struct pixlog_swatch outcomes[] = {{"miss", 0x2B5C9E},       {"triangle", 0xF2B04A},
+                                                {"procedural", 0x2FA07A}, {"unknown", 0xFF8AE0},
+                                                {"hit", 0xB8641E},        {0}};
 static const struct pixlog_swatch severities[] = {
     {"no finding", 0x4A6078}, {"warning", 0xFFE066}, {"error", 0xF03C28}, {0}};
 
@@ -16,7 +14,8 @@ static const struct pixlog_subject subjects[] = {
     {"candidates", "the number of its candidates", "candidate_count", PIXLOG_SCALE_AMOUNT,
      PIXLOG_SUM, .null_label = "unknown", .unknown_in = "may_lack_candidates"},
     {"outcome", "whether its first ray hit a triangle, a procedural primitive or nothing",
-     "CASE outcome WHEN 'miss' THEN 0 WHEN 'triangle' THEN 1 WHEN 'procedural' THEN 2 ELSE 3 END",
+     "CASE outcome WHEN 'miss' THEN 0 WHEN 'triangle' THEN 1 WHEN 'procedural' THEN 2 "
+     "WHEN 'hit' THEN 4 ELSE 3 END",
      PIXLOG_SCALE_SWATCHES, PIXLOG_FIRST, .swatches = outcomes},
     {"distance", "how far its first ray went to its hit, in world units",
      "t_hit * sqrt(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)", PIXLOG_SCALE_AMOUNT,
@@ -25,6 +24,8 @@ static const struct pixlog_subject subjects[] = {
      PIXLOG_FIRST, .null_label = "miss or unknown"},
     {"primitive", "the primitive that its first ray hit", "primitive", PIXLOG_SCALE_INDEX,
      PIXLOG_FIRST, .null_label = "miss or unknown"},
+    {"shader", "the closest-hit or miss shader that its first ray ran, by its ID", "shader_id",
+     PIXLOG_SCALE_INDEX, PIXLOG_FIRST, .null_label = "none known"},
     {"direction", "its first ray's x, y and z as red, green and blue", "dir_x, dir_y, dir_z",
      PIXLOG_SCALE_DIRECTION, PIXLOG_FIRST, .null_label = "NaN or zero"},
     {"origin", "likewise", "origin_x, origin_y, origin_z", PIXLOG_SCALE_POSITION, PIXLOG_FIRST,

@@ -38,7 +38,8 @@ choose_rays(const struct pixlog_analysis *analysis, error_report *error)
                        analysis->chosen.rays);
     return sql_run(analysis->db, error,
                    "CREATE TEMP TABLE chosen_rays AS SELECT segment_id, site_id, count(*) AS rays, "
-                   "count(instance) AS hits, sum(outcome = 'unknown') AS unfinished, "
+                   "sum(outcome NOT IN ('miss', 'unknown')) AS hits, "
+                   "sum(outcome = 'unknown') AS unfinished, "
                    "count(candidate_count) AS counted, sum(candidate_count) AS candidates, "
                    "min(t_hit) AS min_t_hit, max(t_hit) AS max_t_hit, "
                    "sqrt(min(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)) AS min_dir_length, "
@@ -67,6 +68,27 @@ choose_candidates(const struct pixlog_analysis *analysis, error_report *error)
                    picks_rays(chosen), chosen->owners);
 }
 
+static bool
+choose_shader_runs(const struct pixlog_analysis *analysis, error_report *error)
+{
+    const struct conditions *chosen = &analysis->chosen;
+    int64_t any;
+
+    if (!sql_integer(analysis->db, &any, error, "SELECT 1 FROM shader_runs"))
+        return false;
+    if (!any || !picks_rays(chosen))
+        return sql_run(analysis->db, error,
+                       "CREATE TEMP VIEW chosen_runs AS SELECT * FROM shader_runs WHERE %s",
+                       any ? chosen->rays : "0");
+    return sql_run(analysis->db, error,
+                   "CREATE TEMP TABLE chosen_runs AS "
+                   "SELECT shader_id, NULL AS decision, count(*) AS runs FROM queries "
+                   "WHERE shader_id IS NOT NULL AND %s GROUP BY 1 UNION ALL "
+                   "SELECT shader_id, decision, count(*) FROM candidates "
+                   "WHERE shader_id IS NOT NULL AND %s GROUP BY 1, 2",
+                   chosen->rays, chosen->owners);
+}
+
 /* Some rays of each site that has waves, and fewer from each segment the more there are. */
 static bool
 choose_samples(const struct pixlog_analysis *analysis, error_report *error)
@@ -86,9 +108,10 @@ pixlog_summarize(struct pixlog_analysis *analysis, error_report *error)
     return analysis_forget(
                analysis,
                "answer_totals answer_sites answer_setups answer_instances answer_segments "
-               "answer_unlogged chosen_rays chosen_candidates chosen_samples",
+               "answer_shaders chosen_runs answer_unlogged chosen_rays chosen_candidates "
+               "chosen_samples",
                error) &&
            choose_sites_and_segments(analysis, error) && choose_rays(analysis, error) &&
-           choose_candidates(analysis, error) && choose_samples(analysis, error) &&
-           schema_run(analysis->db, "analysis/summary", error);
+           choose_candidates(analysis, error) && choose_shader_runs(analysis, error) &&
+           choose_samples(analysis, error) && schema_run(analysis->db, "analysis/summary", error);
 }

@@ -269,6 +269,14 @@ insert_totals(struct insert *insert, const struct totals *totals)
         for (size_t i = 0; i < CANDIDATE_SUM_COUNT; i++)
             insert_integer(insert, i < SUM_DETAILED ? tally->sums[i] > 0 : tally->sums[i]);
     }
+    insert_into(insert, "pixlog_shader_totals");
+    keyed_for (const struct tally, tally, &totals->shaders) {
+        insert_integer(insert, tally->key.segment);
+        insert_integer(insert, tally->key.site);
+        insert_integer(insert, tally->key.flags);
+        insert_string(insert, tally->key.how ? decision_words[tally->key.what] : NULL);
+        insert_integer(insert, tally->records);
+    }
     insert_into(insert, "instance_totals");
     keyed_for (const struct tally, tally, &totals->instances) {
         insert_integer(insert, tally->key.site);

@@ -38,6 +38,23 @@ count_record(struct log_worker *worker, const struct record *record, const struc
     return tallies_count(&worker->totals.records[record->kind], key);
 }
 
+static inline bool
+count_shader(struct log_worker *worker, const struct record *record)
+{
+    if (!record->resolved || !field_has_meaning(record, FIELD_SHADER))
+        return true;
+
+    const struct tally_key key = {
+        .segment = segment_id(worker->reader.capture, record->segment),
+        .site = (uint16_t)record_field(record, FIELD_SITE),
+        .flags = (uint16_t)record_field(record, FIELD_SHADER),
+        .what = (uint8_t)record_field(record, FIELD_DECISION),
+        .how = record->kind == CANDIDATES,
+    };
+
+    return tallies_count(&worker->totals.shaders, key);
+}
+
 static inline void
 measure_query(struct log_worker *worker, const struct record *query, const struct log_row *row,
               float depth, struct tally *tally)
@@ -101,7 +118,7 @@ add_query(const struct store *store, struct log_worker *worker, const struct rec
     struct tally *tally =
         count_record(worker, query, &row, query_outcome(query), record_field(query, FIELD_REASON));
 
-    if (!tally)
+    if (!tally || !count_shader(worker, query))
         return fail_memory(error);
     tally->sums[SUM_COUNTED] += counted;
     tally->sums[SUM_CANDIDATES] += counted ? count : 0;
@@ -155,7 +172,8 @@ add_candidate(const struct store *store, struct log_worker *worker, const struct
     struct tally *tally =
         count_record(worker, candidate, &row, record_field(candidate, FIELD_KIND), link);
 
-    if (!tally || !tallies_count(&worker->totals.instances, instance))
+    if (!tally || !tallies_count(&worker->totals.instances, instance) ||
+        !count_shader(worker, candidate))
         return fail_memory(error);
     tally->sums[SUM_DETAILED] += field_has_meaning(candidate, FIELD_COMMITTED);
     tally->sums[SUM_COMMITTED] += candidate->detail && record_field(candidate, FIELD_COMMITTED);
@@ -207,7 +225,8 @@ append_chunk(void *shared, void *own, size_t chunk, error_report *error)
 
     (void)chunk;
     if (!tallies_merge(&totals->records[job->kind], &worker->totals.records[job->kind]) ||
-        !tallies_merge(&totals->instances, &worker->totals.instances))
+        !tallies_merge(&totals->instances, &worker->totals.instances) ||
+        !tallies_merge(&totals->shaders, &worker->totals.shaders))
         return fail_memory(error);
     return sampler_offer(job->sampler, worker->rays, worker->ray_count, error) &&
            btree_append(job->store->trees[job->kind == QUERIES ? TREE_QUERIES : TREE_CANDIDATES],
@@ -220,6 +239,7 @@ totals_release(struct totals *totals)
     keyed_release(&totals->records[QUERIES]);
     keyed_release(&totals->records[CANDIDATES]);
     keyed_release(&totals->instances);
+    keyed_release(&totals->shaders);
 }
 
 static void

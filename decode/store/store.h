@@ -26,7 +26,7 @@ enum big_tree {
 };
 
 struct totals {
-    struct keyed records[RECORD_KINDS], instances;
+    struct keyed records[RECORD_KINDS], instances, shaders;
 };
 
 struct site_size {

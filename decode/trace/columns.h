@@ -22,6 +22,12 @@ extern const char *const outcome_words[], *const link_words[], *const reason_wor
                                                                    *const decision_words[];
 
 static inline bool
+outcome_is_hit(enum outcome outcome)
+{
+    return outcome != OUTCOME_MISS && outcome != OUTCOME_UNKNOWN;
+}
+
+static inline bool
 field_is_stored(enum field_id id, enum record_kind kind)
 {
     return field_is_in(id, kind) && record_fields[id].role != ROLE_RAW;

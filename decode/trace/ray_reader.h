@@ -5,7 +5,11 @@
 #include "decode/base/sql.h"
 #include "decode/trace/columns.h"
 
-/* The decoder's columns, and then each field that the view `queries` shows. */
+#define HAS_SLOT(records, when, role)                                                              \
+    ((records)&IN_QUERY && (role) >= ((when) == IF_PIPELINE ? ROLE_INPUT : ROLE_NOTE))
+
+/* The decoder's columns, and then each field that the view `queries` shows; of those that only a
+ * pipeline's rays have, the inputs. */
 enum ray_slot {
     SLOT_SEGMENT,
     SLOT_X,
@@ -18,7 +22,7 @@ enum ray_slot {
     SLOT_PARENT, /* an ID, or 0 */
 /* Other fields step the count back, so that they take no room. */
 #define FIELD(id, column, records, word, shift, width, type, when, role, meaning)                  \
-    SLOT_##id, SLOT_BEFORE_NEXT_##id = SLOT_##id - !((records)&IN_QUERY && (role) >= ROLE_NOTE),
+    SLOT_##id, SLOT_BEFORE_NEXT_##id = SLOT_##id - !HAS_SLOT(records, when, role),
 #include "instr/format/fields.def"
 #undef FIELD
     SLOT_COUNT
@@ -33,7 +37,7 @@ static const enum ray_slot field_slots[FIELD_COUNT] = {
 static inline bool
 field_has_slot(enum field_id id)
 {
-    return field_is_in(id, QUERIES) && record_fields[id].role >= ROLE_NOTE;
+    return HAS_SLOT(record_fields[id].records, record_fields[id].when, record_fields[id].role);
 }
 
 struct stored_ray {

@@ -1,5 +1,5 @@
 -- `pixlog summary`.  The chosen_ views hold what passes the filter: rows of segments and sites, and
--- rows like those of ray_totals and instance_candidates, and a sample of queries.
+-- rows like those of ray_totals, instance_candidates and shader_runs, and a sample of queries.
 
 -- The hit rate is of the rays that finished.
 CREATE TEMP TABLE answer_sites AS
@@ -18,7 +18,8 @@ SELECT site_id AS site, location, coalesce(rays, 0) AS rays,
        CASE WHEN lacks_candidates THEN NULL WHEN counted = rays THEN 1.0 * linked / rays
             WHEN lacks_queries IS NOT 1 THEN 1.0 * offered / rays END AS candidates_per_ray,
        1.0 * unfinished / rays AS unfinished_share,
-       min_t_hit, max_t_hit, min_dir_length, max_dir_length, site_name
+       min_t_hit, max_t_hit, min_dir_length, max_dir_length, site_name,
+       (SELECT kind FROM sites WHERE id = site_id) AS kind
 FROM (SELECT site_id FROM chosen_sites UNION SELECT site_id FROM total)
 LEFT JOIN total USING (site_id)
 LEFT JOIN offered USING (site_id)
@@ -41,7 +42,7 @@ flag_lists AS (
   FROM (SELECT site_id, names FROM chosen_rays JOIN flag_set USING (flags)
         GROUP BY site_id, flags ORDER BY site_id, sum(rays) DESC, flags) GROUP BY site_id),
 mask_lists AS (
-  SELECT site_id, group_concat(format('0x%02X', mask), ', ') AS masks
+  SELECT site_id, group_concat(iif(mask IS NULL, 'unknown', format('0x%02X', mask)), ', ') AS masks
   FROM (SELECT site_id, mask FROM chosen_rays GROUP BY site_id, mask ORDER BY site_id, sum(rays) DESC, mask)
   GROUP BY site_id),
 coherence AS (
@@ -64,6 +65,14 @@ SELECT instance,
        sum(candidates) AS candidates, 1.0 * sum(candidates) / sum(sum(candidates)) OVER () AS share
 FROM chosen_candidates AS c
 GROUP BY instance ORDER BY candidates DESC, instance LIMIT 5;
+
+CREATE TEMP TABLE answer_shaders AS
+SELECT id AS shader, name, stage, file || coalesce(':' || line, '') AS location, runs, accepted_share
+FROM ray_shaders
+JOIN (SELECT shader_id AS id, sum(runs) AS runs,
+             1.0 * sum(runs * (decision IN ('accepted', 'ended'))) / sum(runs * (decision <> 'unknown')) AS accepted_share
+      FROM chosen_runs GROUP BY 1) USING (id)
+ORDER BY id;
 
 -- Lost rays may have been any, so a segment that has some stays whatever the filter.
 CREATE TEMP TABLE answer_segments AS

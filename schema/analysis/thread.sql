@@ -25,7 +25,7 @@ SELECT query_id, segment_id, level FROM tree;
 CREATE TEMP TABLE answer_candidates AS
 SELECT c.*,
        (c.kind, c.instance, c.geometry, c.primitive) IS (outcome, q.instance, q.geometry, q.primitive)
-         AND committed IS NOT 0 AS is_hit
+         AND committed IS NOT 0 AND (c.shader_id IS NULL OR c.t IS q.t_hit) AS is_hit
 FROM answer_queries AS q CROSS JOIN candidates AS c ON c.query_id = q.id
 ORDER BY q.rowid, c.id;
 

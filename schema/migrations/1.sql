@@ -78,6 +78,7 @@ CREATE TEMP TABLE pixlog_aim (segment_id, site_id, x, y, z, radius);
 CREATE TEMP TABLE pixlog_value_log (id, segment_id, x, y, z, query_id, site_id, v0, v1, v2, v3, nans);
 CREATE TEMP TABLE pixlog_value_site (site_id, component, name, is_float, file, line, col);
 CREATE TEMP TABLE pixlog_ray_shader (id, stage, name, file, line, col);
+CREATE TEMP TABLE pixlog_shader_totals (segment_id, site_id, shader_id, decision, runs);
 CREATE TEMP TABLE pixlog_unlogged (what, reason);
 CREATE TEMP TABLE pixlog_step_query (step_id, query_id);
 CREATE TEMP TABLE pixlog_mesh (id, low_x, low_y, low_z, high_x, high_y, high_z, slack, geometries, mirrored,

@@ -131,3 +131,13 @@ CREATE VIEW instance_candidates (
   candidates  -- Linked or not.
 ) AS
 SELECT site_id, instance, records FROM instance_totals;
+
+CREATE VIEW shader_runs (
+  -- How often each site's rays ran each shader of a pipeline.  Needs no scan of the logs.
+  segment_id,  -- Joins to segments.id.
+  site_id,     -- Joins to sites.id.
+  shader_id,   -- Joins to ray_shaders.id.
+  decision,    -- As in candidates; NULL for a closest-hit or miss shader.
+  runs         -- Rows in queries or candidates.
+) AS
+SELECT segment_id, site_id, shader_id, decision, runs FROM pixlog_shader_totals;

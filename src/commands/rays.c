@@ -6,9 +6,14 @@
 #define OBJECT                                                                                     \
     "'instance ' || instance || coalesce(' (' || instance_name || ')', '') || "                    \
     "coalesce(' with ' || " TERM("ID") " || ' ' || instance_id, '') || "                           \
-    "', geometry ' || geometry || coalesce(' (' || geometry_name || ')', '') || "                  \
+    "coalesce(', geometry ' || geometry, '') || coalesce(' (' || geometry_name || ')', '') || "                  \
     "', primitive ' || primitive || "                                                              \
     "CASE front_face WHEN 1 THEN ', front face' WHEN 0 THEN ', back face' ELSE '' END"
+#define PIPELINE_ENDING                                                                            \
+    "CASE WHEN shader_id IS NOT NULL THEN '; ran ' || coalesce(shader, 'shader ' || shader_id) "   \
+    "     WHEN outcome = 'hit' THEN '; no shader told of what' "                                   \
+    "     WHEN outcome = 'unknown' THEN '; no shader that logs settles it' ELSE '' END || "        \
+    "iif(reason = 'exited', '; the call never returned', '')"
 
 static const char queries_sql[] =
     "SELECT q.id, tree.segment_id, level, iif((SELECT max(id) FROM segments) > 1, "
@@ -18,8 +23,14 @@ static const char queries_sql[] =
     "    iif(z, ', z = ' || z, '') || iif(level, '', coalesce(', from the hit of query ' || parent_id, '')), "
     "  origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_min, t_max, t_hit, "
     "  t_max IS NOT NULL OR instance IS NULL OR nan_fields GLOB '*t_max*', "
-    "  format('mask 0x%02X, flags %s', mask, flag_names), outcome, " OBJECT ", "
-    "  CASE reason WHEN 'aborted' THEN ', after ' || " TERM("Abort()")
+    "  iif(mask IS NULL, 'flags ' || flag_names || '; its call was not logged', "
+    "      format('mask 0x%02X, flags %s', mask, flag_names)) || "
+    "    iif(miss_index IS NULL, '', format(', hit group offset %d and stride %d, miss index %d', "
+    "                                       hit_group_offset, hit_group_stride, miss_index)), "
+    "  outcome, " OBJECT ", "
+    "  CASE iif(kind = 'inline', reason, kind) "
+    "              WHEN 'pipeline' THEN " PIPELINE_ENDING
+    "              WHEN 'aborted' THEN ', after ' || " TERM("Abort()")
     "              WHEN 'retraced' THEN ': traced again before it finished' "
     "              WHEN 'exited' THEN ': left before it finished' ELSE '' END, "
     "  candidate_count IS NULL OR may_lack_candidates "
@@ -31,7 +42,12 @@ static const char queries_sql[] =
 static const char candidates_sql[] =
     "SELECT 'candidate ' || coalesce(ordinal, '?') || "
     "    iif(link = 'exact', '', ' (' || link || ')') || ': ' || kind, "
-    "  kind = 'triangle', t, u, v, " OBJECT ", committed, committed_t, is_hit "
+    "  t IS NOT NULL OR has_nan AND shader_id IS NOT NULL OR kind = 'triangle', "
+    "  kind = 'triangle' AND (shader_id IS NULL OR u IS NOT NULL), t, u, v, " OBJECT ", "
+    "  coalesce(shader, 'shader ' || shader_id) || ': ' || "
+    "    CASE decision WHEN 'ended' THEN 'accepted, and ended the search' WHEN 'unreported' THEN 'reported nothing' "
+    "                  WHEN 'unknown' THEN 'decision unknown' ELSE decision END, "
+    "  committed, committed_t, is_hit "
     "FROM answer_candidates WHERE query_id = ?1";
 
 static const char values_sql[] =
@@ -69,7 +85,17 @@ enum {
     Q_ENDING,
     Q_IS_UNCOUNTED
 };
-enum { C_HEADING, C_IS_TRIANGLE, C_T, C_OBJECT = C_T + 3, C_COMMITTED, C_COMMITTED_T, C_IS_HIT };
+enum {
+    C_HEADING,
+    C_HAS_T,
+    C_HAS_BARYCENTRICS,
+    C_T,
+    C_OBJECT = C_T + 3,
+    C_DECISION,
+    C_COMMITTED,
+    C_COMMITTED_T,
+    C_IS_HIT
+};
 enum { V_NAME, V_VALUE, V_IS_LAST };
 enum { B_SEVERITY, B_TEXT, B_MAY_BE_STALE };
 
@@ -115,12 +141,14 @@ print_candidate(const struct story *story, sqlite3_stmt *row)
 
     start_line(story, 1);
     sink_format(out, "%s", sql_text(row, C_HEADING));
-    if (sqlite3_column_int(row, C_IS_TRIANGLE)) {
+    if (sqlite3_column_int(row, C_HAS_T))
         print_floats(out, " at t ", row, C_T, 1);
+    if (sqlite3_column_int(row, C_HAS_BARYCENTRICS))
         print_floats(out, ", barycentrics ", row, C_T + 1, 2);
-    }
     sink_format(out, ", %s", sql_text(row, C_OBJECT));
-    if (sqlite3_column_int(row, C_COMMITTED) && !sqlite3_column_int(row, C_IS_TRIANGLE))
+    if (sql_text(row, C_DECISION))
+        sink_format(out, "; %s", sql_text(row, C_DECISION));
+    else if (sqlite3_column_int(row, C_COMMITTED) && !sqlite3_column_int(row, C_HAS_T))
         print_floats(out, ", committed at t ", row, C_COMMITTED_T, 1);
     else if (sql_text(row, C_COMMITTED))
         sink_string(out, sqlite3_column_int(row, C_COMMITTED) ? ", committed" : ", not committed");
@@ -293,8 +321,9 @@ const struct command command_rays = {
     .name = "rays",
     .operands = "TRACE.db --thread X,Y[,Z]",
     .summary = "tell one thread's rays as a tree, with their candidates and values",
-    .description = "A ray that starts from the hit of another is indented under it.\n"
-                   "Without Z, it shows every z, or every sample of a pixel.\n",
+    .description =
+        "A ray is indented under the one whose shader traced it, or whose hit it starts from.\n"
+        "Without Z, it shows every z, or every sample of a pixel.\n",
     .examples = "pixlog rays dump.db --thread 100,45\n",
     .min_operands = 1,
     .max_operands = 1,

@@ -21,6 +21,7 @@ ray_line_read(sqlite3_stmt *row, double reach, struct line_end ends[2])
     bool triangle = text_is(outcome, "triangle"), hit = triangle || text_is(outcome, "procedural");
     const char *tip = triangle                   ? "\xFF\x8C\x1A"
                       : hit                      ? "\x2E\xCC\x71"
+                      : text_is(outcome, "hit")  ? "\xB8\x64\x1E"
                       : text_is(outcome, "miss") ? "\x4A\x90\xE2"
                                                  : "\xE0\x30\xE0";
     double length = hypot(hypot(number(row, DIRECTION), number(row, DIRECTION + 1)),

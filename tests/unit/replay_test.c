@@ -11,7 +11,7 @@ static const double settings[][2] = {{1, 0},  {1e-6, 0},   {1e7, 0},
 static struct report candidates[WORLD_PRIMITIVES];
 
 static void
-replay_into(encounter_list *found, const struct staged_world *staged, const struct logged_ray *ray,
+replay_into(encounter_list *found, const struct staged_world *staged, struct logged_ray *ray,
             enum replay_reach reach)
 {
     error_report error;

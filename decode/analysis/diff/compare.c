@@ -154,13 +154,22 @@ floats_differ(const struct stored_ray *a, const struct stored_ray *b, enum field
     return false;
 }
 
+static bool
+outcomes_differ(uint32_t a, uint32_t b)
+{
+    if (a == OUTCOME_HIT || b == OUTCOME_HIT)
+        return !outcome_is_hit(a) || !outcome_is_hit(b);
+    return a != b;
+}
+
 uint64_t
 rays_differ(const struct stored_ray *a, const struct stored_ray *b, enum field_role role,
             const struct tolerance *tolerance, bool *forgave)
 {
-    uint64_t slots = role == ROLE_RESULT && a->word[SLOT_OUTCOME] != b->word[SLOT_OUTCOME]
-                         ? 1 << SLOT_OUTCOME
-                         : 0;
+    uint64_t slots =
+        role == ROLE_RESULT && outcomes_differ(a->word[SLOT_OUTCOME], b->word[SLOT_OUTCOME])
+            ? 1 << SLOT_OUTCOME
+            : 0;
 
     for (enum field_id id = 0; id < FIELD_COUNT; id += field_length(id)) {
         enum ray_slot slot = field_slots[id];

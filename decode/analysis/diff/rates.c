@@ -68,7 +68,7 @@ rates_add(struct rates *rates, const struct match *match)
     if (object_is_hit(object))
         object = OUTCOME_TRIANGLE << INSTANCE_BITS | word[SLOT_INSTANCE];
 
-    bool ok = count_object(rates, ANY_HIT, object_is_hit(object)) &&
+    bool ok = count_object(rates, ANY_HIT, outcome_is_hit(word[SLOT_OUTCOME])) &&
               (word[SLOT_OUTCOME] == OUTCOME_MISS || count_object(rates, object, true));
 
     rates->batch_rays++;

@@ -50,8 +50,7 @@ write_object(struct writer *writer, enum side side, uint32_t site_key, uint32_t 
                                                                       : SIDE_A];
 
     if (!object_is_hit(object)) {
-        insert_string(&writer->insert,
-                      outcome <= OUTCOME_UNKNOWN ? outcome_words[outcome] : "others");
+        insert_string(&writer->insert, outcome <= OUTCOME_HIT ? outcome_words[outcome] : "others");
         return;
     }
     sqlite3_bind_int64(names, 1, object_instance(object));

@@ -36,6 +36,7 @@ export interface Finding extends Place {
 type Ranges<Name extends string> = Record<`${'min' | 'max'}_${Name}`, Real>;
 
 export interface SiteTotals extends Ranges<'t_hit' | 'dir_length'> {
+  kind: 'inline' | 'pipeline' | null;
   site: number;
   site_name: string | null;
   rays: number;
@@ -67,6 +68,14 @@ export interface Summary {
   setups: SiteSetup[];
   instances: { instance: number; name: string | null; candidates: number; share: number }[];
   segments: Segment[];
+  shaders: {
+    shader: number;
+    name: string | null;
+    stage: string;
+    location: string | null;
+    runs: number;
+    accepted_share: number | null;
+  }[];
   unlogged: { what: string; reason: string; count: number }[];
   losses: Loss[];
 }
@@ -86,26 +95,37 @@ export interface Line extends Record<`${'origin' | 'dir'}_${'x' | 'y' | 'z'}`, R
   t_min: Real;
   t_max: Real;
   t_hit: Real;
-  outcome: 'triangle' | 'procedural' | 'miss' | 'unknown';
+  outcome: 'triangle' | 'procedural' | 'miss' | 'unknown' | 'hit';
 }
 
-export interface Ray extends Line, Place, Primitive {
+/** The shader of a pipeline that ran for a ray or a candidate. */
+export interface Shaded {
+  shader_id: number | null;
+  shader: string | null;
+}
+
+export interface Ray extends Line, Place, Primitive, Shaded {
   segment_id: number;
   segment_label: string | null;
   site_id: number;
   site_location: string | null;
   site_inlined_at: string | null;
   reason: 'completed' | 'aborted' | 'retraced' | 'exited';
-  mask: number;
+  mask: number | null;
   flag_names: string;
   nan_fields: string | null;
   candidate_count: number | null;
   parent_id: number | null;
   wave: number | null;
   lane: number | null;
+  kind: 'inline' | 'pipeline';
+  hit_group_offset: number | null;
+  hit_group_stride: number | null;
+  miss_index: number | null;
+  recursion: number | null;
 }
 
-export interface Candidate extends Primitive {
+export interface Candidate extends Primitive, Shaded {
   id: number;
   query_id: number | null;
   site_id: number;
@@ -116,6 +136,7 @@ export interface Candidate extends Primitive {
   v: Real;
   committed: number | null;
   committed_t: Real;
+  decision: 'unknown' | 'unreported' | 'ignored' | 'accepted' | 'ended' | null;
   is_hit?: number;
 }
 

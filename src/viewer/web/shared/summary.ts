@@ -45,6 +45,7 @@ function siteTable(sites: SiteTotals[], lead: Lead): HTMLElement {
   return table(sites, [
     ['Site', (row) => row.site],
     ['Source', (row) => lead({ site: row.site }, row.site_name ?? `site ${row.site}`), 'name'],
+    sites.some(({ kind }) => kind === 'pipeline') && ['Kind', (row) => row.kind ?? UNKNOWN],
     ['Rays', (row) => bar(row.rays / all, count(row.rays)), 'number'],
     ['Hit', (row) => bar(row.hit_rate ?? 0, percent(row.hit_rate)), 'number'],
     ['Candidates a ray', (row) => short(row.candidates_per_ray, 3), 'number'],
@@ -55,7 +56,7 @@ function siteTable(sites: SiteTotals[], lead: Lead): HTMLElement {
 }
 
 export function summarySections(summary: Summary, lead: Lead): Child {
-  const { segments, sites, setups, instances, unlogged } = summary;
+  const { segments, sites, setups, shaders, instances, unlogged } = summary;
   const notes = summary.losses.filter((loss) => loss.kind === 'note');
 
   return [
@@ -82,6 +83,18 @@ export function summarySections(summary: Summary, lead: Lead): Child {
           ['Depth', (row) => range(row.min_depth, row.max_depth)],
           [`${heading('waves')} full`, (row) => percent(row.wave_fullness), 'number'],
           ['Coherence', (row) => short(row.wave_coherence, 2), 'number'],
+        ]),
+      ),
+    shaders.length > 0 &&
+      section(
+        'Shaders that they ran',
+        table(shaders, [
+          ['Shader', (row) => row.shader],
+          ['Name', (row) => row.name, 'name'],
+          ['Stage', (row) => row.stage],
+          ['Source', (row) => row.location, 'name'],
+          ['Runs', (row) => count(row.runs), 'number'],
+          ['Accepted', (row) => row.accepted_share !== null && percent(row.accepted_share), 'number'],
         ]),
       ),
     instances.length > 0 &&

@@ -2,7 +2,7 @@
 import type { About } from '../about';
 import { type Options, ask } from '../server';
 import { link } from '../shared/address';
-import type { Candidate, Crossing, Primitive, Ray, Real } from '../shared/answers';
+import type { Candidate, Crossing, Primitive, Ray, Real, Shaded } from '../shared/answers';
 import { type Child, facts, h, note } from '../shared/dom';
 import { counted, exact, hex, instanceName, short } from '../shared/format';
 import { table } from '../shared/table';
@@ -18,7 +18,16 @@ interface SourcePlace {
   lines: string[];
 }
 
-function endingOf({ reason }: Ray): string {
+export function shaderName({ shader, shader_id }: Shaded): string | false {
+  return shader_id !== null && (shader ?? `shader ${shader_id}`);
+}
+
+function endingOf({ kind, reason, outcome }: Ray): string {
+  if (kind === 'pipeline') {
+    if (reason === 'exited') return 'the call never returned';
+    if (outcome === 'hit') return 'it hit, and no shader told of what';
+    return outcome === 'unknown' ? 'no shader that logs settles its result' : '';
+  }
   return {
     completed: '',
     aborted: `after ${term('Abort()')}`,
@@ -47,7 +56,7 @@ function primitiveOf(about: About, row: Primitive): Child {
   const parts = [
     row.instance_name !== null && `instance ${row.instance}`,
     row.instance_id !== null && `${term('ID')} ${row.instance_id}`,
-    `geometry ${row.geometry}${row.geometry_name ? ` (${row.geometry_name})` : ''}`,
+    row.geometry !== null && `geometry ${row.geometry}${row.geometry_name ? ` (${row.geometry_name})` : ''}`,
     `primitive ${row.primitive}`,
     row.front_face !== null && (row.front_face ? 'front face' : 'back face'),
   ];
@@ -58,8 +67,16 @@ function primitiveOf(about: About, row: Primitive): Child {
   ];
 }
 
-function fateOf(candidate: Candidate): Child {
-  const { committed, kind, link } = candidate;
+const DECISIONS = {
+  unknown: 'decision unknown',
+  unreported: 'reported nothing',
+  ignored: 'ignored',
+  accepted: 'accepted',
+  ended: 'ended the search',
+};
+
+function commitOf(candidate: Candidate): Child {
+  const { committed, kind } = candidate;
   const at = committed && kind === 'procedural' ? [' at t ', floats([candidate.committed_t], short)] : '';
 
   return [
@@ -67,16 +84,26 @@ function fateOf(candidate: Candidate): Child {
     !candidate.is_hit && committed === 1 && 'committed',
     !candidate.is_hit && committed === null && h('span', 'quiet', 'unknown'),
     at,
+  ];
+}
+
+function fateOf(candidate: Candidate): Child {
+  const { decision, is_hit, link } = candidate;
+
+  return [
+    decision
+      ? [Boolean(is_hit) && [h('span', 'badge good', 'the hit'), ' '], `${shaderName(candidate)}: ${DECISIONS[decision]}`]
+      : commitOf(candidate),
     link !== 'exact' && h('span', 'quiet', ` (${link})`),
   ];
 }
 
 export function candidateTable(about: About, candidates: Candidate[]): HTMLElement {
   const where = (row: Candidate) =>
-    row.kind === 'triangle' && h('span', 'quiet', ', barycentrics ', floats([row.u, row.v], short));
+    row.kind === 'triangle' && (row.u !== null || !row.decision) && h('span', 'quiet', ', barycentrics ', floats([row.u, row.v], short));
 
   return table(candidates, [
-    ['t', (row) => (row.kind === 'triangle' ? floats([row.t], (t) => short(t, 6)) : 'box'), 'number'],
+    ['t', (row) => (row.kind === 'triangle' || row.t !== null ? floats([row.t], (t) => short(t, 6)) : 'box'), 'number'],
     ['Candidate', (row) => [primitiveOf(about, row), where(row)], 'name'],
     ['Fate', fateOf],
   ]);
@@ -156,7 +183,16 @@ export function rayDetails(about: About, ray: Ray, candidates: Candidate[], trac
           hasTMax ? floats([ray.t_max]) : h('span', 'quiet', 'not recorded for a hit'),
         ),
       ],
-      ['Mask, flags', code(hex(ray.mask), ', ', ray.flag_names.replaceAll('|', ' | '))],
+      ['Mask, flags', code(ray.mask === null ? 'unknown' : hex(ray.mask), ', ', ray.flag_names.replaceAll('|', ' | '))],
+      [
+        'Shader tables',
+        ray.kind === 'pipeline' &&
+          (ray.miss_index === null
+            ? 'its call was not logged'
+            : `hit group offset ${ray.hit_group_offset} and stride ${ray.hit_group_stride}, miss index ${ray.miss_index}`),
+      ],
+      ['Recursion', ray.recursion !== null && ray.recursion],
+      ['Shader', shaderName(ray)],
       ['Hit', ray.instance !== null && [code('t ', floats([ray.t_hit])), ' on ', primitiveOf(about, ray)]],
       ['Ended', endingOf(ray)],
       [heading('wave'), ray.wave !== null && `${ray.wave}, lane ${ray.lane}`],

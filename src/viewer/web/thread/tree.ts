@@ -1,4 +1,4 @@
-// A thread's rays, each under the one whose hit it starts from.
+// A thread's rays, each under its parent.
 import type { About } from '../about';
 import type { Options } from '../server';
 import { FILTER, chosen } from '../shared/address';
@@ -6,7 +6,7 @@ import type { Loss, Ray, Value } from '../shared/answers';
 import { type Child, commandBox, fill, h, inPortions, note } from '../shared/dom';
 import { advice, severityBadge } from '../shared/findings';
 import { counted, instanceName, short } from '../shared/format';
-import { candidateTable, floats, rayDetails } from './ray';
+import { candidateTable, floats, rayDetails, shaderName } from './ray';
 import type { Story } from './selection';
 import { swatch } from '../picture/legend';
 
@@ -51,6 +51,7 @@ function headline(about: About, ray: Ray): Child {
   return [
     swatch(outcomeColours(about)[ray.outcome]!),
     h('strong', '', result),
+    shaderName(ray) && h('span', 'quiet', shaderName(ray)),
     Boolean(ray.candidate_count) && h('span', 'quiet', counted(ray.candidate_count!, 'candidate')),
     h(
       'span',
