@@ -60,10 +60,11 @@ id_list_read(id_list *ids, sqlite3_stmt *rows, error_report *error)
 static bool
 read_sites(struct runner *runner, error_report *error)
 {
-    sqlite3_stmt *rows = sql_prepare(runner->job->db, error,
-                                     "SELECT segment_id, site_id, (has_all_candidates IS TRUE) + 2 "
-                                     "* (hits = 0) FROM site_segments "
-"UNION ALL SELECT segment_id, site_id, 4 FROM ray_totals WHERE outcome = 'triangle'");
+    sqlite3_stmt *rows = sql_prepare(
+        runner->job->db, error,
+        "SELECT segment_id, site_id, (has_all_candidates IS TRUE) + 2 "
+        "* (hits = 0) FROM site_segments "
+        "UNION ALL SELECT segment_id, site_id, 4 FROM ray_totals WHERE outcome = 'triangle'");
     bool ok = true;
 
     while (ok && sql_next(rows)) {

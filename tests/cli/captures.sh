@@ -20,7 +20,7 @@ test_courtyard() {
     same '' "$(cat err)"
     same '11664; 266; 7110; 14220' "$(sql courtyard.db 'SELECT count(*) FROM queries GROUP BY site_id')"
     same '143 80 0' "$(sql courtyard.db 'SELECT max(x), max(y), max(z) FROM queries')"
-    same '2 cs main main courtyard.hlsl 41 3 NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL' "$(sql courtyard.db 'SELECT * FROM sites WHERE id = 2')"
+    same '2 cs main main courtyard.hlsl 41 3 NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL NULL d3d12 inline' "$(sql courtyard.db 'SELECT * FROM sites WHERE id = 2')"
 }
 
 test_the_sample_dump_is_the_courtyard() {
