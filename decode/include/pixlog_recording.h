@@ -26,6 +26,7 @@ struct pixlog_recorded {
     uint64_t rays_lost, others_lost; /* the others are candidates and values */
     uint32_t frames, first_frame, last_frame;
     uint32_t lineless_sites;
+    bool has_pipeline; /* so `rays_lost` may count a ray and its result as two */
 };
 
 /* Stops the hook's writing, and ends the dump after the last run that is whole.  With `was_cut`,

@@ -7,6 +7,7 @@
 #include "decode/base/process.h"
 #include "decode/input/dump.h"
 #include "decode/input/fields.h"
+#include "decode/input/pipeline_rays.h"
 #include "instr/format/dump_writer.h"
 
 struct pixlog_recording {
@@ -153,10 +154,31 @@ end_dump(struct pixlog_recording *recording, bool was_cut, error_report *error)
                        dump_writer_finish(&writer) ? recording->output.size : kept, error);
 }
 
+/* A pipeline's results and invokes belong to its calls, unless none of those was logged. */
+static bool
+count_rays(struct pixlog_recorded *recorded, const struct buffer *queries, error_report *error)
+{
+    enum { BLOCK_RECORDS = 1024 };
+    uint8_t block[BLOCK_RECORDS * QUERY_BYTES];
+    uint64_t counts[1 << 4] = {0}; /* by type */
+
+    for (size_t done = 0; done < queries->slots; done += BLOCK_RECORDS) {
+        size_t size = min_size(queries->slots - done, BLOCK_RECORDS) * QUERY_BYTES;
+
+        if (!os_read(queries->file, queries->offset + done * QUERY_BYTES, block, size, error))
+            return false;
+        for (size_t at = 0; at < size; at += QUERY_BYTES)
+            counts[record_field(&(struct record){.bytes = block + at, .kind = QUERIES},
+                                FIELD_TYPE)]++;
+    }
+    recorded->rays +=
+        counts[log_kinds[QUERIES].type] + counts[counts[RECORD_CALL] ? RECORD_CALL : RECORD_RESULT];
+    return true;
+}
+
 static void
 count_log(struct pixlog_recorded *recorded, const struct ray_log *log)
 {
-    recorded->rays += log->buffers[QUERIES].stored;
     recorded->values += log->buffers[USER_VALUES].stored;
     for (enum record_kind kind = 0; kind < LOG_KINDS; kind++)
         *(kind == QUERIES ? &recorded->rays_lost : &recorded->others_lost) +=
@@ -185,8 +207,14 @@ pixlog_recording_end(struct pixlog_recording *recording, bool was_cut,
 
     *recorded = (struct pixlog_recorded){0};
     if (ok) {
-        array_for (const struct ray_log, log, &capture->logs)
+        recorded->has_pipeline = capture->tables.have_pipeline;
+        array_for (const struct ray_log, log, &capture->logs) {
             count_log(recorded, log);
+            if (recorded->has_pipeline)
+                ok = ok && count_rays(recorded, &log->buffers[QUERIES], error);
+            else
+                recorded->rays += log->buffers[QUERIES].stored;
+        }
         for (size_t id = 0; id < SITE_ID_COUNT; id++) {
             struct text fields = capture->tables.sites[id].fields;
 

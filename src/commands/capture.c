@@ -124,9 +124,10 @@ warn_of_gaps(struct job *job, const struct channel *channel)
     if (recorded->rays_lost || recorded->others_lost)
         observer_warn(
             &console,
-            "the log had no room for %llu ray%s and %llu candidates or values; %slog fewer with "
+            "the log had no room for %llu ray%s%s and %llu candidates or values; %slog fewer with "
             "--no-candidates, --sample-rate or --roi",
-            COUNTED(recorded->rays_lost), (unsigned long long)recorded->others_lost,
+            COUNTED(recorded->rays_lost), recorded->has_pipeline ? " or results of rays," : "",
+            (unsigned long long)recorded->others_lost,
             job->settings.capacity ? "raise --capacity, or " : "");
     if (recorded->frames && last_wanted != FRAME_ON_REQUEST && last_wanted > last_seen)
         observer_warn(&console, "the capture ended after frame %zu, before frame %u", last_seen,

@@ -407,9 +407,9 @@ fi
 # like_capture NAME KEY=VALUE...: the original shaders give the rays that Microsoft's pass logged, and
 # the same output as without pixlog.
 like_capture() {
-    local rays='SELECT x, y, z, origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_hit, outcome, instance,
-                       primitive FROM queries ORDER BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13;
-                SELECT count(*) FROM candidates'
+    local rays="SELECT x, y, z, origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_hit, outcome, instance,
+                       primitive FROM queries WHERE kind = 'inline' ORDER BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13;
+                SELECT count(*) FROM candidates"
     use_vkd3d
     install_app
     cp -p "$built/../../data/harness/d3d12run$exe" program/
@@ -435,6 +435,8 @@ test_the_harness_with_raster_shaders() {
 
 test_the_harness_with_a_ray_tracing_pipeline() {
     like_capture pipeline "lib=$data/dxil/pipeline.dxil" size=24x16
+    rows 'inline 1152; pipeline 768' 'SELECT kind, count(*) FROM queries GROUP BY 1'
+    rows 0 "SELECT count(*) FROM queries WHERE kind = 'pipeline' AND outcome = 'unknown'"
 }
 
 start_display

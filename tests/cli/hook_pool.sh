@@ -47,7 +47,7 @@ test_tickets_run_out_and_come_back_on_stand_in() {
     all_was_logged
     captures '' crowd count=131070
     launches '1:1 1:3'
-    lists 'more launches with ray queries at once'
+    lists 'more launches that log at once'
 }
 
 # Launches 1 and 3 have 16 and 48 rays, of which half have a candidate.

@@ -3,6 +3,31 @@
 # shellcheck source=tests/cli/hook_lib.sh
 . "$PIXLOG_SOURCE/tests/cli/hook_lib.sh"
 
+# The stand-in's plain shaders need just 192 bytes of stack.
+test_pipelines_by_every_route() {
+    local stack=4096
+    [[ $library != stand-in ]] || stack=192
+    captures '' trace_rays stack=$stack
+    launches '1:1 1:2 1:3 1:4 1:5'
+    has messages '240 rays from 5 launches'
+    has hooked "the stack has $stack bytes"
+    rows 'pipeline miss Miss 120; pipeline triangle Closest 120' \
+        'SELECT kind, outcome, shader, count(*) FROM queries GROUP BY 1, 2, 3'
+    rows 'Any accepted' 'SELECT DISTINCT shader, decision FROM candidates'
+    rows '1 1 2; 1 2 3; 2 3 4; 3 NULL 5; 3 NULL NULL' 'SELECT max_recursion, miss_records, hit_group_records FROM segments'
+    all_was_logged
+}
+
+test_hit_shaders_that_cannot_log_on_stand_in() {
+    plainly 0 mixed_rays
+    hooked 0 '' mixed_rays
+    diff plain hooked
+    exits 0 pixlog decode dump.bin
+    rows 'hit 8; miss 8' 'SELECT outcome, count(*) FROM queries GROUP BY 1'
+    rows '1; 1' "SELECT what LIKE 'library of Any%' AND reason LIKE '%no global root%' OR
+                        what LIKE '%First%' AND reason LIKE '%local root%' FROM unlogged"
+}
+
 line_that() {
     grep -n "// $1\$" "$data/capture/probed.hlsl" | cut -d: -f1
 }

@@ -39,6 +39,12 @@ test_boxes_transforms_and_what_is_inactive() {
     rows 'empty_instance instance 3; unknown_geometry instance 2' 'SELECT rule, detail FROM findings ORDER BY 1'
 }
 
+test_marks_of_ray_launches() {
+    capture limits
+    rows 'direct 3 4 5 2 3 NULL; indirect NULL NULL NULL 7 NULL NULL; plain NULL NULL NULL NULL NULL NULL' \
+        'SELECT label, launch_width, launch_height, launch_depth, max_recursion, miss_records, hit_group_records FROM segments'
+}
+
 test_instances_behind_pointers() {
     capture pointers
     hits '0 1 2 3 4'

@@ -449,12 +449,11 @@ START_TEST(a_work_graph_is_listed)
 }
 END_TEST
 
-START_TEST(trace_ray_is_listed_beside_queries_that_log)
+START_TEST(a_library_of_hit_shaders_logs)
 {
     start();
     ck_assert(state_object_logs(
-        new_rooted_object(D3D12_STATE_OBJECT_TYPE_RAYTRACING_PIPELINE, "dxil/pipeline")));
-    is_listed_once("library of ", "TraceRay");
+        new_rooted_object(D3D12_STATE_OBJECT_TYPE_RAYTRACING_PIPELINE, "capture/hits")));
 }
 END_TEST
 
@@ -512,7 +511,7 @@ creation_tests(TCase *tests)
     tcase_add_test(tests, the_device_outlasts_what_a_library_kept);
     tcase_add_test(tests, subobjects_point_into_the_array_that_is_given);
     tcase_add_test(tests, a_work_graph_is_listed);
-    tcase_add_test(tests, trace_ray_is_listed_beside_queries_that_log);
+    tcase_add_test(tests, a_library_of_hit_shaders_logs);
     tcase_add_test(tests, logging_is_inherited_and_outlives_the_collection);
     tcase_add_test(tests, what_fails_either_way_is_not_listed);
 }

@@ -65,6 +65,7 @@ hook_shader_options(void)
 {
     struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
 
+    options.passes |= PIXLOG_PASS_TRACERAY;
     options.pooled = true;
     return options;
 }

@@ -60,7 +60,8 @@ hook_chosen_options(void)
     const struct hook_settings *settings = hook_settings();
     struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
 
-    options.passes |= PIXLOG_PASS_DEBUGBREAK | (settings->nonuniform ? PIXLOG_PASS_NONUNIFORM : 0);
+    options.passes |= PIXLOG_PASS_TRACERAY | PIXLOG_PASS_DEBUGBREAK |
+                      (settings->nonuniform ? PIXLOG_PASS_NONUNIFORM : 0);
     options.candidates = settings->candidates;
     options.sample_rate = settings->sample_rate;
     memcpy(options.region_min, settings->region_min, sizeof options.region_min);

@@ -111,7 +111,7 @@ add_with_ticket(struct recording *recording, ID3D12GraphicsCommandList *list, en
 {
     static struct omission no_tickets = {
         .what = "some launches",
-        .reason = "the program's command lists held more launches with ray queries at once than "
+        .reason = "the program's command lists held more launches that log at once than "
                   "pixlog can tell apart"};
 
     if (!recording->signatures[point].has_log)

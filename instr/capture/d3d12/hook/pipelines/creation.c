@@ -60,9 +60,7 @@ instrument(const struct creation *creation, struct shader_use *use)
         creation->roots.space, creation->uses_own_roots, creation->before_rasterizer,
         creation->has_alpha_to_coverage && survey && survey->stage == STAGE_PIXEL};
 
-    if (!survey || (!survey->id_count && !*survey->unreadable))
-        use->obstacle = NULL; /* it has nothing to log */
-    else if (!use->obstacle && !(use->obstacle = obstacle_of(creation, survey))) {
+    if (survey && !use->obstacle && !(use->obstacle = obstacle_of(creation, survey))) {
         struct instrumented made = shader_instrument(use->original, &placement);
 
         use->logging = made.code;
@@ -105,8 +103,6 @@ report(const struct shader_use *use)
         shader_report_logging(use->original);
     if (use->obstacle)
         shader_report_unlogged(use->original, use->obstacle);
-    if (use->survey && use->survey->calls_trace_ray)
-        shader_report_unlogged(use->original, "it calls TraceRay, and only RayQuery is logged");
 }
 
 HRESULT

@@ -9,8 +9,9 @@
 struct shader_use {
     D3D12_SHADER_BYTECODE *slot; /* in the hook's copy of the description */
     struct kept *original;       /* a reference */
-    const struct survey *survey; /* NULL if it has no rays, or stands only for its root signature */
-    const char *obstacle;        /* why it does not log; may be set beforehand */
+    const struct survey
+        *survey;          /* NULL if it has nothing to log, or stands for its root signature */
+    const char *obstacle; /* why it does not log; may be set beforehand */
 
     struct pixlog_result rooted; /* the original with extended root signatures, if any grew */
     struct span logging;         /* empty unless it logs */

@@ -18,7 +18,8 @@ struct variant {
     char obstacle[SURVEY_TEXT_SIZE];
 };
 
-/* Of a shader with rays, which is then kept for good.  Its lock guards all but the survey. */
+/* Of a shader with something to log, which is then kept for good.  Its lock guards all but the
+ * survey. */
 struct notes {
     struct survey survey;
     bool has_ids;

@@ -27,7 +27,7 @@ kept_span(const struct kept *kept)
     return (struct span){kept->bytes, kept->size};
 }
 
-/* NULL if it has no rays or values, or is NULL.  The calls below are for the others. */
+/* NULL if it has nothing to log, or is NULL.  The calls below are for the others. */
 const struct survey *shader_survey(struct kept *shader);
 
 struct instrumented shader_instrument(struct kept *shader, const struct placement *placement);

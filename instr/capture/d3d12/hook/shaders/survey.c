@@ -6,13 +6,13 @@
 #include "instr/dxil/signature.h"
 #include "instr/format/demangle.h"
 #include "instr/passes/passes.h"
-#include "instr/passes/sites.h"
+#include "instr/passes/pipeline_code.h"
 
 struct request {
     struct span input;
     const struct pixlog_options *options;
     struct survey *survey;
-    bool may_trace;
+    bool may_log;
 };
 
 static void
@@ -30,18 +30,6 @@ set_title(struct context *cx, struct survey *survey, const struct dxbc *containe
     if (hash)
         blob_print(cx, &title, ", hash %s", hash);
     utf8_from_narrow(survey->title, sizeof survey->title, blob_string(&title));
-}
-
-static bool
-calls_trace_ray(const struct dxil_shader *shader)
-{
-    ir_for_functions (function, shader->module) {
-        ir_for_instrs (instr, function) {
-            if (dxop_of(instr) == DXOP_TRACE_RAY || dxop_of(instr) == DXOP_HIT_OBJECT_TRACE_RAY)
-                return true;
-        }
-    }
-    return false;
 }
 
 static void
@@ -77,7 +65,7 @@ may_log_values(const struct request *request, uint64_t features, uint32_t model)
            request->options->passes & PIXLOG_PASS_NONUNIFORM;
 }
 
-/* Ray queries need a feature, and TraceRay a library. */
+/* Ray queries need a feature, and the rays of pipelines a library. */
 static void
 examine(struct context *cx, void *data)
 {
@@ -91,19 +79,18 @@ examine(struct context *cx, void *data)
     if (!program.bytes || dxil_program_stage(cx, program) >= STAGE_COUNT)
         return;
     survey->stage = (enum dxil_stage)dxil_program_stage(cx, program);
-    request->may_trace =
+    request->may_log =
         survey->stage == STAGE_LIBRARY || features & dxil_features(FLAG(RAYTRACING_1_1));
-    if (!request->may_trace && !may_log_values(request, features, dxil_program_model(cx, program)))
+    if (!request->may_log && !may_log_values(request, features, dxil_program_model(cx, program)))
         return;
     set_title(cx, survey, &container); /* in case the code cannot be read */
 
     struct dxil_shader *shader = dxil_read(cx, request->input);
 
-    survey->traces = sites_find(shader).count;
+    survey->traces = sites_find(shader).count || pipeline_code_find(shader, false).calls.count;
     survey->id_count = (uint32_t)passes_count_ids(shader, request->options);
-    survey->calls_trace_ray = calls_trace_ray(shader);
-    request->may_trace = survey->id_count || survey->calls_trace_ray;
-    if (request->may_trace) {
+    request->may_log = survey->id_count;
+    if (request->may_log) {
         read_entries(shader, survey);
         set_title(cx, survey, &container);
         survey->is_signed = dxbc_digest_is_right(&container);
@@ -119,7 +106,7 @@ survey_shader(struct span shader, const struct pixlog_options *options, struct s
     *survey = (struct survey){0};
     if (api_run(examine, &request, shader.size, 0, &result) != PIXLOG_OK)
         utf8_from_narrow(survey->unreadable, sizeof survey->unreadable, result.message);
-    return request.may_trace;
+    return request.may_log;
 }
 
 void

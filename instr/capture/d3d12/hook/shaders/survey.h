@@ -12,15 +12,15 @@ struct survey {
 
     char entry[SURVEY_TEXT_SIZE]; /* a library's first */
     enum dxil_stage stage;
-    uint32_t id_count; /* for its ray queries and values */
+    uint32_t id_count; /* for all that it logs */
     uint32_t group_size[3];
-    bool traces, calls_trace_ray;
+    bool traces; /* either kind of ray */
     bool has_only_ray_stages;
     bool lacks_position; /* a pixel shader that needs the stage before */
     bool is_signed;
 };
 
-/* Returns whether the shader has rays or values, or may have.  For most shaders the answer is in
+/* Returns whether the shader has something to log, or may have.  For most shaders the answer is in
  * their flags, and their code is not read. */
 bool survey_shader(struct span shader, const struct pixlog_options *options, struct survey *survey);
 
