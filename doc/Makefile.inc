@@ -30,4 +30,4 @@ dist_example_DATA = \
 	doc/example/shadows.hlsl \
 	doc/example/trace.hlsli
 
-EXTRA_DIST += doc/pictures doc/quickstart.sh doc/setup.sh doc/windows-setup.sh doc/windows-zip.sh
+EXTRA_DIST += doc/pictures doc/quickstart.sh doc/setup.sh doc/vulkan-setup.sh doc/windows-setup.sh doc/windows-zip.sh

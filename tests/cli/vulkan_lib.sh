@@ -54,6 +54,6 @@ captures() {
 
 # The replay explains every ray, and no other rule objects either.
 all_is_sound() {
-    exits 0 pixlog check dump.db "$@"
+    exits 0 pixlog check dump.db
     rows 0 'SELECT sum(rays) - (SELECT sum(sure) FROM replays) FROM site_totals'
 }

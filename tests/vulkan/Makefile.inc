@@ -1,12 +1,12 @@
 # What the Vulkan layer is tested with.
 cli_tests += tests/cli/vulkan_rules.sh
 # These need Linux's driver, so `tests/run --windows` leaves them out.
-vulkan_tests =
-vulkan_tests += tests/cli/vulkan_pass.sh
-EXTRA_DIST += data/vulkan $(vulkan_tests) tests/cli/vulkan_lib.sh
+vulkan_tests = tests/cli/vulkan_pass.sh
+EXTRA_DIST += data/vulkan $(vulkan_tests) tests/cli/vulkan_lib.sh tests/bench/vulkan.py
 
 if VULKAN
 noinst_PROGRAMS += tests/vulkan/app
+bench_vulkan = libpixlog-capture.la tests/vulkan/app$(EXEEXT)
 endif
 tests_vulkan_app_SOURCES = \
 	tests/vulkan/app.h \
