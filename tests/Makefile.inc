@@ -117,7 +117,7 @@ bench_capture = libpixlog-capture.la tests/capture/loading-app$(EXEEXT)
 endif
 
 .PHONY: bench
-bench: pixlog$(EXEEXT) tests/bench/tile$(EXEEXT) $(bench_capture) $(forest)
+bench: pixlog$(EXEEXT) tests/bench/tile$(EXEEXT) $(bench_capture) $(bench_vulkan) $(forest)
 	$(PYTHON) $(srcdir)/tests/bench/bench.py $(BENCH)
 
 EXTRA_DIST += tests/cli/installed.sh

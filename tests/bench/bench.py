@@ -4,7 +4,7 @@
     bench.py [SECTION]...
 
 The sections are frame, detail, analysis, faults, diff, export, instrument, shapes, scene, view,
-earlier, capture and large; all run by default. Works in a temporary folder under the current one, and needs 13 GB
+earlier, capture, vulkan and large; all run by default. Works in a temporary folder under the current one, and needs 13 GB
 there for `large`. The baselines run if this Python has pandas and duckdb, and `earlier` if
 $EARLIER_PIXLOG is the path of another release.
 """
@@ -24,6 +24,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from capture import measure_capture
+from vulkan import measure_vulkan
 
 HERE = Path(__file__).resolve().parent
 COURTYARD = HERE.parents[1] / "data" / "captures" / "courtyard"
@@ -350,6 +351,10 @@ def capture(_: Run) -> None:
     measure_capture(PIXLOG.parent)
 
 
+def vulkan(_: Run) -> None:
+    measure_vulkan(PIXLOG.parent)
+
+
 def large(ours: Run) -> None:
     run = make_trace("frame", 10 * FRAME_TILES)
     show("ten frames", run, at_most(run / ours, 12, "x decode"),
@@ -362,7 +367,8 @@ def large(ours: Run) -> None:
 
 SECTIONS: dict[str, Callable[[Run], None]] = {
     section.__name__: section for section in
-    (frame, detail, analysis, faults, diff, export, instrument, shapes, scene, view, earlier, capture, large)}
+    (frame, detail, analysis, faults, diff, export, instrument, shapes, scene, view, earlier, capture,
+     vulkan, large)}
 
 
 def main(names: list[str]) -> None:
