@@ -18,6 +18,7 @@ dist_doc_DATA = \
 	doc/spirv.md \
 	doc/stepping.md \
 	doc/view.md \
+	doc/vulkan.md \
 	doc/why.md \
 	doc/windows.md
 

@@ -8,7 +8,7 @@ trap 'rm -r "$scratch"' EXIT
 unzip -q "$1" -d "$scratch"
 cd "$scratch/pixlog"
 
-ls pixlog.exe pixlog-capture.dll data/dump.bin include/pixlog.hlsli \
+ls pixlog.exe pixlog-capture.dll pixlog-layer.json data/dump.bin include/pixlog.hlsli \
     licences/{sqlite3,jansson,libcsv,libmicrohttpd,libpng,libz,mingw,three}*.txt >/dev/null
 for page in README.md doc/*.md; do
     { grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page" || true; } | (cd "${page%"${page##*/}"}." && xargs -r ls >/dev/null)
