@@ -10,7 +10,7 @@
 #include <dlfcn.h>
 #endif
 
-enum { MOST = 16 };
+enum { MOST = 16, MOST_BYTES = 1 << 20 };
 
 PFN_vkGetDeviceProcAddr device_function;
 VkDevice device;
@@ -32,9 +32,14 @@ code_of(const char *name)
     char path[4096];
 
     snprintf(path, sizeof path, "%s/vulkan/%s.spv", DATA_FOLDER, name);
-    info->sType = STRUCTURE_TYPE(SHADER_MODULE_CREATE_INFO);
-    info->pCode = system_read_file(path, 1 << 20, &info->codeSize);
-    REQUIRE(info->pCode);
+
+    FILE *file = fopen(path, "rb");
+    uint32_t *words = malloc(MOST_BYTES);
+
+    REQUIRE(file && words);
+    *info = *INFO(VkShaderModuleCreateInfo, SHADER_MODULE_CREATE_INFO,
+                  .codeSize = fread(words, 1, MOST_BYTES, file), .pCode = words);
+    fclose(file);
     return info;
 }
 
