@@ -30,6 +30,9 @@ layer_folders_variable(void)
     return own && *own ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
 }
 
+/* Why the loader of a program that the caller starts will ignore those variables, or NULL. */
+const char *process_why_no_layers(void);
+
 /* The program shares the caller's standard streams and working folder. */
 struct process *process_start(const struct process_plan *plan, error_report *error);
 

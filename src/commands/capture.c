@@ -141,6 +141,8 @@ warn_of_gaps(struct job *job, const struct channel *channel)
                      channel->seen[SEEN_MODULES]
                          ? "compile SPIR-V with -g, or with DXC's -Zi"
                          : "give --pdb FOLDER, or compile with -Zi -Qembed_debug");
+    if (channel->seen[SEEN_MODULES] && job->settings.nonuniform)
+        observer_warn(&console, "--nonuniform checks only DXIL, and the program has SPIR-V");
     if (rivals)
         observer_warn(
             &console,
@@ -163,8 +165,8 @@ why_no_rays(const struct job *job, const struct channel *channel)
         return "the capture library was never loaded: the program did not start, or admits none";
     if (!channel->seen[SEEN_DEVICES])
         return settings->api != HOOK_ANY
-                   ? "no device of the API that --api names was made"
-                   : "no device was made. If a launcher hands over to a program that was running "
+                   ? "no device of the API that --api names was seen"
+                   : "no device was seen. If a launcher hands over to a program that was running "
                      "already, start the game itself";
     if (channel->seen[SEEN_DEVICES] == channel->seen[SEEN_RAYLESS_DEVICES])
         return "the program enabled neither VK_KHR_ray_query nor VK_KHR_ray_tracing_pipeline";
@@ -208,6 +210,8 @@ fail_without_rays(const struct job *job, const struct channel *channel, error_re
         COUNTED(seen[SEEN_RAY_SHADERS]), (unsigned long long)seen[SEEN_OTHER_SHADERS],
         (unsigned long long)seen[SEEN_LAUNCHES], seen[SEEN_LAUNCHES] == 1 ? "" : "es",
         COUNTED(seen[SEEN_FRAMES]));
+    if (!seen[SEEN_DEVICES] && job->settings.api != HOOK_D3D12 && process_why_no_layers())
+        console_note("%s", process_why_no_layers());
     return fail(error, UNSUPPORTED, "%s: not written, as there are no rays: %s", job->output,
                 why_no_rays(job, channel));
 }

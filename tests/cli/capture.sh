@@ -140,7 +140,8 @@ test_the_program_keeps_its_arguments_streams_and_folder() {
     fi
     has err 'from the user'
     has err "-o goes to program/routes$exe"
-    has err 'no device was made'
+    has err 'no device was seen'
+    if on_windows; then has err 'Wine loads no Vulkan layer'; else lacks err 'Vulkan layer'; fi
     holds -e echoed
 }
 

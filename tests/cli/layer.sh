@@ -119,7 +119,8 @@ test_a_lost_device_leaves_the_rays_before() {
 }
 
 test_the_api_can_be_chosen() {
-    runs 0 '1 2 3' '--api vulkan' three
+    runs 0 '1 2 3' '--api vulkan --nonuniform' three
+    has messages 'nonuniform checks only DXIL'
     logged '1 2 3'
     runs 2 '1 2 3' '--api d3d12' three
     has messages 'saw 0 Direct3D 12 devices'

@@ -26,15 +26,18 @@ run_wide(void)
 }
 
 /* Launch 1 is submitted first, but waits for 2 on the other queue.  3 follows by a binary
- * semaphore, whose signal is behind the layer's gates. */
+ * semaphore, whose signal is behind the layer's gates.  That of the one which 2 waits for is not.
+ */
 static void
 run_queues(void)
 {
     VkPipeline pipeline = new_compute();
     VkSemaphore timeline = new_semaphore(true), binary = new_semaphore(false);
+    VkSemaphore early = new_semaphore(false);
 
+    submit(queue[1], NONE, new_commands(PRIMARY), early);
     submit(queue[0], timeline, new_dispatch(pipeline, 1), binary);
-    submit(queue[1], NONE, new_dispatch(pipeline, 2), timeline);
+    submit(queue[1], early, new_dispatch(pipeline, 2), timeline);
     submit(queue[1], binary, new_dispatch(pipeline, 3), NONE);
 }
 

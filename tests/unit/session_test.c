@@ -22,7 +22,8 @@ start_session(uint32_t first_frame, uint32_t last_frame)
     static struct channel channel = {.version = CHANNEL_VERSION, .dump_path = "hook.bin"};
     bytes header = dump_begin();
 
-    channel.settings = (struct hook_settings){first_frame, last_frame, .candidates = true};
+    channel.settings = (struct hook_settings){
+        .first_frame = first_frame, .last_frame = last_frame, .candidates = true};
     write_file("channel", &channel, sizeof channel);
     write_file("hook.bin", header.items, header.count);
     setenv(CHANNEL_VARIABLE, "channel", 1);

@@ -49,6 +49,7 @@ struct vk_device {
     struct handle_map command_pools;             /* lists of struct vk_recording */
     struct handle_map queues;                    /* struct vk_queue */
     struct handle_map timelines;                 /* the semaphores that are not binary */
+    struct handle_map gated; /* the binary ones whose signal may be behind a gate */
     struct system_lock names_lock;
     _Atomic uint32_t library_ticket; /* the live ticket of all ray pipelines made of libraries */
     atomic_bool marks_frames;        /* in submissions, so that presents end none */

@@ -137,6 +137,12 @@ set_environment(struct process *process, const struct process_plan *plan, error_
             fail_memory(error));
 }
 
+const char *
+process_why_no_layers(void)
+{
+    return NULL;
+}
+
 static bool
 spawn(struct process *process, const char *path, struct pixlog_paths command, error_report *error)
 {

@@ -79,6 +79,25 @@ enable_layer(const struct process_plan *plan)
            put_first(LAYERS_VARIABLE, wide.text);
 }
 
+const char *
+process_why_no_layers(void)
+{
+    TOKEN_ELEVATION elevation = {0};
+    HANDLE token;
+    DWORD size;
+
+    if (GetProcAddress(GetModuleHandleA("ntdll.dll"), "wine_get_version"))
+        return "Wine loads no Vulkan layer of Windows; capture a Vulkan program there with Linux's "
+               "pixlog";
+    if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token)) {
+        GetTokenInformation(token, TokenElevation, &elevation, sizeof elevation, &size);
+        CloseHandle(token);
+    }
+    return elevation.TokenIsElevated ? "Vulkan loads pixlog's layer into no program that runs as "
+                                       "administrator; start pixlog from an ordinary console"
+                                     : NULL;
+}
+
 static bool
 create_suspended(struct process *process, const struct process_plan *plan, error_report *error)
 {

@@ -34,6 +34,18 @@ submit_call_wait(const struct submit_call *call, uint32_t place, uint32_t index)
                : VK_NULL_HANDLE;
 }
 
+VkSemaphore
+submit_call_signal(const struct submit_call *call, uint32_t place, uint32_t index)
+{
+    if (call->is_second_kind)
+        return index < call->second_kind[place].signalSemaphoreInfoCount
+                   ? call->second_kind[place].pSignalSemaphoreInfos[index].semaphore
+                   : VK_NULL_HANDLE;
+    return index < call->first_kind[place].signalSemaphoreCount
+               ? call->first_kind[place].pSignalSemaphores[index]
+               : VK_NULL_HANDLE;
+}
+
 /* There need be no values if all are binary. */
 static void
 read_semaphores(VkSemaphoreSubmitInfo *to, const VkSemaphore *semaphores, uint32_t count,

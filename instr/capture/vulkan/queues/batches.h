@@ -13,12 +13,13 @@ struct submit_call {
     const VkSubmitInfo2 *second_kind;
 };
 
-/* These are about the batch at `place`, and need no memory.  The last two give NULL past the end.
+/* These are about the batch at `place`, and need no memory.  The last three give NULL past the end.
  */
 const void *submit_call_chain(const struct submit_call *call, uint32_t place);
 VkCommandBuffer submit_call_commands(const struct submit_call *call, uint32_t place,
                                      uint32_t index);
 VkSemaphore submit_call_wait(const struct submit_call *call, uint32_t place, uint32_t index);
+VkSemaphore submit_call_signal(const struct submit_call *call, uint32_t place, uint32_t index);
 
 /* Its chain has nothing that counts its semaphores or command buffers, so those can be split. */
 struct batch {

@@ -28,6 +28,7 @@ vk_queues_release(struct vk_device *device)
         device->next.DeviceWaitIdle(device->handle);
     handle_map_release(&device->queues, release_queue);
     handle_map_release(&device->timelines, NULL);
+    handle_map_release(&device->gated, NULL);
     vk_lanes_await_end(device);
 }
 
@@ -87,7 +88,16 @@ static VKAPI_ATTR void VKAPI_CALL
 destroy_semaphore(VkDevice device, VkSemaphore semaphore, const VkAllocationCallbacks *allocator)
 {
     handle_take(&vk_device_of(device)->timelines, HANDLE_KEY(semaphore));
+    handle_take(&vk_device_of(device)->gated, HANDLE_KEY(semaphore));
     NEXT(device).DestroySemaphore(device, semaphore, allocator);
+}
+
+static void
+note_signal(struct vk_device *device, VkSemaphore semaphore)
+{
+    if (device->lane_count && !handle_get(&device->timelines, HANDLE_KEY(semaphore)) &&
+        session_expects_turns() && !handle_get(&device->gated, HANDLE_KEY(semaphore)))
+        handle_put(&device->gated, HANDLE_KEY(semaphore), device);
 }
 
 /* Vulkan allows a wait for a binary semaphore only once all signals that it depends on have been
@@ -98,7 +108,7 @@ prepare_to_wait(struct vk_device *device, VkSemaphore semaphore)
 {
     enum { PATIENCE_MILLISECONDS = 10000 };
 
-    if (device->lane_count && !handle_get(&device->timelines, HANDLE_KEY(semaphore)) &&
+    if (handle_take(&device->gated, HANDLE_KEY(semaphore)) &&
         !session_await_turns(device->signals_late ? 0 : PATIENCE_MILLISECONDS))
         device->signals_late = true;
 }
@@ -157,8 +167,11 @@ bind_sparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *infos, VkFenc
 
     VkResult result = device->next.QueueBindSparse(queue, count, infos, fence);
 
-    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++)
+    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
+        for (uint32_t j = 0; j < infos[i].signalSemaphoreCount; j++)
+            note_signal(device, infos[i].pSignalSemaphores[j]);
         end_marked_frame(device, infos[i].pNext);
+    }
     return result;
 }
 
@@ -173,6 +186,15 @@ prepare_batch(struct vk_device *device, const struct submit_call *call, uint32_t
         prepare_to_wait(device, semaphore);
 }
 
+static void
+note_signals(struct vk_device *device, const struct submit_call *call, uint32_t place)
+{
+    VkSemaphore semaphore;
+
+    for (uint32_t i = 0; (semaphore = submit_call_signal(call, place, i)); i++)
+        note_signal(device, semaphore);
+}
+
 /* Prepares the batches from `first` on that can go on together and unchanged.  Returns their end.
  */
 static uint32_t
@@ -183,6 +205,7 @@ prepare_plain_batches(struct vk_device *device, struct vk_queue *queue,
 
     while (end < call->count && !(queue && vk_batch_matters(call, end))) {
         prepare_batch(device, call, end);
+        note_signals(device, call, end);
         if (queue)
             vk_batch_follow(queue, call, end);
         if (ends_frame(submit_call_chain(call, end++)))
@@ -206,6 +229,7 @@ submit_batches(struct vk_queue *queue, const struct submit_call *call, VkFence f
             prepare_batch(device, call, end++);
             result =
                 vk_batch_submit(queue, call, first, end == call->count ? fence : VK_NULL_HANDLE);
+            note_signals(device, call, first);
         }
         if (result == VK_SUCCESS)
             end_marked_frame(device, submit_call_chain(call, end - 1));

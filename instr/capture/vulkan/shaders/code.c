@@ -54,7 +54,7 @@ examine(struct kept *code)
     }
     notes->survey = survey;
     kept_hold(code)->notes = notes;
-    hook_count(SEEN_RAY_SHADERS, 1);
+    hook_count(survey.traces || *survey.unreadable ? SEEN_RAY_SHADERS : SEEN_OTHER_SHADERS, 1);
 }
 
 /* Takes over the reference, which may be NULL. */
