@@ -12,6 +12,7 @@ dist_doc_DATA = \
 	doc/instrument.md \
 	doc/join.md \
 	doc/performance.md \
+	doc/pipelines.md \
 	doc/queries.md \
 	doc/rules.md \
 	doc/schema.md \

@@ -70,6 +70,7 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/debugbreak.c \
 	instr/passes/early_depth.c \
 	instr/passes/gathering.c \
+	instr/passes/hit_objects.c \
 	instr/passes/identity.c instr/passes/identity.h \
 	instr/passes/inline.c \
 	instr/passes/last_commits.c instr/passes/last_commits.h \

@@ -50,7 +50,6 @@ void Trace(uint flags, RayDesc ray, inout Payload payload) {
 #ifdef HIT_OBJECTS
   dx::HitObject hit = dx::HitObject::TraceRay(Scene, flags, 0xFF, table, 0, table, ray, next);
   PIXLOG_VALUE(level, next.level);
-  // The choice hides which call made the object.
   if (DispatchRaysIndex().y == 0)
     hit = dx::HitObject::MakeNop();
   dx::HitObject::Invoke(hit, next);

@@ -24,8 +24,6 @@ static const struct pixlog_subject subjects[] = {
      PIXLOG_FIRST, .null_label = "miss or unknown"},
     {"primitive", "the primitive that its first ray hit", "primitive", PIXLOG_SCALE_INDEX,
      PIXLOG_FIRST, .null_label = "miss or unknown"},
-    {"shader", "the closest-hit or miss shader that its first ray ran, by its ID", "shader_id",
-     PIXLOG_SCALE_INDEX, PIXLOG_FIRST, .null_label = "none known"},
     {"direction", "its first ray's x, y and z as red, green and blue", "dir_x, dir_y, dir_z",
      PIXLOG_SCALE_DIRECTION, PIXLOG_FIRST, .null_label = "NaN or zero"},
     {"origin", "likewise", "origin_x, origin_y, origin_z", PIXLOG_SCALE_POSITION, PIXLOG_FIRST,

@@ -218,6 +218,8 @@ open_span(struct joiner *joiner, struct launch_thread *thread, const struct reco
         span_at(joiner, span.call)->table_index = record_field(record, FIELD_GIVEN_TABLE_INDEX);
     if (!is_invoke && span.in_ray_generation)
         count_launches(joiner, thread, record);
+    else if (!is_invoke && !span.outer && !record->segment->limits.are_given)
+        joiner->launch.are_several = true; /* for all that its call shows */
     return add_span(joiner, thread, &span);
 }
 

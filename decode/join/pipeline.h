@@ -1,4 +1,5 @@
-/* Gives each pipeline ray its shaders, its result and its parent.  doc/join.md has the reasoning.
+/* Gives each pipeline ray its shaders, its result and its parent.  doc/pipelines.md has the
+ * reasoning.
  */
 #ifndef PIXLOG_JOIN_PIPELINE_H
 #define PIXLOG_JOIN_PIPELINE_H

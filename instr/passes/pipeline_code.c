@@ -68,13 +68,3 @@ pipeline_code_find(struct dxil_shader *shader, bool candidates)
         find_decisions(shader, &code);
     return code;
 }
-
-struct ir_value *
-hit_object_origin(struct ir_value *hit_object)
-{
-    enum { FAR_ENOUGH = 16 };
-
-    for (int i = 0; i < FAR_ENOUGH && dxop_of(hit_object) == DXOP_HIT_OBJECT_SET_TABLE_INDEX; i++)
-        hit_object = dxop_argument(hit_object, 1);
-    return hit_object;
-}

@@ -25,8 +25,19 @@ stage_offers(enum dxil_stage stage)
     return stage == STAGE_ANY_HIT || stage == STAGE_INTERSECTION;
 }
 
-/* The operation that made a hit object, whatever table index it was given since. */
-struct ir_value *hit_object_origin(struct ir_value *hit_object);
+/* hit_objects.c */
+
+struct hit_object_slots {
+    struct ir_module *module;
+    struct map of_object, locals;
+};
+
+/* The value for FIELD_TRACED_AT.  It is valid wherever the object is. */
+struct ir_value *hit_object_slot(struct hit_object_slots *slots, struct ir_value *object);
+
+/* Where a call must leave its slot for those values; NULL if none needs it. */
+struct ir_value *hit_object_local(const struct hit_object_slots *slots,
+                                  const struct ir_value *call);
 
 /* attributes.c: reads a triangle's barycentrics at the cursor, from the hit object or else from the
  * shader's own attributes.  False, with no code added, if those do not start with two floats. */

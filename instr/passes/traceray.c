@@ -187,32 +187,13 @@ log_call(struct ray_log *log, const struct trace_site *site, struct ir_value *sl
     detail_log_call(&at, site, &own);
 }
 
-/* `slots` gains a local for the call that made the hit object, which log_call() fills. */
-static struct ir_value *
-traced_at(struct point *at, struct map *slots)
-{
-    struct ir_value *origin = hit_object_origin(at->query);
-    enum dxop op = dxop_of(origin);
-
-    if (op != DXOP_HIT_OBJECT_TRACE_RAY)
-        return u32(at, op > DXOP_HIT_OBJECT_TRACE_RAY && op < DXOP_HIT_OBJECT_INVOKE
-                           ? TRACED_NOWHERE
-                           : TRACED_SOMEWHERE);
-
-    struct map_entry *slot = cx_map_entry(at->b.module->cx, slots, KEY_OF(origin));
-
-    if (slot->is_new)
-        slot->pointer = ir_alloca(origin->block->function, at->b.module->i32);
-    return ir_load(&at->b, slot->pointer);
-}
-
 /*   if (!hit_object.IsNop() && wanted)
  *       queries[reserve()] = its ray, and where that was traced;
  *   Invoke(hit_object);
  *   log_return();
  */
 static void
-log_invoke(struct ray_log *log, const struct trace_site *site, struct map *slots)
+log_invoke(struct ray_log *log, const struct trace_site *site, struct hit_object_slots *slots)
 {
     struct point at = {log, ir_before(site->call), site->call->operands[1]};
     struct ir_builder *b = &at.b;
@@ -226,7 +207,7 @@ log_invoke(struct ray_log *log, const struct trace_site *site, struct map *slots
     struct reservation own = reserve_if_wanted(&at, site, &invoke);
 
     getters_describe_ray(&at, &invoke);
-    record_set(&invoke, FIELD_TRACED_AT, traced_at(&at, slots));
+    record_set(&invoke, FIELD_TRACED_AT, hit_object_slot(slots, at.query));
     record_set(&invoke, FIELD_GIVEN_TABLE_INDEX,
                point_ask(&at, DXOP_HIT_OBJECT_TABLE_INDEX, b->module->i32));
     write_and_remember(&at, &invoke, &own, end);
@@ -347,7 +328,7 @@ void
 ray_log_pipeline(struct ray_log *log)
 {
     const struct pipeline_code *code = &log->pipeline;
-    struct map slots = {0};
+    struct hit_object_slots slots = {.module = log->shader->module};
 
     vec_for (const struct trace_site, site, &code->shaders) {
         struct point at = {log, ir_before(site->call), NULL};
@@ -361,9 +342,8 @@ ray_log_pipeline(struct ray_log *log)
         log_invoke(log, &code->invokes.items[i], &slots);
     for (size_t i = code->calls.count; i-- > 0;) {
         const struct trace_site *site = &code->calls.items[i];
-        const struct map_entry *slot = cx_map_find(&slots, KEY_OF(site->call));
 
-        log_call(log, site, slot ? slot->pointer : NULL);
+        log_call(log, site, hit_object_local(&slots, site->call));
     }
 }
 

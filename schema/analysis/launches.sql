@@ -10,4 +10,5 @@ FROM (SELECT *, 1.0 * width / main_width AS across, 1.0 * height / main_height A
 WHERE CASE WHEN is_given THEN @sides_differ(width main_width) OR @sides_differ(height main_height)
            WHEN is_grid AND NOT continues
            THEN max(across, down) <= 0.55 OR across <= 0.78 AND abs(across - down) < 0.015
-                OR abs(2 * width - main_width) <= 1 AND height = main_height OR max(across, down) > 2 END;
+                OR abs(2 * width - main_width) <= 1 AND across < 1 AND height = main_height
+                OR max(across, down) > 2 END;

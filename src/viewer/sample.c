@@ -102,10 +102,9 @@ write_sample(struct request *request, sqlite3 *db, const struct reservoir *all, 
                                   sql_prepare(db, error,
                                               "SELECT id, segment_id, site_id, x, y, z, origin_x, "
                                               "origin_y, origin_z, dir_x, dir_y, dir_z, "
-                                              "t_min, t_max, t_hit, outcome, (SELECT iif(q.id <= "
-                                              "last_query_id, structure_id, NULL) "
-                                              "FROM structure_spans WHERE first_query_id <= q.id "
-                                              "ORDER BY first_query_id DESC LIMIT 1) "
+                                              "t_min, t_max, t_hit, outcome, "
+                                              "(SELECT structure_id FROM query_structures "
+                                              "WHERE query_id = q.id) "
                                               "AS structure_id FROM queries AS q WHERE id IN (%s)",
                                               ids),
                                   error);

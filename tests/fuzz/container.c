@@ -23,7 +23,10 @@ require(bool holds, const struct pixlog_result *result)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    enum { LOGGING = PIXLOG_PASS_RAYQUERY | PIXLOG_PASS_NONUNIFORM | PIXLOG_PASS_DEBUGBREAK };
+    enum {
+        LOGGING = PIXLOG_PASS_RAYQUERY | PIXLOG_PASS_TRACERAY | PIXLOG_PASS_NONUNIFORM |
+                  PIXLOG_PASS_DEBUGBREAK
+    };
     static const uint32_t sets[] = {PIXLOG_PASS_NONE, LOGGING, PIXLOG_PASS_DEBUG,
                                     LOGGING | PIXLOG_PASS_DEBUG};
     struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;

@@ -41,7 +41,7 @@ function handle_of(line) {
             "  store " types[i] " %a" i ", " types[i] "* %p" i "\n"
     }
     $0 = "define private " result " " name "(" parameters ") {\n" \
-        "  %memory = alloca [24 x i128]\n" \
+        "  %memory = alloca [24 x i128], align 16\n" \
         "  store [24 x i128] zeroinitializer, [24 x i128]* %memory\n" \
         "  %slots = bitcast [24 x i128]* %memory to i128*\n" body \
         "  %caller = call i8* @llvm.returnaddress(i32 0)\n" \

@@ -1,6 +1,6 @@
 /* Instruments a shader for the pool, as only `pixlog capture` does.
  *
- *   instrument SAMPLE_RATE CANDIDATES < SHADER > OUTPUT
+ *   instrument SAMPLE_RATE CANDIDATES [PASSES] < SHADER > OUTPUT
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,13 +14,15 @@ main(int argc, char **argv)
     struct pixlog_options options = PIXLOG_DEFAULT_OPTIONS;
     struct pixlog_result result;
 
-    if (argc != 3)
+    if (argc < 3)
         return 2;
     options.pooled = true;
     options.keeps_early_depth = true;
     options.position_row = 20;
     options.sample_rate = (uint32_t)strtoul(argv[1], NULL, 10);
     options.candidates = *argv[2] == '1';
+    if (argc > 3)
+        options.passes = (uint32_t)strtoul(argv[3], NULL, 10);
 
     size_t size = fread(shader, 1, sizeof shader, stdin);
     bool done = pixlog_instrument(shader, size, &options, &result) == PIXLOG_OK &&

@@ -68,6 +68,10 @@ resource_operation(uint32_t opcode, const union slot *in, union slot *out)
                 memcpy(word_at(in[1].word, (uint64_t)in[2].word + 4 * i), &in[4 + i].word, 4);
         }
         break;
+    case 304: /* RawBufferVectorStore, of four words */
+        for (uint32_t i = 0; i < 4; i++)
+            memcpy(word_at(in[1].word, (uint64_t)in[2].word + 4 * i), &in[4].words[i], 4);
+        break;
     case 78: out->word = atomic(in); break;
     default: return false;
     }
@@ -104,6 +108,10 @@ math_operation(uint32_t opcode, const union slot *in, union slot *out)
     case 46: out->real = x * in[2].real + in[3].real; break;
     case 54: out->real = x * in[3].real + in[2].real * in[4].real; break;
     case 55: out->real = x * in[4].real + in[2].real * in[5].real + in[3].real * in[6].real; break;
+    case 311: /* FDot, of three floats */
+        out->real = in[1].reals[0] * in[2].reals[0] + in[1].reals[1] * in[2].reals[1] +
+                    in[1].reals[2] * in[2].reals[2];
+        break;
     case 102: *out = in[1]; break; /* SplitDouble */
     default: return false;
     }

@@ -15,7 +15,7 @@ enum { CALLER_SLOT = 23, WAVE_LANES = 8 };
 union slot {
     uint32_t words[4];
     uint32_t word;
-    float real;
+    float real, reals[4];
     double wide;
     void *pointer;
 };

@@ -99,6 +99,17 @@ test('candidates_and_rays_without_a_thread', async () => {
   match(await text(page, '.inspector'), new RegExp(`ray ${id} .*their number is unknown`));
 });
 
+test('a_pipelines_ray_has_its_shaders', async () => {
+  const rays = `a = call(1, offset=2, miss_index=1); offer(1, IGNORED, 4); offer(1, ACCEPTED); closest(1)
+back(call(2, NESTED)); back(a)`;
+  const page = await open(await serve(smallScene('pipeline', rays, 'pipeline_dump')));
+
+  match(await text(page, 'main'), /Shaders that they ran.*Closest closesthit.*Any anyhit.* 2 50\.0%/);
+  await go(page, { screen: 'thread', query: '1' });
+  match(await text(page, '.tree'), /Closest.*hit group offset 2 and stride 0, miss index 1/);
+  match(await text(page, '.tree'), /Any: ignored.*the hit Any: accepted.*unknown/);
+});
+
 test('steps', async () => {
   const trace = decode('steps.db', `${DATA}/captures/stepping-0.1.0/rewritten-Od.bin`);
   const page = await open(await serve(trace));

@@ -65,9 +65,9 @@ export const overflow = shared(() => capture('overflow'));
 export const courtyard = shared(() => capture('courtyard', 'courtyard.db', '--names', `${DATA}/names.csv`));
 export const firefly = shared(() => decode('firefly.db', `${DATA}/firefly.bin`));
 
-/** As tests/cli/small_dump.py takes them. */
-export function smallScene(name: string, statements: string): string {
-  execFileSync('python3', [`${SOURCE}/tests/cli/small_dump.py`, `${name}.bin`, statements]);
+/** As tests/cli/small_dump.py takes them, or another script there. */
+export function smallScene(name: string, statements: string, script = 'small_dump'): string {
+  execFileSync('python3', [`${SOURCE}/tests/cli/${script}.py`, `${name}.bin`, statements]);
   return decode(`${name}.db`, `${name}.bin`);
 }
 

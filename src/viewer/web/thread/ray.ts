@@ -92,7 +92,10 @@ function fateOf(candidate: Candidate): Child {
 
   return [
     decision
-      ? [Boolean(is_hit) && [h('span', 'badge good', 'the hit'), ' '], `${shaderName(candidate)}: ${DECISIONS[decision]}`]
+      ? [
+          Boolean(is_hit) && [h('span', 'badge good', 'the hit'), ' '],
+          `${shaderName(candidate)}: ${DECISIONS[decision]}`,
+        ]
       : commitOf(candidate),
     link !== 'exact' && h('span', 'quiet', ` (${link})`),
   ];
@@ -100,10 +103,16 @@ function fateOf(candidate: Candidate): Child {
 
 export function candidateTable(about: About, candidates: Candidate[]): HTMLElement {
   const where = (row: Candidate) =>
-    row.kind === 'triangle' && (row.u !== null || !row.decision) && h('span', 'quiet', ', barycentrics ', floats([row.u, row.v], short));
+    row.kind === 'triangle' &&
+    (row.u !== null || !row.decision) &&
+    h('span', 'quiet', ', barycentrics ', floats([row.u, row.v], short));
 
   return table(candidates, [
-    ['t', (row) => (row.kind === 'triangle' || row.t !== null ? floats([row.t], (t) => short(t, 6)) : 'box'), 'number'],
+    [
+      't',
+      (row) => (row.kind === 'triangle' || row.t !== null ? floats([row.t], (t) => short(t, 6)) : 'box'),
+      'number',
+    ],
     ['Candidate', (row) => [primitiveOf(about, row), where(row)], 'name'],
     ['Fate', fateOf],
   ]);
@@ -183,7 +192,10 @@ export function rayDetails(about: About, ray: Ray, candidates: Candidate[], trac
           hasTMax ? floats([ray.t_max]) : h('span', 'quiet', 'not recorded for a hit'),
         ),
       ],
-      ['Mask, flags', code(ray.mask === null ? 'unknown' : hex(ray.mask), ', ', ray.flag_names.replaceAll('|', ' | '))],
+      [
+        'Mask, flags',
+        code(ray.mask === null ? 'unknown' : hex(ray.mask), ', ', ray.flag_names.replaceAll('|', ' | ')),
+      ],
       [
         'Shader tables',
         ray.kind === 'pipeline' &&

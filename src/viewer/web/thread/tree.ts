@@ -119,7 +119,14 @@ export class RayTree {
         'li',
         '',
         head,
-        ray && !level && ray.parent_id !== null && h('p', 'quiet', `from the hit of ray ${ray.parent_id}`),
+        ray &&
+          !level &&
+          ray.parent_id !== null &&
+          h(
+            'p',
+            'quiet',
+            `from ${(ray.recursion ?? 0) > 1 ? 'a shader' : 'the hit'} of ray ${ray.parent_id}`,
+          ),
         objects && h('p', 'passed', `passed through ${[...new Set(objects)].join(', ')}`),
         valueLines(valuesOf.get(id ?? -segment_id)),
         findingsOf

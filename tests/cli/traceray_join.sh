@@ -1,0 +1,140 @@
+#!/usr/bin/env bash
+# How the records of pipeline rays are put together, on logs that are written by hand.
+# shellcheck source=tests/cli/lib.sh
+. "$PIXLOG_SOURCE/tests/cli/lib.sh"
+
+# decoded STATEMENTS: see pipeline_dump.py.
+decoded() {
+    needs python3
+    python3 "$PIXLOG_SOURCE/tests/cli/pipeline_dump.py" dump.bin "$1"
+    exits 0 pixlog decode dump.bin -o run.db --force
+}
+
+rows() {
+    same "$1" "$(sql run.db "$2")"
+}
+
+outcomes() {
+    rows "$1" 'SELECT outcome FROM queries'
+}
+
+test_one_ray_at_every_depth() {
+    decoded 'a = call(1); offer(1, IGNORED); closest(1, 5)
+b = call(1, NESTED); offer(1, ACCEPTED, 6); closest(1, 6)
+c = call(1, NESTED); miss(1); back(c); back(b)
+d = call(1, NESTED); offer(1, IGNORED); back(d); back(a)'
+    rows '1 NULL 1 5.0 Closest; 3 1 2 6.0 Closest; 5 3 3 NULL Miss; 7 1 2 NULL NULL' \
+        'SELECT id, parent_id, recursion, t_hit, shader FROM queries'
+    rows '1 exact ignored; 3 exact accepted; 7 exact ignored' 'SELECT query_id, link, decision FROM candidates'
+}
+
+test_offers_that_settle_a_ray() {
+    decoded 'a = call(1); offer(1, IGNORED); back(a)
+a = call(2); offer(2, ACCEPTED, 7); back(a)
+a = call(3); offer(3, ACCEPTED, 9); offer(3, ENDED, 7); back(a)
+a = call(4, flags=FIRST_HIT); offer(4, ACCEPTED, 8, FIRST_HIT); back(a)
+a = call(5); offer(5, ENDED, 6, shader=INTERSECTION); back(a)
+a = call(6); offer(6, ENDED, 7); offer(6, ACCEPTED, 3); back(a)
+a = call(7); offer(7, UNKNOWN); back(a)
+a = call(8); offer(8, ENDED, shader=INTERSECTION)'
+    rows 'unknown NULL; hit NULL; triangle 7.0; triangle 8.0; procedural 6.0; hit NULL; unknown NULL; unknown NULL' \
+        'SELECT outcome, t_hit FROM queries'
+    rows '8.0' "SELECT origin_x FROM queries WHERE reason = 'exited'"
+    exits 0 pixlog check run.db
+}
+
+test_a_miss_shader_that_did_not_run() {
+    decoded 'missed(1); back(call(2)); back(call(3, miss_index=1)); back(call(float("nan")))'
+    outcomes 'miss; hit; unknown; unknown'
+    # Its record may have been lost, or left out.
+    decoded 'missed(1); back(call(2)); settings["lost"] = 1'
+    outcomes 'miss; unknown'
+    decoded 'missed(1); back(call(2)); settings["miss_rate"] = 2'
+    outcomes 'miss; unknown'
+    # Another launch may have another table.
+    decoded 'missed(1); thread(0); back(call(2))'
+    outcomes 'miss; unknown'
+    decoded 'missed(1); thread(1); back(call(2, OTHER_RAYGEN))'
+    outcomes 'miss; unknown'
+    decoded 'missed(1); thread(1); back(call(2))'
+    outcomes 'miss; hit'
+    # A call that is too deep may do nothing.
+    decoded 'missed(1); a = call(2); closest(2); back(call(3, NESTED)); back(a); limits += [1, 1, 1]'
+    outcomes 'miss; triangle; unknown'
+}
+
+test_calls_that_were_not_logged() {
+    # The closest-hit shader of ray 1 logs nothing, and traces ray 2.
+    decoded 'a = call(1); offer(2, IGNORED); miss(2); offer(3, IGNORED); back(a)'
+    rows '1.0 unknown 255 0 0; 2.0 miss NULL 4 NULL' 'SELECT origin_x, outcome, mask, site_id, depth FROM queries'
+    rows '2 inferred NULL; NULL orphan NULL' 'SELECT query_id, link, mask FROM candidates'
+    rows 'pipeline; pipeline' 'SELECT kind FROM queries'
+    exits 0 pixlog check run.db
+    exits 0 pixlog rays run.db --thread 0,0
+    has out 'flags NONE; its call was not logged'
+    # It traces the same line, but shorter; or twice; or after a hit was accepted.
+    decoded 'a = call(1); miss(1, t_max=3); back(a)'
+    outcomes 'unknown; miss'
+    decoded 'a = call(1); miss(1); miss(1); back(a)'
+    outcomes 'unknown; miss'
+    decoded 'a = call(1); offer(1, ACCEPTED); miss(1); back(a)'
+    rows 'unknown NULL' 'SELECT outcome, shader FROM queries'
+    # Ray 3 is of a shader of ray 2, whose call was not logged.
+    decoded 'a = call(1); closest(1); closest(2); b = call(3, NESTED); miss(3); back(b); back(a)'
+    rows 'miss NULL NULL NULL' 'SELECT outcome, parent_id, depth, recursion FROM queries WHERE origin_x = 3'
+}
+
+test_launches_that_overlap() {
+    decoded 'a = call(1); thread(0); b = call(2); offer(1, IGNORED); closest(1); closest(2, 9)
+c = call(3, NESTED); miss(3); back(c); back(a); back(b)'
+    rows '5.0 NULL 1; 9.0 NULL 1; NULL NULL NULL' 'SELECT t_hit, parent_id, recursion FROM queries'
+    rows '1' 'SELECT query_id FROM candidates'
+    decoded 'a = call(1); thread(0); b = call(1); offer(1, ENDED); closest(1); back(a); back(b)'
+    rows 'unknown NULL; unknown NULL' 'SELECT outcome, candidate_count FROM queries'
+    rows 'ambiguous NULL' 'SELECT link, query_id FROM candidates'
+    rows '1 1; 1 2' 'SELECT * FROM possible_owners'
+}
+
+test_a_hit_object_that_was_not_followed() {
+    decoded 'hit_object(1, 5); hit_object(1, 6); hit_object(2, 5); hit_object(2, 5)
+a = invoke(1, 5, 9); closest(1, 5); back(call(3, NESTED)); back(a)
+a = invoke(2, 5, 9); closest(2, 5); back(call(4, NESTED)); back(a)'
+    rows 'Closest 9 NULL 1; NULL 0 NULL 1; NULL 0 NULL 1; NULL 0 NULL 1; NULL NULL 1 2; NULL NULL NULL 2' \
+        'SELECT shader, table_index, parent_id, recursion FROM queries'
+}
+
+test_lost_records() {
+    decoded 'a = call(1); offer(1, ENDED); back(a); settings["lost"] = 2'
+    outcomes unknown
+    rows '1 inferred' 'SELECT query_id, link FROM candidates'
+}
+
+test_limits() {
+    local rays='a = call(1, offset=1, stride=2); closest(1, geometry=3); b = call(2, NESTED, miss_index=4); miss(2)
+back(b); back(a)'
+    decoded "$rays; limits += [2, 5, 8]"
+    exits 0 pixlog check run.db
+    decoded "$rays; limits += [0xFFFFFFFF] * 3"
+    exits 0 pixlog check run.db
+    decoded "$rays; limits += [1, 4, 7]"
+    exits 1 pixlog check run.db
+    has out 'recursion_too_deep (2)'
+    rows 'hit_group_outside_table 1; miss_outside_table 3; recursion_too_deep 3' \
+        'SELECT rule, query_id FROM query_findings ORDER BY 1'
+    exits 0 pixlog pack dump.bin -o packed.bin
+    exits 0 pixlog decode packed.bin -o run.db --force
+    rows '1 4 7' 'SELECT max_recursion, miss_records, hit_group_records FROM segments'
+}
+
+test_diff() {
+    decoded 'missed(1); missed(2); back(call(3, flags=FIRST_HIT))'
+    mv run.db a.db
+    decoded 'missed(1); missed(2); a = call(3, flags=FIRST_HIT); offer(3, ACCEPTED, flags=FIRST_HIT); back(a)'
+    exits 1 pixlog diff a.db run.db
+    lacks out triangle
+    decoded 'missed(1); missed(2, 6); back(call(3, flags=FIRST_HIT))'
+    exits 1 pixlog diff a.db run.db
+    has out miss_index
+}
+
+run_tests
