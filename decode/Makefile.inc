@@ -104,7 +104,7 @@ decode_libinternal_la_SOURCES = \
 	decode/trace/upgrade.c decode/trace/upgrade.h \
 	decode/trace/views.c decode/trace/views.h
 dist_decode_libinternal_la_SOURCES = $(capture_formats)
-nodist_decode_libinternal_la_SOURCES = schema/embedded.c
+nodist_decode_libinternal_la_SOURCES = decode/trace/checksum.c schema/embedded.c
 decode_libinternal_la_LIBADD = $(SQLITE_LIBS)
 include decode/base/os/Makefile.inc
 
@@ -118,3 +118,18 @@ decode_libpixlog_decode_la_LIBTOOLFLAGS =
 
 include_HEADERS += decode/include/pixlog_analysis.h decode/include/pixlog_decode.h
 pkgconfig_DATA += decode/pixlog-decode.pc
+
+view_sources = $(schema_sql) $(schema_checks) decode/base/terms.def \
+	$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/decode/trace/*.h $(srcdir)/instr/format/*.h))) \
+	instr/format/fields.def \
+	decode/trace/columns.c decode/trace/macros.c decode/trace/rule_form.c decode/trace/rules.c \
+	decode/trace/views.c
+
+decode/trace/checksum.c: $(view_sources) schema/checks
+	$(AM_V_GEN)$(MKDIR_P) decode/trace && { \
+	    echo '#include "decode/trace/views.h"'; \
+	    (cd $(srcdir) && cat $(view_sources)) | cksum | \
+	        $(SED) 's/\([0-9]*\).*/const uint32_t view_sources_checksum = \1U;/'; \
+	} > $@.tmp && mv $@.tmp $@
+
+CLEANFILES += decode/trace/checksum.c

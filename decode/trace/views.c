@@ -86,24 +86,20 @@ schema_run(sqlite3 *db, const char *name, error_report *error)
     return ok;
 }
 
-static uint64_t
-hash_text(uint64_t hash, const char *text)
-{
-    return text ? hash_bytes(hash, text, strlen(text)) : hash;
-}
-
-/* It changes with this program's SQL, and with any change to the trace's views. */
+/* It changes with the sources of the views, and with any change to the stored ones. */
 static bool
 find_stamp(sqlite3 *db, int64_t *stamp, error_report *error)
 {
-    sqlite3_stmt *views =
-        sql_prepare(db, error, "SELECT sql FROM main.sqlite_schema WHERE type = 'view'");
-    uint64_t hash = hash_text(0, PACKAGE_VERSION);
+    sqlite3_stmt *views = sql_prepare(
+        db, error,
+        "SELECT sql FROM main.sqlite_schema WHERE type = 'view' AND NOT " USERS_OWN_OBJECT);
+    uint64_t hash = view_sources_checksum;
 
-    for (const struct schema_file *file = schema_files; file->name; file++)
-        hash = hash_text(hash_text(hash, file->name), file->text);
-    while (sql_next(views))
-        hash = hash_text(hash, (const char *)sqlite3_column_text(views, 0));
+    while (sql_next(views)) {
+        const unsigned char *sql = sqlite3_column_text(views, 0);
+
+        hash = hash_bytes(hash, sql, (size_t)sqlite3_column_bytes(views, 0));
+    }
     *stamp = (int64_t)(hash >> 1);
     return sql_finish(views, error);
 }

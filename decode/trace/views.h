@@ -9,6 +9,9 @@
 #define VIEW_COMMENT "char(10) || '  -- '"
 #define USERS_OWN_OBJECT "(type = 'table' OR type = 'view' AND NOT instr(sql, " VIEW_COMMENT "))"
 
+/* The build makes it from all the files that decide what the views say. */
+extern const uint32_t view_sources_checksum;
+
 /* In an empty database. */
 bool schema_create(sqlite3 *db, bool has_scene, enum api api, error_report *error);
 

@@ -104,6 +104,15 @@ test_stored_views_that_differ_are_not_used() {
     done
 }
 
+test_views_are_made_only_if_the_stored_ones_may_differ() {
+    local made="SELECT count(*) > 0 AS made FROM temp.sqlite_schema WHERE name = 'queries'"
+    decode_capture faults
+    sqlite3 faults.db 'CREATE VIEW mine AS SELECT * FROM queries'
+    same $'made\n0' "$(pixlog query faults.db "$made" --format csv | tr -d '\r')"
+    sqlite3 faults.db 'UPDATE pixlog_stamp SET stamp = stamp - 1'
+    same $'made\n1' "$(pixlog query faults.db "$made" --format csv | tr -d '\r')"
+}
+
 test_allow() {
     needs jq
     logged mistakes '' entry=main

@@ -170,6 +170,9 @@ START_TEST(a_failed_flush_in_the_background_is_not_published)
     ck_assert(output_append(&output, zeros, LARGE, &error));
     while (next_flush_fails)
         usleep(1000);
+    /* The second time, a later write meets the failure first. */
+    while (_i && output_append(&output, zeros, LARGE, &error))
+        ck_assert_uint_lt(output.size, 20 * (size_t)LARGE);
     ck_assert(!output_publish(&output, &error));
     ck_assert_str_eq(error.message, "a: cannot write: Input/output error");
     output_close(&output);
@@ -184,7 +187,7 @@ output_tests(TCase *tests)
     tcase_add_test(tests, a_replacement_is_private_while_it_is_written);
     tcase_add_test(tests, a_file_that_gave_up_its_descriptor_notices_a_swap);
     tcase_add_test(tests, outputs_are_compared_under_every_name);
-    tcase_add_test(tests, a_failed_flush_in_the_background_is_not_published);
+    tcase_add_loop_test(tests, a_failed_flush_in_the_background_is_not_published, 0, 2);
     tcase_add_test(tests, a_terminal_is_given_no_binary);
     tcase_add_test(tests, standard_output_gets_what_a_file_does);
 }

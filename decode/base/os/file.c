@@ -12,6 +12,7 @@ struct os_file {
     char *temporary;           /* the path of a created file, until it is published */
     char *target;              /* what a created file's name leads to, if that exists */
     struct port_flusher *flusher;
+    port_code flush_failure;
     uint64_t unflushed; /* bytes written behind since that started */
     char name[];
 };
@@ -189,7 +190,8 @@ finish_flusher(struct os_file *file, error_report *error)
     port_code code = port_flusher_finish(file->flusher);
 
     file->flusher = NULL;
-    return port_did(code, "write", file->name, error);
+    file->flush_failure = code ? code : file->flush_failure;
+    return port_did(file->flush_failure, "write", file->name, error);
 }
 
 bool
@@ -219,11 +221,11 @@ os_close(struct os_file *file)
 {
     if (!file)
         return;
+    if (file->temporary) /* first, as the flush may take long */
+        os_remove(file->temporary);
     port_flusher_finish(file->flusher);
     if (file->handle != PORT_CLOSED && !file->is_stream)
         port_close(file->handle);
-    if (file->temporary)
-        os_remove(file->temporary);
     free(file->temporary);
     free(file->target);
     free(file);
