@@ -73,6 +73,21 @@ insert_sites(struct insert *insert, const struct side_tables *tables)
     }
 }
 
+/* All of GLSL's entry points are "main", so those go by their files. */
+static struct text
+name_of_shader(const struct site *shader)
+{
+    struct text entry = fields_get(shader->fields, "entry");
+    struct text file = location_parse(fields_get(shader->fields, "debug")).file;
+    size_t start = file.length;
+
+    if (!text_is(entry, "main") || !file.start)
+        return entry;
+    while (start && file.start[start - 1] != '/' && file.start[start - 1] != '\\')
+        start--;
+    return text_after(file, start);
+}
+
 static void
 insert_ray_shaders(struct insert *insert, const struct side_tables *tables)
 {
@@ -84,7 +99,7 @@ insert_ray_shaders(struct insert *insert, const struct side_tables *tables)
             continue;
         insert_integer(insert, id);
         insert_text(insert, fields_get(shader->fields, "stage"));
-        insert_name(insert, fields_get(shader->fields, "entry"));
+        insert_name(insert, name_of_shader(shader));
         insert_location(insert, shader->fields);
     }
 }

@@ -107,6 +107,9 @@ debug_place(const struct dxil_shader *shader, const struct ir_location *location
 {
     if (!location || !location->line)
         return "";
+    if (shader->is_vulkan && !location->column) /* as with all of glslang's */
+        return quotable(
+            cx_format(shader->cx, "%s:%u", debug_file(shader, location), location->line));
     return quotable(cx_format(shader->cx, "%s:%u:%u", debug_file(shader, location), location->line,
                               location->column));
 }

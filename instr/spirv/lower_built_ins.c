@@ -120,6 +120,11 @@ lower_built_in(struct lowering *lowering, SpvBuiltIn built_in, uint32_t componen
 
     uint32_t variable = find_variable(lowering, built_in, type), count = component_count(built_in);
     const struct spv_instr *own = spv_pointee(module, spv_definition(module, variable));
+
+    if (own->op == SpvOpTypeStruct)
+        cx_fail(w->cx, UNSUPPORTED, "has built-in %u, which the log needs, as a member of a block",
+                (unsigned)built_in);
+
     const uint32_t operands[] = {variable, SpvMemoryAccessVolatileMask};
     uint32_t whole = own->result ? own->result : spv_vector_type(w, wanted, count);
     uint32_t value = spv_op(w, SpvOpLoad, whole, operands, is_volatile(lowering, built_in) ? 2 : 1);

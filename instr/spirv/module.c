@@ -146,11 +146,13 @@ spv_built_in(const struct spv_module *module, const struct spv_entry *entry, Spv
              SpvStorageClass storage)
 {
     for (uint32_t i = entry->interface_at; i < entry->instr->count; i++) {
-        uint32_t id = entry->instr->words[i];
+        const struct spv_instr *variable = spv_operand(module, entry->instr, i);
+        const uint32_t member[] = {spv_pointee(module, variable)->result, built_in};
 
-        if (spv_decoration(module, id, SpvDecorationBuiltIn) == (uint32_t)built_in &&
-            spv_word(module, spv_definition(module, id), 3) == (uint32_t)storage)
-            return id;
+        if ((spv_decoration(module, variable->result, SpvDecorationBuiltIn) == (uint32_t)built_in ||
+             cx_map_find(&module->member_built_ins, KEY_OF(member))) &&
+            spv_word(module, variable, 3) == (uint32_t)storage)
+            return variable->result;
     }
     return 0;
 }
@@ -241,6 +243,11 @@ read_instr(struct spv_module *module, struct spv_instr *instr)
         uint32_t id = spv_word(module, instr, 1);
 
         keep(module, &module->names, KEY_OF(id), instr);
+    } else if (instr->op == SpvOpMemberDecorate &&
+               spv_word(module, instr, 3) == SpvDecorationBuiltIn) {
+        const uint32_t key[] = {instr->words[1], spv_word(module, instr, 4)};
+
+        keep(module, &module->member_built_ins, KEY_OF(key), instr);
     } else if (instr->op == SpvOpDecorate || instr->op == SpvOpExecutionMode ||
                instr->op == SpvOpExecutionModeId) {
         const uint32_t key[] = {spv_word(module, instr, 1), spv_word(module, instr, 2)};

@@ -67,10 +67,10 @@ test_every_output_is_valid() {
 }
 
 test_sites_have_callers_and_structures() {
-    local in_main='address[as_index] structures.comp:28:0 - -'
-    local called='set0,binding0 structures.comp:11:0 structures.comp:18:0 main'
-    called+='; set1,binding4[2] structures.comp:11:0 structures.comp:15:0 < structures.comp:19:0 Shade < main'
-    called+='; set1,binding4[as_index] structures.comp:11:0 structures.comp:15:0 < structures.comp:20:0 Shade < main'
+    local in_main='address[as_index] structures.comp:28 - -'
+    local called='set0,binding0 structures.comp:11 structures.comp:18 main'
+    called+='; set1,binding4[2] structures.comp:11 structures.comp:15 < structures.comp:19 Shade < main'
+    called+='; set1,binding4[as_index] structures.comp:11 structures.comp:15 < structures.comp:20 Shade < main'
 
     table structures
     same "$in_main; $called" "$(keys site binding debug inlinedAt callers)"
@@ -88,7 +88,7 @@ test_later_versions_of_the_debug_information_count_too() {
     LC_ALL=C sed s/DebugInfo.100/DebugInfo.102/ "$modules/structures.spv" >later.spv
     has later.spv DebugInfo.102
     exits 0 pixlog instrument later.spv -o logged.spv
-    has out 'debug="structures.comp:28:0"'
+    has out 'debug="structures.comp:28"'
 }
 
 test_what_the_code_shows() {
@@ -145,6 +145,10 @@ test_what_cannot_be_logged_is_refused() {
     refuses 'with motion blur' instrument "$modules/unlogged-motion.spv" --pass traceray -o a
     refuses 'the value wide is not a float' instrument "$modules/values-wide.spv" -o a
     refuses 'uses binding 4 of set 1 itself' instrument "$modules/structures.spv" --space 1 -o a
+    # The thread's variable gets the type of the output's block, whose member becomes the built-in.
+    edit "$modules/shapes.spv" block.spv 'w[at(71) + 2] = 1; w[at(72) + 3:at(72) + 5] = 11, 28
+w[at(32) + 3] = w[at(32) + 7] = w[at(72) + 1]'
+    refuses 'has built-in 28, which the log needs, as a member of a block' instrument block.spv -o a
     table shapes
     has out ' space=3 '
     refuses 'is instrumented already' instrument logged.spv --space 4 -o a

@@ -75,4 +75,10 @@ test_each_way_to_a_trace_is_a_site() {
     rows '44; 54; 61,63' "SELECT group_concat(DISTINCT substr(inlined_at, 16, 2)) FROM queries JOIN sites ON sites.id = site_id WHERE x IN (0, 2, 3) GROUP BY x"
 }
 
+test_a_shader_called_main_goes_by_its_file() {
+    export VK_KHRONOS_VALIDATION_UNIQUE_HANDLES=false # or validation crashes on the deferred pipeline
+    runs_alike '' rays
+    rows pipeline.glsl 'SELECT DISTINCT name FROM ray_shaders'
+}
+
 run_tests
