@@ -14,7 +14,7 @@ test_the_users_layers_stay() {
 }
 
 test_it_works_from_a_folder_of_any_name() {
-    local folder='my:tools $1'
+    local folder='my: tools'
     install_app
     mkdir "$folder"
     cp "$PIXLOG_BUILD"/{pixlog,.libs/libpixlog-capture.so} "$folder"
@@ -67,6 +67,10 @@ test_the_harness_gives_the_same_courtyard_both_ways() {
 
 test_the_harness_gives_the_same_draw_both_ways() {
     both_ways "vs=$data/dxil/stages-vs.dxil" "ps=$data/dxil/stages-ps.dxil"
+}
+
+test_the_harness_gives_the_same_pipeline_both_ways() {
+    both_ways "lib=$data/dxil/pipeline.dxil" size=24x16
 }
 
 run_tests

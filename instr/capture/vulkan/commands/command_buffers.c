@@ -36,13 +36,8 @@ vk_recording_of(VkCommandBuffer commands)
 static void
 forget(struct vk_recording *recording)
 {
-    if (!recording)
-        return;
     handle_take(&recordings, HANDLE_KEY(recording->handle));
     recordings_freed++;
-    *recording->link = recording->next;
-    if (recording->next)
-        recording->next->link = recording->link;
     vk_recording_clear(recording);
     free(recording);
 }
@@ -117,8 +112,16 @@ allocate(VkDevice handle, const VkCommandBufferAllocateInfo *info, VkCommandBuff
 static VKAPI_ATTR void VKAPI_CALL
 free_buffers(VkDevice device, VkCommandPool pool, uint32_t count, const VkCommandBuffer *buffers)
 {
-    for (uint32_t i = 0; i < count; i++)
-        forget(vk_recording_of(buffers[i]));
+    for (uint32_t i = 0; i < count; i++) {
+        struct vk_recording *recording = handle_get(&recordings, HANDLE_KEY(buffers[i]));
+
+        if (!recording)
+            continue;
+        *recording->link = recording->next;
+        if (recording->next)
+            recording->next->link = recording->link;
+        forget(recording);
+    }
     NEXT(device).FreeCommandBuffers(device, pool, count, buffers);
 }
 

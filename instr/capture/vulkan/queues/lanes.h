@@ -10,7 +10,7 @@ struct lane *vk_lane_create(struct vk_device *device, uint32_t family);
 
 /* Submits the batch, which has these launches, and takes over the launches.  `frame` is 0 if they
  * are idle. */
-VkResult vk_lane_submit(struct lane *lane, const struct submit_call *call,
+VkResult vk_lane_submit(struct lane *base, const struct submit_call *call,
                         const VkSubmitInfo2 *batch, VkFence fence, struct launch_list launches,
                         uint32_t frame);
 

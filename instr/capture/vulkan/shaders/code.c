@@ -26,19 +26,10 @@ span_of(const struct kept *code)
     return (struct span){code->bytes, code->size};
 }
 
-static struct pixlog_options
-shader_options(void)
-{
-    struct pixlog_options options = hook_shader_options();
-
-    options.passes |= PIXLOG_PASS_TRACERAY;
-    return options;
-}
-
 static void
 examine(struct kept *code)
 {
-    const struct pixlog_options options = shader_options();
+    const struct pixlog_options options = hook_shader_options();
     struct spirv_survey survey;
 
     code->is_examined = true;
@@ -132,7 +123,7 @@ vk_code_instrument(struct vk_device *device, struct kept *code,
                    const struct vk_placement *placement, struct pixlog_result *result)
 {
     const char *obstacle = find_obstacle(device, code, placement->stage);
-    struct pixlog_options options = shader_options();
+    struct pixlog_options options = hook_shader_options();
 
     *result = (struct pixlog_result){0};
     if (!obstacle && !(options.ticket_address = vk_pool_address(device, placement->ticket)))
