@@ -191,7 +191,8 @@ CREATE TABLE pixlog_geometry (
 CREATE TABLE pixlog_mesh (
   id INTEGER PRIMARY KEY, low_x REAL, low_y REAL, low_z REAL, high_x REAL, high_y REAL, high_z REAL,
   slack REAL, geometries INTEGER, mirrored INTEGER, primitives INTEGER, active INTEGER,
-  bad_indices INTEGER, bad_geometry INTEGER, bad_primitive INTEGER, bad_vertices INTEGER, hash INTEGER
+  bad_indices INTEGER, bad_geometry INTEGER, bad_primitive INTEGER, bad_vertices INTEGER,
+  inverted_boxes INTEGER, hash INTEGER
 );
 CREATE TABLE pixlog_build (
   id INTEGER PRIMARY KEY, scene INTEGER, address INTEGER, action INTEGER, mesh_id INTEGER, name TEXT,

@@ -123,6 +123,7 @@ read_box(const struct geometry *geometry, struct primitive *box)
     }
     for (int axis = 0; axis < 3 && is_inverted; axis++)
         low[axis] = high[axis] = low[axis] / 2 + high[axis] / 2;
+    box->was_inverted = is_inverted;
     memcpy(box->corners[2], high, sizeof box->corners[2]);
     return PRIMITIVE_ACTIVE;
 }

@@ -9,6 +9,7 @@ struct primitive {
     float corners[3][3]; /* a box has its least, and then its greatest twice */
     uint32_t index;
     unsigned geometry : 24, is_box : 1, is_opaque : 1;
+    unsigned was_inverted : 1; /* as a box, which is now a point */
 };
 
 /* Its corners and its index. */

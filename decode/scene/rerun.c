@@ -73,7 +73,7 @@ read_sites(struct runner *runner, error_report *error)
 
         ok = facts || fail_memory(error);
         if (facts)
-            facts->bits = sql_word(rows, 2);
+            facts->bits |= sql_word(rows, 2);
     }
     return sql_finish(rows, error) && ok;
 }

@@ -131,6 +131,7 @@ measure_geometry(void *user, const struct geometry *geometry, uint32_t count)
         struct bounds bounds = primitive_bounds(&primitive);
 
         measures->active++;
+        measures->inverted_boxes += primitive.was_inverted;
         bounds_add(&measures->bounds, &bounds);
         /* Hashed apart, so that one primitive need not wait for the one before. */
         measures->hash =

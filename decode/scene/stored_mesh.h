@@ -24,6 +24,7 @@ struct mesh_measures {
     uint32_t primitives, active;
     uint32_t bad_indices, bad_geometry, bad_primitive; /* how many triangles, and the first */
     uint32_t bad_vertices;                             /* how many primitives */
+    uint32_t inverted_boxes;
     uint64_t hash; /* of its primitives, whatever formats they came in */
 };
 

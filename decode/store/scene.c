@@ -138,6 +138,7 @@ measure_mesh(struct scene_writer *writer, uint32_t id)
     insert_integer_if(insert, measures.bad_indices, measures.bad_geometry);
     insert_integer_if(insert, measures.bad_indices, measures.bad_primitive);
     insert_integer(insert, measures.bad_vertices);
+    insert_integer(insert, measures.inverted_boxes);
     insert_integer(insert, (int64_t)(measures.hash >> 1));
     return true;
 }

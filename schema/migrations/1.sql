@@ -82,7 +82,7 @@ CREATE TEMP TABLE pixlog_shader_totals (segment_id, site_id, shader_id, decision
 CREATE TEMP TABLE pixlog_unlogged (what, reason);
 CREATE TEMP TABLE pixlog_step_query (step_id, query_id);
 CREATE TEMP TABLE pixlog_mesh (id, low_x, low_y, low_z, high_x, high_y, high_z, slack, geometries, mirrored,
-  primitives, active, bad_indices, bad_geometry, bad_primitive, bad_vertices, hash);
+  primitives, active, bad_indices, bad_geometry, bad_primitive, bad_vertices, inverted_boxes, hash);
 CREATE TEMP TABLE pixlog_build (id, scene, address, action, mesh_id, name, update_fault, update_geometry,
   update_element);
 CREATE TEMP TABLE pixlog_structure (id, build_id, scene, seen, list_id, instances, frame, last_seen);

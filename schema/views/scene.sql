@@ -76,6 +76,7 @@ CREATE VIEW meshes (
   bad_geometry,         -- The first of those; else NULL.
   bad_primitive,        -- Likewise.
   bad_vertices,         -- Primitives with an infinite vertex, or a NaN that is not in x.
+  inverted_boxes,       -- Boxes whose least corner is above their greatest along some axis.
   hash,                 -- Of its primitives and flags, whatever their formats; equal in any trace.
   min_x,                -- Its box, in object space; NULL if it has no active primitive.
   min_y,                -- Likewise.
@@ -84,8 +85,8 @@ CREATE VIEW meshes (
   max_y,                -- Likewise.
   max_z                 -- Likewise.
 ) AS
-SELECT id, geometries, mirrored, primitives, active, bad_indices, bad_geometry, bad_primitive, bad_vertices, hash,
-       low_x, low_y, low_z, high_x, high_y, high_z
+SELECT id, geometries, mirrored, primitives, active, bad_indices, bad_geometry, bad_primitive, bad_vertices,
+       inverted_boxes, hash, low_x, low_y, low_z, high_x, high_y, high_z
 FROM pixlog_mesh;
 
 CREATE VIEW instances AS SELECT

@@ -358,7 +358,7 @@ put_scene(struct dump_writer *writer, const struct forest *forest)
              dump_open_scene_buffer(writer, (uint64_t)INSTANCE_BYTES * forest->instance_count));
     dump_put_build(writer, (const uint32_t[]){LEVEL_TOP, ACTION_BUILD, 0, 1, 0, count + 2, count},
                    NULL);
-    dump_put_tie(writer, (const uint32_t[]){0, DOUBT_NONE, count + 1, count + 1});
+    dump_put_tie(writer, (const uint32_t[]){0, DOUBT_NONE, count + 1, count + 1}, "");
 }
 
 static bool

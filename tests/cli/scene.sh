@@ -96,7 +96,7 @@ top(instance(0, mask=0), instance(mesh))
 ray(x=0.1, mask=0)'
     exits 0 pixlog why a.db --query 1 --json
     same '1 0 2 3 1 1 2 7' "$(json '.[] | .instance, .geometry, .primitive, .t')"
-    same '6 4' "$(sql a.db 'SELECT primitives, active_primitives FROM meshes')"
+    same '6 4 1' "$(sql a.db 'SELECT primitives, active_primitives, inverted_boxes FROM meshes')"
 }
 
 test_an_index_outside_its_buffer_is_a_finding() {

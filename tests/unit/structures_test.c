@@ -166,6 +166,18 @@ START_TEST(only_the_latest_build_at_each_address_is_kept)
     structures_release(&structures);
 }
 
+START_TEST(a_released_source_waits_for_its_copy)
+{
+    struct build *source = built(A, LEVEL_TOP), *copy = build_create(0);
+
+    copy->gathered = (struct scene_build){B, .action = ACTION_COMPACT};
+    build_set_source(copy, A, source->home);
+    release_resource(source);
+    structures_sweep(&structures);
+    build_drop(run(copy));
+    assert_tie("t0 build 1", 0);
+}
+
 START_TEST(a_build_ends_those_that_start_within_it)
 {
     built(B, LEVEL_TOP);
@@ -257,6 +269,7 @@ structures_tests(TCase *tests)
     tcase_add_test(tests, what_was_deserialized_may_be_a_top);
     tcase_add_test(tests, a_copy_has_seen_what_its_original_had);
     tcase_add_test(tests, a_copy_loses_inputs_that_were_gathered_over);
+    tcase_add_test(tests, a_released_source_waits_for_its_copy);
     tcase_add_test(tests, a_build_ends_those_that_start_within_it);
     tcase_add_test(tests, an_update_may_move_instances_and_no_more);
     tcase_add_test(tests, an_update_may_move_vertices_and_no_more);

@@ -1,7 +1,7 @@
 # What the Vulkan layer is tested with.
 cli_tests += tests/cli/vulkan_rules.sh
 # These need Linux's driver, so `tests/run --windows` leaves them out.
-vulkan_tests = tests/cli/vulkan_pass.sh
+vulkan_tests = tests/cli/vulkan_pass.sh tests/cli/vulkan_scene.sh
 EXTRA_DIST += data/vulkan $(vulkan_tests) tests/cli/vulkan_lib.sh tests/bench/vulkan.py
 
 if VULKAN
@@ -25,6 +25,8 @@ tests_vulkan_app_SOURCES = \
 	tests/vulkan/resources.c \
 	tests/vulkan/routes.c \
 	tests/vulkan/scenarios.def \
+	tests/vulkan/scene_bindings.c \
+	tests/vulkan/scene_inputs.c \
 	tests/vulkan/shaders.c \
 	tests/vulkan/structures.c \
 	tests/vulkan/wall.c

@@ -134,6 +134,8 @@ struct buffer new_build_input(const void *bytes, size_t size);
 void add_triangles(struct build *build, VkDeviceAddress vertices, uint32_t count, bool opaque);
 void add_boxes(struct build *build, VkDeviceAddress boxes, uint32_t count);
 void add_instances(struct build *build, VkDeviceAddress instances, uint32_t count);
+struct structure create_structure(VkAccelerationStructureTypeKHR level, VkDeviceSize size);
+struct structure new_structure(VkAccelerationStructureTypeKHR level, VkDeviceSize size); /* kept */
 struct structure record_build(VkCommandBuffer commands, struct build *build);
 VkAccelerationStructureInstanceKHR instance_of(struct structure bottom, uint32_t custom_index,
                                                uint32_t mask);

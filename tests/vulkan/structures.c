@@ -48,8 +48,8 @@ add_instances(struct build *build, VkDeviceAddress instances, uint32_t count)
               ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR, .data = {instances});
 }
 
-static struct structure
-new_structure(VkAccelerationStructureTypeKHR level, VkDeviceSize size)
+struct structure
+create_structure(VkAccelerationStructureTypeKHR level, VkDeviceSize size)
 {
     struct buffer home = new_buffer(size, VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR);
     struct structure made;
@@ -59,11 +59,19 @@ new_structure(VkAccelerationStructureTypeKHR level, VkDeviceSize size)
                                                ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
                                                .buffer = home.handle, .size = size, .type = level),
                                           NULL, &made.handle));
-    KEEP(vkDestroyAccelerationStructureKHR, made.handle);
     made.address = vkGetAccelerationStructureDeviceAddressKHR(
         app.device,
         INFO(VkAccelerationStructureDeviceAddressInfoKHR,
              ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR, .accelerationStructure = made.handle));
+    return made;
+}
+
+struct structure
+new_structure(VkAccelerationStructureTypeKHR level, VkDeviceSize size)
+{
+    struct structure made = create_structure(level, size);
+
+    KEEP(vkDestroyAccelerationStructureKHR, made.handle);
     return made;
 }
 

@@ -8,7 +8,7 @@
 static void
 read_options(struct paired_site *site, sqlite3_stmt *row)
 {
-    enum { STAGE = 1, SAMPLE_RATE, SAMPLES_RAYS, REGION };
+    enum { STAGE = 1, SAMPLE_RATE, SAMPLES_RAYS, REGION, LOGS_ADDRESS };
     struct text region = text_of(sql_text(row, REGION)), item;
     uint64_t bound;
 
@@ -20,6 +20,7 @@ read_options(struct paired_site *site, sqlite3_stmt *row)
     }
     site->sample_rate = (uint32_t)sqlite3_column_int64(row, SAMPLE_RATE);
     site->samples_rays = sqlite3_column_int(row, SAMPLES_RAYS);
+    site->logs_address = sqlite3_column_int(row, LOGS_ADDRESS);
     site->has_region = region.start;
     for (size_t i = 0;
          i < 6 && text_take_item(&region, &item) && text_to_number(item, UINT32_MAX, &bound); i++)
@@ -49,7 +50,7 @@ read_sites(struct pairing *pairing, struct pixlog_analysis *const traces[SIDES],
         return false;
     rows = sql_prepare(traces[side]->db, error,
                        "SELECT id, stage, iif(sample_rate > 1, sample_rate, 0), sample_by = 'ray', "
-                       "roi FROM sites");
+                       "roi, binding GLOB 'address*' FROM sites");
     while (sql_next(rows))
         read_options(&sites[(uint16_t)sqlite3_column_int(rows, 0)], rows);
     return sql_finish(rows, error);

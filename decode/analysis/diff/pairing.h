@@ -16,6 +16,7 @@ struct paired_site {
     uint32_t key;
     bool sequential;   /* a thread's rays have one order */
     bool is_ambiguous; /* it has no partner, because several sites could be that */
+    bool logs_address; /* of its structure, as its as_index; and that is another in each run */
     bool samples_rays, has_region, region_is_flat;
     uint32_t sample_rate; /* 0 if all was logged */
     uint32_t region[6];

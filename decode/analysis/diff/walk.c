@@ -110,10 +110,18 @@ load_half(const struct walk *walk, struct worker *worker, enum side side, error_
         return fail_memory(error);
     sort_by_key(half->order.items, half->order.items + count, count);
     array_for (const struct sort_item, item, &half->order) {
-        if (!ray_read(half->reader, (uint32_t)item->key, &half->rays.items[item->index], error))
+        struct stored_ray *ray = &half->rays.items[item->index];
+
+        if (!ray_read(half->reader, (uint32_t)item->key, ray, error))
             return false;
+        if (walk->matcher->pairing->sides[side]
+                .sites[(uint16_t)ray->word[SLOT_SITE]]
+                .logs_address) {
+            ray->known &= ~(UINT64_C(1) << SLOT_STRUCTURE);
+            ray->word[SLOT_STRUCTURE] = 0;
+        }
         if (side == SIDE_B && walk->matcher->instances)
-            instance_maps_apply(walk->matcher->instances, &half->rays.items[item->index]);
+            instance_maps_apply(walk->matcher->instances, ray);
         if (chosen->bits)
             half->is_chosen.items[item->index] =
                 item->key <= chosen->last_id && chosen->bits[item->key / 8] >> item->key % 8 & 1;

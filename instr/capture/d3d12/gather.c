@@ -270,7 +270,7 @@ gather_record(const struct gatherer *gatherer, const struct gather_room *room,
               D3D12_GPU_VIRTUAL_ADDRESS counter, struct scene_build *build)
 {
     struct gather_recorder recorder = {gatherer, list, room};
-    struct gathering gathering = {record_step, &recorder, room->bytes, GATHER_MEASURE, 0, false};
+    struct gathering gathering = {record_step, &recorder, room->bytes, GATHER_MEASURE, 0, 0, false};
     const struct gpu_array word = {counter, 1, sizeof(UINT), sizeof(UINT)};
     struct gather_step step = gather_step_of(TASK_COPY, &word, offsetof(struct receipt, queries));
 

@@ -11,6 +11,9 @@
 /* For a binding whose contents only the GPU knows. */
 #define ADDRESS_UNKNOWN UINT64_MAX
 
+/* For one with a structure that has never been built.  No real address is odd. */
+#define ADDRESS_UNRECORDED UINT64_C(1)
+
 struct binding {
     char name[SCENE_MAX_BINDING_BYTES + 1];
     uint64_t address; /* 0 for a null structure */

@@ -157,7 +157,7 @@ scene_stream_put(struct scene_stream *stream, const struct streamed_build *build
     words[BUILD_INSTANCES] = level == LEVEL_TOP ? put_buffer(stream, inputs->instances, writer) : 0;
     words[BUILD_SEEN] = count_builds_before(stream, build->inputs_moment);
     put_geometries(stream, inputs, words, writer);
-    dump_put_build(writer, words, command->name || !inputs ? command->name : inputs->name);
+    dump_put_build(writer, words, build->name);
     if (inputs)
         put_update_fault(writer, inputs, build->origin);
     hook_count(SEEN_MESHES, level == LEVEL_BOTTOM);

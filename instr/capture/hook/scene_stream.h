@@ -3,6 +3,7 @@
 #ifndef PIXLOG_HOOK_SCENE_STREAM_H
 #define PIXLOG_HOOK_SCENE_STREAM_H
 
+#include "instr/capture/hook/markers.h"
 #include "instr/capture/scene/builds.h"
 #include "instr/format/scene_writer.h"
 
@@ -22,6 +23,7 @@ struct streamed_build {
     const struct scene_build *inputs; /* NULL if they are unknown */
     const struct scene_build *origin; /* likewise, as put_update_fault() takes it */
     uint64_t moment, inputs_moment;
+    char name[NAME_BYTES];
 };
 
 /* Starts a scene and returns true, unless the dump's latest is this stream's. */

@@ -125,21 +125,21 @@ sweep(struct structures *all)
     all->homes_ended = ended;
     for (struct structure *each = all->oldest, *newer; each; each = newer) {
         newer = each->newer;
-        if (each->command->home && each->command->home->is_gone)
+        if (home_has_ended(each->command->home))
             forget(all, each);
     }
 }
 
 /* What was deserialized, or copied from nothing known, may be of either level. */
 static void
-find_inputs(const struct structures *all, struct structure *made)
+find_inputs(const struct structures *all, struct structure *made, bool is_gathered_over)
 {
     const struct scene_build *gathered = &made->command->gathered;
     const struct structure *source = find(all, made->command->source);
 
     if (gathered->action == ACTION_BUILD || gathered->action == ACTION_UPDATE) {
         made->may_be_top = gathered->is_top;
-        if (gathered->receipt && gathered->receipt->has_run)
+        if (!is_gathered_over && gathered->receipt && gathered->receipt->has_run)
             made->inputs.build = build_hold(made->command);
         if (source && source->inputs.build)
             made->origin =
@@ -174,7 +174,7 @@ forget_overwritten(struct structures *all, struct structure *made)
 }
 
 static void
-run_build(struct structures *all, struct build *build)
+run_build(struct structures *all, struct build *build, size_t place)
 {
     struct structure *made = make_room(all) ? malloc(sizeof *made) : NULL;
 
@@ -188,7 +188,10 @@ run_build(struct structures *all, struct build *build)
                                .extent = build->gathered.extent,
                                .inputs.moment = all->moment,
                                .may_be_top = true};
-    find_inputs(all, made);
+    find_inputs(all, made, place < build->last_place);
+    build_leave_source(build);
+    if (home_has_ended(build->home))
+        all->homes_ended = 0; /* the last sweep came too soon for it */
     forget_overwritten(all, made);
     add(all, made);
 }
@@ -198,8 +201,10 @@ structures_build(struct structures *structures, const struct launch_list *list, 
                  size_t end)
 {
     system_lock(&structures->lock);
+    for (size_t i = 0; !first && end && i < list->build_count; i++)
+        list->builds[i]->last_place = i;
     for (size_t i = first; i < end; i++)
-        run_build(structures, list->builds[i]);
+        run_build(structures, list->builds[i], i);
     if (structures->count > structures->count_at_sweep + structures->count_at_sweep / 8) {
         sweep(structures);
         structures->count_at_sweep = structures->count;
@@ -207,15 +212,33 @@ structures_build(struct structures *structures, const struct launch_list *list, 
     system_unlock(&structures->lock);
 }
 
+static void
+read_own_name(const struct build *build, char name[NAME_BYTES])
+{
+    home_read_name(build->home, name);
+    if (!*name && build->gathered.name)
+        snprintf(name, NAME_BYTES, "%s", build->gathered.name);
+}
+
+/* A copy without a name has its original's. */
+static void
+read_name(const struct structure *structure, char name[NAME_BYTES])
+{
+    read_own_name(structure->command, name);
+    if (!*name && structure->inputs.build)
+        read_own_name(structure->inputs.build, name);
+}
+
 /* A copy loses its inputs if their build runs again before the copy is written. */
 static void
 put_unwritten(struct structures *all, struct dump_writer *writer)
 {
     for (struct structure *each = all->oldest_unwritten; each; each = each->newer) {
-        struct streamed_build build = {&each->command->gathered, gathered_by(each->inputs),
+        struct streamed_build build = {&each->command->gathered,  gathered_by(each->inputs),
                                        gathered_by(each->origin), each->moment,
-                                       each->inputs.moment};
+                                       each->inputs.moment,       ""};
 
+        read_name(each, build.name);
         each->number = scene_stream_put(&all->stream, &build, writer);
         if (!each->number)
             all->has_lost = true;
@@ -316,8 +339,7 @@ flush(struct structures *all, struct dump_writer *writer)
 {
     if (scene_stream_open(&all->stream, writer))
         all->oldest_unwritten = all->oldest;
-    if ((all->tops && all->tops->next_top) || all->oldest_unwritten == all->oldest)
-        sweep(all);
+    sweep(all);
     put_unwritten(all, writer);
 }
 

@@ -7,12 +7,25 @@ enum { VERTICES, INDICES, TRANSFORM };
 /* Counting has few groups, since each thread ends with an atomic in system memory. */
 enum { MOST_GROUPS = 16384, MOST_COUNTING_GROUPS = 16 };
 
-bool
+/* The shader's offsets have 32 bits. */
+#define MOST_OFFSET (UINT32_MAX - 2 * INSTANCE_BYTES)
+
+static bool
 gpu_array_fits(const struct gpu_array *array)
 {
     return array->count <= SCENE_MAX_BUFFER_BYTES &&
            array->count * array->size <= SCENE_MAX_BUFFER_BYTES &&
-           array->count * array->stride <= UINT32_MAX - 2 * INSTANCE_BYTES;
+           array->count * array->stride <= MOST_OFFSET;
+}
+
+/* For vertices that indices choose from, whose count may be given as the greatest number. */
+static void
+limit_count(struct gpu_array *array)
+{
+    uint32_t step = array->stride > array->size ? array->stride : array->size;
+
+    if (step && array->count >= INT32_MAX)
+        array->count = SCENE_MAX_BUFFER_BYTES / step;
 }
 
 static void
@@ -78,6 +91,7 @@ gather_start(struct gathering *gathering, enum gather_pass pass, struct scene_bu
 {
     gathering->pass = pass;
     gathering->used = 0;
+    gathering->steps = 0;
     build->receipt = (const volatile struct receipt *)(const void *)take_words(gathering);
 }
 
@@ -88,6 +102,7 @@ take_copy(struct gathering *gathering, struct gather_step step)
     struct gathered copy = {gathering->room ? gathering->room + gathering->used : NULL,
                             step.job.bytes};
 
+    gathering->steps += copy.size != 0;
     if (gathering->pass == GATHER_COPY && copy.size)
         gathering->run(gathering->user, &step);
     gathering->used +=
@@ -128,6 +143,7 @@ copy_used_vertices(struct gathering *gathering, const struct gpu_array *arrays,
         copy = take_copy(gathering,
                          gather_step_of(TASK_COPY_USED, &arrays[VERTICES], before->count_at));
     }
+    gathering->steps++;
     if (gathering->pass == GATHER_COUNT_USED) {
         struct gather_step step =
             indexed_step(TASK_COUNT_USED, arrays, sizeof(uint32_t), before->count_at);
@@ -200,8 +216,11 @@ gather_bottom(struct gathering *gathering, geometry_describer *describe, const v
 
         memset(geometry, 0, sizeof *geometry);
         memset(arrays, 0, sizeof arrays);
-        if (!describe(inputs, i, geometry->words, arrays) ||
-            !gather_geometry(gathering, arrays, may_update, &before, geometry))
+        if (!describe(inputs, i, geometry->words, arrays))
+            return LEVEL_UNKNOWN;
+        if (geometry->words[GEOMETRY_INDEX_SIZE])
+            limit_count(&arrays[VERTICES]);
+        if (!gather_geometry(gathering, arrays, may_update, &before, geometry))
             return LEVEL_UNKNOWN;
         before.geometry = geometry;
         memcpy(before.arrays, arrays, sizeof arrays);

@@ -51,11 +51,9 @@ struct gathering {
 
     enum gather_pass pass;
     uint64_t used;
+    size_t steps;     /* of all passes, but for the stamp */
     bool has_counted; /* a step of GATHER_COUNT_USED has run */
 };
-
-/* Whether the shader's offsets, of 32 bits, reach all of it. */
-bool gpu_array_fits(const struct gpu_array *array);
 
 struct gather_step gather_step_of(enum gather_task task, const struct gpu_array *source,
                                   uint64_t target);

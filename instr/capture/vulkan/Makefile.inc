@@ -36,6 +36,8 @@ instr_capture_vulkan_liblayer_la_SOURCES = \
 	instr/capture/vulkan/shaders/shader_objects.c \
 	instr/capture/vulkan/shaders/twins.c instr/capture/vulkan/shaders/twins.h
 
+include instr/capture/vulkan/scene/Makefile.inc
+
 layerdir = $(pkglibdir)
 layer_DATA = $(layer_manifest)
 CLEANFILES += $(layer_manifest)

@@ -13,6 +13,7 @@
 #include "instr/capture/vulkan/instance.h"
 #include "instr/capture/vulkan/queues/queues.h"
 #include "instr/capture/vulkan/recording.h"
+#include "instr/capture/vulkan/scene/scene.h"
 #include "instr/capture/vulkan/shaders/code.h"
 #include "instr/capture/vulkan/shaders/twins.h"
 
@@ -190,6 +191,8 @@ vk_device_create(const struct vk_instance *instance, VkPhysicalDevice physical,
         free(device);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
+    if (device->role == ROLE_LOGS && hook_settings()->scene)
+        device->scene = scene_device_create(device);
     if (device->role != ROLE_IGNORED) {
         hook_count(SEEN_DEVICES, 1);
         hook_count(SEEN_RAYLESS_DEVICES, !may_trace(info));
@@ -212,6 +215,7 @@ destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
     vk_twins_release(device);
     vk_modules_release(device);
     structures_release(&device->structures);
+    scene_device_destroy(device->scene);
     vk_pool_destroy(device);
     vk_device_leave(device);
     device->next.DestroyDevice(handle, allocator);
@@ -242,7 +246,7 @@ find_hook(const struct vk_device *device, const char *name)
         if (device->role >= tables[i].least_role)
             hook = vk_hook_find(tables[i].hooks, name);
     }
-    return hook;
+    return hook || !device->scene ? hook : scene_find_hook(name);
 }
 
 static bool

@@ -4,6 +4,7 @@
 #include "instr/capture/vulkan/hooks.h"
 #include "instr/capture/vulkan/queues/queues.h"
 #include "instr/capture/vulkan/recording.h"
+#include "instr/capture/vulkan/scene/scene.h"
 #include "instr/capture/vulkan/shaders/twins.h"
 
 enum change { BEGIN, END, INSERT };
@@ -100,6 +101,8 @@ set_name(struct vk_device *device, VkObjectType type, uint64_t handle, const cha
 {
     char *kept = name_of(device, type, handle);
 
+    if (type == VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR)
+        scene_name_structure(device, handle, name);
     if (!kept)
         return;
     system_lock(&device->names_lock);

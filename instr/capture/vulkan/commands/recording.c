@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "instr/capture/hook/session.h"
+#include "instr/capture/vulkan/scene/scene.h"
 #include "instr/capture/vulkan/shaders/twins.h"
 
 enum vk_point
@@ -23,6 +24,7 @@ vk_recording_clear(struct vk_recording *recording)
     const size_t kept = offsetof(struct vk_recording, launches);
 
     launch_list_clear(&recording->launches);
+    scene_recording_destroy(recording->scene);
     memset((char *)recording + kept, 0, sizeof *recording - kept);
     recording->launches.tickets = &recording->device->tickets;
 }
@@ -187,6 +189,7 @@ vk_recording_launch(struct vk_recording *recording, enum vk_point point, struct 
 
     if (!launch.count)
         return;
+    launch.binder = scene_binder(recording, point);
     for (size_t i = 0; i < SHADER_STAGES; i++) {
         for (uint32_t j = 0; bound[i] && j < bound[i]->part_count; j++) {
             bool is_first;
@@ -196,6 +199,7 @@ vk_recording_launch(struct vk_recording *recording, enum vk_point point, struct 
                 add_launch(recording, bound[i], part, launch);
         }
     }
+    binder_drop(launch.binder);
     if (!is_in_pass(recording))
         save_launches(recording);
 }

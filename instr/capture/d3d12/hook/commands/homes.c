@@ -93,23 +93,29 @@ add_place(ID3D12Device *device, ID3D12Resource *resource, UINT64 size)
     system_unlock(&places.lock);
 }
 
-/* A resource that is being built in is alive, so it can be asked once the lock is gone. */
-void
-homes_describe(ID3D12Device *device, struct build *build)
+static const struct place *
+place_at(const ID3D12Device *device, UINT64 address)
 {
-    UINT64 address = build->gathered.address;
-    ID3D12Resource *named = NULL;
-    char name[NAME_BYTES];
-
-    system_lock(&places.lock);
     size_t count = count_up_to(device, address);
     const struct place *place = count ? places.items[count - 1] : NULL;
 
-    if (place && place->device == device && address - place->address < place->size) {
-        build->home = place->home;
-        build->home->holders++;
-        named = place->address == address ? place->resource : NULL;
-    }
+    return place && place->device == device && address - place->address < place->size ? place
+                                                                                      : NULL;
+}
+
+/* A resource that is being built in is alive, so it can be asked once the lock is gone. */
+void
+homes_describe(ID3D12Device *device, UINT64 source, struct build *build)
+{
+    UINT64 address = build->gathered.address;
+    char name[NAME_BYTES];
+
+    system_lock(&places.lock);
+    const struct place *to = place_at(device, address), *from = place_at(device, source);
+    ID3D12Resource *named = to && to->address == address ? to->resource : NULL;
+
+    build->home = to ? home_hold(to->home) : NULL;
+    build_set_source(build, source, from ? from->home : NULL);
     system_unlock(&places.lock);
     if (named && object_name(named, name, sizeof name))
         build->gathered.name = copy_string(name);

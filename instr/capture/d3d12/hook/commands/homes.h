@@ -7,7 +7,8 @@
 
 void homes_intercept_device(ID3D12Device *device);
 
-/* Gives a build that has its address its home, and the name of a resource that starts there. */
-void homes_describe(ID3D12Device *device, struct build *build);
+/* Gives a build that has its address its home, the name of a resource that starts there, and
+ * its source, which may be 0. */
+void homes_describe(ID3D12Device *device, UINT64 source, struct build *build);
 
 #endif

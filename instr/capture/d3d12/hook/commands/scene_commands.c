@@ -135,8 +135,7 @@ gather(struct recording *recording, void *list,
 
     if (!build)
         return false;
-    build->source = describe_build(device, desc, &build->gathered);
-    homes_describe(device, build);
+    homes_describe(device, describe_build(device, desc, &build->gathered), build);
     if (recording->is_predicated || recording->pipeline.kind == PIPELINE_PROGRAM) {
         session_list(&awkward);
         return false;
@@ -184,8 +183,7 @@ copy_structure(ID3D12GraphicsCommandList4 *list, UINT64 to, UINT64 from,
     if (build) {
         build->gathered.action = compacts ? ACTION_COMPACT : ACTION_COPY;
         build->gathered.address = to;
-        build->source = has_source && !recording->is_predicated ? from : 0;
-        homes_describe(device_of(list), build);
+        homes_describe(device_of(list), has_source && !recording->is_predicated ? from : 0, build);
     }
     COM_REAL(list, CopyRaytracingAccelerationStructure)(list, to, from, mode);
     list_leave(list, recording);
