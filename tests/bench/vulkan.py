@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What `pixlog capture` costs a Vulkan program that renders the courtyard and presents it, beside
+"""What `pixlog capture` costs a Vulkan program that renders frames of the courtyard, beside
 the validation layer's GPU-assisted checks of ray queries.
 
     vulkan.py    in the build folder
@@ -19,9 +19,9 @@ from typing import NamedTuple
 from capture import NO_RAYS
 
 WIDTH, HEIGHT = 320, 180
-FRAMES = 14
+FRAMES = 10
 WARM_UP = 2  # frames, in which the driver compiles
-ROUNDS = 5
+ROUNDS = 4
 SKIPPED = 77
 GPU_ASSISTED = "GPU-assisted ray checks"
 
@@ -42,13 +42,15 @@ class Frame(NamedTuple):
 
 
 def run_app(build: Path, wrapper: Sequence[str | Path], *options: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([*wrapper, build / "tests/vulkan/app", "courtyard", *options],
+    """With api=1.1 it has no descriptor buffers, which would turn the layer's checks off."""
+    return subprocess.run([*wrapper, build / "tests/vulkan/app", "courtyard", "api=1.1", *options],
                           capture_output=True, text=True, check=False)
 
 
 def render(build: Path, wrapper: Sequence[str | Path]) -> tuple[list[Frame], str]:
-    """Each frame, from its recording to its present, and the picture's checksum."""
-    run = run_app(build, wrapper, "present=window", "timed=1", f"width={WIDTH}", f"height={HEIGHT}",
+    """Each frame, from its recording to its end, and the picture's checksum.  There is no window,
+    since version 1.4.341 of the layer often crashes with one."""
+    run = run_app(build, wrapper, "present=boundary", "timed=1", f"width={WIDTH}", f"height={HEIGHT}",
                   f"frames={FRAMES}")
     picture = re.search(r"^picture: (\w+)", run.stdout, re.MULTILINE)
     if not picture or run.returncode != (NO_RAYS if "key" in wrapper else 0):
