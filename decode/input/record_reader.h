@@ -124,11 +124,13 @@ size_t reader_chunk_count(const struct capture *capture, enum record_kind kind, 
 
 bool reader_refill(struct record_reader *reader);
 
+/* Only once a pipeline's records are joined: shows one as a query or a candidate, until the next
+ * call.  It is by value, so that a caller's record can stay in registers. */
 struct record reader_resolve(struct record_reader *reader, struct record record);
 
 /* Gives malformed records too.  False at the end, and on an error, which sets `failed`. */
 static inline bool
-reader_next_as_written(struct record_reader *reader, struct record *record)
+reader_next(struct record_reader *reader, struct record *record)
 {
     if (reader->id == reader->block_end && !reader_refill(reader))
         return false;
@@ -141,17 +143,6 @@ reader_next_as_written(struct record_reader *reader, struct record *record)
         reader->next_detail += log_kinds[reader->kind].detail_stride;
     }
     reader->next += record_size(reader->kind);
-    return true;
-}
-
-/* Likewise, but shows a pipeline's records as queries and candidates, until the next call. */
-static inline bool
-reader_next(struct record_reader *reader, struct record *record)
-{
-    if (!reader_next_as_written(reader, record))
-        return false;
-    if (reader->capture->pipeline)
-        *record = reader_resolve(reader, *record);
     return true;
 }
 

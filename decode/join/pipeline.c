@@ -436,7 +436,7 @@ read_log(struct joiner *joiner, enum record_kind kind,
 {
     reader_start_segment(&joiner->reader, joiner->launch.capture, joiner->launch.segment, kind,
                          error);
-    for (struct record record; reader_next_as_written(&joiner->reader, &record);) {
+    for (struct record record; reader_next(&joiner->reader, &record);) {
         if (!read(joiner, &record))
             return fail_memory(error);
     }

@@ -120,12 +120,14 @@ scratch_offset(size_t chunk, size_t entry)
 /* Makes the entries, and counts those of each range in `sizes`.  Returns how many there are. */
 static inline size_t
 read_entries(const struct threads *threads, struct partition_worker *worker, enum record_kind kind,
-             uint32_t *sizes)
+             bool resolves, uint32_t *sizes)
 {
     const struct capture *capture = threads->capture;
     size_t count = 0, range = 0;
 
     for (struct record record; reader_next(&worker->reader, &record);) {
+        if (resolves)
+            record = reader_resolve(&worker->reader, record);
         record.kind = kind; /* as a constant */
         if (!record_is_valid(&record)) {
             if (record_is_of_pipeline(&record))
@@ -143,11 +145,10 @@ read_entries(const struct threads *threads, struct partition_worker *worker, enu
     return count;
 }
 
-FLATTEN static bool
-partition_chunk(void *shared, void *own, size_t chunk, error_report *error)
+static inline bool
+partition_chunk(const struct threads *threads, struct partition_worker *worker, size_t chunk,
+                bool resolves, error_report *error)
 {
-    const struct threads *threads = shared;
-    struct partition_worker *worker = own;
     enum record_kind kind = chunk < threads->query_chunks ? QUERIES : CANDIDATES;
     uint32_t *starts = chunk_starts(threads, chunk), next[MAX_RANGES] = {0};
 
@@ -155,8 +156,9 @@ partition_chunk(void *shared, void *own, size_t chunk, error_report *error)
     reader_start(&worker->reader, threads->capture, kind,
                  kind == QUERIES ? chunk : chunk - threads->query_chunks, CHUNK_RECORDS, error);
 
-    size_t count = kind == QUERIES ? read_entries(threads, worker, QUERIES, starts + 1)
-                                   : read_entries(threads, worker, CANDIDATES, starts + 1);
+    size_t count = kind == QUERIES
+                       ? read_entries(threads, worker, QUERIES, resolves, starts + 1)
+                       : read_entries(threads, worker, CANDIDATES, resolves, starts + 1);
 
     for (size_t range = 0; range < threads->ranges; range++) {
         next[range] = starts[range];
@@ -166,6 +168,18 @@ partition_chunk(void *shared, void *own, size_t chunk, error_report *error)
         worker->grouped[next[worker->ranges[i]]++] = worker->entries[i];
     return !worker->reader.failed && os_write(threads->scratch, scratch_offset(chunk, 0),
                                               worker->grouped, count * sizeof(struct entry), error);
+}
+
+FLATTEN static bool
+partition_inline_rays(void *shared, void *own, size_t chunk, error_report *error)
+{
+    return partition_chunk(shared, own, chunk, false, error);
+}
+
+FLATTEN static bool
+partition_any_rays(void *shared, void *own, size_t chunk, error_report *error)
+{
+    return partition_chunk(shared, own, chunk, true, error);
 }
 
 static bool
@@ -201,7 +215,7 @@ partition(struct threads *threads, const char *path, struct parallel_plan plan, 
     const struct parallel_job job = {
         .items = threads->chunks,
         .shared = threads,
-        .work = partition_chunk,
+        .work = capture->pipeline ? partition_any_rays : partition_inline_rays,
         .finish = count_malformed,
         .worker_size = sizeof(struct partition_worker),
         .spares_memory = true,

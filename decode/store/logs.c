@@ -188,8 +188,9 @@ static inline bool
 encode_records(const struct store *store, struct log_worker *worker, enum record_kind kind,
                bool resolves, error_report *error)
 {
-    for (struct record record; resolves ? reader_next(&worker->reader, &record)
-                                        : reader_next_as_written(&worker->reader, &record);) {
+    for (struct record record; reader_next(&worker->reader, &record);) {
+        if (resolves)
+            record = reader_resolve(&worker->reader, record);
         record.kind = kind;
         if (record_is_valid(&record) &&
             !(kind == QUERIES ? add_query(store, worker, &record, error)
@@ -199,21 +200,28 @@ encode_records(const struct store *store, struct log_worker *worker, enum record
     return !worker->reader.failed;
 }
 
-FLATTEN static bool
-encode_chunk(void *shared, void *own, size_t chunk, error_report *error)
+static inline bool
+encode_chunk(const struct log_job *job, struct log_worker *worker, size_t chunk, bool resolves,
+             error_report *error)
 {
-    const struct log_job *job = shared;
-    struct log_worker *worker = own;
-
     if (!btree_rows_reset(&worker->rows, CHUNK_RECORDS, BTREE_MAX_COLUMNS))
         return fail_memory(error);
     worker->ray_count = 0;
     reader_start(&worker->reader, job->store->capture, job->kind, chunk, CHUNK_RECORDS, error);
-    if (job->store->capture->pipeline)
-        return job->kind == QUERIES ? encode_records(job->store, worker, QUERIES, true, error)
-                                    : encode_records(job->store, worker, CANDIDATES, true, error);
-    return job->kind == QUERIES ? encode_records(job->store, worker, QUERIES, false, error)
-                                : encode_records(job->store, worker, CANDIDATES, false, error);
+    return job->kind == QUERIES ? encode_records(job->store, worker, QUERIES, resolves, error)
+                                : encode_records(job->store, worker, CANDIDATES, resolves, error);
+}
+
+FLATTEN static bool
+encode_inline_rays(void *shared, void *own, size_t chunk, error_report *error)
+{
+    return encode_chunk(shared, own, chunk, false, error);
+}
+
+FLATTEN static bool
+encode_any_rays(void *shared, void *own, size_t chunk, error_report *error)
+{
+    return encode_chunk(shared, own, chunk, true, error);
 }
 
 static bool
@@ -257,7 +265,7 @@ store_log(struct log_job log, struct parallel_plan plan, error_report *error)
     const struct parallel_job job = {
         .items = reader_chunk_count(log.store->capture, log.kind, CHUNK_RECORDS),
         .shared = &log,
-        .work = encode_chunk,
+        .work = log.store->capture->pipeline ? encode_any_rays : encode_inline_rays,
         .finish = append_chunk,
         .worker_size = sizeof(struct log_worker),
         .release = release_log_worker,
