@@ -151,6 +151,8 @@ capture_free(struct capture *capture)
             free(mark->label);
         free(log->marks.items);
         free(log->foreign.items);
+        free(log->invocations.slots_of[QUERIES].items);
+        free(log->invocations.slots_of[CANDIDATES].items);
         free(log->ties.items);
     }
     array_for (struct recorded_scene, scene, &capture->scenes)

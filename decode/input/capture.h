@@ -71,6 +71,21 @@ struct mark {
     char *label;
 };
 
+typedef ARRAY(uint32_t) slot_list;
+
+/* See invocations.h. */
+struct invocation_log {
+    const struct os_file *file; /* NULL unless the log is one of these */
+    uint64_t offset;
+    uint32_t slots; /* whole records in the file */
+    bool counted;
+    uint32_t wanted;
+
+    /* Set by capture_settle() */
+    uint32_t used; /* slots up to the last that this run wrote */
+    slot_list slots_of[RECORD_KINDS];
+};
+
 struct pipeline_rays;
 
 /* The buffers of one run. */
@@ -78,6 +93,7 @@ struct ray_log {
     const char *name;
     uint32_t first_of_run; /* the place of the first log that this run of the program wrote */
     struct buffer buffers[LOG_KINDS];
+    struct invocation_log invocations;
     ARRAY(struct foreign_log) foreign;
     ARRAY(struct mark) marks;
     const struct stage *stage;            /* of sites that no table has; NULL: unknown */

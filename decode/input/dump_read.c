@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "decode/input/dump.h"
+#include "decode/input/invocations.h"
 #include "decode/input/probe.h"
 
 struct dump {
@@ -76,6 +77,29 @@ read_counters(struct dump *dump, const struct part *part)
         return fail_second(dump, part);
     return os_read(dump->file, part->offset, bytes, sizeof bytes, dump->error) &&
            buffer_set_counters(buffer, bytes, dump->name, part->offset, dump->error);
+}
+
+static bool
+read_invocations(struct dump *dump, const struct part *part)
+{
+    if (dump->log->buffers[QUERIES].file || dump->log->buffers[CANDIDATES].file)
+        return fail_second(dump, part);
+    return invocations_attach(dump->log, dump->file, part->offset, part->present, dump->error);
+}
+
+static bool
+read_invocation_counter(struct dump *dump, const struct part *part)
+{
+    struct invocation_log *log = &dump->log->invocations;
+    uint8_t bytes[INVOCATION_COUNTER_BYTES];
+
+    if (log->counted)
+        return fail_second(dump, part);
+    if (!os_read(dump->file, part->offset, bytes, sizeof bytes, dump->error))
+        return false;
+    log->counted = true;
+    log->wanted = load_le32(bytes);
+    return true;
 }
 
 static bool
@@ -290,7 +314,8 @@ end_log(struct dump *dump)
     for (enum record_kind kind = 0; dump->log && kind < RECORD_KINDS; kind++) {
         const struct buffer *buffer = &dump->log->buffers[kind];
 
-        if (buffer->file && !probe_buffer(buffer, kind, dump->error))
+        if (buffer->file && !dump->log->invocations.file &&
+            !probe_buffer(buffer, kind, dump->error))
             return false;
     }
     dump->log = NULL;
@@ -328,6 +353,9 @@ type_of(struct part *part)
          true, false},
         {TAG_SEGMENT_LIMITS, read_segment_limits, (uint64_t)4 * LIMIT_WORDS, LABEL_MAX_BYTES, 4,
          true, false},
+        {TAG_INVOCATIONS, read_invocations, 0, UINT32_MAX, INVOCATION_BYTES, true, true},
+        {TAG_INVOCATION_COUNTER, read_invocation_counter, INVOCATION_COUNTER_BYTES,
+         INVOCATION_COUNTER_BYTES, 1, true, false},
         {TAG_STEPS, read_steps, 0, ANY_SIZE, 1, false, false},
         {TAG_FURTHER_LOG, read_further_log, FURTHER_LOG_HEADER_BYTES, ANY_SIZE, 1, true, true},
         {TAG_UNLOGGED, read_unlogged, 1, UNLOGGED_MAX_BYTES, 1, false, false},

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "decode/input/dump.h"
+#include "decode/input/invocations.h"
 #include "instr/format/scene_writer.h"
 
 enum { COPY_BYTES = 1 << 20 };
@@ -81,9 +82,25 @@ put_mark(struct packer *packer, const struct mark *mark)
         dump_put_segment_limits(&packer->writer, mark->limits.words);
 }
 
+/* It keeps its unused slots as copy_records() does. */
+static bool
+write_invocations(struct packer *packer, const struct invocation_log *log)
+{
+    uint64_t count = min_size(log->used + !log->counted, log->slots);
+
+    if (log->counted) {
+        dump_open_part(&packer->writer, TAG_INVOCATION_COUNTER, INVOCATION_COUNTER_BYTES);
+        dump_put_words(&packer->writer, &log->wanted, 1);
+    }
+    return copy(packer, log->file, log->offset,
+                dump_open_part(&packer->writer, TAG_INVOCATIONS, count * INVOCATION_BYTES));
+}
+
 static bool
 write_log(struct packer *packer, const struct ray_log *log)
 {
+    if (log->invocations.file)
+        return write_invocations(packer, &log->invocations);
     if (log->stage)
         dump_put_stage(&packer->writer, log->stage->name);
     array_for (const struct mark, mark, &log->marks)

@@ -3,9 +3,12 @@
 
 #include "decode/base/file_map.h"
 #include "decode/input/dump.h"
+#include "decode/input/invocations.h"
 #include "decode/input/survey.h"
 
 #define SEVERAL_LOGS SIZE_MAX
+
+enum { LARGEST_COUNTERS = 1 << 20 };
 
 /* That of a dump which holds nothing else. */
 struct lone_scene {
@@ -199,6 +202,14 @@ lend_scene(struct gather *gather, const struct lone_scene *lone)
 }
 
 static bool
+add_invocations(struct gather *gather, const struct os_file *file)
+{
+    struct ray_log *log = capture_add_log(gather->capture, os_name(file), gather->error);
+
+    return log && invocations_attach(log, file, 0, os_size(file), gather->error);
+}
+
+static bool
 add_log_or_stream(struct gather *gather, const struct input *input)
 {
     const struct os_file *file = input->file;
@@ -210,6 +221,8 @@ add_log_or_stream(struct gather *gather, const struct input *input)
         return add_dump(gather, input);
     if (content == CONTENT_STEPS)
         return capture_add_stream(gather->capture, file, 0, os_size(file), gather->error);
+    if (content == CONTENT_INVOCATIONS)
+        return add_invocations(gather, file);
     if (content != CONTENT_QUERIES)
         return true;
 
@@ -284,29 +297,35 @@ log_for_option(const struct gather *gather, const char *path)
     return find_raw_log(gather, path);
 }
 
+/* Engines often round a buffer's size up. */
+static size_t
+size_before_zeros(const char *bytes, size_t size)
+{
+    while (size && !bytes[size - 1])
+        size--;
+    return size;
+}
+
 static bool
 add_counters(struct gather *gather, const char *path, enum record_kind kind)
 {
-    enum { LARGEST = 1 << 20 };
     struct ray_log *log = log_for_option(gather, path);
-    size_t size, used;
+    size_t size;
 
-    if (!log)
+    if (!log || log->invocations.file)
         return fail_unpaired(gather, path);
     if (log->buffers[kind].counted)
         return fail(gather->error, BAD_OPTION, "%s: %s has its %s counters already", path,
                     log->name, record_noun(kind));
 
-    char *bytes = os_read_all(path, LARGEST, &size, gather->error);
+    char *bytes = os_read_all(path, LARGEST_COUNTERS, &size, gather->error);
 
     if (!bytes)
         return false;
-    /* Engines often round a buffer's size up. */
-    for (used = size; used > COUNTER_BYTES && !bytes[used - 1];)
-        used--;
 
     bool ok =
-        size >= COUNTER_BYTES && used <= counters_size((uint8_t *)bytes, size)
+        size >= COUNTER_BYTES &&
+                size_before_zeros(bytes, size) <= counters_size((uint8_t *)bytes, size)
             ? log_set_raw_counters(log, kind, (uint8_t *)bytes, size, path, gather->error)
             : fail(gather->error, MALFORMED,
                    "%s: offset 0: a counter buffer is two 32-bit words, and this is %zu bytes",
@@ -314,6 +333,58 @@ add_counters(struct gather *gather, const char *path, enum record_kind kind)
 
     free(bytes);
     return ok;
+}
+
+/* The only one, or else the only one in the counter's folder. */
+static struct invocation_log *
+find_invocations(const struct gather *gather, const char *counter)
+{
+    const struct input *only = NULL, *near = NULL;
+    size_t count = 0, near_count = 0;
+
+    array_for (const struct input, input, &gather->survey.inputs) {
+        if (input->content != CONTENT_INVOCATIONS)
+            continue;
+        only = count++ ? NULL : input;
+        if (is_beside(counter, input))
+            near = near_count++ ? NULL : input;
+    }
+
+    const struct input *chosen = only ? only : near;
+
+    array_for (struct ray_log, log, &gather->capture->logs) {
+        if (chosen && log->invocations.file == chosen->file)
+            return &log->invocations;
+    }
+    return NULL;
+}
+
+static bool
+add_invocation_counter(struct gather *gather, const char *path)
+{
+    struct invocation_log *log = find_invocations(gather, path);
+    size_t size;
+
+    if (!log || log->counted)
+        return fail(
+            gather->error, BAD_OPTION,
+            "%s: cannot tell which invocation log this counts; keep each log and its counter "
+            "in a folder of their own",
+            path);
+
+    char *bytes = os_read_all(path, LARGEST_COUNTERS, &size, gather->error);
+
+    if (!bytes)
+        return false;
+    log->counted = size >= INVOCATION_COUNTER_BYTES &&
+                   size_before_zeros(bytes, size) <= INVOCATION_COUNTER_BYTES;
+    if (log->counted)
+        log->wanted = load_le32((uint8_t *)bytes);
+    free(bytes);
+    return log->counted || fail(gather->error, MALFORMED,
+                                "%s: offset 0: an invocation log's counter is one 32-bit word, and "
+                                "this is %zu bytes",
+                                path, size);
 }
 
 static bool
@@ -364,6 +435,10 @@ apply_options(struct gather *gather)
             if (!add_counters(gather, *path, kind))
                 return false;
         }
+    }
+    array_for (const char *, path, &gather->survey.invocation_counters) {
+        if (!add_invocation_counter(gather, *path))
+            return false;
     }
     warn_of_unwritten_buffers(gather);
     warn_of_cut_records(gather);

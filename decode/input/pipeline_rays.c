@@ -40,6 +40,7 @@ hit_of(const struct record *record)
                     ? NO_HIT_KIND
                     : (uint16_t)record_field(record, FIELD_GIVEN_HIT_KIND),
         .status = (uint8_t)record_field(record, FIELD_STATUS),
+        .is_bare = record_field(record, FIELD_BARE),
     };
 
     hit.has_barycentrics = hit.status == STATUS_TRIANGLE && (is_offer || record->detail) &&
@@ -99,11 +100,20 @@ put_common(struct resolution r, uint32_t version)
 }
 
 static void
+put_subcall(struct resolution r, uint32_t subcall)
+{
+    if (!record_field(r.raw, FIELD_BARE))
+        put(r, FIELD_SUBCALL, subcall);
+}
+
+static void
 put_hit(struct resolution r, const struct hit *hit)
 {
     bool is_query = r.raw->kind == QUERIES;
 
-    put(r, FIELD_STATUS, hit->status);
+    put(r, FIELD_STATUS, hit->is_bare ? OUTCOME_UNKNOWN : hit->status);
+    if (hit->is_bare)
+        return;
     put(r, FIELD_INSTANCE, hit->instance);
     put(r, FIELD_PRIMITIVE, hit->primitive);
     put_if_known(r, FIELD_GEOMETRY, hit->geometry);
@@ -121,7 +131,8 @@ put_hit(struct resolution r, const struct hit *hit)
 static void
 put_result(struct resolution r, const struct span *span)
 {
-    r.to->outcome = span->outcome;
+    r.to->outcome =
+        span->hit.is_bare && outcome_is_hit(span->outcome) ? OUTCOME_HIT : span->outcome;
     put(r, FIELD_REASON, span->end == NOT_KNOWN ? REASON_EXITED : REASON_COMPLETED);
     put(r, FIELD_GIVEN_T_MAX, span->t_max);
     if (span->outcome == OUTCOME_TRIANGLE || span->outcome == OUTCOME_PROCEDURAL) {
@@ -158,7 +169,8 @@ resolve_query(struct resolution r, const struct span *span)
 {
     put_common(r, QUERY_VERSION);
     copy_fields(r, fingerprint_fields, COUNT_OF(fingerprint_fields));
-    COPY(r, FIELD_SITE, FIELD_FLAGS, FIELD_SUBCALL);
+    COPY(r, FIELD_SITE, FIELD_FLAGS);
+    put_subcall(r, span->subcall);
     if (!span->is_lone)
         put_call(r, span);
     put_result(r, span);
@@ -169,12 +181,13 @@ static void
 put_owner(struct resolution r, const struct span *owner)
 {
     if (!owner) {
-        COPY(r, FIELD_SITE, FIELD_FLAGS, FIELD_SUBCALL);
+        COPY(r, FIELD_SITE, FIELD_FLAGS);
+        put_subcall(r, record_field(r.raw, FIELD_SUBCALL));
         return;
     }
     put(r, FIELD_SITE, owner->site);
     put(r, FIELD_FLAGS, owner->flags);
-    put(r, FIELD_SUBCALL, owner->subcall);
+    put_subcall(r, owner->subcall);
     if (owner->is_lone)
         return;
     put(r, FIELD_MASK, owner->mask);
@@ -191,7 +204,7 @@ resolve_offer(struct resolution r, const struct span *owner)
     put_common(r, CANDIDATE_VERSION_OWNED);
     put_owner(r, owner);
     put_hit(r, &hit);
-    put(r, FIELD_KIND, hit.status);
+    put(r, FIELD_KIND, hit.is_bare && !in_intersection ? OUTCOME_UNKNOWN : hit.status);
     put(r, FIELD_SHADER, record_field(r.raw, FIELD_SITE));
     put(r, FIELD_DECISION, decision);
     if (decision != DECISION_UNKNOWN)
@@ -201,7 +214,7 @@ resolve_offer(struct resolution r, const struct span *owner)
     if (in_intersection)
         put(r, FIELD_CURRENT_T, record_field(r.raw, FIELD_T_BEFORE));
     else
-        put(r, FIELD_NON_OPAQUE_BOX, hit.status == STATUS_PROCEDURAL);
+        put(r, FIELD_NON_OPAQUE_BOX, hit.is_bare || hit.status == STATUS_PROCEDURAL);
 }
 
 /* The span whose query the record is; NULL if there is none. */

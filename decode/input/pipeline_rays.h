@@ -18,6 +18,7 @@ struct hit {
     uint16_t kind; /* as HitKind() has it, or NO_HIT_KIND */
     uint8_t status;
     bool has_barycentrics;
+    bool is_bare; /* only its t is known, and whether it is a miss */
 };
 
 enum { NO_HIT_KIND = 0x100 };

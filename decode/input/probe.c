@@ -1,6 +1,7 @@
 #include "decode/input/probe.h"
 
 #include "decode/input/dump.h"
+#include "decode/input/invocations.h"
 #include "decode/input/pipeline_rays.h"
 
 enum { SAMPLE_BYTES = 64 * QUERY_BYTES * 3 };
@@ -107,6 +108,9 @@ describe_stranger(const struct sample *sample)
         return "is a compiled shader, not a log";
     if (text_starts_with(text, "PIXLOG\r\r\n") || text_starts_with(text, "PIXLOG\n"))
         return "is a dump whose line endings were converted; write and copy it as binary (\"wb\")";
+    if (sample->size == INVOCATION_COUNTER_BYTES)
+        return "is 4 bytes, like the counter of an invocation log; name that "
+               "invocation-counter.bin";
     if (sample->size == COUNTER_BYTES)
         return "is 8 bytes, like a counter buffer; pass those with --query-counters or "
                "--candidate-counters";
@@ -146,8 +150,10 @@ probe_file(const struct os_file *file, enum content *content, error_report *erro
 
     const char *stranger = describe_stranger(&sample);
 
-    if (is_log(&sample, QUERIES) ||
-        (!is_log(&sample, CANDIDATES) && starts_as_log(&sample, QUERIES)))
+    if (invocations_fit(sample.bytes, sample.size))
+        *content = CONTENT_INVOCATIONS;
+    else if (is_log(&sample, QUERIES) ||
+             (!is_log(&sample, CANDIDATES) && starts_as_log(&sample, QUERIES)))
         *content = CONTENT_QUERIES;
     else if (is_log(&sample, CANDIDATES) || starts_as_log(&sample, CANDIDATES))
         *content = CONTENT_CANDIDATES;

@@ -9,6 +9,7 @@ enum content {
     CONTENT_CANDIDATES = CANDIDATES,
     CONTENT_ZEROS, /* a buffer of any kind that nothing wrote to */
     CONTENT_STEPS,
+    CONTENT_INVOCATIONS,
     CONTENT_DUMP,
 };
 

@@ -1,5 +1,6 @@
 #include "decode/input/record_reader.h"
 
+#include "decode/input/invocations.h"
 #include "decode/input/pipeline_rays.h"
 
 size_t
@@ -42,6 +43,9 @@ read_records(const struct ray_log *log, enum record_kind kind, uint32_t first_id
     const struct buffer *buffer = &log->buffers[kind];
     uint64_t offset = buffer->offset + (uint64_t)(first_id - 1 - buffer->base) * record_size(kind);
 
+    if (log->invocations.file)
+        return invocations_read(&log->invocations, kind, first_id - 1 - buffer->base, count, bytes,
+                                error);
     return os_read(buffer->file, offset, bytes, count * record_size(kind), error);
 }
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "decode/input/capture.h"
+#include "decode/input/invocations.h"
 
 enum { SCAN_SLOTS = 1024 };
 
@@ -40,7 +40,7 @@ settle_buffer(struct capture *capture, struct ray_log *log, enum record_kind kin
     struct buffer *buffer = &log->buffers[kind];
 
     buffer->length = (uint32_t)min_size(buffer->stored, buffer->slots);
-    if (kind != USER_VALUES && !scan_tail(buffer, kind, error))
+    if (kind != USER_VALUES && !log->invocations.file && !scan_tail(buffer, kind, error))
         return false;
     if (!buffer->counted)
         buffer->length = buffer->used;
@@ -137,7 +137,7 @@ warn_of_buffer(const struct observer *observer, const struct ray_log *log, enum 
     const struct buffer *buffer = &log->buffers[kind];
     const char *name = buffer->file ? os_name(buffer->file) : log->name, *noun = record_noun(kind);
 
-    if (!buffer->file && buffer_is_given(buffer))
+    if (log->invocations.file || (!buffer->file && buffer_is_given(buffer)))
         return;
     if (!buffer->file) {
         observer_warn(observer, "%s: no %s records, so %s", name, noun,
@@ -206,7 +206,8 @@ capture_settle(struct capture *capture, error_report *error)
     const struct ray_log *first_of_file = capture->logs.items;
 
     array_for (struct ray_log, log, &capture->logs) {
-        if (!settle_buffer(capture, log, QUERIES, error) ||
+        if ((log->invocations.file && !invocations_settle(capture, log, error)) ||
+            !settle_buffer(capture, log, QUERIES, error) ||
             !settle_buffer(capture, log, CANDIDATES, error) ||
             !settle_buffer(capture, log, USER_VALUES, error) || !add_segments(capture, log, error))
             return false;

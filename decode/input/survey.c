@@ -68,6 +68,12 @@ has_counters_name(const char *name)
     return name_has(name, "counter") && kind_in_name(name) != RECORD_KINDS;
 }
 
+static bool
+is_invocation_counter(const char *name)
+{
+    return name_has(name, "invocation") && name_has(name, "count");
+}
+
 /* Engines often round a buffer's size up, so zeros may follow. */
 static bool
 has_counters_shape(const struct os_file *file, struct text head)
@@ -160,6 +166,8 @@ add_zeros(struct surveyor *surveyor, const struct os_file *file, const char *nam
 {
     enum record_kind kind = kind_in_name(name);
 
+    if (name_has(name, "invocation"))
+        return add_input(surveyor, file, CONTENT_INVOCATIONS, false);
     if (kind != RECORD_KINDS)
         return add_input(surveyor, file, kind == QUERIES ? CONTENT_QUERIES : CONTENT_CANDIDATES,
                          true);
@@ -178,9 +186,10 @@ add_zeros(struct surveyor *surveyor, const struct os_file *file, const char *nam
 static bool
 add_stranger(struct surveyor *surveyor, const struct os_file *file, const struct look *look)
 {
-    if (surveyor->origin == NAMED || look->starts_as_dump ||
-        kind_in_name(os_base_name(os_name(file))) != RECORD_KINDS ||
-        look->complaint.cause != PIXLOG_DECODE_MALFORMED) {
+    const char *name = os_base_name(os_name(file));
+
+    if (surveyor->origin == NAMED || look->starts_as_dump || kind_in_name(name) != RECORD_KINDS ||
+        name_has(name, "invocation") || look->complaint.cause != PIXLOG_DECODE_MALFORMED) {
         *surveyor->error = look->complaint;
         return false;
     }
@@ -195,7 +204,8 @@ is_bystander(const char *name, const struct look *look)
 {
     bool is_dump = look->is_known && look->content == CONTENT_DUMP;
     bool has_records = look->is_known && !look->is_text &&
-                       (look->content == CONTENT_QUERIES || look->content == CONTENT_CANDIDATES);
+                       (look->content == CONTENT_QUERIES || look->content == CONTENT_CANDIDATES ||
+                        look->content == CONTENT_INVOCATIONS);
     bool has_steps = look->is_known && look->content == CONTENT_STEPS && name_has(name, "step");
 
     if (text_is(text_of(name), "output.bin"))
@@ -215,6 +225,8 @@ sort_file(struct surveyor *surveyor, const struct os_file *file, const struct lo
         return add_path(surveyor, &survey->side_tables, path);
     if (surveyor->origin == FOR_TABLE || (surveyor->origin == IN_RUN && is_bystander(name, look)))
         return true;
+    if (is_invocation_counter(name))
+        return add_path(surveyor, &survey->invocation_counters, path);
     if (has_counters_name(name) && (look->has_counters_shape || !look->is_known))
         return add_path(surveyor, &survey->counters[kind_in_name(name)], path);
     if (look->has_counters_shape && (!look->is_known || name_has(name, "counter")))
@@ -378,7 +390,8 @@ output_spares_finds(const struct surveyor *surveyor)
             return false;
     }
     return spares(surveyor, &survey->side_tables) && spares(surveyor, &survey->counters[QUERIES]) &&
-           spares(surveyor, &survey->counters[CANDIDATES]);
+           spares(surveyor, &survey->counters[CANDIDATES]) &&
+           spares(surveyor, &survey->invocation_counters);
 }
 
 bool
@@ -408,6 +421,7 @@ survey_release(struct survey *survey)
 {
     free(survey->inputs.items);
     free(survey->side_tables.items);
+    free(survey->invocation_counters.items);
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
         free(survey->counters[kind].items);
 }

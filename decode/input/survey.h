@@ -23,6 +23,7 @@ typedef ARRAY(const char *) path_list;
 struct survey {
     ARRAY(struct input) inputs;
     path_list side_tables, counters[RECORD_KINDS]; /* those that options name come first */
+    path_list invocation_counters;
     size_t saved_runs;
 };
 

@@ -478,7 +478,7 @@ find_parents(struct joiner *joiner)
         bool is_child = span->outer && is_alone(outer) && outer->result_at < span->start;
 
         if (span->is_lone) {
-            parent_of[span->id] = span->outer ? PARENT_UNLOGGED : 0;
+            parent_of[span->id] = span->outer || span->hit.is_bare ? PARENT_UNLOGGED : 0;
             continue;
         }
         if (span->in_ray_generation)

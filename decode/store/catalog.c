@@ -295,7 +295,7 @@ insert_totals(struct insert *insert, const struct totals *totals)
     insert_into(insert, "instance_totals");
     keyed_for (const struct tally, tally, &totals->instances) {
         insert_integer(insert, tally->key.site);
-        insert_integer(insert, tally->key.segment);
+        insert_integer_if(insert, tally->key.segment != UINT32_MAX, tally->key.segment);
         insert_integer(insert, tally->records);
     }
 }
@@ -369,6 +369,7 @@ insert_statistics(struct insert *insert, const struct store *store)
             counted &= log->buffers[kind].counted || !log->buffers[kind].file;
             needed = max_size(needed, log->buffers[kind].wanted);
         }
+        counted &= !log->invocations.file;
         values_stopped |= log->buffers[QUERIES].length >= value_capacity;
         needed =
             max_size(needed, log->buffers[QUERIES].wanted + (size_t)(value_capacity < UINT64_MAX));

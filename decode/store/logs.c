@@ -167,7 +167,9 @@ add_candidate(const struct store *store, struct log_worker *worker, const struct
     btree_integer_if(&row.cells, link == LINK_AMBIGUOUS, owner->last_query);
     log_row_end(&worker->rows, &row, candidate, &worker->decimals);
 
-    const struct tally_key instance = {.segment = record_field(candidate, FIELD_INSTANCE),
+    const struct tally_key instance = {.segment = field_has_meaning(candidate, FIELD_INSTANCE)
+                                                      ? record_field(candidate, FIELD_INSTANCE)
+                                                      : UINT32_MAX,
                                        .site = (uint16_t)record_field(candidate, FIELD_SITE)};
     struct tally *tally =
         count_record(worker, candidate, &row, record_field(candidate, FIELD_KIND), link);

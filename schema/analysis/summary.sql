@@ -63,7 +63,7 @@ CREATE TEMP TABLE answer_instances AS
 SELECT instance,
        (SELECT name FROM names WHERE names.instance = c.instance AND geometry IS NULL) AS name,
        sum(candidates) AS candidates, 1.0 * sum(candidates) / sum(sum(candidates)) OVER () AS share
-FROM chosen_candidates AS c
+FROM chosen_candidates AS c WHERE instance IS NOT NULL
 GROUP BY instance ORDER BY candidates DESC, instance LIMIT 5;
 
 CREATE TEMP TABLE answer_shaders AS

@@ -127,7 +127,7 @@ SELECT segment_id, site_id, records, flags, mask, kind, link, has_nan, committed
 CREATE VIEW instance_candidates (
   -- How many candidates each instance gave each site.  Needs no scan of the logs.
   site_id,    -- Joins to sites.id.
-  instance,   -- InstanceIndex.
+  instance,   -- InstanceIndex; NULL if the log does not say.
   candidates  -- Linked or not.
 ) AS
 SELECT site_id, instance, records FROM instance_totals;

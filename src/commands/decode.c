@@ -112,9 +112,9 @@ const struct command command_decode = {
     .operands = "INPUT... [-o TRACE.db]",
     .summary = "join ray logs into a SQLite trace",
     .description =
-        "Each INPUT is a dump, a raw query, candidate or step buffer, or a folder of saved\n"
-        "buffers, in any order. Those of several runs are paired by folder. Warnings say what is "
-        "missing.\n",
+        "Each INPUT is a dump, a raw query, candidate or step buffer, Microsoft's invocation log,\n"
+        "or a folder of saved buffers, in any order. Those of several runs are paired by folder.\n"
+        "Warnings say what is missing.\n",
     .examples = "pixlog decode dump.bin\n"
                 "pixlog decode saved-buffers/\n"
                 "pixlog decode queries.bin candidates.bin --sites sites.txt -o frame.db\n",
