@@ -23,7 +23,7 @@ static const char queries_sql[] =
     "    iif(z, ', z = ' || z, '') || iif(level, '', "
     "      coalesce(iif(recursion > 1, ', from a shader of query ', ', from the hit of query ') || parent_id, '')), "
     "  origin_x, origin_y, origin_z, dir_x, dir_y, dir_z, t_min, t_max, t_hit, "
-    "  t_max IS NOT NULL OR instance IS NULL OR nan_fields GLOB '*t_max*', "
+    "  t_max IS NOT NULL OR instance IS NULL AND t_hit IS NULL OR nan_fields GLOB '*t_max*', "
     "  iif(mask IS NULL, 'flags ' || flag_names || '; its call was not logged', "
     "      format('mask 0x%02X, flags %s', mask, flag_names)) || "
     "    iif(miss_index IS NULL, '', format(', hit group offset %d and stride %d, miss index %d', "
@@ -146,7 +146,8 @@ print_candidate(const struct story *story, sqlite3_stmt *row)
         print_floats(out, " at t ", row, C_T, 1);
     if (sqlite3_column_int(row, C_HAS_BARYCENTRICS))
         print_floats(out, ", barycentrics ", row, C_T + 1, 2);
-    sink_format(out, ", %s", sql_text(row, C_OBJECT));
+    if (sql_text(row, C_OBJECT))
+        sink_format(out, ", %s", sql_text(row, C_OBJECT));
     if (sql_text(row, C_DECISION))
         sink_format(out, "; %s", sql_text(row, C_DECISION));
     else if (sqlite3_column_int(row, C_COMMITTED) && !sqlite3_column_int(row, C_HAS_T))
@@ -234,10 +235,10 @@ print_result(const struct story *story)
     }
     start_line(story, 1);
     sink_format(out, "result: %s", sql_text(row, Q_OUTCOME));
-    if (sql_text(row, Q_OBJECT)) {
+    if (sql_text(row, Q_OBJECT) || sqlite3_column_type(row, Q_T_HIT) != SQLITE_NULL)
         print_floats(out, " at t ", row, Q_T_HIT, 1);
+    if (sql_text(row, Q_OBJECT))
         sink_format(out, ", %s", sql_text(row, Q_OBJECT));
-    }
     sink_format(out, "%s\n", sql_text(row, Q_ENDING));
 }
 

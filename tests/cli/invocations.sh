@@ -55,6 +55,11 @@ test_what_it_lacks_is_null() {
         'SELECT kind, decision, count(*), count(t), count(current_t) FROM candidates GROUP BY 1, 2'
     exits 0 pixlog summary run.db
     lacks out Instances
+    exits 0 pixlog rays run.db --thread 0,0
+    has out 'result: hit at t 0.39999995'
+    has out 'unknown at t 0.39999995; '
+    lacks out NaN
+    lacks out null
 }
 
 # A shadow ray that hits skips its closest-hit shader, and so leaves no query.
