@@ -30,6 +30,7 @@ test_queues_take_turns_as_they_arrive() {
     runs 0 '2 1 3' '' queues
     logged '2 1 3'
     all_was_logged
+    runs 2 '2 1 3' '--frames 2' queues
 }
 
 test_other_frames_log_nothing_into_a_captured_one() {
@@ -38,6 +39,9 @@ test_other_frames_log_nothing_into_a_captured_one() {
     exits 0 pixlog decode dump.bin -o dump.db
     logged '1 2'
     all_was_logged
+    runs 0 '3 2 1' '--frames 2' entangled
+    logged 3
+    has messages 'another queue had yet to run'
 }
 
 test_each_run_of_a_nested_secondary_is_a_segment() {
@@ -110,6 +114,8 @@ test_rays_without_room_are_counted() {
 test_a_failed_submission_holds_up_nothing() {
     runs 0 '1 3' '' failed_submission
     logged '1 3'
+    runs 0 '1 2' '' failed_last
+    logged '1 2'
 }
 
 test_a_lost_device_leaves_the_rays_before() {

@@ -76,7 +76,19 @@ get_queue(VkDevice device, uint32_t family, uint32_t index, VkQueue *queue)
     *queue = (VkQueue)&queues[family];
 }
 
-/* Whether all that comes before the semaphore's signal has been signalled, or sent to be. */
+static bool is_on_its_way(const struct object *semaphore, uint64_t value);
+
+static bool
+will_reach(const struct queue *queue, size_t end)
+{
+    for (const struct step *step = queue->steps + queue->done; step < queue->steps + end; step++) {
+        if (step->kind == WAIT && !is_on_its_way(step->object, step->value))
+            return false;
+    }
+    return true;
+}
+
+/* Whether its signal, and all that this depends on, have been sent. */
 static bool
 is_on_its_way(const struct object *semaphore, uint64_t value)
 {
@@ -85,9 +97,7 @@ is_on_its_way(const struct object *semaphore, uint64_t value)
             const struct step *step = &queue->steps[i];
 
             if (step->kind == SIGNAL && step->object == semaphore && step->value >= value)
-                return true;
-            if (step->kind == WAIT && step->object->value < step->value)
-                break;
+                return will_reach(queue, i);
         }
     }
     return semaphore->value >= value;

@@ -61,6 +61,20 @@ run_overlap(void)
     signal_from_host(later);
 }
 
+/* Launch 1, of frame 1, waits for launch 2 of frame 2, which has the same pipeline.  3 has another.
+ */
+static void
+run_entangled(void)
+{
+    VkPipeline pipeline = new_compute();
+    VkSemaphore held = new_semaphore(true);
+
+    submit(queue[1], held, new_dispatch(pipeline, 1), NONE);
+    end_frame();
+    submit(queue[0], NONE, new_dispatch(new_compute(), 3), NONE);
+    submit(queue[0], NONE, new_dispatch(pipeline, 2), held);
+}
+
 /* An inner secondary has launches 1 and 2, and an outer one runs it twice.  A primary runs that
  * twice, in each of two frames. */
 static void
@@ -213,6 +227,7 @@ const struct scenario scenarios[] = {
     {"three", run_three},
     {"queues", run_queues},
     {"overlap", run_overlap},
+    {"entangled", run_entangled},
     {"nested", run_nested},
     {"identifier", run_identifier},
     {"routes", run_routes},
@@ -227,6 +242,7 @@ const struct scenario scenarios[] = {
     {"no_cells", run_three, {.largest_allocation = 9 << 20}},
     {"few_cells", run_wide, {.largest_allocation = 17 << 20}},
     {"failed_submission", run_three, {.failing_submission = 2}},
+    {"failed_last", run_three, {.failing_submission = 3}},
     {"lost_device", run_three, {.losing_launch = 2}},
     {0},
 };
