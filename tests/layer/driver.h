@@ -34,6 +34,7 @@ struct faults {
     bool lacks_rays, refuses_timelines, refuses_logging_shaders, has_unknown_command;
     uint64_t largest_allocation; /* 0: any */
     unsigned failing_submission; /* counts those with commands, from 1 */
+    unsigned late_start;         /* of the GPU, in milliseconds, so that the program gets ahead */
     unsigned losing_launch;      /* the width of one that loses the device */
 };
 

@@ -42,6 +42,7 @@ take_step(struct queue *queue)
 static void
 be_gpu(void *unused)
 {
+    system_sleep(faults.late_start);
     system_lock(&lock);
     while (is_wanted) {
         if (!take_step(&queues[1]) && !take_step(&queues[0]))

@@ -225,7 +225,7 @@ run_linked(void)
 
 const struct scenario scenarios[] = {
     {"three", run_three},
-    {"queues", run_queues},
+    {"queues", run_queues, {.late_start = 200}},
     {"overlap", run_overlap},
     {"entangled", run_entangled},
     {"nested", run_nested},
