@@ -267,7 +267,8 @@ write_judge(struct expansion *e, struct text what)
     array_for (const struct rule, rule, e->rules) {
         const struct rule_statement *statement = rule->statements.items;
 
-        if (!rule->judges || (what.length && !text_is(what, rule->judges)))
+        if (!rule->judges || !rule->statements.count ||
+            (what.length && !text_is(what, rule->judges)))
             continue;
         if (rule->statements.count > 1 || !statement->view)
             return fail(e->error, MALFORMED, "%s: to judge inputs, it must be one simple SELECT",

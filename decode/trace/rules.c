@@ -78,31 +78,21 @@ check_severity(struct rule *rule, error_report *error)
 }
 
 static void
-release(struct rule *rule)
+drop_statements(struct rule *rule)
 {
     array_for (struct rule_statement, statement, &rule->statements)
         free(statement->terms.items);
-    free(rule->statements.items);
-    free(rule->sql);
-    sqlite3_free(rule->name);
-    sqlite3_free(rule->severity);
-    sqlite3_free(rule->advice);
-    sqlite3_free(rule->judges);
-    sqlite3_free(rule->needs);
-    sqlite3_free(rule->api);
+    rule->statements.count = 0;
 }
 
-/* Takes the last rule off the list if it is for another API. */
 static bool
-check_api(rule_list *rules, enum api api, error_report *error)
+check_api(struct rule *rule, enum api api, error_report *error)
 {
-    struct rule *rule = &rules->items[rules->count - 1];
-
     for (enum api named = 0; rule->api && named < API_COUNT; named++) {
         if (!text_is(text_of(rule->api), api_names[named]))
             continue;
         if (named != api)
-            release(&rules->items[--rules->count]);
+            drop_statements(rule);
         return true;
     }
     return !rule->api || fail(error, MALFORMED, "%s: the api is %s or %s, not \"%.40s\"",
@@ -128,7 +118,7 @@ rules_add(rule_list *rules, const char *origin, const char *text, enum api api, 
         return fail_memory(error);
     return check_severity(rule, error) &&
            (rule->statements.count || fail(error, MALFORMED, "%s: has no SELECT", origin)) &&
-           check_api(rules, api, error);
+           check_api(rule, api, error);
 }
 
 static void
@@ -180,8 +170,17 @@ rules_add_builtin(rule_list *rules, bool has_scene, enum api api, error_report *
 void
 rules_release(rule_list *rules)
 {
-    array_for (struct rule, rule, rules)
-        release(rule);
+    array_for (struct rule, rule, rules) {
+        drop_statements(rule);
+        free(rule->statements.items);
+        free(rule->sql);
+        sqlite3_free(rule->name);
+        sqlite3_free(rule->severity);
+        sqlite3_free(rule->advice);
+        sqlite3_free(rule->judges);
+        sqlite3_free(rule->needs);
+        sqlite3_free(rule->api);
+    }
     free(rules->items);
 }
 

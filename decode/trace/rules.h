@@ -40,8 +40,8 @@ struct rule {
 
 typedef ARRAY(struct rule) rule_list;
 
-/* Release the list even after a failure.  `origin` must outlive it.  A rule of another API is not
- * added. */
+/* Release the list even after a failure.  `origin` must outlive it.  A rule of another API has no
+ * statements. */
 bool rules_add(rule_list *rules, const char *origin, const char *text, enum api api,
                error_report *error);
 

@@ -40,11 +40,11 @@ test_the_courtyard_has_the_rays_of_its_twin() {
         'SELECT DISTINCT file, line, coalesce(source_function, function)
          FROM queries JOIN sites ON sites.id = site_id WHERE mask = 3'
 
-    # The twin's query 1927 is a shadow ray that passes through the fence.
+    # The twin's query 1927 passes through the fence, which its mask leaves out.
     exits 0 pixlog why dump.db --query "$(sql dump.db "ATTACH 'twin.db' AS twin; SELECT a.id FROM main.queries AS a
         JOIN twin.queries AS b USING (x, y, ordinal) WHERE b.id = 1927")"
-    has out 'instance 2'
-    has out 'a candidate that the shader did not commit'
+    has out 'instance 2 at t 1.46'
+    has out 'instance mask 0x04 and ray mask 0x03 share no bit'
 }
 
 test_candidates_values_and_mistakes() {
@@ -62,6 +62,8 @@ test_candidates_values_and_mistakes() {
     exits 0 pixlog rays dump.db --thread 3,0
     has out 'instance 2 with custom index 50'
     has out 'result: miss, after rayQueryTerminateEXT()'
+    exits 0 pixlog why dump.db --thread 1,0
+    has out 'a candidate that the shader did not commit'
     exits 1 pixlog check dump.db
     rows 'infinite_origin error 1 5' 'SELECT rule, severity, count, x FROM findings'
 }

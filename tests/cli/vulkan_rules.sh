@@ -46,6 +46,23 @@ test_what_only_vulkan_forbids_is_an_error() {
     same 'error; error; error' "$(sql faults.db "$strict")"
 }
 
+# VUID-VkAabbPositionsKHR-minX-03546
+test_an_inverted_box() {
+    local api
+    needs python3
+    for api in d3d12 vulkan; do
+        python3 "$PIXLOG_SOURCE/tests/cli/small_dump.py" $api.bin "
+table.extend(part('SITE', b'PIX_RAYQUERY_LOG_V1\\nsite id=0 stage=cs api=$api\\nEND_PIX_RAYQUERY_LOG_V1\\n'))
+top(instance(bottom('crates', geometry(floats([5, 5, 5, 6, 4, 6,  5, 5, 5, 6, 6, 6]), shape=1))))
+ray()"
+        exits 0 pixlog decode $api.bin
+    done
+    exits 0 pixlog check d3d12.db --strict --allow inverted_box
+    lacks out inverted_box
+    severities vulkan.db
+    same 'inverted_box 1 crates' "$(json '.[] | .rule, .count, .detail')"
+}
+
 test_a_query_may_skip_closest_hit_shaders() {
     copy_capture faults
     # The flags' low byte is the third of a query's word 13.

@@ -1,7 +1,7 @@
 # What the Vulkan layer is tested with.
 cli_tests += tests/cli/vulkan_rules.sh
 # These need Linux's driver, so `tests/run --windows` leaves them out.
-vulkan_tests = tests/cli/vulkan_pass.sh tests/cli/vulkan_scene.sh
+vulkan_tests = tests/cli/vulkan.sh tests/cli/vulkan_layer.sh tests/cli/vulkan_pass.sh tests/cli/vulkan_scene.sh
 EXTRA_DIST += data/vulkan $(vulkan_tests) tests/cli/vulkan_lib.sh tests/bench/vulkan.py
 
 if VULKAN
