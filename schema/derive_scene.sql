@@ -8,11 +8,27 @@ WHERE t.first_query_id BETWEEN (SELECT max(first_query_id) FROM recorded_tie WHE
                            AND s.last_query_id
   AND t.last_query_id >= s.first_query_id;
 
+-- The first build of each scene that put a top level beside its first.
+CREATE TEMP TABLE rivals (scene INTEGER PRIMARY KEY, build_id);
+
+INSERT INTO rivals
+SELECT scene, min(build_id)
+FROM (SELECT s.scene, build_id, address <> first_value(address) OVER (PARTITION BY s.scene ORDER BY s.id) AS is_other
+      FROM pixlog_structure AS s CROSS JOIN pixlog_build AS b ON b.id = build_id)
+WHERE is_other GROUP BY scene;
+
+-- The indices of each site.  A sample may lack a rare one, which is worth a scan if it could be of another top level.
 CREATE TEMP TABLE used (segment_id INTEGER, site_id INTEGER, as_index INTEGER, PRIMARY KEY (segment_id, site_id, as_index)) WITHOUT ROWID;
 
 INSERT OR IGNORE INTO used
 SELECT s.segment_id, s.site_id, coalesce(as_index, 0xFFFFFFFF)
 FROM pixlog_sample AS s CROSS JOIN query_log AS q ON q.id = query_id;
+
+INSERT OR IGNORE INTO used
+SELECT DISTINCT s.id, site_id, as_index
+FROM segment AS s CROSS JOIN query_log AS q ON q.id BETWEEN first_query_id AND last_query_id
+WHERE s.id IN (SELECT segment_id FROM used WHERE as_index <> 0xFFFFFFFF AND EXISTS (SELECT 1 FROM rivals))
+  AND last_query_id - first_query_id >= @sample_size() AND as_index IS NOT NULL;
 
 -- Each binding as an element of an array: t3,space0 is element 3 of ",space0".  One with an index is
 -- the element that the index counts from.
@@ -24,29 +40,23 @@ SELECT binding, iif(is_register, substr(binding, instr(binding, ',')), substr(bi
 FROM (SELECT binding, binding GLOB 't[0-9]*' AS is_register, instr(binding || '[', '[') AS bracket
       FROM (SELECT binding FROM recorded_binding UNION SELECT binding FROM sites WHERE binding <> ''));
 
-CREATE INDEX temp.recorded_bindings_by_tie ON recorded_binding (tie);
+CREATE TEMP TABLE bound (tie INTEGER, array TEXT, element INTEGER, structure_id, doubt, PRIMARY KEY (tie, array, element)) WITHOUT ROWID;
 
--- Where a site's binding settles it.  Launches that share a log may have bound it to different things.
-INSERT INTO pixlog_site_tie
-SELECT t.first_query_id, sites.id, iif(own.is_indexed, bound.element - own.element, 0xFFFFFFFF) AS as_index,
-       iif(count(DISTINCT coalesce(b.structure_id, -b.doubt)) = 1, b.structure_id, NULL),
-       iif(count(DISTINCT coalesce(b.structure_id, -b.doubt)) = 1, b.doubt, 2), 1, NULL
-FROM pixlog_tie AS t
-CROSS JOIN sites ON sites.id IN (SELECT site_id FROM used WHERE segment_id = t.segment_id)
-CROSS JOIN places AS own ON own.binding = sites.binding
-CROSS JOIN recorded_binding AS b ON b.tie = (SELECT max(first_query_id) FROM recorded_tie WHERE first_query_id <= t.first_query_id)
-CROSS JOIN places AS bound ON bound.binding = b.binding
-WHERE bound.array = own.array AND iif(own.is_indexed, bound.element >= own.element, bound.element = own.element)
-GROUP BY 1, 2, 3;
+-- Launches that share a log may have bound different things in one place.
+INSERT INTO bound
+SELECT tie, array, element, iif(count(DISTINCT coalesce(structure_id, -doubt)) = 1, structure_id, NULL),
+       iif(count(DISTINCT coalesce(structure_id, -doubt)) = 1, doubt, 2)
+FROM recorded_binding CROSS JOIN places USING (binding) GROUP BY 1, 2, 3;
 
--- The first build of each scene that put a top level beside its first.
-CREATE TEMP TABLE rivals (scene INTEGER PRIMARY KEY, build_id);
-
-INSERT INTO rivals
-SELECT scene, min(build_id)
-FROM (SELECT s.scene, build_id, address <> first_value(address) OVER (PARTITION BY s.scene ORDER BY s.id) AS is_other
-      FROM pixlog_structure AS s CROSS JOIN pixlog_build AS b ON b.id = build_id)
-WHERE is_other GROUP BY scene;
+-- Where a site's binding settles it.
+INSERT OR IGNORE INTO pixlog_site_tie
+SELECT t.first_query_id, site_id, iif(is_indexed, as_index, 0xFFFFFFFF), b.structure_id, b.doubt, 1, NULL
+FROM pixlog_tie AS t CROSS JOIN used USING (segment_id) CROSS JOIN sites ON sites.id = site_id
+CROSS JOIN places AS own USING (binding)
+CROSS JOIN bound AS b ON (tie, b.array, b.element) = (
+  (SELECT max(first_query_id) FROM recorded_tie WHERE first_query_id <= t.first_query_id),
+  own.array, own.element + iif(is_indexed, as_index, 0))
+WHERE NOT is_indexed OR as_index <> 0xFFFFFFFF;
 
 -- Elsewhere it is presumed, but not of a site that indexes several structures, nor of sites that have
 -- different bindings for several top levels.
@@ -57,6 +67,11 @@ FROM (SELECT first_query_id, site_id, structure_id, doubt, NOT doubt AND (count(
                (SELECT count(DISTINCT binding) > 1 FROM used CROSS JOIN sites ON sites.id = used.site_id
                 WHERE used.segment_id = t.segment_id))) AS has_several
       FROM pixlog_tie AS t CROSS JOIN used USING (segment_id) GROUP BY first_query_id, site_id);
+
+-- Nor of one index of a site, if another is bound.
+UPDATE pixlog_site_tie AS own SET structure_id = NULL, doubt = 2
+WHERE NOT is_bound AND NOT doubt AND EXISTS (
+  SELECT 1 FROM pixlog_site_tie AS x WHERE (x.first_query_id, x.site_id) = (own.first_query_id, own.site_id) AND x.is_bound);
 
 UPDATE pixlog_tie AS t SET (structure_id, doubt) = (iif(kinds = 1, all_sites.structure_id, NULL), iif(kinds = 1, all_sites.doubt, 5))
 FROM (SELECT t.first_query_id, x.structure_id, x.doubt, count(DISTINCT coalesce(x.structure_id, -x.doubt)) AS kinds

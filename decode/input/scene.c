@@ -8,12 +8,9 @@
 
 #define NO_SUCH_BUFFER "names a buffer that has not come yet"
 
-/* Geometries may share buffers, so a small dump could otherwise ask for hours of work. */
-enum { FREE_PRIMITIVES = 1 << 26, PRIMITIVES_A_BYTE = 4 };
-
-#define TOO_MANY_PRIMITIVES                                                                        \
-    "takes the meshes past the limit of 67,108,864 primitives, and 4 more for each byte of "       \
-    "buffers"
+/* Geometries may share buffers, so a small dump could otherwise ask for hours of work.  Reading so
+ * many bytes of a buffer again is as much work as a primitive. */
+enum { FREE_PRIMITIVES = 1 << 26, PRIMITIVES_A_BYTE = 4, BYTES_A_PRIMITIVE = 16 };
 
 const char scene_out_of_memory[] = "out of memory";
 
@@ -71,8 +68,25 @@ struct known_mesh {
     uint32_t key[3], build;
 };
 
-/* Of a build that is about to be added. */
-static const char *
+/* A reader keeps only the buffers of the geometry before. */
+static uint64_t
+work_of_reading(const struct recorded_scene *scene, const uint32_t *build)
+{
+    uint64_t bytes = 0;
+
+    for (uint32_t i = 0; i < build[BUILD_GEOMETRIES]; i++) {
+        const uint32_t *buffers = build + build_word_count(i) + GEOMETRY_VERTICES;
+
+        for (int role = 0; role < GEOMETRY_BUFFERS; role++) {
+            if (!i || buffers[role] != buffers[role - GEOMETRY_WORDS])
+                bytes += scene_buffer_size(scene, buffers[role]);
+        }
+    }
+    return bytes / BYTES_A_PRIMITIVE;
+}
+
+/* Of a build that is about to be added.  False without memory. */
+static bool
 find_mesh(struct recorded_scene *scene, struct recorded_build *build, uint64_t primitives)
 {
     const uint32_t *geometries = build->words + BUILD_WORDS, count = build->words[BUILD_GEOMETRIES];
@@ -81,19 +95,23 @@ find_mesh(struct recorded_scene *scene, struct recorded_build *build, uint64_t p
     const uint32_t key[3] = {(uint32_t)hash, (uint32_t)(hash >> 32), count};
     bool is_new;
     struct known_mesh *known = keyed_get(&scene->meshes, sizeof *known, key, &is_new);
+    struct scene_totals *totals = &scene->totals;
 
     if (!known)
-        return scene_out_of_memory;
+        return false;
     if (is_new ||
         memcmp(scene->builds.items[known->build].words + BUILD_WORDS, geometries, size) != 0) {
+        uint64_t reading = work_of_reading(scene, build->words),
+                 work = reading > primitives ? reading : primitives;
+
         known->build = (uint32_t)scene->builds.count;
-        scene->totals.primitives += primitives;
+        build->is_past_limit =
+            totals->work + work > FREE_PRIMITIVES + PRIMITIVES_A_BYTE * totals->buffer_bytes;
+        totals->work += build->is_past_limit ? 0 : work;
+        totals->meshes_past_limit += build->is_past_limit;
     }
     build->first_alike = known->build;
-    return scene->totals.primitives >
-                   FREE_PRIMITIVES + PRIMITIVES_A_BYTE * scene->totals.buffer_bytes
-               ? TOO_MANY_PRIMITIVES
-               : NULL;
+    return true;
 }
 
 static void
@@ -124,8 +142,8 @@ scene_add_build(struct recorded_scene *scene, const uint8_t *bytes, size_t size)
     uint64_t primitives = 0;
     const char *fault = check_build(scene, build.words, &primitives);
 
-    if (!fault && build.words[BUILD_LEVEL] == LEVEL_BOTTOM)
-        fault = find_mesh(scene, &build, primitives);
+    if (!fault && build.words[BUILD_LEVEL] == LEVEL_BOTTOM && !find_mesh(scene, &build, primitives))
+        fault = scene_out_of_memory;
     if (!fault && array_push(&scene->builds, build))
         return NULL;
     free(build.words);

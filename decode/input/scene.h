@@ -16,6 +16,7 @@ struct recorded_build {
     uint32_t *words;    /* its own, and then those of its geometries */
     char *name;         /* in the same allocation; NULL if it has none */
     size_t first_alike; /* the place of the first build with its geometries, and so its mesh */
+    bool is_past_limit; /* of work, so that its mesh is not to be read */
     uint32_t update[UPDATE_WORDS];
 };
 
@@ -26,6 +27,8 @@ struct recorded_tie {
 
 typedef ARRAY(struct recorded_tie) tie_list;
 
+#define SCENE_LIMIT_WORDS "67,108,864 primitives, and 4 more for each byte of geometry"
+
 struct recorded_scene {
     const struct os_file *file;
     ARRAY(struct scene_buffer) buffers;
@@ -34,7 +37,9 @@ struct recorded_scene {
 
     /* With those of the scenes before it, since they are decoded together. */
     struct scene_totals {
-        uint64_t buffer_bytes, primitives; /* the latter of distinct meshes */
+        uint64_t buffer_bytes;
+        uint64_t work; /* that its distinct meshes take, in primitives */
+        uint32_t meshes_past_limit;
     } totals;
 };
 

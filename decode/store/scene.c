@@ -177,7 +177,7 @@ store_build(struct scene_writer *writer, const struct recorded_build *build)
     if (words[BUILD_LEVEL] == LEVEL_BOTTOM) {
         if (base + build->first_alike < writer->build_ids.count)
             mesh = writer->build_ids.items[base + build->first_alike].mesh;
-        else if (!store_new_mesh(writer, words, mesh = ++writer->meshes))
+        else if (!build->is_past_limit && !store_new_mesh(writer, words, mesh = ++writer->meshes))
             return false;
     }
     if (!array_push(&writer->build_ids,
@@ -268,6 +268,17 @@ store_ties(struct scene_writer *writer, const struct ray_log *log)
     }
 }
 
+static void
+warn_of_limit(const struct capture *capture, const struct recorded_scene *last)
+{
+    if (last->totals.meshes_past_limit)
+        observer_warn(
+            &capture->observer,
+            "%s: %u of the meshes are left unknown, as they pass the limit of " SCENE_LIMIT_WORDS
+            "; capture fewer frames",
+            os_name(last->file), last->totals.meshes_past_limit);
+}
+
 bool
 store_scenes(const struct store *store, sqlite3 *db, struct parallel_plan plan, error_report *error)
 {
@@ -287,6 +298,8 @@ store_scenes(const struct store *store, sqlite3 *db, struct parallel_plan plan, 
     }
     array_for (const struct recorded_scene, scene, &capture->scenes)
         ok = ok && store_builds(writer, scene, plan);
+    if (ok && capture->scenes.count)
+        warn_of_limit(capture, &capture->scenes.items[capture->scenes.count - 1]);
     array_for (const struct ray_log, log, &capture->logs) {
         if (ok && log->scene)
             store_ties(writer, log);

@@ -129,7 +129,7 @@ CREATE VIEW instances AS SELECT
 FROM pixlog_structure AS s JOIN pixlog_instance AS i USING (list_id);
 
 CREATE VIEW stale_instances (
-  -- One row for each span, and each instance within its rays' reach whose bottom level had changed by then.
+  -- One row for each span, and each instance of its rays' structures whose bottom level had changed by then.
   first_query_id,  -- Joins to structure_spans.first_query_id.
   last_query_id,   -- As there.
   structure_id,    -- Joins to instances.structure_id.

@@ -40,10 +40,20 @@ test_each_ray_has_the_top_level_of_its_binding() {
     rows '' "SELECT rule FROM findings WHERE rule LIKE '%contradict%'"
 }
 
+test_a_descriptor_that_is_overwritten_settles_nothing_on_stand_in() {
+    captures '' bindings clobbered=1
+    rows '4 several' 'SELECT DISTINCT x, doubt FROM queries JOIN query_structures ON query_id = id WHERE NOT is_bound'
+}
+
+test_registers_that_hold_something_else_too_on_stand_in() {
+    captures '' registers
+    traced '1:1 0 NULL NULL; 1:2 NULL NULL several'
+}
+
 test_only_vertices_that_indices_reach_are_read_on_stand_in() {
     captures '' overstated
-    rows '3 2 2 -7.0 77.0; 3 2 2 -7.0 77.0' \
-        'SELECT primitives, active_primitives, bad_primitive, min_x, max_z FROM meshes WHERE bad_indices'
+    rows '3 2 2 -7.0; 2 1 1 0.0; 2 2 NULL -7.0' \
+        'SELECT primitives, active_primitives, bad_primitive, min_x FROM meshes WHERE max_z = 77'
 }
 
 test_what_an_indirect_command_cleared_stays_so_on_stand_in() {

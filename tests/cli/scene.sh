@@ -180,6 +180,24 @@ ray(site=5); ray(site=1, as_index=1)'
     same 2 "$(json '.[].count')"
 }
 
+test_a_rare_index_counts_and_an_unused_one_does_not() {
+    local start='sites("heap[as_index]")
+for z in 1, 2, 3: build(1, z, instances=buffer(instance(bottom(f"wall{z}", triangles(facing(z))))))
+bottom("door", triangles(facing(9)), address=256); tie(2)'
+    local rays='ray(hit=(2, 0, 0), as_index=1, count=60000); ray(hit=(3, 0, 0), as_index=2)'
+    trace a "$start; [bind(f'heap[{i}]', 2 * i + 2) for i in range(3)]; $rays"
+    same 'NULL mixed 0' "$(sql a.db 'SELECT structure_id, doubt, (SELECT count(*) FROM stale_instances) FROM structure_spans')"
+    trace a "$start; $rays"
+    same 'NULL several' "$(sql a.db 'SELECT structure_id, doubt FROM structure_spans')"
+}
+
+test_a_lost_candidate_is_unexplained_at_a_site_that_also_hits() {
+    trace a 'sites("t0,space0", options="options candidates=1")
+top(instance(bottom("leaf", geometry(floats(facing(1)), opaque=0))), instance(bottom("wall", triangles(facing(1))), x=5))
+ray(); ray(x=5, hit=(1, 1, 0))'
+    same 'rays_contradict_scene: leaf' "$(findings a.db)"
+}
+
 test_a_stale_structure_is_only_that_of_its_own_site() {
     trace a "${walls}"'sites("t0,space0", "t1,space0"); bottom("door", triangles(facing(1)), address=256); tie(0, doubt=2)
 bind("t0,space0", tops[1]); bind("t1,space0", tops[2]); ray(hit=(2, 0, 0), site=1, count=2); ray(hit=(1, 0, 0))'
@@ -323,7 +341,6 @@ test_damaged_scenes_are_refused() {
         'bottom("", geometry(b"", index_size=3))|unknown shape or format' \
         'bottom("", geometry(b"", transform=[1]))|not twelve floats' \
         'bottom("", *[geometry(b"", bytes(3 << 20), 1)] * 513)|more primitives than DXR allows' \
-        'g = geometry(b"", bytes(3 << 15), 1); [bottom("", *[g] * n) for n in (700, 701, 702)]|past the limit of 67,108,864 primitives' \
         'raw("SUPD", 2, 0, 0)|follows no build' \
         'top(); raw("SUPD", 8, 0, 0)|unknown fault' \
         'top(); ray(); bind("t0,space0", 1)|follows no tie' \
@@ -336,6 +353,15 @@ test_damaged_scenes_are_refused() {
         has err 'a.bin: offset '
         holds ! -e a.db
     done
+}
+
+# The first has 2,100 times one buffer's 32,768 triangles.  The second reads two large buffers in turn.
+test_meshes_past_the_limit_are_unknown() {
+    trace a 'many = bottom("many", *[geometry(b"", bytes(3 << 15), 1)] * 2100)
+slow = bottom("slow", *[geometry(bytes([i]) * (1 << 20), bytes(3), 1) for i in (0, 1)] * 900)
+top(instance(many), instance(slow), instance(bottom("small", triangles(facing(1))))); ray(hit=(1, 2, 0))'
+    has err 'a.bin: 2 of the meshes are left unknown, as they pass the limit of 67,108,864 primitives'
+    same 'unknown_geometry: many; slow' "$(findings a.db)"
 }
 
 test_a_cut_dump_keeps_its_rays_and_trusts_no_open_tie() {

@@ -92,6 +92,11 @@ test_meshes_take_only_their_part_of_a_pool() {
     rows 'unknown_geometry instance 7' 'SELECT rule, detail FROM findings'
 }
 
+test_a_mesh_that_is_overwritten_during_a_capture() {
+    capture overwritten
+    rows 'stale_structure wall after' "SELECT rule, detail, segment_label FROM findings WHERE rule <> 'never_hits'"
+}
+
 test_swapped_instances_are_no_difference() {
     capture swapped
     rows '1 0 near; 1 1 far; 2 0 far; 2 1 near' \

@@ -83,9 +83,9 @@ def bind(binding: str, top_level: int, doubt: int = 0) -> None:
     scene.extend(part("STIE", words(len(queries) // 64, doubt, top_level, builds) + binding.encode()))
 
 
-def sites(*bindings: str) -> None:
+def sites(*bindings: str, options: str = "") -> None:
     lines = [f'site id={site} stage=cs binding="{binding}"' for site, binding in enumerate(bindings)]
-    table.extend(part("SITE", "\n".join(["PIX_RAYQUERY_LOG_V1", *lines, "END_PIX_RAYQUERY_LOG_V1\n"]).encode()))
+    table.extend(part("SITE", "\n".join(["PIX_RAYQUERY_LOG_V1", options, *lines, "END_PIX_RAYQUERY_LOG_V1\n"]).encode()))
 
 
 def top(*instances: bytes) -> int:

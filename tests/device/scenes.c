@@ -402,6 +402,21 @@ pooled(void)
     trace(build_top(bottoms, MESHES), "pooled");
 }
 
+/* Between its two launches, a larger mesh is built over the wall. */
+static void
+overwritten(void)
+{
+    static const float corner[3] = {0};
+    gpu_address pool = new_structure();
+    gpu_address top = build_top((const gpu_address[]){build_triangle(1, pool + 256, 0, "wall")}, 1);
+    geometry large = describe_triangles(&r, corner, 1, (const UINT[96]){0}, 96);
+
+    begin();
+    trace(top, "before");
+    build(bottom_of(&large, 1), pool, 0, "large");
+    trace(0, "after"); /* the real one would be anything */
+}
+
 /* The second has the same two instances, the other way round. */
 static void
 swapped(void)
@@ -464,10 +479,11 @@ main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"formats", every_format}, {"shapes", every_shape}, {"pointers", pointers},
-                     {"copies", copies},        {"updates", updates},    {"several", several},
-                     {"swapped", swapped},      {"illegal", illegal},    {"null", null},
-                     {"pooled", pooled},        {"limits", limits}};
+    } scenarios[] = {
+        {"formats", every_format}, {"shapes", every_shape},      {"pointers", pointers},
+        {"copies", copies},        {"updates", updates},         {"several", several},
+        {"swapped", swapped},      {"illegal", illegal},         {"null", null},
+        {"pooled", pooled},        {"overwritten", overwritten}, {"limits", limits}};
 
     if (argc != 4)
         give_up("usage: scenes SCENARIO grid.dxil dump.bin");

@@ -1,5 +1,6 @@
 /* Which top level the hook ties a launch to.  Parts are read as doc/formats.md lays them out. */
 #include <check.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -184,6 +185,23 @@ START_TEST(a_build_ends_those_that_start_within_it)
     built(C, LEVEL_TOP);
     built_from((struct scene_build){A, LEVEL_BOTTOM, .extent = C - A}, 0);
     assert_tie("t0 b1 build 1", 0);
+
+    /* Again, though the same was there before; and the dump is told of what it has. */
+    built(B, LEVEL_BOTTOM);
+    assert_tie("b2 build 1", 0);
+    built_from((struct scene_build){A, LEVEL_BOTTOM, .extent = C - A}, 0);
+    assert_tie("?0 b4 build 1", 0);
+    built_from((struct scene_build){B, LEVEL_BOTTOM, .extent = 1 << 30}, 0);
+    assert_tie("?0 b6 unrecorded 0", 0);
+}
+
+START_TEST(the_dump_is_told_of_a_release)
+{
+    struct build *only = built(A, LEVEL_TOP);
+
+    assert_tie("t0 build 1", 0);
+    release_resource(only);
+    assert_tie("?0 unrecorded 0; x unrecorded 0", BINDS({"x", A}));
 }
 
 /* The faults of an update in A, after a legal one, and after a copy from where both were made. */
@@ -240,6 +258,7 @@ START_TEST(an_update_may_move_vertices_and_no_more)
     static const uint16_t corners[4][2] = {{0}}, moved[4][2] = {{HALF_INFINITY, HALF_NAN}},
                           torn[4][2] = {[3] = {HALF_NAN}}, indices[] = {0, 1, 2, 1, 2, 3},
                           turned[] = {0, 2, 1, 1, 2, 3};
+    static const float hiding[12] = {[3] = NAN}, showing[12] = {[4] = NAN};
     const struct gathered_geometry plain = {{SHAPE_TRIANGLES, 0, VERTEX_FLOAT16, 2, 2},
                                             {BYTES(corners), BYTES(indices)},
                                             4,
@@ -253,6 +272,10 @@ START_TEST(an_update_may_move_vertices_and_no_more)
     before[0] = before[1] = after[0] = after[1] = plain;
     after[1].buffers[0] = (struct gathered)BYTES(moved);
     ck_assert_str_eq(faults_of(built, updated), "");
+    before[1].buffers[2] = (struct gathered)BYTES(hiding);
+    after[1].buffers[2] = (struct gathered)BYTES(showing);
+    ck_assert_str_eq(faults_of(built, updated), "6 1 0");
+    before[1] = after[1] = plain;
     after[1].buffers[0] = (struct gathered)BYTES(torn);
     ck_assert_str_eq(faults_of(built, updated), "7 1 1");
     after[1].given_indices = (struct gathered)BYTES(turned);
@@ -270,6 +293,7 @@ structures_tests(TCase *tests)
     tcase_add_test(tests, a_copy_has_seen_what_its_original_had);
     tcase_add_test(tests, a_copy_loses_inputs_that_were_gathered_over);
     tcase_add_test(tests, a_released_source_waits_for_its_copy);
+    tcase_add_test(tests, the_dump_is_told_of_a_release);
     tcase_add_test(tests, a_build_ends_those_that_start_within_it);
     tcase_add_test(tests, an_update_may_move_instances_and_no_more);
     tcase_add_test(tests, an_update_may_move_vertices_and_no_more);

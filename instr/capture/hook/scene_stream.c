@@ -165,3 +165,13 @@ scene_stream_put(struct scene_stream *stream, const struct streamed_build *build
     stream->moments[stream->build_count++] = build->moment;
     return stream->build_count;
 }
+
+bool
+scene_stream_vacate(struct scene_stream *stream, uint64_t address, struct dump_writer *writer)
+{
+    const struct scene_build nothing = {.address = address};
+    uint64_t latest = stream->build_count ? stream->moments[stream->build_count - 1] : 0;
+
+    return scene_stream_put(stream, &(struct streamed_build){.command = &nothing, .moment = latest},
+                            writer);
+}

@@ -33,6 +33,9 @@ bool scene_stream_open(struct scene_stream *stream, struct dump_writer *writer);
 uint32_t scene_stream_put(struct scene_stream *stream, const struct streamed_build *build,
                           struct dump_writer *writer);
 
+/* Says that nothing known is at the address any more.  False without memory. */
+bool scene_stream_vacate(struct scene_stream *stream, uint64_t address, struct dump_writer *writer);
+
 void scene_stream_release(struct scene_stream *stream);
 
 #endif

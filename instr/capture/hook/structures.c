@@ -17,11 +17,12 @@ struct structure {
     struct structure *next, *older, *newer; /* the first has the same hash */
     struct structure *next_top;
     struct build *command;
-    uint64_t moment, extent;
-    struct run inputs; /* the command's, or those that it copies */
+    uint64_t moment;
+    uint64_t extent, additions; /* no other started within that, when there had been so many */
+    struct run inputs;          /* the command's, or those that it copies */
     struct run origin; /* if those are an update's: the full build that its line started from */
     uint32_t number;   /* in the dump */
-    bool may_be_top;
+    bool may_be_top, is_written;
 };
 
 static struct run
@@ -116,6 +117,24 @@ forget(struct structures *all, struct structure *structure)
 }
 
 static void
+vacate(struct structures *all, struct structure *structure)
+{
+    if (structure->is_written && all->vacated_count == all->vacated_capacity) {
+        uint64_t *more = realloc(all->vacated, (2 * all->vacated_count + 16) * sizeof *more);
+
+        if (more) {
+            all->vacated = more;
+            all->vacated_capacity = 2 * all->vacated_count + 16;
+        } else {
+            all->has_lost = true;
+        }
+    }
+    if (structure->is_written && all->vacated_count < all->vacated_capacity)
+        all->vacated[all->vacated_count++] = structure->command->gathered.address;
+    forget(all, structure);
+}
+
+static void
 sweep(struct structures *all)
 {
     uint64_t ended = homes_ended();
@@ -126,7 +145,7 @@ sweep(struct structures *all)
     for (struct structure *each = all->oldest, *newer; each; each = newer) {
         newer = each->newer;
         if (home_has_ended(each->command->home))
-            forget(all, each);
+            vacate(all, each);
     }
 }
 
@@ -152,23 +171,38 @@ find_inputs(const struct structures *all, struct structure *made, bool is_gather
     }
 }
 
-/* A structure that is built again in its place has nothing new to overwrite. */
+/* By whichever takes fewer steps. */
+static void
+vacate_within(struct structures *all, uint64_t address, uint64_t extent)
+{
+    if (extent / STRUCTURE_ALIGNMENT > all->count) {
+        for (struct structure *each = all->oldest, *newer; each; each = newer) {
+            newer = each->newer;
+            if (each->command->gathered.address - address - 1 < extent - 1)
+                vacate(all, each);
+        }
+        return;
+    }
+    for (uint64_t at = STRUCTURE_ALIGNMENT; at < extent; at += STRUCTURE_ALIGNMENT) {
+        struct structure *inside = find(all, address + at);
+
+        if (inside)
+            vacate(all, inside);
+    }
+}
+
+/* What is built again in its place in every frame seldom has anything new to overwrite. */
 static void
 forget_overwritten(struct structures *all, struct structure *made)
 {
     uint64_t address = made->command->gathered.address;
     struct structure *replaced = find(all, address);
 
-    if (replaced && replaced->extent >= made->extent) {
+    if (replaced && replaced->additions == all->additions && replaced->extent >= made->extent)
         made->extent = replaced->extent;
-    } else {
-        for (uint64_t at = STRUCTURE_ALIGNMENT; at < made->extent; at += STRUCTURE_ALIGNMENT) {
-            struct structure *inside = find(all, address + at);
-
-            if (inside)
-                forget(all, inside);
-        }
-    }
+    else
+        vacate_within(all, address, made->extent);
+    made->additions = all->additions += !replaced;
     if (replaced)
         forget(all, replaced);
 }
@@ -238,6 +272,7 @@ put_unwritten(struct structures *all, struct dump_writer *writer)
                                        gathered_by(each->origin), each->moment,
                                        each->inputs.moment,       ""};
 
+        each->is_written = true;
         read_name(each, build.name);
         each->number = scene_stream_put(&all->stream, &build, writer);
         if (!each->number)
@@ -337,9 +372,17 @@ structures_would_lose(struct structures *structures, const struct launch_list *l
 static void
 flush(struct structures *all, struct dump_writer *writer)
 {
-    if (scene_stream_open(&all->stream, writer))
+    if (scene_stream_open(&all->stream, writer)) {
         all->oldest_unwritten = all->oldest;
+        all->vacated_count = 0;
+        for (struct structure *each = all->oldest; each; each = each->newer)
+            each->is_written = false;
+    }
     sweep(all);
+    for (; all->vacated_count; all->vacated_count--) {
+        if (!scene_stream_vacate(&all->stream, all->vacated[all->vacated_count - 1], writer))
+            all->has_lost = true;
+    }
     put_unwritten(all, writer);
 }
 
@@ -379,6 +422,7 @@ structures_release(struct structures *structures)
         newer = each->newer;
         forget(structures, each);
     }
+    free(structures->vacated);
     free(structures->buckets);
     scene_stream_release(&structures->stream);
 }

@@ -16,10 +16,15 @@ struct structures {
     struct structure *oldest, *newest, *oldest_unwritten;
     struct structure *tops; /* or that may be */
     uint64_t moment;
+    uint64_t additions;   /* of structures at new addresses */
     uint64_t homes_ended; /* by the last sweep */
 
     atomic_bool has_lost; /* a build, so that nothing is sure about any address */
     struct scene_stream stream;
+
+    /* The addresses of those that the dump has, and that have ended with none in their place. */
+    uint64_t *vacated;
+    size_t vacated_count, vacated_capacity;
 };
 
 /* The list's builds from `first` to `end` have run. */

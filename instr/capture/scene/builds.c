@@ -138,20 +138,48 @@ inherit(struct scene_build *build, struct scene_build *source)
         inputs->holders++;
 }
 
-/* A structure that is built again in its place has nothing new to overwrite. */
+/* A capture is told by a build of nothing known, which runs when the culprit does. */
+static void
+overwrite(struct build_book *book, uint64_t address, struct scene_build *culprit)
+{
+    struct scene_build *nothing = NULL;
+
+    end_build_at(book, address, ++book->moment);
+    if (book->capture_ended != UINT64_MAX)
+        return;
+    (void)book_draft(book, 0, NULL, &nothing);
+    if (!nothing) {
+        book->has_lost = true;
+        return;
+    }
+    nothing->address = address;
+    nothing->level = LEVEL_UNKNOWN;
+    nothing->has_place = culprit->has_place;
+    nothing->segment = culprit->segment;
+    nothing->receipt = culprit->receipt;
+    nothing->origin = culprit; /* whose storage has that */
+    culprit->holders++;
+    nothing->replaces = true;
+    nothing->began = nothing->ended = book->moment;
+    queue_ended(book, nothing);
+}
+
+/* What is built again in its place in every frame seldom has anything new to overwrite. */
 static void
 end_overwritten(struct build_book *book, struct scene_build *build)
 {
     const struct scene_build *replaced = *link_to(book, build->address);
 
     build->replaces = replaced != NULL;
-    if (replaced && replaced->extent >= build->extent) {
+    if (replaced && replaced->additions == book->additions && replaced->extent >= build->extent) {
         build->extent = replaced->extent;
     } else {
-        for (uint64_t at = STRUCTURE_ALIGNMENT; at < build->extent; at += STRUCTURE_ALIGNMENT)
-            end_build_at(book, build->address + at, build->began);
+        for (uint64_t at = STRUCTURE_ALIGNMENT; at < build->extent; at += STRUCTURE_ALIGNMENT) {
+            if (*link_to(book, build->address + at))
+                overwrite(book, build->address + at, build);
+        }
     }
-    end_build_at(book, build->address, build->began);
+    build->additions = book->additions += !build->replaces;
 }
 
 void
@@ -163,8 +191,9 @@ book_add(struct build_book *book, struct scene_build *build, uint64_t source)
         inherit(build, before);
     else if (build->action == ACTION_COPY || build->action == ACTION_COMPACT)
         build->is_top = true;
-    build->began = ++book->moment;
     end_overwritten(book, build);
+    build->began = ++book->moment;
+    end_build_at(book, build->address, build->began);
     *link_to(book, build->address) = build;
     book->current_count++;
 }

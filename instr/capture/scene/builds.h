@@ -51,6 +51,7 @@ struct scene_build {
     struct scene_build *next;     /* with the same hash, or that has ended */
     uint64_t began, ended;        /* moments; 0 if it has not ended */
     bool replaces;                /* a build at its address */
+    uint64_t additions;           /* of the book, when no other started within its extent */
     size_t holders;
 };
 
@@ -63,6 +64,7 @@ struct build_book {
     struct scene_build *first_ended, *last_ended;
     bool has_lost; /* a build, so that nothing is sure about any address */
     uint64_t moment;
+    uint64_t additions;                    /* of builds at new addresses */
     uint64_t capture_began, capture_ended; /* moments */
 };
 

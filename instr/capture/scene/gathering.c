@@ -18,13 +18,13 @@ gpu_array_fits(const struct gpu_array *array)
            array->count * array->stride <= MOST_OFFSET;
 }
 
-/* For vertices that indices choose from, whose count may be given as the greatest number. */
+/* For vertices that indices choose from, whose count may be far too great. */
 static void
 limit_count(struct gpu_array *array)
 {
     uint32_t step = array->stride > array->size ? array->stride : array->size;
 
-    if (step && array->count >= INT32_MAX)
+    if (step && array->count > SCENE_MAX_BUFFER_BYTES / step)
         array->count = SCENE_MAX_BUFFER_BYTES / step;
 }
 

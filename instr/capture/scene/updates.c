@@ -11,6 +11,12 @@ load_index(const uint8_t *bytes, uint32_t size)
 }
 
 static bool
+float_is_nan(const uint8_t *bytes)
+{
+    return (load_le32(bytes) & 0x7FFFFFFF) > 0x7F800000;
+}
+
+static bool
 x_is_nan(const struct gathered_geometry *geometry, uint64_t vertex)
 {
     const struct gathered *vertices = &geometry->buffers[0];
@@ -21,7 +27,7 @@ x_is_nan(const struct gathered_geometry *geometry, uint64_t vertex)
         return false;
     if (encoding == VERTEX_FLOAT16)
         return (load_index(vertices->bytes + at, 2) & 0x7FFF) > 0x7C00;
-    return (load_le32(vertices->bytes + at) & 0x7FFFFFFF) > 0x7F800000;
+    return float_is_nan(vertices->bytes + at);
 }
 
 static bool
@@ -31,6 +37,10 @@ primitive_is_active(const struct gathered_geometry *geometry, uint64_t primitive
 
     if (geometry->words[GEOMETRY_SHAPE] == SHAPE_BOXES)
         return !x_is_nan(geometry, 2 * primitive);
+    for (size_t column = 0; geometry->buffers[2].size && column < 4; column++) {
+        if (float_is_nan(geometry->buffers[2].bytes + sizeof(float) * column))
+            return false; /* its transform makes every x a NaN */
+    }
     for (uint64_t corner = 3 * primitive; corner < 3 * primitive + 3; corner++) {
         if (x_is_nan(geometry,
                      index_size

@@ -113,6 +113,7 @@ struct root_plan {
     UINT more_count;
     D3D12_ROOT_DESCRIPTOR tallies;
     D3D12_ROOT_SIGNATURE_FLAGS flags;
+    D3D12_SHADER_VISIBILITY scene_visibility;
 };
 
 ID3DBlob *serialize_root(struct root_plan plan);

@@ -27,7 +27,7 @@ serialize_root(struct root_plan plan)
     D3D12_ROOT_PARAMETER parameters[] = {
         [ROOT_LAUNCH] = {D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS,
                          .Constants = {0, 0, LAUNCH_WORDS}},
-        [ROOT_SCENE] = {D3D12_ROOT_PARAMETER_TYPE_SRV, .Descriptor = {0, 0}},
+        [ROOT_SCENE] = {D3D12_ROOT_PARAMETER_TYPE_SRV, .Descriptor = {0, 0}, plan.scene_visibility},
         [ROOT_FRAME] = {D3D12_ROOT_PARAMETER_TYPE_SRV, .Descriptor = {1, 0}},
         [ROOT_TALLIES] = {D3D12_ROOT_PARAMETER_TYPE_UAV, .Descriptor = plan.tallies},
         plan.more[0],

@@ -202,7 +202,7 @@ describe_structure(D3D12_CPU_DESCRIPTOR_HANDLE handle, D3D12_GPU_VIRTUAL_ADDRESS
 
 /* Launch 1, of data/capture/bindings.hlsl.  The first instance's ID is 101 in the second root SRV,
  * 102 in the heap, and 103 and 104 in the table, which is filled only after the list is recorded.
- */
+ * With clobbered=1, the heap's is overwritten by a view of constants. */
 void
 run_bindings(void)
 {
@@ -245,6 +245,9 @@ run_bindings(void)
          D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
     CALL(app.device, CopyDescriptors, 2, to, (const UINT[]){1, 2}, 2, from, (const UINT[]){2, 1},
          D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
+    if (number("clobbered", 0))
+        CALL(app.device, CreateConstantBufferView, &(D3D12_CONSTANT_BUFFER_VIEW_DESC){0},
+             descriptor_at(heap, 0));
     submit(&app.direct, list);
 }
 
@@ -264,19 +267,20 @@ indexed_mesh(D3D12_RAYTRACING_GEOMETRY_DESC *geometry, D3D12_GPU_VIRTUAL_ADDRESS
                     .pGeometryDescs = geometry};
 }
 
-/* Two more meshes, whose four vertices end their buffer, and then launch 1.  The last triangle of
- * each has an index that is past even its count. */
+/* Three more meshes, whose four vertices end their buffer, and then launch 1.  The last triangle of
+ * the first two has an index that is past even its count. */
 void
 run_overstated(void)
 {
     static const float corners[4][3] = {{-7, 0, 0}, {0, 1, 0}, {1, 0, 0}, {1, 1, 77}};
-    static const uint16_t indices[] = {0, 1, 2, 2, 1, 3, 0, 1, 60000, 0};
+    static const uint16_t indices[] = {0, 1, 2, 2, 1, 3, 0, 1, 9, 0};
     D3D12_GPU_VIRTUAL_ADDRESS address = address_of(new_upload(corners, sizeof corners));
     List *list = new_list(D3D12_COMMAND_LIST_TYPE_DIRECT, NULL);
     D3D12_RAYTRACING_GEOMETRY_DESC geometry = {0};
 
     build(list, indexed_mesh(&geometry, address, 9, indices, COUNT(indices)));
-    build(list, indexed_mesh(&geometry, address, 50000, indices, COUNT(indices)));
+    build(list, indexed_mesh(&geometry, address, 9, indices + 3, 6));
+    build(list, indexed_mesh(&geometry, address, 400000000, indices, 6));
     dispatch_with(list, app.root, new_compute(app.root, "compute"), 1);
     submit(&app.direct, list);
 }
@@ -352,4 +356,39 @@ run_refits(void)
         dispatch_with(list, app.root, pipeline, 1);
         wait_for(&app.direct, submit(&app.direct, list));
     }
+}
+
+/* Launch 1 is a draw whose vertex shader has other data in the scene's register.  Launch 2 gets its
+ * scene from ExecuteIndirect, while another top level is set. */
+void
+run_registers(void)
+{
+    static const D3D12_INDIRECT_ARGUMENT_DESC arguments[] = {
+        {D3D12_INDIRECT_ARGUMENT_TYPE_SHADER_RESOURCE_VIEW, .ShaderResourceView = {ROOT_SCENE}},
+        {D3D12_INDIRECT_ARGUMENT_TYPE_DISPATCH}};
+    const struct {
+        D3D12_GPU_VIRTUAL_ADDRESS scene;
+        UINT groups[4];
+    } command = {app.scene, {2, 1, 1}};
+    ID3D12RootSignature *root = new_root((struct root_plan){
+        {{D3D12_ROOT_PARAMETER_TYPE_SRV, .Descriptor = {0, 0}, D3D12_SHADER_VISIBILITY_VERTEX}},
+        1,
+        .scene_visibility = D3D12_SHADER_VISIBILITY_PIXEL});
+    List *list = new_list(D3D12_COMMAND_LIST_TYPE_DIRECT, NULL);
+    D3D12_GPU_VIRTUAL_ADDRESS another = build_another(list, 101);
+    ID3D12CommandSignature *signature;
+
+    CALL(list, SetGraphicsRootSignature, root);
+    CALL(list, SetGraphicsRootShaderResourceView, ROOT_COUNT, app.vertices);
+    draw_with(list, root, new_graphics(root, "cover", "pixel"), 1);
+    MUST(CALL(app.device, CreateCommandSignature,
+              &(D3D12_COMMAND_SIGNATURE_DESC){sizeof command, 2, arguments}, app.root,
+              &IID_ID3D12CommandSignature, (void **)&signature));
+    set_root(list, COMPUTE, app.root);
+    CALL(list, SetPipelineState, new_compute(app.root, "compute"));
+    CALL(list, SetComputeRoot32BitConstant, ROOT_LAUNCH, 2, 0);
+    CALL(list, SetComputeRootShaderResourceView, ROOT_SCENE, another);
+    CALL(list, ExecuteIndirect, keep("signature", signature), 1,
+         new_upload(&command, sizeof command), 0, NULL, 0);
+    submit(&app.direct, list);
 }

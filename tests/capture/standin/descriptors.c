@@ -20,7 +20,8 @@ get_gpu_start(struct descriptor_heap *heap, D3D12_GPU_DESCRIPTOR_HANDLE *start)
 static D3D12_DESCRIPTOR_HEAP_DESC *
 get_desc(struct descriptor_heap *heap, D3D12_DESCRIPTOR_HEAP_DESC *desc)
 {
-    *desc = (D3D12_DESCRIPTOR_HEAP_DESC){D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, (UINT)heap->count};
+    *desc = (D3D12_DESCRIPTOR_HEAP_DESC){D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, (UINT)heap->count,
+                                         heap->flags};
     return desc;
 }
 
@@ -44,6 +45,7 @@ create_descriptor_heap(void *device, const D3D12_DESCRIPTOR_HEAP_DESC *desc, REF
 {
     struct descriptor_heap *heap = object_new(&descriptor_heap_class, device);
 
+    heap->flags = desc->Flags;
     heap->count = desc->NumDescriptors;
     heap->views = allocate(heap->count * sizeof *heap->views);
     return object_return(heap, iid, out);
@@ -61,6 +63,12 @@ create_srv(void *device, void *buffer, const D3D12_SHADER_RESOURCE_VIEW_DESC *de
 {
     demand(!buffer, "only an acceleration structure's SRV is supported");
     *descriptor = (struct view){desc->RaytracingAccelerationStructure.Location};
+}
+
+/* No shader here reads one, so it leaves what was there. */
+void
+create_cbv(void *device)
+{
 }
 
 void

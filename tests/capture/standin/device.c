@@ -50,6 +50,7 @@ static ID3D12Device7Vtbl device_methods = {
     METHOD(CreateCommandSignature, create_signature),
     METHOD(CreateCommittedResource, create_buffer),
     METHOD(CreateComputePipelineState, create_compute),
+    METHOD(CreateConstantBufferView, create_cbv),
     METHOD(CreateDescriptorHeap, create_descriptor_heap),
     METHOD(CreateFence, create_fence),
     METHOD(CreateGraphicsPipelineState, create_graphics),

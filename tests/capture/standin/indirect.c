@@ -1,4 +1,4 @@
-/* Command signatures: a draw, a dispatch or rays, perhaps after one root constant. */
+/* Command signatures: a draw, a dispatch or rays, perhaps after one root constant or SRV. */
 #include "tests/capture/standin/commands.h"
 
 struct signature {
@@ -6,8 +6,8 @@ struct signature {
     UINT stride;
     bool draws;
     command_runner *launch;
-    const void *root; /* if it sets the constant */
-    D3D12_INDIRECT_ARGUMENT_DESC constant;
+    const void *root; /* if it sets the argument */
+    D3D12_INDIRECT_ARGUMENT_DESC argument;
 };
 
 static ID3D12CommandSignatureVtbl methods = {AS_CHILD};
@@ -32,7 +32,7 @@ create_signature(void *device, const D3D12_COMMAND_SIGNATURE_DESC *desc, void *r
                             ? gpu_dispatch_rays
                             : gpu_dispatch;
     signature->root = root;
-    signature->constant = desc->pArgumentDescs[0];
+    signature->argument = desc->pArgumentDescs[0];
     return object_return(signature, iid, out);
 }
 
@@ -40,13 +40,29 @@ static void
 set_constant(struct gpu *gpu, const struct signature *signature, uint32_t word)
 {
     struct command command = {.point = signature->draws ? GRAPHICS : COMPUTE,
-                              .numbers = {signature->constant.Constant.RootParameterIndex,
-                                          signature->constant.Constant.DestOffsetIn32BitValues, 1},
+                              .numbers = {signature->argument.Constant.RootParameterIndex,
+                                          signature->argument.Constant.DestOffsetIn32BitValues, 1},
                               .words = {word}};
 
     demand(gpu->state.bindings[command.point].root == signature->root,
            "the list's root signature is not the command signature's");
     gpu_set_constants(gpu, &command);
+}
+
+/* Returns how many words it took. */
+static size_t
+set_argument(struct gpu *gpu, const struct signature *signature, const uint32_t *words)
+{
+    if (signature->argument.Type == D3D12_INDIRECT_ARGUMENT_TYPE_CONSTANT) {
+        set_constant(gpu, signature, *words);
+        return 1;
+    }
+    gpu_set_address(
+        gpu, &(struct command){
+                 .point = signature->draws ? GRAPHICS : COMPUTE,
+                 .numbers = {signature->argument.ShaderResourceView.RootParameterIndex,
+                             D3D12_ROOT_PARAMETER_TYPE_SRV, (uint64_t)words[1] << 32 | words[0]}});
+    return 2;
 }
 
 static const uint32_t *
@@ -69,7 +85,7 @@ gpu_execute_indirect(struct gpu *gpu, const struct command *command)
             gpu, arguments, command->numbers[0] + i * signature->stride, signature->stride);
 
         if (signature->root)
-            set_constant(gpu, signature, *words++);
+            words += set_argument(gpu, signature, words);
 
         struct command launch = {.numbers = {words[0], words[1], words[2]}};
 
@@ -78,5 +94,6 @@ gpu_execute_indirect(struct gpu *gpu, const struct command *command)
         signature->launch(gpu, &launch);
     }
     if (signature->root)
-        set_constant(gpu, signature, 0); /* what a signature sets is cleared after it */
+        set_argument(gpu, signature,
+                     (const uint32_t[2]){0}); /* what a signature sets is cleared after it */
 }

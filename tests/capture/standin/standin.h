@@ -164,6 +164,7 @@ struct descriptor_heap {
     struct object object;
     struct view *views;
     size_t count;
+    D3D12_DESCRIPTOR_HEAP_FLAGS flags;
 };
 
 extern const struct class buffer_class, descriptor_heap_class;
@@ -199,6 +200,7 @@ UINT descriptor_size(void *device, D3D12_DESCRIPTOR_HEAP_TYPE type);
 void copy_descriptors_simple(void *device, UINT count, struct view *to, const struct view *from);
 void copy_descriptors(void *device, UINT to_count, struct view *const *to, const UINT *to_sizes,
                       UINT from_count, struct view *const *from, const UINT *from_sizes);
+void create_cbv(void *device);
 void create_srv(void *device, void *buffer, const D3D12_SHADER_RESOURCE_VIEW_DESC *desc,
                 struct view *descriptor);
 void create_uav(void *device, void *buffer, void *counter,

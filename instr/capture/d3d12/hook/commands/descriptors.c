@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "instr/capture/d3d12/hook/com/attached.h"
 #include "instr/capture/d3d12/hook/com/intercept.h"
 #include "instr/capture/hook/system.h"
 
@@ -130,6 +131,83 @@ copy(size_t to, size_t from, size_t bytes)
         add((struct structure_view){to + (view.handle - from), view.address});
 }
 
+/* Windows and vkd3d-proton both return a method's struct through a pointer. */
+#define COM_FILL(object, method, result)                                                           \
+    ((void(STDMETHODCALLTYPE *)(void *, void *))(com_function *)(object)->lpVtbl->method)(object,  \
+                                                                                          result)
+
+struct heap_layout
+descriptors_describe_heap(ID3D12DescriptorHeap *heap)
+{
+    D3D12_DESCRIPTOR_HEAP_DESC desc = {0};
+    struct heap_layout layout = {0};
+
+    if (heap)
+        COM_FILL(heap, GetDesc, &desc);
+    if (!desc.NumDescriptors || desc.Type != D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV)
+        return layout;
+    COM_FILL(heap, GetCPUDescriptorHandleForHeapStart, &layout.cpu_start);
+    if (desc.Flags & D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE)
+        COM_FILL(heap, GetGPUDescriptorHandleForHeapStart, &layout.gpu_start);
+    layout.increment = COM_CALL(device_of(heap), GetDescriptorHandleIncrementSize, desc.Type);
+    layout.bytes = (uint64_t)desc.NumDescriptors * layout.increment;
+    return layout;
+}
+
+static void
+end_heap(void *data)
+{
+    const struct heap_layout *heap = data;
+
+    forget(heap->cpu_start, heap->cpu_start + (size_t)heap->bytes);
+    free(data);
+}
+
+static HRESULT STDMETHODCALLTYPE
+create_heap(ID3D12Device *device, const D3D12_DESCRIPTOR_HEAP_DESC *desc, REFIID iid, void **made)
+{
+    static const struct attached_kind heap_kind = {end_heap};
+    HRESULT result = COM_REAL(device, CreateDescriptorHeap)(device, desc, iid, made);
+
+    if (result != S_OK || !made || desc->Type != VIEW_HEAP || !com_enter())
+        return result;
+
+    ID3D12DescriptorHeap *heap = com_as(*made, &IID_ID3D12DescriptorHeap);
+    struct heap_layout *layout = heap ? malloc(sizeof *layout) : NULL;
+
+    if (layout) {
+        *layout = descriptors_describe_heap(heap);
+        attach(heap, &heap_kind, layout);
+    }
+    com_leave();
+    return result;
+}
+
+static void STDMETHODCALLTYPE
+create_constant_view(ID3D12Device *device, const D3D12_CONSTANT_BUFFER_VIEW_DESC *desc,
+                     D3D12_CPU_DESCRIPTOR_HANDLE handle)
+{
+    forget(handle.ptr, handle.ptr + 1);
+    COM_REAL(device, CreateConstantBufferView)(device, desc, handle);
+}
+
+static void STDMETHODCALLTYPE
+create_unordered_view(ID3D12Device *device, ID3D12Resource *resource, ID3D12Resource *counter,
+                      const D3D12_UNORDERED_ACCESS_VIEW_DESC *desc,
+                      D3D12_CPU_DESCRIPTOR_HANDLE handle)
+{
+    forget(handle.ptr, handle.ptr + 1);
+    COM_REAL(device, CreateUnorderedAccessView)(device, resource, counter, desc, handle);
+}
+
+static void STDMETHODCALLTYPE
+create_feedback_view(ID3D12Device8 *device, ID3D12Resource *target, ID3D12Resource *feedback,
+                     D3D12_CPU_DESCRIPTOR_HANDLE handle)
+{
+    forget(handle.ptr, handle.ptr + 1);
+    COM_REAL(device, CreateSamplerFeedbackUnorderedAccessView)(device, target, feedback, handle);
+}
+
 static void STDMETHODCALLTYPE
 create_view(ID3D12Device *device, ID3D12Resource *resource,
             const D3D12_SHADER_RESOURCE_VIEW_DESC *desc, D3D12_CPU_DESCRIPTOR_HANDLE handle)
@@ -218,6 +296,10 @@ void
 descriptors_intercept_device(ID3D12Device *device)
 {
     static const struct com_method methods[] = {
+        COM_METHOD(ID3D12Device, CreateDescriptorHeap, create_heap),
+        COM_METHOD(ID3D12Device, CreateConstantBufferView, create_constant_view),
+        COM_METHOD(ID3D12Device, CreateUnorderedAccessView, create_unordered_view),
+        COM_METHOD(ID3D12Device8, CreateSamplerFeedbackUnorderedAccessView, create_feedback_view),
         COM_METHOD(ID3D12Device, CreateShaderResourceView, create_view),
         COM_METHOD(ID3D12Device, CopyDescriptorsSimple, copy_range),
         COM_METHOD(ID3D12Device, CopyDescriptors, copy_ranges),

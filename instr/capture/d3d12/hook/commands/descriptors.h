@@ -1,5 +1,4 @@
-/* Which descriptors are of acceleration structures, by their CPU handles.  One that is overwritten
- * with another kind of view may stay listed, since no shader can then trace it. */
+/* Which descriptors are of acceleration structures, by their CPU handles. */
 #ifndef PIXLOG_HOOK_DESCRIPTORS_H
 #define PIXLOG_HOOK_DESCRIPTORS_H
 
@@ -9,6 +8,15 @@
 #include "instr/capture/d3d12/com.h"
 
 void descriptors_intercept_device(ID3D12Device *device);
+
+/* A heap of views; all zeros for one of samplers. */
+struct heap_layout {
+    size_t cpu_start, increment;
+    uint64_t gpu_start, bytes;
+};
+
+/* Takes NULL. */
+struct heap_layout descriptors_describe_heap(ID3D12DescriptorHeap *heap);
 
 struct structure_view {
     size_t handle;

@@ -119,7 +119,8 @@ add_with_ticket(struct recording *recording, ID3D12GraphicsCommandList *list, en
 
     uint32_t ticket = ticket_take(&recording->log->tickets);
     bool added = ticket != IDLE_TICKET;
-    struct binder *binder = root_binder_create(recording, point);
+    struct binder *binder =
+        root_binder_create(recording, point, count == 1 && launches->fills_viewport);
 
     if (!added)
         session_list(&no_tickets);

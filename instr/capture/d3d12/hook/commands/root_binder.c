@@ -18,6 +18,7 @@
 struct registers {
     uint32_t parameter, space, first, count;
     uint32_t offset; /* in its table */
+    uint32_t visibility;
 };
 
 struct root_layout {
@@ -51,9 +52,9 @@ read_layout(struct context *cx, void *data)
             if (range.offset != D3D12_DESCRIPTOR_RANGE_OFFSET_APPEND)
                 offset = range.offset;
             if (range.letter == 't')
-                vec_push(
-                    cx, &found,
-                    ((struct registers){index, range.space, range.first, range.count, offset}));
+                vec_push(cx, &found,
+                         ((struct registers){index, range.space, range.first, range.count, offset,
+                                             parameter->visibility}));
             offset += range.count;
         }
     }
@@ -82,38 +83,11 @@ layout_of(ID3D12RootSignature *signature)
     return request.layout ? attach(signature, &layout_kind, request.layout) : NULL;
 }
 
-/* A heap of views; all zeros for one of samplers. */
-struct heap_layout {
-    size_t cpu_start, increment;
-    uint64_t gpu_start, bytes;
-};
-
-/* Windows and vkd3d-proton both return a method's struct through a pointer. */
-#define COM_FILL(object, method, result)                                                           \
-    ((void(STDMETHODCALLTYPE *)(void *, void *))(com_function *)(object)->lpVtbl->method)(object,  \
-                                                                                          result)
-
-static struct heap_layout
-describe_heap(ID3D12DescriptorHeap *heap)
-{
-    D3D12_DESCRIPTOR_HEAP_DESC desc = {0};
-    struct heap_layout layout = {0};
-
-    if (heap)
-        COM_FILL(heap, GetDesc, &desc);
-    if (!desc.NumDescriptors || desc.Type != D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV)
-        return layout;
-    COM_FILL(heap, GetCPUDescriptorHandleForHeapStart, &layout.cpu_start);
-    COM_FILL(heap, GetGPUDescriptorHandleForHeapStart, &layout.gpu_start);
-    layout.increment = COM_CALL(device_of(heap), GetDescriptorHandleIncrementSize, desc.Type);
-    layout.bytes = (uint64_t)desc.NumDescriptors * layout.increment;
-    return layout;
-}
-
 /* The objects live for as long as the list can be submitted. */
 struct root_binder {
     struct binder binder;
     enum bind_point point;
+    bool is_for_pixels; /* another stage may then have something else in the same register */
     ID3D12DescriptorHeap *heaps[2];
     struct arguments arguments;
 };
@@ -159,15 +133,17 @@ read_bindings(const struct binder *binder, struct bindings *bindings)
 {
     const struct root_binder *own = (const struct root_binder *)binder;
     const struct root_layout *layout = layout_of(own->arguments.signature);
-    struct heap_layout heap = describe_heap(own->heaps[0]);
+    struct heap_layout heap = descriptors_describe_heap(own->heaps[0]);
 
     if (!heap.bytes)
-        heap = describe_heap(own->heaps[1]);
+        heap = descriptors_describe_heap(own->heaps[1]);
     for (size_t i = 0; layout && i < layout->count; i++) {
         const struct argument *argument =
             arguments_find(&own->arguments, layout->items[i].parameter);
+        uint32_t stage = layout->items[i].visibility;
 
-        if (argument)
+        if (argument && (!own->is_for_pixels || stage == D3D12_SHADER_VISIBILITY_ALL ||
+                         stage == D3D12_SHADER_VISIBILITY_PIXEL))
             read_registers(&heap, &layout->items[i], argument, bindings);
     }
     if (root_notes_of(own->arguments.signature)->summary.flags &
@@ -182,7 +158,7 @@ destroy_binder(struct binder *binder)
 }
 
 struct binder *
-root_binder_create(const struct recording *recording, enum bind_point point)
+root_binder_create(const struct recording *recording, enum bind_point point, bool is_for_pixels)
 {
     struct root_binder *own = hook_settings()->scene ? malloc(sizeof *own) : NULL;
 
@@ -190,6 +166,7 @@ root_binder_create(const struct recording *recording, enum bind_point point)
         return NULL;
     *own = (struct root_binder){{1, read_bindings, destroy_binder},
                                 point,
+                                is_for_pixels,
                                 {recording->heaps[0], recording->heaps[1]},
                                 recording->arguments[point]};
     return &own->binder;
@@ -199,7 +176,8 @@ struct binder *
 root_binder_inherit(const struct binder *in_bundle, const struct recording *caller)
 {
     const struct root_binder *inner = (const struct root_binder *)in_bundle;
-    struct binder *binder = inner ? root_binder_create(caller, inner->point) : NULL;
+    struct binder *binder =
+        inner ? root_binder_create(caller, inner->point, inner->is_for_pixels) : NULL;
 
     if (binder)
         arguments_follow(&((struct root_binder *)binder)->arguments, &inner->arguments);
