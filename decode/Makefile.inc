@@ -50,6 +50,7 @@ decode_libinternal_la_SOURCES = \
 	decode/input/dump_write.c \
 	decode/input/fields.c decode/input/fields.h \
 	decode/input/gather.c \
+	decode/input/invocation_record.c decode/input/invocation_record.h \
 	decode/input/invocations.c decode/input/invocations.h \
 	decode/input/pipeline_rays.c decode/input/pipeline_rays.h \
 	decode/input/probe.c decode/input/probe.h \

@@ -81,6 +81,10 @@ struct Payload { uint word; };
 
 [shader("closesthit")] void Hit(inout Payload payload, BuiltInTriangleIntersectionAttributes attributes) {
   payload.word = Arrayed[MaterialIndex].Load(8); // of a record
+
+  uint first = WaveReadLaneFirst(PrimitiveIndex());
+  TraceRay(Scene, 0, 0xFF, 0, 0, 0, FenceRay(1, 0.3), payload);
+  payload.word += Arrayed[first].Load(12); // after a ray
 }
 #endif
 

@@ -7,9 +7,9 @@
 #ifndef PIXLOG_INPUT_INVOCATIONS_H
 #define PIXLOG_INPUT_INVOCATIONS_H
 
-#include "decode/input/capture.h"
+#include "decode/input/invocation_record.h"
 
-enum { INVOCATION_BYTES = 52, INVOCATION_COUNTER_BYTES = 4 };
+enum { INVOCATION_COUNTER_BYTES = 4 };
 
 /* Whether these first bytes of a file are such records. */
 bool invocations_fit(const uint8_t *bytes, size_t size);

@@ -63,9 +63,8 @@ put(struct resolution r, enum field_id id, uint32_t value)
     uint8_t *words = field_is_resolved(id) ? r.to->words
                      : field_is_detail(id) ? r.to->detail
                                            : r.to->bytes;
-    uint8_t *word = words + (size_t)4 * field_word(id, r.raw->kind);
 
-    store_le32(word, load_le32(word) | (value & field_max(id)) << record_fields[id].shift);
+    words_set_field(words, r.raw->kind, id, value);
     if (record_fields[id].role != ROLE_RAW)
         r.to->known |= UINT64_C(1) << id % 64;
 }

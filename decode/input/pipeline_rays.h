@@ -82,6 +82,16 @@ record_is_of_pipeline(const struct record *record)
     return record->kind == QUERIES && type >= RECORD_CALL && type <= RECORD_INVOKE;
 }
 
+static inline uint32_t
+fingerprint_of(const struct record *query)
+{
+    uint32_t fingerprint = record_field(query, FIELD_FLAGS) & FINGERPRINT_FLAGS;
+
+    for (size_t i = 0; i < COUNT_OF(fingerprint_fields); i++)
+        fingerprint = fingerprint_add(fingerprint, record_field(query, fingerprint_fields[i]));
+    return fingerprint;
+}
+
 /* Of a result or an offer. */
 struct hit hit_of(const struct record *record);
 

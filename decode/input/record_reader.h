@@ -37,6 +37,15 @@ record_field(const struct record *record, enum field_id id)
            field_max(id);
 }
 
+/* In the words that hold the field, where it must be 0 so far. */
+static inline void
+words_set_field(uint8_t *words, enum record_kind kind, enum field_id id, uint32_t value)
+{
+    uint8_t *word = words + (size_t)4 * field_word(id, kind);
+
+    store_le32(word, load_le32(word) | (value & field_max(id)) << record_fields[id].shift);
+}
+
 static inline float
 record_float(const struct record *record, enum field_id id)
 {

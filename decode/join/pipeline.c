@@ -71,16 +71,6 @@ innermost_at(const struct joiner *joiner, struct launch_thread *thread, uint32_t
     return thread->innermost;
 }
 
-static uint32_t
-fingerprint_of(const struct record *query)
-{
-    uint32_t fingerprint = record_field(query, FIELD_FLAGS) & FINGERPRINT_FLAGS;
-
-    for (size_t i = 0; i < COUNT_OF(fingerprint_fields); i++)
-        fingerprint = fingerprint_add(fingerprint, record_field(query, fingerprint_fields[i]));
-    return fingerprint;
-}
-
 static bool
 has_valid_ray(const struct record *call)
 {

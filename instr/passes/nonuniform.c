@@ -3,7 +3,7 @@
 #include "instr/passes/passes.h"
 
 struct search {
-    const struct ir_block *block; /* where the index is used */
+    const struct ir_value *use;
     bool shares_constants;
     unsigned budget;
 };
@@ -18,6 +18,23 @@ shares_constants(const struct dxil_shader *shader, const struct ir_function *fun
            (entry && (!stage_is_ray(entry->stage) || entry->stage == STAGE_RAY_GENERATION));
 }
 
+/* Lanes that leave a loop in different rounds have had different first lanes, and a pipeline may
+ * form new waves wherever it runs other shaders. */
+static bool
+is_same_wave(const struct ir_value *instr, const struct ir_value *later)
+{
+    for (; instr && instr != later; instr = instr->next) {
+        enum dxop op = dxop_of(instr);
+
+        if (op == DXOP_TRACE_RAY || op == DXOP_REPORT_HIT || op == DXOP_CALL_SHADER ||
+            op == DXOP_HIT_OBJECT_TRACE_RAY || op == DXOP_HIT_OBJECT_INVOKE ||
+            op == DXOP_REORDER_THREAD ||
+            (instr->op == IR_CALL && op == DXOP_NONE && !ir_is_intrinsic(instr->function)))
+            return false;
+    }
+    return instr;
+}
+
 /* Whether it is plainly the same in all lanes. */
 static bool
 is_uniform(const struct ir_value *value, struct search *search)
@@ -26,9 +43,8 @@ is_uniform(const struct ir_value *value, struct search *search)
 
     if (ir_is_constant(value) || value->op == IR_GLOBAL)
         return true;
-    /* Lanes that leave a loop in different rounds have had different first lanes. */
     if (op == DXOP_READ_FIRST_LANE)
-        return value->block == search->block;
+        return is_same_wave(value, search->use);
 
     bool follows_operands =
         value->op == IR_BINARY || value->op == IR_CAST || value->op == IR_COMPARE ||
@@ -59,7 +75,7 @@ is_suspect(const struct dxil_shader *shader, const struct ir_value *call)
     if (!handle.index && !handle.resource)
         return false;
 
-    struct search search = {call->block, shares_constants(shader, call->block->function), 64};
+    struct search search = {call, shares_constants(shader, call->block->function), 64};
 
     if (handle.index) {
         const struct ir_value *mark = call->operands[call->operand_count - 1];

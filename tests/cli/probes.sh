@@ -69,7 +69,7 @@ test_nothing_is_added_to_a_sound_shader() {
 
 test_indices_that_only_look_uniform_are_checked() {
     local mark expected=()
-    for mark in 'in a grid' 'without end' 'after a loop' 'of a record'; do
+    for mark in 'in a grid' 'without end' 'after a loop' 'of a record' 'after a ray'; do
         expected+=("$(line_that "$mark")")
     done
     instrument probes-subtle --pass nonuniform
