@@ -159,8 +159,9 @@ put_call(struct resolution r, const struct span *span)
     put(r, FIELD_GROUP_OFFSET, record_field(r.raw, FIELD_GIVEN_GROUP_OFFSET));
     put(r, FIELD_GROUP_STRIDE, record_field(r.raw, FIELD_GIVEN_GROUP_STRIDE));
     put(r, FIELD_MISS_INDEX, span->miss_index);
-    if (span->recursion)
-        put(r, FIELD_RECURSION, span->recursion);
+    put(r, FIELD_RECURSION, span->recursion);
+    if (span->of_hit_object)
+        put(r, FIELD_INVOKED, span->was_invoked);
 }
 
 static void

@@ -32,15 +32,18 @@ struct span {
     uint32_t previous;       /* in its thread */
     uint32_t call;           /* itself; of an invoke, the one that made the hit object, or 0 */
     uint32_t thread, fingerprint, t_max, table_index;
+    float reach; /* its tMax, and then the t of the nearest offer that was accepted */
     struct hit hit;
 
     uint16_t site, flags, subcall, miss_index, shader;
     uint8_t mask, invocation;
     uint8_t outcome;
-    uint8_t recursion; /* 0: unknown */
+    uint8_t caller;
+    uint8_t recursion; /* the least that it can be */
 
-    bool is_invoke : 1, of_hit_object : 1, in_ray_generation : 1, has_valid_ray : 1;
-    bool is_lone : 1; /* a result that stands in for its call, and takes no time */
+    bool is_invoke : 1, of_hit_object : 1, was_invoked : 1, has_valid_ray : 1;
+    bool is_whole : 1; /* none of its time has lost records of the query log */
+    bool is_lone : 1;  /* a result that stands in for its call, and takes no time */
     bool has_shader : 1;
     bool has_inner : 1;   /* another span started directly in it */
     bool has_stray : 1;   /* so did a shader of a ray whose call was not logged */

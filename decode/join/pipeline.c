@@ -13,7 +13,6 @@ struct launch_thread {
     uint32_t innermost, latest; /* spans */
     uint32_t first, count;      /* of its spans, in `by_thread` */
     uint8_t traces;             /* the counter after its ray generation shader's latest call */
-    bool has_stray;
 };
 
 /* An inline ray of a shader that a span may have run. */
@@ -30,6 +29,7 @@ struct joiner {
     struct launch_evidence launch;
     size_t first_span;
     const struct site *ray_generation;
+    bool has_malformed;
     struct keyed threads;
     ARRAY(uint32_t) by_thread;
     ARRAY(struct guest) guests;
@@ -75,6 +75,7 @@ static bool
 has_valid_ray(const struct record *call)
 {
     float t_min = record_float(call, FIELD_T_MIN);
+    uint32_t flags = record_field(call, FIELD_FLAGS);
     bool valid = t_min >= 0 && t_min <= record_float(call, FIELD_T_MAX), moves = false;
 
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -82,7 +83,8 @@ has_valid_ray(const struct record *call)
                  isfinite(record_float(call, FIELD_DIR_X + axis));
         moves |= record_float(call, FIELD_DIR_X + axis) != 0;
     }
-    return valid && moves && record_field(call, FIELD_MASK);
+    return valid && moves && record_field(call, FIELD_MASK) && flags <= RAY_KNOWN_FLAGS &&
+           !ray_flags_conflict(flags);
 }
 
 static bool
@@ -146,7 +148,8 @@ nest(struct joiner *joiner, struct span *span)
     struct span *outer = span_at(joiner, span->outer);
 
     outer->has_inner = true;
-    span->is_tangled |= outer->is_tangled || span->in_ray_generation || span->end > outer->end;
+    span->is_tangled |=
+        outer->is_tangled || span->caller == CALLER_RAY_GENERATION || span->end > outer->end;
     for (int i = 0; span->is_tangled && outer->id && i < MOST_OPEN; i++) {
         outer->is_tangled = true;
         outer = span_at(joiner, outer->outer);
@@ -167,6 +170,7 @@ new_span(struct joiner *joiner, struct launch_thread *thread, const struct recor
         .thread = (uint32_t)(thread - (struct launch_thread *)joiner->threads.items),
         .fingerprint = fingerprint_of(record),
         .t_max = record_field(record, FIELD_T_MAX),
+        .reach = record_float(record, FIELD_T_MAX),
         .table_index = NOT_KNOWN,
         .site = (uint16_t)record_field(record, FIELD_SITE),
         .flags = (uint16_t)record_field(record, FIELD_FLAGS),
@@ -197,16 +201,16 @@ open_span(struct joiner *joiner, struct launch_thread *thread, const struct reco
     span.invocation = (uint8_t)record_field(record, FIELD_INVOCATION);
     span.is_invoke = is_invoke;
     span.of_hit_object = !is_invoke && record_field(record, FIELD_OF_HIT_OBJECT);
-    span.in_ray_generation = record_field(record, FIELD_IN_RAY_GENERATION);
+    span.caller = (uint8_t)record_field(record, FIELD_CALLER);
     span.has_valid_ray = has_valid_ray(record);
     thread->innermost = span.call;
     if (span.outer)
         nest(joiner, &span);
-    else if (span.in_ray_generation || !thread->has_stray)
-        span.recursion = 1;
-    if (is_invoke && (span.call = find_maker(joiner, record, &span)))
+    if (is_invoke && (span.call = find_maker(joiner, record, &span))) {
         span_at(joiner, span.call)->table_index = record_field(record, FIELD_GIVEN_TABLE_INDEX);
-    if (!is_invoke && span.in_ray_generation)
+        span_at(joiner, span.call)->was_invoked = true;
+    }
+    if (!is_invoke && span.caller == CALLER_RAY_GENERATION)
         count_launches(joiner, thread, record);
     else if (!is_invoke && !span.outer && !record->segment->limits.are_given)
         joiner->launch.are_several = true; /* for all that its call shows */
@@ -242,8 +246,11 @@ result_fits(const struct span *span, const struct record *result)
 {
     bool is_given = span->is_invoke || record_field(result, FIELD_STATUS) == STATUS_NOTHING;
 
-    return span->of_hit_object == record_field(result, FIELD_OF_HIT_OBJECT) &&
-           (!is_given || is_same_distance(span->t_max, record_field(result, FIELD_T_HIT)));
+    if (span->of_hit_object != record_field(result, FIELD_OF_HIT_OBJECT))
+        return false;
+    return is_given ? is_same_distance(span->t_max, record_field(result, FIELD_T_HIT))
+                    : span->of_hit_object || is_within(record_float(result, FIELD_T_HIT),
+                                                       float_from_bits(span->t_max));
 }
 
 static void
@@ -271,7 +278,6 @@ take_stray(struct joiner *joiner, struct launch_thread *thread, const struct rec
 {
     struct span lone = new_span(joiner, thread, result), *outer = span_at(joiner, lone.outer);
 
-    thread->has_stray = true;
     if (lone.outer) {
         outer->has_stray = true;
         outer->is_disputed |= outer->fingerprint == lone.fingerprint && result_fits(outer, result);
@@ -335,6 +341,30 @@ mark_stray_offer(const struct joiner *joiner, uint32_t place, uint32_t time)
     }
 }
 
+static bool
+offer_fits(const struct span *span, const struct record *offer)
+{
+    bool was_refused = record_field(offer, FIELD_IN_INTERSECTION) &&
+                       record_field(offer, FIELD_GIVEN_DECISION) < DECISION_ACCEPTED;
+
+    return !span->is_invoke &&
+           (was_refused || is_within(record_float(offer, FIELD_T), float_from_bits(span->t_max)));
+}
+
+/* Whether every record of the query log up to that time was kept.  The pool may lose one thread's
+ * record just before it gives another's its slot. */
+static bool
+is_whole_until(const struct joiner *joiner, const struct launch_thread *thread, uint32_t time)
+{
+    const struct segment *segment = joiner->launch.segment;
+
+    if (joiner->has_malformed || (!segment->cut[QUERIES] && !segment->maybe_cut[QUERIES]))
+        return !joiner->has_malformed;
+    return joiner->launch.capture->tables.share_a_pool
+               ? span_at(joiner, thread->latest)->start >= time
+               : time < segment->log->buffers[QUERIES].length;
+}
+
 static struct offer_link
 link_offer(struct joiner *joiner, const struct launch_thread *thread, const struct record *offer)
 {
@@ -350,7 +380,7 @@ link_offer(struct joiner *joiner, const struct launch_thread *thread, const stru
 
     find_owners(joiner, latest, time, fingerprint, &owners);
     for (size_t i = 0; i < owners.count; i++) {
-        if (!span_at(joiner, owners.places[i])->is_invoke)
+        if (offer_fits(span_at(joiner, owners.places[i]), offer))
             owners.places[count++] = owners.places[i];
     }
     if (!count) {
@@ -364,8 +394,8 @@ link_offer(struct joiner *joiner, const struct launch_thread *thread, const stru
     struct span *span = span_at(joiner, link.first);
 
     if (count == 1)
-        link.link = joiner->launch.lacks_records || owners.may_be_more || span->is_disputed ||
-                            span->has_stray
+        link.link = !is_whole_until(joiner, thread, time) || owners.may_be_more ||
+                            span->is_disputed || span->has_stray
                         ? LINK_INFERRED
                         : LINK_EXACT;
     if (link.link == LINK_EXACT)
@@ -387,6 +417,8 @@ note_guest(struct joiner *joiner, const struct record *query)
 
     struct launch_thread *thread = thread_of(joiner, query);
 
+    if (stage->role != RUNS_ON_CALL)
+        joiner->rays->parent_of[query->id] = PARENT_UNLOGGED;
     return thread &&
            (!innermost_at(joiner, thread, slot_of(query)) ||
             array_push(&joiner->guests, (struct guest){query->id, thread->innermost,
@@ -397,7 +429,7 @@ static bool
 read_query(struct joiner *joiner, const struct record *record)
 {
     if (!record_is_of_pipeline(record)) {
-        joiner->launch.lacks_records |= !record_is_valid(record);
+        joiner->has_malformed |= !record_is_valid(record);
         return !record_is_valid(record) || note_guest(joiner, record);
     }
 
@@ -457,34 +489,42 @@ is_alone(const struct span *span)
     return !span->has_stray && !span->is_tangled && !span->is_disputed;
 }
 
+/* Its outer span has been placed. */
 static void
-find_parents(struct joiner *joiner)
+place_span(const struct joiner *joiner, struct span *span)
+{
+    const struct launch_thread *threads = joiner->threads.items;
+    const struct span *outer = span_at(joiner, span->outer);
+    /* Without its stage, it could be the first call of another launch. */
+    bool is_inside =
+        span->outer && !span->is_tangled && !outer->is_tangled &&
+        (span->caller == CALLER_HIT_OR_MISS || joiner->launch.segment->limits.are_given);
+    bool is_child = is_inside && is_alone(outer) && outer->result_at < span->start && outer->call;
+
+    span->is_whole = is_whole_until(joiner, &threads[span->thread], span->end);
+    span->recursion = span->caller == CALLER_HIT_OR_MISS ? 2 : 1;
+    if (is_inside)
+        span->recursion = (uint8_t)min_size(outer->recursion + 1U, UINT8_MAX);
+    if (span->caller != CALLER_RAY_GENERATION)
+        joiner->rays->parent_of[span->id] =
+            is_child && !span->is_lone ? span_at(joiner, outer->call)->id : PARENT_UNLOGGED;
+    if (span->is_invoke && span->is_disputed)
+        span_at(joiner, span->call)->has_shader = false;
+}
+
+static void
+find_parents(const struct joiner *joiner)
 {
     uint32_t *parent_of = joiner->rays->parent_of;
 
-    for (size_t place = joiner->first_span; place < joiner->rays->spans.count; place++) {
-        struct span *span = span_at(joiner, (uint32_t)place);
-        const struct span *outer = span_at(joiner, span->outer);
-        bool is_child = span->outer && is_alone(outer) && outer->result_at < span->start;
-
-        if (span->is_lone) {
-            parent_of[span->id] = span->outer || span->hit.is_bare ? PARENT_UNLOGGED : 0;
-            continue;
-        }
-        if (span->in_ray_generation)
-            span->recursion = 1;
-        else if (is_child && outer->recursion && outer->recursion < UINT8_MAX)
-            span->recursion = (uint8_t)(outer->recursion + 1);
-        if (span->recursion != 1)
-            parent_of[span->id] =
-                is_child && outer->call ? span_at(joiner, outer->call)->id : PARENT_UNLOGGED;
-    }
+    for (size_t place = joiner->first_span; place < joiner->rays->spans.count; place++)
+        place_span(joiner, span_at(joiner, (uint32_t)place));
     array_for (const struct guest, guest, &joiner->guests) {
         const struct span *span = span_at(joiner, guest->span);
         bool follows_result = span->result_at < span->start + (guest->id - span->id);
 
         /* Only its offer shows which ray a shader of the traversal ran for. */
-        if (is_alone(span) &&
+        if (is_alone(span) && span->call &&
             (guest->in_traversal ? !follows_result && span->has_offer : follows_result))
             parent_of[guest->id] = span_at(joiner, span->call)->id;
     }
@@ -496,7 +536,7 @@ join_segment(struct joiner *joiner, const struct segment *segment, error_report 
     struct launch_evidence *launch = &joiner->launch;
 
     launch->segment = segment;
-    launch->lacks_records = segment->cut[QUERIES] || segment->maybe_cut[QUERIES];
+    joiner->has_malformed = false;
     launch->are_several = launch->capture->tables.share_a_pool && !segment->limits.are_given;
     joiner->first_span = joiner->rays->spans.count;
     joiner->ray_generation = NULL;

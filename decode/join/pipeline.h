@@ -20,10 +20,17 @@ struct miss_shader {
 struct launch_evidence {
     const struct capture *capture;
     const struct segment *segment;
-    bool lacks_records;                       /* of the query log */
     bool are_several;                         /* launches, which may have different shader tables */
     struct miss_shader miss_shaders[1 << 16]; /* by miss index */
 };
+
+/* Whether a hit can be at `t` if none can be past `reach`.  Rounding may put it a little farther.
+ */
+static inline bool
+is_within(float t, float reach)
+{
+    return !(t > reach + 1e-5F * fabsf(reach));
+}
 
 /* Of an offer whose link is exact. */
 void span_take_offer(struct span *span, const struct record *offer);

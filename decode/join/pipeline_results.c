@@ -19,6 +19,7 @@ span_take_offer(struct span *span, const struct record *offer)
     if (decision < DECISION_ACCEPTED || span->end == NOT_KNOWN)
         return;
     span->accepted_offer = true;
+    span->reach = fminf(span->reach, float_from_bits(hit.t));
     if (span->result_at != NOT_KNOWN)
         return;
     if (span->ended_by_offer && !is_same_hit(&span->hit, &hit))
@@ -55,7 +56,7 @@ miss_would_show(const struct launch_evidence *launch, const struct span *span)
     const struct limits *limits = &launch->segment->limits;
     const struct site *sites = launch->capture->tables.sites;
 
-    if (launch->lacks_records || launch->are_several ||
+    if (!span->is_whole || launch->are_several ||
         miss->segment != segment_id(launch->capture, launch->segment))
         return false;
     /* A call that is undefined may run no shader at all. */
@@ -77,12 +78,19 @@ outcome_of(const struct launch_evidence *launch, const struct span *span)
     return span->accepted_offer || miss_would_show(launch, span) ? OUTCOME_HIT : OUTCOME_UNKNOWN;
 }
 
+static bool
+contradicts_offers(const struct span *span)
+{
+    return span->accepted_offer && span->result_at != NOT_KNOWN && !span->of_hit_object &&
+           (span->hit.status == STATUS_NOTHING ||
+            !is_within(float_from_bits(span->hit.t), span->reach));
+}
+
 void
 spans_settle(struct span *spans, size_t count, struct launch_evidence *launch)
 {
     for (struct span *span = spans; span < spans + count; span++) {
-        span->is_disputed |= span->accepted_offer && span->result_at != NOT_KNOWN &&
-                             span->hit.status == STATUS_NOTHING && !span->of_hit_object;
+        span->is_disputed |= contradicts_offers(span);
         if (ran_miss_shader(span))
             note_miss_shader(launch, span);
     }

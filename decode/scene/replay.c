@@ -54,17 +54,9 @@ cause_describe(char text[CAUSE_TEXT_BYTES], enum api api, enum cause cause, unsi
     terms_translate(text, CAUSE_TEXT_BYTES, api, words);
 }
 
-static bool
-has_several(uint32_t bits)
-{
-    return bits & (bits - 1);
-}
-
 bool
 ray_is_defined(const struct logged_ray *ray)
 {
-    const uint32_t opacities =
-        RAY_FORCE_OPAQUE | RAY_FORCE_NON_OPAQUE | RAY_CULL_OPAQUE | RAY_CULL_NON_OPAQUE;
     bool has_direction = false;
 
     for (int axis = 0; axis < 3; axis++) {
@@ -73,9 +65,7 @@ ray_is_defined(const struct logged_ray *ray)
         has_direction |= ray->direction[axis] != 0;
     }
     return has_direction && ray->t_min >= 0 && ray->t_min <= ray->t_max && isfinite(ray->t_min) &&
-           !(ray->has_hit && isnan(ray->hit.t)) && !has_several(ray->flags & opacities) &&
-           !has_several(ray->flags & (RAY_CULL_BACK | RAY_CULL_FRONT | RAY_SKIP_TRIANGLES)) &&
-           !has_several(ray->flags & (RAY_SKIP_TRIANGLES | RAY_SKIP_BOXES));
+           !(ray->has_hit && isnan(ray->hit.t)) && !ray_flags_conflict(ray->flags);
 }
 
 struct line

@@ -145,8 +145,6 @@ barrier_memory(const struct ir_value *call)
 static bool
 barrier_needs_group(const struct ir_value *call)
 {
-    enum { GLOBAL_UAV_FENCE = 2 };
-
     if (dxop_of(call) == DXOP_BARRIER)
         return dxop_argument(call, 1)->op == IR_NUMBER &&
                call->operands[1]->bits != GLOBAL_UAV_FENCE;

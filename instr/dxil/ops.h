@@ -58,6 +58,8 @@ enum dxop_trait {
     DXOP_NEEDS_GROUP = 16,
 };
 
+enum { GLOBAL_UAV_FENCE = 2 }; /* a mode of DXOP_BARRIER */
+
 struct dxop_needs {
     unsigned model, stages, traits;
 };

@@ -188,7 +188,10 @@ struct dxil_handle {
     const struct ir_value *properties; /* of its annotation; may be NULL */
 };
 
-enum { HANDLE_IS_UAV = 1 << 12 }; /* in the first word of those properties */
+enum {
+    HANDLE_IS_UAV = 1 << 12,
+    HANDLE_IS_COHERENT = 1 << 14
+}; /* in the first word of those properties */
 
 /* Through annotations; a choice between handles is unknown. */
 struct dxil_handle dxil_trace_handle(const struct dxil_shader *shader,

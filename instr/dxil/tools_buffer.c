@@ -46,7 +46,7 @@ make_symbol(struct dxil_shader *shader, const char *name)
 }
 
 static const struct dxil_resource *
-declare(struct dxil_shader *shader, uint32_t reg, uint32_t space)
+declare(struct dxil_shader *shader, uint32_t reg, uint32_t space, bool is_coherent)
 {
     struct ir_module *module = shader->module;
     const char *name = buffer_name(shader->cx, reg);
@@ -57,7 +57,8 @@ declare(struct dxil_shader *shader, uint32_t reg, uint32_t space)
         NODES(ir_md_number(module, module->i32, id), ir_md_value(module, make_symbol(shader, name)),
               ir_md_string(module, name), ir_md_number(module, module->i32, space),
               ir_md_number(module, module->i32, reg), ir_md_number(module, module->i32, 1),
-              ir_md_number(module, module->i32, KIND_RAW_BUFFER), no, no, no, NULL));
+              ir_md_number(module, module->i32, KIND_RAW_BUFFER),
+              ir_md_number(module, module->i1, is_coherent), no, no, NULL));
     const struct ir_md *old = ir_md_at(*shader->entries.items[0].node, ENTRY_RESOURCES);
     struct ir_md *lists =
         ir_md_tuple(module, NODES(ir_md_at(old, CLASS_SRV),
@@ -70,7 +71,7 @@ declare(struct dxil_shader *shader, uint32_t reg, uint32_t space)
 }
 
 const struct dxil_resource *
-tools_buffer_add(struct dxil_shader *shader, uint32_t reg, uint32_t space)
+tools_buffer_add(struct dxil_shader *shader, uint32_t reg, uint32_t space, bool is_coherent)
 {
     const struct dxil_resource *shared = tools_buffer_find(shader, reg);
 
@@ -84,7 +85,7 @@ tools_buffer_add(struct dxil_shader *shader, uint32_t reg, uint32_t space)
                     "the shader binds u%u in space %u itself; choose another with --space", reg,
                     space);
     }
-    return declare(shader, reg, space);
+    return declare(shader, reg, space, is_coherent);
 }
 
 static struct ir_value *
@@ -126,9 +127,13 @@ make_handle(const struct dxil_shader *shader, struct ir_builder *b,
     }
     if (shader->model < 6)
         return handle;
+
+    uint32_t coherence = buffer->flags & RESOURCE_COHERENT ? HANDLE_IS_COHERENT : 0;
+
     return dxop_call(
         b, DXOP_ANNOTATE_HANDLE, NULL,
-        VALUES(handle, constant_struct(module, 'P', WORDS(HANDLE_IS_UAV | KIND_RAW_BUFFER, 0))));
+        VALUES(handle, constant_struct(module, 'P',
+                                       WORDS(HANDLE_IS_UAV | coherence | KIND_RAW_BUFFER, 0))));
 }
 
 /* Each function makes it once, at its very start. */
@@ -201,4 +206,10 @@ tools_store(struct dxil_shader *shader, struct ir_builder *b, const struct dxil_
         dxop_call(b, raw ? DXOP_RAW_BUFFER_STORE : DXOP_BUFFER_STORE, module->i32, arguments,
                   COUNT_OF(arguments) - !raw);
     }
+}
+
+void
+tools_fence(struct ir_builder *b)
+{
+    dxop_call(b, DXOP_BARRIER, NULL, VALUES(ir_u32(b->module, GLOBAL_UAV_FENCE)));
 }

@@ -10,7 +10,7 @@ const struct dxil_resource *tools_buffer_find(const struct dxil_shader *shader, 
 /* Declares the buffer.  A second request for it shares the first.  Fails if the register is taken.
  */
 const struct dxil_resource *tools_buffer_add(struct dxil_shader *shader, uint32_t reg,
-                                             uint32_t space);
+                                             uint32_t space, bool is_coherent);
 
 enum tools_atomic { ATOMIC_ADD = 0, ATOMIC_UMIN = 6, ATOMIC_UMAX = 7 };
 
@@ -32,5 +32,8 @@ struct ir_value *tools_load(struct dxil_shader *shader, struct ir_builder *b,
 void tools_store(struct dxil_shader *shader, struct ir_builder *b,
                  const struct dxil_resource *buffer, struct ir_value *base, uint32_t offset,
                  struct ir_value *const *words, size_t count);
+
+/* DeviceMemoryBarrier(): stores to a coherent buffer land before any that follow. */
+void tools_fence(struct ir_builder *b);
 
 #endif

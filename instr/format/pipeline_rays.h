@@ -29,12 +29,16 @@ enum decision {
     DECISION_ENDED, /* accepted, and so the search ended */
 };
 
+/* The stage that makes a call or an invoke.  It is unknown if another library has its entry point.
+ */
+enum caller { CALLER_UNKNOWN, CALLER_RAY_GENERATION, CALLER_HIT_OR_MISS };
+
 /* Below these, a kind of hit is an intersection shader's own. */
 enum { HIT_KIND_FRONT_FACE = 254, HIT_KIND_BACK_FACE };
 
 /* In FIELD_TRACED_AT */
 #define TRACED_SOMEWHERE UINT32_MAX
-#define TRACED_NOWHERE (UINT32_MAX - 1) /* it was made from a ray query, or as a miss */
+#define TRACED_NOWHERE (UINT32_MAX - 1) /* it was, or may have been, made without a call */
 
 /* A ray's fingerprint is of what a call and its shaders both see.  It starts as these of its flags,
  * to which no pipeline adds, and takes in each of the fields below. */

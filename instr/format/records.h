@@ -138,7 +138,23 @@ enum ray_flag {
     RAY_CULL_NON_OPAQUE = 0x80,
     RAY_SKIP_TRIANGLES = 0x100,
     RAY_SKIP_BOXES = 0x200,
+    RAY_KNOWN_FLAGS = 0x7FF,
 };
+
+static inline bool
+has_several_bits(uint32_t bits)
+{
+    return bits & (bits - 1);
+}
+
+static inline bool
+ray_flags_conflict(uint32_t flags)
+{
+    return has_several_bits(flags & (RAY_FORCE_OPAQUE | RAY_FORCE_NON_OPAQUE | RAY_CULL_OPAQUE |
+                                     RAY_CULL_NON_OPAQUE)) ||
+           has_several_bits(flags & (RAY_CULL_BACK | RAY_CULL_FRONT | RAY_SKIP_TRIANGLES)) ||
+           has_several_bits(flags & (RAY_SKIP_TRIANGLES | RAY_SKIP_BOXES));
+}
 
 enum { SITE_ID_COUNT = 1 << 16 };
 

@@ -21,7 +21,7 @@ static const struct packed_axis packed_axes[PACKING_COUNT][3] = {
 };
 
 /* When a stage runs for a ray of a pipeline. */
-enum stage_role { RUNS_ALONE, RUNS_IN_TRAVERSAL, RUNS_AFTER_TRAVERSAL };
+enum stage_role { RUNS_ALONE, RUNS_IN_TRAVERSAL, RUNS_AFTER_TRAVERSAL, RUNS_ON_CALL };
 
 struct stage {
     const char *name, *alias; /* side tables have the name; users may type either */
@@ -49,7 +49,7 @@ static const struct stage record_stages[] = {
     {"anyhit", "anyhit", PACKING_DISPATCH, false, RUNS_IN_TRAVERSAL},
     {"closesthit", "closesthit", PACKING_DISPATCH, false, RUNS_AFTER_TRAVERSAL},
     {"miss", "miss", PACKING_DISPATCH, false, RUNS_AFTER_TRAVERSAL},
-    {"callable", "callable", PACKING_DISPATCH, false, RUNS_AFTER_TRAVERSAL},
+    {"callable", "callable", PACKING_DISPATCH, false, RUNS_ON_CALL},
     {STAGE_OF_ANY_RAY, STAGE_OF_ANY_RAY, PACKING_DISPATCH, false, RUNS_ALONE},
     {"node", "node", PACKING_DISPATCH, false, RUNS_ALONE},
 };

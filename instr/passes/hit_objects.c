@@ -52,14 +52,14 @@ follow(struct hit_object_slots *slots, struct ir_value *object, int depth)
         cx_map_entry(module->cx, &slots->of_object, KEY_OF(object))->pointer = slot;
         return slot;
     }
-    if (op > DXOP_HIT_OBJECT_TRACE_RAY && op < DXOP_HIT_OBJECT_INVOKE)
+    if (makes_hit_object(op))
         return ir_u32(module, TRACED_NOWHERE);
     if (depth < FAR_ENOUGH && op == DXOP_HIT_OBJECT_SET_TABLE_INDEX)
         return follow(slots, dxop_argument(object, 1), depth + 1);
     if (depth < FAR_ENOUGH && (object->op == IR_PHI || object->op == IR_SELECT) &&
         object->type->kind == IR_STRUCT)
         return slot_of_choice(slots, object, depth);
-    return ir_u32(module, TRACED_SOMEWHERE);
+    return ir_u32(module, slots->unfollowed);
 }
 
 struct ir_value *

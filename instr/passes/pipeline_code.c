@@ -29,14 +29,16 @@ calls_out(const struct ir_value *instr)
 }
 
 static void
-find_decisions(struct dxil_shader *shader, struct pipeline_code *code)
+survey_code(struct dxil_shader *shader, bool offers, struct pipeline_code *code)
 {
     ir_for_functions (function, shader->module) {
         const struct dxil_entry *entry = dxil_entry_of(shader, function);
 
         ir_for_instrs (instr, function) {
             code->calls_out |= calls_out(instr);
-            if (is_decision(entry, instr))
+            code->makes_hit_objects |= makes_hit_object(dxop_of(instr));
+            code->reports |= offers && dxop_of(instr) == DXOP_REPORT_HIT;
+            if (offers && is_decision(entry, instr))
                 vec_push(shader->cx, &code->decisions, instr);
         }
     }
@@ -64,7 +66,7 @@ pipeline_code_find(struct dxil_shader *shader, bool candidates)
                                       .has_identity = true,
                                       .is_in_pipeline = true}));
     }
-    if (offers)
-        find_decisions(shader, &code);
+    if (offers || code.invokes.count)
+        survey_code(shader, offers, &code);
     return code;
 }

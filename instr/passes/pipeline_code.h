@@ -10,12 +10,27 @@ struct pipeline_code {
 
     trace_sites invokes;
     ir_values
-        decisions;  /* IgnoreHit, AcceptHitAndEndSearch, ReportHit, an any-hit shader's return */
-    bool calls_out; /* to another library, which may report hits unseen */
+        decisions; /* IgnoreHit, AcceptHitAndEndSearch, ReportHit, an any-hit shader's return */
+    bool reports, makes_hit_objects; /* the latter without tracing */
+    bool calls_out;                  /* to another library, which may report hits unseen */
 };
 
 /* Without `candidates`, it leaves out any-hit and intersection shaders. */
 struct pipeline_code pipeline_code_find(struct dxil_shader *shader, bool candidates);
+
+/* Whether a shader goes on after others have run, and so perhaps on another core. */
+static inline bool
+pipeline_code_resumes(const struct pipeline_code *code)
+{
+    return code->calls.count || code->invokes.count || code->reports;
+}
+
+/* From a ray query, or as a miss. */
+static inline bool
+makes_hit_object(enum dxop op)
+{
+    return op > DXOP_HIT_OBJECT_TRACE_RAY && op < DXOP_HIT_OBJECT_MAKE_NOP;
+}
 
 bool is_pipeline_call(const struct ir_value *instr);
 
@@ -29,6 +44,7 @@ stage_offers(enum dxil_stage stage)
 
 struct hit_object_slots {
     struct ir_module *module;
+    uint32_t unfollowed; /* the value for an object that comes out of memory */
     struct map of_object, locals;
 };
 

@@ -79,7 +79,7 @@ query_state_create(struct dxil_shader *shader, const ir_values *operations,
     state->shadows = shadows_create(shader);
     shadows_reserve(state->shadows, words); /* at 0, the shadow of a query never allocated */
     state->invocation_place =
-        shadows_reserve(state->shadows, needs.offers   ? INVOCATION_WORDS
+        shadows_reserve(state->shadows, needs.pipeline ? INVOCATION_WORDS
                                         : needs.detail ? INVOCATION_DETAILED_WORDS
                                                        : INVOCATION_PLAIN_WORDS);
     vec_for (struct ir_value *, operation, operations) {

@@ -48,8 +48,9 @@ enum invocation_word {
     INVOCATION_LATEST = INVOCATION_PLAIN_WORDS,
     INVOCATION_DETAILED_WORDS,
 
-    /* Only in an any-hit or intersection shader */
-    INVOCATION_OFFER_END = INVOCATION_DETAILED_WORDS,
+    /* Only for the traceray pass */
+    INVOCATION_CALLER = INVOCATION_DETAILED_WORDS,
+    INVOCATION_OFFER_END,
     INVOCATION_ANY_ACCEPTED,
     INVOCATION_REPORTED_T,
     INVOCATION_WORDS,
@@ -85,7 +86,7 @@ query_is_commit(const struct ir_value *value)
 struct state_needs {
     bool detail;
     bool sharing; /* a function that is no entry point uses the invocation's words */
-    bool offers;
+    bool pipeline;
 };
 
 /* `operations` are the allocations, and the calls whose first argument is a query.  Fails for a

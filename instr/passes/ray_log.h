@@ -42,6 +42,9 @@ void ray_log_operations(struct ray_log *log);
 
 void ray_log_pipeline(struct ray_log *log);
 
+/* Leaves each entry point's stage where the functions that it calls can read it. */
+void ray_publish_callers(struct ray_log *log);
+
 /* early_depth.c: before the log's buffers are added. */
 
 void ray_keep_early_depth(struct dxil_shader *shader);

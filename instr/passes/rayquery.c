@@ -42,7 +42,8 @@ pipeline_uses_helper(const struct ray_log *log)
         if (!dxil_entry_of(log->shader, (*instr)->block->function))
             return true;
     }
-    return any_in_helper(log, &log->pipeline.calls, false);
+    return any_in_helper(log, &log->pipeline.calls, false) ||
+           any_in_helper(log, &log->pipeline.invokes, false);
 }
 
 static void
@@ -80,7 +81,8 @@ list_buffers(const struct pixlog_options *options, struct root_uavs *uavs)
 static const struct dxil_resource *
 add_buffer(const struct ray_log *log, uint32_t reg)
 {
-    return tools_buffer_add(log->shader, reg, log->options->space);
+    return tools_buffer_add(log->shader, reg, log->options->space,
+                            pipeline_code_resumes(&log->pipeline));
 }
 
 static bool
@@ -117,8 +119,7 @@ add_logs(struct ray_log *log)
 static void
 add_pool(struct ray_log *log)
 {
-    const struct dxil_resource *pool =
-        tools_buffer_add(log->shader, log_kinds[QUERIES].record_register, log->options->space);
+    const struct dxil_resource *pool = add_buffer(log, log_kinds[QUERIES].record_register);
 
     for (enum record_kind kind = 0; kind < LOG_KINDS; kind++) {
         if (is_logged(log->options, kind))
@@ -130,7 +131,7 @@ add_pool(struct ray_log *log)
 static size_t
 number_sites(struct ray_log *log)
 {
-    trace_sites *lists[] = {&log->sites, &log->values, &log->pipeline.calls,
+    trace_sites *lists[] = {&log->sites, &log->pipeline.calls, &log->values,
                             &log->pipeline.shaders};
     size_t count = 0;
 
@@ -195,11 +196,13 @@ run(struct pass *pass)
         shader, &log.operations,
         (struct state_needs){log.has_detail,
                              logs_in_helper(&log, false) || pipeline_uses_helper(&log),
-                             log.pipeline.decisions.count || log.pipeline.shaders.count});
+                             log.pipeline.shaders.count || pipeline_code_resumes(&log.pipeline)});
     ray_log_pipeline(&log);
     ray_log_operations(&log);
     ray_log_values(&log);
     publish_identities(&log);
+    if (pipeline_uses_helper(&log))
+        ray_publish_callers(&log);
     pass->site_count = (uint32_t)ids;
 }
 

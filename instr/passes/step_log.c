@@ -227,7 +227,7 @@ pass_log_steps(struct pass *pass)
     number_traces(pass, &annotation->instrs);
     annotation_write(annotation, &lines);
     log.shader_id = identify(shader, &lines, options->step_bytes);
-    log.buffer = tools_buffer_add(shader, PIXLOG_U_STEPS, options->space);
+    log.buffer = tools_buffer_add(shader, PIXLOG_U_STEPS, options->space, false);
     vec_for (const struct annotated_function, range, &annotation->functions) {
         if (is_eligible(shader, range->function))
             instrument_function(&log, annotation, range, &lines);

@@ -1,7 +1,9 @@
 /* The code that the traceray pass adds: the records of format/pipeline_rays.h.
  *
  * A record that is patched later is remembered by where it ends, which is 0 only if there is none.
+ * A shader may resume on another core, so a fence keeps the stores to one word in their order.
  */
+#include "instr/dxil/tools_buffer.h"
 #include "instr/format/pipeline_rays.h"
 #include "instr/passes/pipeline_getters.h"
 #include "instr/passes/ray_detail.h"
@@ -126,12 +128,37 @@ log_return(struct ray_log *log, const struct trace_site *site, struct ir_value *
     point_patch(&at, &changes, address);
 }
 
+static enum caller
+caller_of(enum dxil_stage stage)
+{
+    if (stage == STAGE_RAY_GENERATION)
+        return CALLER_RAY_GENERATION;
+    return stage == STAGE_CLOSEST_HIT || stage == STAGE_MISS ? CALLER_HIT_OR_MISS : CALLER_UNKNOWN;
+}
+
+void
+ray_publish_callers(struct ray_log *log)
+{
+    vec_for (const struct dxil_entry, entry, &log->shader->entries) {
+        if (!entry->function || !caller_of(entry->stage))
+            continue;
+
+        struct ir_builder b = ir_at_start(entry->function);
+
+        ir_store(&b, invocation_word(log->state, &b, INVOCATION_CALLER),
+                 ir_u32(b.module, caller_of(entry->stage)));
+    }
+}
+
 static struct record
 begin_span(struct point *at, const struct trace_site *site, enum pipeline_record type)
 {
     struct record record = begin_record(at, type);
 
-    record_set_number(&record, FIELD_IN_RAY_GENERATION, site_stage(site) == STAGE_RAY_GENERATION);
+    record_set(&record, FIELD_CALLER,
+               dxil_entry_of(at->log->shader, site->call->block->function)
+                   ? u32(at, caller_of(site_stage(site)))
+                   : ir_load(&at->b, invocation_word(at->log->state, &at->b, INVOCATION_CALLER)));
     return record;
 }
 
@@ -185,6 +212,7 @@ log_call(struct ray_log *log, const struct trace_site *site, struct ir_value *sl
         ir_store(&at.b, slot, own.slot);
     point_tell_values(&at, own.slot);
     detail_log_call(&at, site, &own);
+    tools_fence(&at.b);
 }
 
 /*   if (!hit_object.IsNop() && wanted)
@@ -211,6 +239,7 @@ log_invoke(struct ray_log *log, const struct trace_site *site, struct hit_object
     record_set(&invoke, FIELD_GIVEN_TABLE_INDEX,
                point_ask(&at, DXOP_HIT_OBJECT_TABLE_INDEX, b->module->i32));
     write_and_remember(&at, &invoke, &own, end);
+    tools_fence(b);
 }
 
 static struct ir_value *
@@ -281,6 +310,8 @@ decide_before(struct ray_log *log, struct ir_value *instr, enum decision decisio
     struct ir_value *address = if_written(&at, CANDIDATES, offer_word(&at, INVOCATION_OFFER_END));
 
     patch_offer(&at, address, u32(&at, decision), t);
+    if (dxop_of(instr) == DXOP_REPORT_HIT)
+        tools_fence(&at.b);
 }
 
 /*   offer->decision, t = ENDED, t;   // which stays if the call does not return
@@ -328,7 +359,9 @@ void
 ray_log_pipeline(struct ray_log *log)
 {
     const struct pipeline_code *code = &log->pipeline;
-    struct hit_object_slots slots = {.module = log->shader->module};
+    struct hit_object_slots slots = {.module = log->shader->module,
+                                     .unfollowed = code->makes_hit_objects ? TRACED_NOWHERE
+                                                                           : TRACED_SOMEWHERE};
 
     vec_for (const struct trace_site, site, &code->shaders) {
         struct point at = {log, ir_before(site->call), NULL};

@@ -55,6 +55,7 @@ uint32_t lower_word(struct lowering *lowering, uint32_t id, const struct spv_ins
 uint32_t lower_instr(struct lowering *lowering, const struct ir_value *instr);
 uint32_t lower_operation(struct lowering *lowering, const struct ir_value *call); /* lower_ops.c */
 uint32_t lower_atomic(struct lowering *lowering, const struct ir_value *call); /* lower_buffers.c */
+uint32_t lower_fence(struct lowering *lowering);
 uint32_t lower_load(struct lowering *lowering, const struct ir_value *call);
 uint32_t lower_store(struct lowering *lowering, const struct ir_value *call);
 

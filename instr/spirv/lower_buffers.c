@@ -138,6 +138,25 @@ lower_load(struct lowering *lowering, const struct ir_value *call)
     return load_word(lowering->w, buffer, index_of(lowering, call->operands[ADDRESS]));
 }
 
+static uint32_t
+widest_scope(struct spv_writer *w)
+{
+    return spv_uint(w,
+                    spv_has_vulkan_memory_model(w->module) ? SpvScopeQueueFamily : SpvScopeDevice);
+}
+
+uint32_t
+lower_fence(struct lowering *lowering)
+{
+    struct spv_writer *w = lowering->w;
+    uint32_t scope = widest_scope(w);
+    uint32_t semantics =
+        spv_uint(w, SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask);
+
+    spv_put(w, SPV_CODE, SpvOpMemoryBarrier, WORDS(scope, semantics));
+    return 0;
+}
+
 /* The Vulkan memory model has the device's scope only with a feature of its own. */
 uint32_t
 lower_atomic(struct lowering *lowering, const struct ir_value *call)
@@ -147,8 +166,7 @@ lower_atomic(struct lowering *lowering, const struct ir_value *call)
     struct buffer buffer = buffer_of(lowering, call);
     uint64_t kind = call->operands[KIND]->bits;
     uint32_t pointer = point_at(w, buffer, index_of(lowering, call->operands[ADDRESS]));
-    uint32_t scope =
-        spv_uint(w, spv_has_vulkan_memory_model(w->module) ? SpvScopeQueueFamily : SpvScopeDevice);
+    uint32_t scope = widest_scope(w);
     uint32_t relaxed = spv_uint(w, SpvMemorySemanticsMaskNone);
     uint32_t operand = lower_id(lowering, call->operands[OPERAND]);
 

@@ -165,6 +165,7 @@ lower_operation(struct lowering *lowering, const struct ir_value *call)
     }
     switch (op) {
     case DXOP_ATOMIC: return lower_atomic(lowering, call);
+    case DXOP_BARRIER: return lower_fence(lowering);
     case DXOP_RAW_BUFFER_LOAD: return lower_load(lowering, call);
     case DXOP_RAW_BUFFER_STORE: return lower_store(lowering, call);
     case DXOP_THREAD_ID: return lower_thread_axis(lowering, call);

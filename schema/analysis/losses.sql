@@ -21,10 +21,12 @@ lost AS (
   FROM chosen_segments WHERE lacks_queries)
 SELECT 'rays_lost' AS name, 'lost' AS kind, iif(uncounted, NULL, lost.rays) AS value,
        iif(uncounted, 'Rays were lost; without counters, their number is unknown',
+       iif(EXISTS (SELECT 1 FROM shader_runs) OR EXISTS (SELECT 1 FROM sites WHERE kind = 'pipeline'),
+           format('%,d records of rays were lost, and %,d rays kept; a pipeline''s ray takes two', lost.rays, kept.rays),
            format('%,d of %,d rays were lost (%s%%)', lost.rays, lost.rays + kept.rays,
                   CASE WHEN 100 * lost.rays < lost.rays + kept.rays THEN 'under 1'
                        WHEN 100 * kept.rays < lost.rays + kept.rays AND kept.rays THEN 'over 99'
-                       ELSE format('%.0f', 100.0 * lost.rays / (lost.rays + kept.rays)) END)) AS meaning,
+                       ELSE format('%.0f', 100.0 * lost.rays / (lost.rays + kept.rays)) END))) AS meaning,
        iif(queries_dropped = 0, copy_again, more_room) AS remedy
 FROM lost, kept, remedy WHERE segments
 UNION ALL

@@ -4,7 +4,7 @@
 #include "decode/base/text.h"
 #include "src/arguments.h"
 
-#define TAGLINE "shows what the inline rays (HLSL RayQuery) of a shader did"
+#define TAGLINE "shows what the rays of a renderer did"
 #define EXIT_STATUS                                                                                \
     "Exit status: 0 done, even with warnings; 1 a check found something; 2 the job\n"              \
     "could not be done. Results go to standard output, messages to standard error.\n"

@@ -8,7 +8,7 @@ named by a number, which is its origin's x.
 import struct
 import sys
 
-RAYGEN, OTHER_RAYGEN, NESTED, CLOSEST, MISS, ANY, INTERSECTION = range(7)
+RAYGEN, OTHER_RAYGEN, NESTED, CLOSEST, MISS, ANY, INTERSECTION, EXPORTED, INLINE = range(9)
 UNKNOWN, UNREPORTED, IGNORED, ACCEPTED, ENDED = range(5)
 FIRST_HIT, SKIP_CLOSEST = 4, 8
 TABLE = """PIX_RAYQUERY_LOG_V1
@@ -16,6 +16,8 @@ options capacity=1000 candidates=1 written=trace sampleRate=1 sampleBy=thread
 site id=0 kind=pipeline entry=Raygen stage=raygeneration
 site id=1 kind=pipeline entry=Other stage=raygeneration
 site id=2 kind=pipeline entry=Closest stage=closesthit
+site id=7 kind=pipeline stage=raytracing
+site id=8 entry=Closest stage=closesthit
 shader id=3 entry=Closest stage=closesthit
 shader id=5 entry=Any stage=anyhit
 shader id=6 entry=Box stage=intersection
@@ -51,10 +53,15 @@ def thread(x: int) -> None:
 
 def call(ray: float, site: int = RAYGEN, flags: int = 0, miss_index: int = 0, offset: int = 0, stride: int = 0) -> int:
     tables = offset | stride << 4 | miss_index << 8 | 0xFF << 24
+    caller = {EXPORTED: 0, NESTED: 2}.get(site, 1)
     queries.append([*line(ray), bits(100),
-                    *tail(tables, 0, site != NESTED, site, flags, 0xFFFFFFFF, 4, settings["traces"])])
-    settings["traces"] += site != NESTED
+                    *tail(tables, 0, caller, site, flags, 0xFFFFFFFF, 4, settings["traces"])])
+    settings["traces"] += caller == 1
     return len(queries) - 1
+
+
+def inline(ray: float) -> None:
+    queries.append([*line(ray), bits(100), *tail(0xFF << 24, 0, 0, INLINE, 0, 0xFFFFFFFF, 1)])
 
 
 def back(slot: int) -> None:

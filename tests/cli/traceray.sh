@@ -144,7 +144,7 @@ test_bounces() {
     # A hit group table that is too short for the instance of the spheres.
     sqlite3 run.db 'UPDATE segment SET hit_group_records = 3'
     same "$(sql run.db "SELECT id FROM queries WHERE outcome = 'procedural' AND flags = 12")" \
-        "$(sql run.db "SELECT query_id FROM query_findings WHERE rule = 'hit_group_outside_table' AND detail IS NULL ORDER BY 1")"
+        "$(sql run.db "SELECT query_id FROM query_findings WHERE rule = 'hit_group_outside_table' ORDER BY 1")"
 }
 
 test_libraries_that_log_nothing() {
@@ -162,7 +162,8 @@ test_libraries_that_log_nothing() {
             SELECT $ray, outcome, t_hit, shader FROM queries WHERE kind = 'pipeline' AND (outcome = 'miss' OR t_hit)
             EXCEPT SELECT $ray, outcome, t_hit, shader FROM whole.queries;
             SELECT $ray FROM queries WHERE outcome = 'hit' EXCEPT SELECT $ray FROM whole.queries WHERE outcome <> 'miss';
-            SELECT $ray, recursion FROM queries WHERE recursion EXCEPT SELECT $ray, recursion FROM whole.queries"
+            SELECT id FROM queries AS q WHERE recursion > (
+                SELECT max(recursion) FROM whole.queries WHERE ($ray) = (q.${ray//, /, q.}))"
         sql run.db "SELECT DISTINCT outcome, mask IS NULL FROM queries WHERE kind = 'pipeline' ORDER BY 1, 2" >"$part.txt"
         exits 0 pixlog check run.db
     done

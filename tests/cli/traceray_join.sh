@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# How the records of pipeline rays are put together, on logs that are written by hand.
+# How the records of pipeline rays are put together, on logs that a script writes.
 # shellcheck source=tests/cli/lib.sh
 . "$PIXLOG_SOURCE/tests/cli/lib.sh"
 
@@ -44,8 +44,9 @@ a = call(8); offer(8, ENDED, shader=INTERSECTION)'
 }
 
 test_a_miss_shader_that_did_not_run() {
-    decoded 'missed(1); back(call(2)); back(call(3, miss_index=1)); back(call(float("nan")))'
-    outcomes 'miss; hit; unknown; unknown'
+    decoded 'missed(1); back(call(2)); back(call(3, miss_index=1)); back(call(float("nan")))
+back(call(4, flags=3)); back(call(5, flags=0x800))'
+    outcomes 'miss; hit; unknown; unknown; unknown; unknown'
     # Its record may have been lost, or left out.
     decoded 'missed(1); back(call(2)); settings["lost"] = 1'
     outcomes 'miss; unknown'
@@ -61,6 +62,8 @@ test_a_miss_shader_that_did_not_run() {
     # A call that is too deep may do nothing.
     decoded 'missed(1); a = call(2); closest(2); back(call(3, NESTED)); back(a); limits += [1, 1, 1]'
     outcomes 'miss; triangle; unknown'
+    decoded 'missed(1); a = call(2); back(call(3, NESTED)); back(a); limits += [1, 1, 1]'
+    outcomes 'miss; hit; unknown'
 }
 
 test_calls_that_were_not_logged() {
@@ -79,15 +82,26 @@ test_calls_that_were_not_logged() {
     outcomes 'unknown; miss'
     decoded 'a = call(1); offer(1, ACCEPTED); miss(1); back(a)'
     rows 'unknown NULL' 'SELECT outcome, shader FROM queries'
+    decoded 'a = call(1); offer(1, ENDED, 400); closest(1, 500); back(a)'
+    outcomes 'unknown; triangle'
+    decoded 'a = call(1); offer(1, ACCEPTED, 3); closest(1, 9); back(a)'
+    outcomes unknown
     # Ray 3 is of a shader of ray 2, whose call was not logged.
     decoded 'a = call(1); closest(1); closest(2); b = call(3, NESTED); miss(3); back(b); back(a)'
-    rows 'miss NULL NULL NULL' 'SELECT outcome, parent_id, depth, recursion FROM queries WHERE origin_x = 3'
+    rows 'miss NULL NULL 2' 'SELECT outcome, parent_id, depth, recursion FROM queries WHERE origin_x = 3'
+    # Only the rays of a ray generation shader are known to be roots.
+    decoded 'miss(1); inline(20); back(call(30, NESTED)); back(call(40, EXPORTED))'
+    rows 'NULL NULL; NULL NULL; NULL 2; NULL 1' 'SELECT depth, recursion FROM queries'
+    decoded 'a = call(1); closest(1); inline(20); back(call(30, EXPORTED)); back(a)'
+    rows 'NULL 1; 1 NULL; NULL 1' 'SELECT parent_id, recursion FROM queries'
+    decoded 'a = call(1); closest(1); back(call(30, EXPORTED)); back(a); limits += [2, 1, 1]'
+    rows 'NULL 1; 1 2' 'SELECT parent_id, recursion FROM queries'
 }
 
 test_launches_that_overlap() {
     decoded 'a = call(1); thread(0); b = call(2); offer(1, IGNORED); closest(1); closest(2, 9)
 c = call(3, NESTED); miss(3); back(c); back(a); back(b)'
-    rows '5.0 NULL 1; 9.0 NULL 1; NULL NULL NULL' 'SELECT t_hit, parent_id, recursion FROM queries'
+    rows '5.0 NULL 1; 9.0 NULL 1; NULL NULL 2' 'SELECT t_hit, parent_id, recursion FROM queries'
     rows '1' 'SELECT query_id FROM candidates'
     decoded 'a = call(1); thread(0); b = call(1); offer(1, ENDED); closest(1); back(a); back(b)'
     rows 'unknown NULL; unknown NULL' 'SELECT outcome, candidate_count FROM queries'
@@ -107,6 +121,10 @@ test_lost_records() {
     decoded 'a = call(1); offer(1, ENDED); back(a); settings["lost"] = 2'
     outcomes unknown
     rows '1 inferred' 'SELECT query_id, link FROM candidates'
+    # What had returned before the log filled is whole.
+    decoded 'a = call(1); offer(1, ENDED); back(a); back(call(2)); missed(3); back(call(4)); settings["lost"] = 1'
+    outcomes 'triangle; hit; miss; unknown'
+    has out '1 records of rays were lost, and 4 rays kept'
 }
 
 test_limits() {
@@ -124,6 +142,18 @@ back(b); back(a)'
     exits 0 pixlog pack dump.bin -o packed.bin
     exits 0 pixlog decode packed.bin -o run.db --force
     rows '1 4 7' 'SELECT max_recursion, miss_records, hit_group_records FROM segments'
+}
+
+test_tables_that_may_not_have_been_used() {
+    local limits
+    for limits in '1, 0, 1' '1, 1, 0'; do
+        decoded "back(call(1)); limits += [$limits]"
+        rows may_leave_table 'SELECT rule FROM findings'
+    done
+    decoded 'hit_object(1, 5); missed(2); back(call(3, flags=13)); back(call(4, flags=13, miss_index=1)); limits += [1, 2, 0]'
+    rows '' 'SELECT rule FROM findings'
+    decoded 'hit_object(1, 5); back(invoke(1, 5, 2)); limits += [1, 1, 2]'
+    rows hit_group_outside_table 'SELECT rule FROM findings'
 }
 
 test_diff() {
