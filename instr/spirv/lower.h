@@ -15,7 +15,7 @@ struct lowering {
     const struct pixlog_options *options;
     struct spv_writer *w;
     struct map globals, bindings, built_ins;
-    uint32_t block_type; /* of every buffer */
+    uint32_t block_types[2]; /* of buffers, without and with Coherent */
     bool logs;
     unsigned logging_stages;
 

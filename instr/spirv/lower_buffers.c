@@ -11,27 +11,42 @@ struct buffer {
     uint32_t id;
 };
 
-/*   struct { uint words[]; } */
+static const struct dxil_resource *
+resource_of(const struct lowering *lowering, const struct ir_value *call)
+{
+    return dxil_trace_handle(lowering->lifted->shader, call->operands[HANDLE]).resource;
+}
+
+/*   struct { uint words[]; }
+ * The Vulkan memory model has each store say that it is coherent.
+ */
 static uint32_t
-block_type(struct lowering *lowering)
+block_type(struct lowering *lowering, bool is_coherent)
 {
     struct spv_writer *w = lowering->w;
+    uint32_t *types = lowering->block_types;
+    bool is_marked = is_coherent && !spv_has_vulkan_memory_model(w->module);
 
-    if (!lowering->block_type) {
-        uint32_t array = spv_type(w, SpvOpTypeRuntimeArray, WORDS(spv_uint_type(w)));
-        uint32_t block = lowering->block_type = spv_type(w, SpvOpTypeStruct, &array, 1);
+    if (types[is_marked])
+        return types[is_marked];
 
+    uint32_t array = spv_type(w, SpvOpTypeRuntimeArray, WORDS(spv_uint_type(w)));
+    uint32_t block = types[is_marked] = spv_add_struct(w, array);
+
+    if (!types[!is_marked])
         spv_put(w, SPV_DECORATIONS, SpvOpDecorate,
                 WORDS(array, SpvDecorationArrayStride, sizeof(uint32_t)));
-        spv_put(w, SPV_DECORATIONS, SpvOpDecorate, WORDS(block, SpvDecorationBlock));
-        spv_put(w, SPV_DECORATIONS, SpvOpMemberDecorate, WORDS(block, 0, SpvDecorationOffset, 0));
-    }
-    return lowering->block_type;
+    spv_put(w, SPV_DECORATIONS, SpvOpDecorate, WORDS(block, SpvDecorationBlock));
+    spv_put(w, SPV_DECORATIONS, SpvOpMemberDecorate, WORDS(block, 0, SpvDecorationOffset, 0));
+    if (is_marked)
+        spv_put(w, SPV_DECORATIONS, SpvOpMemberDecorate, WORDS(block, 0, SpvDecorationCoherent));
+    return block;
 }
 
 static uint32_t
-declare_binding(struct lowering *lowering, uint32_t set, uint32_t binding)
+declare_binding(struct lowering *lowering, const struct dxil_resource *log)
 {
+    uint32_t set = log->space, binding = log->first;
     const struct spv_module *module = lowering->module;
     struct spv_writer *w = lowering->w;
 
@@ -45,7 +60,8 @@ declare_binding(struct lowering *lowering, uint32_t set, uint32_t binding)
     if (module->version < SPV_VERSION_1(3))
         spv_need_extension(w, "SPV_KHR_storage_buffer_storage_class");
 
-    uint32_t id = spv_add_variable(w, SpvStorageClassStorageBuffer, block_type(lowering));
+    uint32_t id = spv_add_variable(w, SpvStorageClassStorageBuffer,
+                                   block_type(lowering, log->flags & RESOURCE_COHERENT));
 
     spv_put(w, SPV_DECORATIONS, SpvOpDecorate, WORDS(id, SpvDecorationDescriptorSet, set));
     spv_put(w, SPV_DECORATIONS, SpvOpDecorate, WORDS(id, SpvDecorationBinding, binding));
@@ -53,24 +69,24 @@ declare_binding(struct lowering *lowering, uint32_t set, uint32_t binding)
 }
 
 static struct buffer
-bound_buffer(struct lowering *lowering, const struct ir_value *handle)
+bound_buffer(struct lowering *lowering, const struct dxil_resource *log)
 {
-    const struct dxil_resource *log = dxil_trace_handle(lowering->lifted->shader, handle).resource;
     struct map_entry *known = cx_map_entry(lowering->w->cx, &lowering->bindings, KEY_OF(log));
 
     if (known->is_new)
-        known->number = declare_binding(lowering, log->space, log->first);
+        known->number = declare_binding(lowering, log);
     return (struct buffer){SpvStorageClassStorageBuffer, (uint32_t)known->number};
 }
 
 /* From two words, since 64-bit integers are a feature of their own. */
 static struct buffer
-buffer_at(struct lowering *lowering, uint32_t low, uint32_t high)
+buffer_at(struct lowering *lowering, uint32_t low, uint32_t high, bool is_coherent)
 {
     struct spv_writer *w = lowering->w;
     uint32_t pair = spv_op(w, SpvOpCompositeConstruct, spv_vector_type(w, spv_uint_type(w), 2),
                            WORDS(low, high));
-    uint32_t type = spv_pointer_type(w, SpvStorageClassPhysicalStorageBuffer, block_type(lowering));
+    uint32_t type = spv_pointer_type(w, SpvStorageClassPhysicalStorageBuffer,
+                                     block_type(lowering, is_coherent));
 
     w->uses_addresses = true;
     spv_need_capability(w, SpvCapabilityPhysicalStorageBufferAddresses);
@@ -89,11 +105,11 @@ buffer_of(struct lowering *lowering, const struct ir_value *call)
     lowering->logs = true;
     lowering->logging_stages |= lowering->function->stages;
     if (!lowering->options->pooled)
-        return bound_buffer(lowering, call->operands[HANDLE]);
+        return bound_buffer(lowering, resource_of(lowering, call));
 
     uint32_t low = spv_uint(lowering->w, (uint32_t)ticket);
 
-    return buffer_at(lowering, low, spv_uint(lowering->w, (uint32_t)(ticket >> 32)));
+    return buffer_at(lowering, low, spv_uint(lowering->w, (uint32_t)(ticket >> 32)), false);
 }
 
 static uint32_t
@@ -138,6 +154,7 @@ lower_load(struct lowering *lowering, const struct ir_value *call)
     return load_word(lowering->w, buffer, index_of(lowering, call->operands[ADDRESS]));
 }
 
+/* The Vulkan memory model has the device's scope only with a feature of its own. */
 static uint32_t
 widest_scope(struct spv_writer *w)
 {
@@ -157,7 +174,6 @@ lower_fence(struct lowering *lowering)
     return 0;
 }
 
-/* The Vulkan memory model has the device's scope only with a feature of its own. */
 uint32_t
 lower_atomic(struct lowering *lowering, const struct ir_value *call)
 {
@@ -189,8 +205,25 @@ find_cells(struct lowering *lowering, const struct ir_value *call)
     uint32_t high = load_word(w, ticket, combine(w, SpvOpIAdd, header, POOL_CELLS_HIGH));
 
     lowering->cells.block = call->block;
-    lowering->cells.buffer = buffer_at(lowering, low, high).id;
+    lowering->cells.buffer =
+        buffer_at(lowering, low, high, resource_of(lowering, call)->flags & RESOURCE_COHERENT).id;
     lowering->cells.offset = combine(w, SpvOpIAdd, distance, POOL_HEADER_BYTES);
+}
+
+static void
+store_word(struct spv_writer *w, uint32_t pointer, uint32_t value, bool is_coherent)
+{
+    enum {
+        PLAIN = SpvMemoryAccessAlignedMask,
+        COHERENT =
+            PLAIN | SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessNonPrivatePointerMask,
+    };
+
+    if (is_coherent && spv_has_vulkan_memory_model(w->module))
+        spv_put(w, SPV_CODE, SpvOpStore,
+                WORDS(pointer, value, COHERENT, sizeof(uint32_t), widest_scope(w)));
+    else
+        spv_put(w, SPV_CODE, SpvOpStore, WORDS(pointer, value, PLAIN, sizeof(uint32_t)));
 }
 
 uint32_t
@@ -215,9 +248,8 @@ lower_store(struct lowering *lowering, const struct ir_value *call)
     for (uint32_t i = 0; call->operands[MASK]->bits >> i; i++) {
         uint32_t pointer = point_at(w, buffer, combine(w, SpvOpIAdd, first, i));
 
-        spv_put(w, SPV_CODE, SpvOpStore,
-                WORDS(pointer, lower_id(lowering, call->operands[VALUES_AT + i]),
-                      SpvMemoryAccessAlignedMask, sizeof(uint32_t)));
+        store_word(w, pointer, lower_id(lowering, call->operands[VALUES_AT + i]),
+                   resource_of(lowering, call)->flags & RESOURCE_COHERENT);
     }
     return 0;
 }

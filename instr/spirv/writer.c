@@ -144,6 +144,12 @@ spv_type(struct spv_writer *w, SpvOp op, const uint32_t *operands, size_t count)
 }
 
 uint32_t
+spv_add_struct(struct spv_writer *w, uint32_t member)
+{
+    return put_result(w, SPV_GLOBALS, SpvOpTypeStruct, 0, &member, 1);
+}
+
+uint32_t
 spv_bool_type(struct spv_writer *w)
 {
     return spv_type(w, SpvOpTypeBool, NULL, 0);

@@ -53,6 +53,9 @@ uint32_t spv_type(struct spv_writer *w, SpvOp op, const uint32_t *operands, size
 uint32_t spv_value(struct spv_writer *w, SpvOp op, uint32_t type, const uint32_t *operands,
                    size_t count);
 
+/* A struct of one member, apart from all others, so that it can have its own decorations. */
+uint32_t spv_add_struct(struct spv_writer *w, uint32_t member);
+
 uint32_t spv_bool_type(struct spv_writer *w);
 uint32_t spv_uint_type(struct spv_writer *w);
 uint32_t spv_float_type(struct spv_writer *w);

@@ -109,6 +109,17 @@ test_pipeline_stages_are_listed() {
     same '1 anyhit; 2 miss' "$(keys shader id stage)"
 }
 
+test_a_record_that_is_patched_after_a_call_is_coherent() {
+    needs spirv-dis
+    exits 0 pixlog instrument "$data/vulkan/generation.spv" --pass traceray -o logged.spv
+    exits 0 spirv-dis logged.spv
+    has out ' 0 Coherent'
+    table memory-model --pass traceray
+    exits 0 spirv-dis logged.spv
+    has out 'MakePointerAvailable|NonPrivatePointer'
+    lacks out Coherent
+}
+
 test_values_take_the_place_of_their_markers() {
     table values-narrow
     same 'before uint 2; floats float 3; negative int 1; flags bool 4; half float 2; short int 1; in_helper uint 1' \
