@@ -21,7 +21,7 @@ static const struct section {
 } sections[] = {
     {"sites", "Sites",
      "site, iif(kind = 'pipeline', coalesce(site_name || ' ', '') || '[pipeline]', site_name) AS location, rays, "
-     PERCENT("hit_rate") " AS hit, "
+     "coalesce(" PERCENT("hit_rate") ", iif(kind = 'pipeline', ltrim(" PERCENT("least_hit_rate") ") || ' or more', NULL)) AS hit, "
      "round(candidates_per_ray, 2) AS \"cand/ray\", "
      PERCENT("unfinished_share") " AS unfinished, "
      RANGE("t_hit") " AS t_hit, "

@@ -405,6 +405,21 @@ judge_in_pipeline(const struct logged_ray *ray, const struct encounter *met, boo
 }
 
 static void
+name_only_possible_hit(struct encounter *first, const struct encounter *end)
+{
+    struct encounter *only = NULL;
+
+    for (struct encounter *met = first; met < end; met++) {
+        if (cause_verdict(met->cause) == VERDICT_GRAZING ||
+            (met->cause == CAUSE_MAY_BE_HIT && only))
+            return;
+        only = met->cause == CAUSE_MAY_BE_HIT ? met : only;
+    }
+    if (only && !only->is_box)
+        only->cause = CAUSE_ONLY_POSSIBLE_HIT;
+}
+
+static void
 settle_pipeline(const struct replayer *replayer)
 {
     const struct logged_ray *ray = replayer->ray;
@@ -419,6 +434,8 @@ settle_pipeline(const struct replayer *replayer)
     }
     for (struct encounter *met = first; met < end; met++)
         met->cause = (uint8_t)judge_in_pipeline(ray, met, may_have_ended);
+    if (ray->hit_something && !replayer->structure->unknown_count)
+        name_only_possible_hit(first, end);
 }
 
 bool

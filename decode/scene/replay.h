@@ -79,6 +79,7 @@ struct logged_ray {
 
     /* Only of a pipeline's ray */
     bool is_of_pipeline;
+    bool hit_something;      /* though it is unread */
     bool was_ended;          /* by one of its candidates */
     bool hit_let_it_go_on;   /* an any-hit shader accepted its hit, and did not end the search */
     bool may_skip_triangles; /* by the pipeline's own flags, since no ray of its site hit one */

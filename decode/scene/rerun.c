@@ -146,6 +146,7 @@ logged_ray_of(const struct stored_ray *stored)
         .has_hit =
             word[SLOT_OUTCOME] == OUTCOME_TRIANGLE || word[SLOT_OUTCOME] == OUTCOME_PROCEDURAL,
         .is_unread = word[SLOT_OUTCOME] >= OUTCOME_UNKNOWN,
+        .hit_something = word[SLOT_OUTCOME] == OUTCOME_HIT,
         .is_of_pipeline = ray_has(stored, SLOT_MISS_INDEX),
         .reason = word[SLOT_REASON],
         .hit = {.name = {word[SLOT_INSTANCE], (uint32_t)logged_word(stored, SLOT_GEOMETRY),

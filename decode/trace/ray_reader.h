@@ -9,7 +9,7 @@
     ((records)&IN_QUERY && (role) >= ((when) == IF_PIPELINE ? ROLE_INPUT : ROLE_NOTE))
 
 /* The decoder's columns, and then each field that the view `queries` shows; of those that only a
- * pipeline's rays have, the inputs. */
+ * pipeline's rays have, the ones that are compared. */
 enum ray_slot {
     SLOT_SEGMENT,
     SLOT_X,

@@ -173,7 +173,8 @@ take_head(struct rule_statement *statement, struct text *rest, enum record_kind 
     if (*kind == QUERIES && !take_phrase(rest, "SELECT id AS query_id"))
         return false;
     if (take_phrase(rest, ", ") && rest->length) {
-        statement->detail = take_token(rest);
+        statement->detail =
+            text_starts_with(*rest, "(SELECT ") ? take_group(rest) : take_token(rest);
         if (!take_phrase(rest, " AS detail"))
             return false;
     }

@@ -61,6 +61,9 @@ SELECT *, rule IN (SELECT rule FROM pixlog_allowed WHERE site_id IS NULL) AS all
   SELECT 'threads_unknown', sum(threadless) || ' rays have no thread, and were not compared'
   FROM pixlog_sides HAVING sum(threadless)
   UNION ALL
+  SELECT 'results_hidden', 'no shader told the results of some rays of a pipeline, and any of those may differ'
+  WHERE EXISTS (SELECT 1 FROM pixlog_counts WHERE is_hidden AND rays)
+  UNION ALL
   SELECT 'sites_ambiguous',
          format('lines have moved, and no ray shows which of A''s sites (%s) is which of B''s (%s); '
                   || 'pair them with --map A=B',

@@ -7,7 +7,7 @@ SELECT site_id, instance,
        verdict, reason, sum(rays) AS rays, min(query_id) AS example_query_id
 FROM pixlog_passages AS p
 GROUP BY site_id, instance, name, verdict, reason
-ORDER BY site_id, verdict <> 'unexplained', verdict = 'grazing', verdict = 'hit', 6 DESC, instance, reason;
+ORDER BY site_id, verdict <> 'unexplained', verdict = 'grazing', verdict IN ('hit', 'unknown'), 6 DESC, instance, reason;
 
 CREATE INDEX temp.answer_passages_by_site ON answer_passages (site_id);
 

@@ -1,7 +1,8 @@
 -- `pixlog summary`.  The chosen_ views hold what passes the filter: rows of segments and sites, and
 -- rows like those of ray_totals, instance_candidates and shader_runs, and a sample of queries.
 
--- The hit rate is of the rays that finished.
+-- The hit rate is of the rays that finished.  A pipeline hides results of one kind, as by a null miss shader, so
+-- there the others give no rate, and only `least_hit_rate` is known.
 CREATE TEMP TABLE answer_sites AS
 WITH
 total AS (
@@ -14,16 +15,17 @@ total AS (
 offered AS (SELECT site_id, sum(candidates) AS offered FROM chosen_candidates
             WHERE NOT linked_only GROUP BY site_id)
 SELECT site_id AS site, location, coalesce(rays, 0) AS rays,
-       1.0 * hits / (rays - unfinished) AS hit_rate,
+       iif(unfinished AND kind = 'pipeline', NULL, 1.0 * hits / (rays - unfinished)) AS hit_rate,
        CASE WHEN lacks_candidates THEN NULL WHEN counted = rays THEN 1.0 * linked / rays
             WHEN lacks_queries IS NOT 1 THEN 1.0 * offered / rays END AS candidates_per_ray,
        1.0 * unfinished / rays AS unfinished_share,
-       min_t_hit, max_t_hit, min_dir_length, max_dir_length, site_name,
-       (SELECT kind FROM sites WHERE id = site_id) AS kind
+       min_t_hit, max_t_hit, min_dir_length, max_dir_length, site_name, kind,
+       1.0 * hits / rays AS least_hit_rate
 FROM (SELECT site_id FROM chosen_sites UNION SELECT site_id FROM total)
 LEFT JOIN total USING (site_id)
 LEFT JOIN offered USING (site_id)
 LEFT JOIN site_names USING (site_id)
+LEFT JOIN (SELECT id AS site_id, kind FROM sites) USING (site_id)
 ORDER BY site_id;
 
 -- Flags and masks come commonest first.  wave_fullness is the share of its waves' lanes that traced,
@@ -77,7 +79,9 @@ ORDER BY id;
 -- Lost rays may have been any, so a segment that has some stays whatever the filter.
 CREATE TEMP TABLE answer_segments AS
 SELECT id AS segment, label, coalesce(rays, 0) AS rays, queries_lost, candidates_lost, frame,
-       launch_width || 'x' || launch_height || iif(launch_depth > 1, 'x' || launch_depth, '') AS launch
+       launch_width || 'x' || launch_height || iif(launch_depth > 1, 'x' || launch_depth, '') ||
+         coalesce(', recursion up to ' || max_recursion, '') || coalesce(', miss records ' || miss_records, '') ||
+         coalesce(', hit groups ' || hit_group_records, '') AS launch
 FROM chosen_segments
 LEFT JOIN (SELECT segment_id, sum(rays) AS rays FROM chosen_rays GROUP BY 1) USING (segment_id)
 WHERE rays OR may_lack_queries OR may_lack_candidates OR first_query_id IS NULL

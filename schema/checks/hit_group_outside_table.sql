@@ -4,7 +4,11 @@
 --   stride that the launch gives the table.
 --
 -- A hit that runs no shader may not use the table.  A term that is not known is at least 0.
-SELECT id AS query_id FROM queries
+SELECT id AS query_id,
+       (SELECT coalesce(coalesce(instance_name, 'instance ' || instance) || coalesce(', geometry ' || geometry, '') || ', ', '') ||
+               coalesce('index ' || table_index, 'offset ' || hit_group_offset) || ' in a table of ' || hit_group_records
+        FROM segments WHERE id = segment_id) AS detail
+FROM queries
 WHERE outcome NOT IN ('miss', 'unknown') AND coalesce(invoked, flags & 0x8 = 0 OR candidate_count > 0)
   AND coalesce(table_index,
                hit_group_offset + hit_group_stride * coalesce(geometry, 0) +

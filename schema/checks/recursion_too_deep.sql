@@ -3,7 +3,9 @@
 --   depth in the payload and stop in time, or raise MaxTraceRecursionDepth. A shadow ray counts too.
 --
 -- The last line only spares other launches the test.
-SELECT id AS query_id, recursion AS detail FROM queries
+SELECT id AS query_id,
+       (SELECT 'depth ' || recursion || ', declared ' || max_recursion FROM segments WHERE id = segment_id) AS detail
+FROM queries
 WHERE recursion > (SELECT max_recursion FROM segments WHERE id = segment_id)
   AND (segment_id, site_id) IN (
     SELECT segment_id, site_id FROM site_segments JOIN segments ON id = segment_id WHERE max_recursion IS NOT NULL);

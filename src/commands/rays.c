@@ -26,8 +26,8 @@ static const char queries_sql[] =
     "  t_max IS NOT NULL OR instance IS NULL AND t_hit IS NULL OR nan_fields GLOB '*t_max*', "
     "  iif(mask IS NULL, 'flags ' || flag_names || '; its call was not logged', "
     "      format('mask 0x%02X, flags %s', mask, flag_names)) || "
-    "    iif(miss_index IS NULL, '', format(', hit group offset %d and stride %d, miss index %d', "
-    "                                       hit_group_offset, hit_group_stride, miss_index)), "
+    "    iif(miss_index IS NULL, '', format(', hit group offset %d and stride %d, miss index %d, recursion %d', "
+    "                                       hit_group_offset, hit_group_stride, miss_index, recursion)), "
     "  outcome, " OBJECT ", "
     "  CASE iif(kind = 'inline', reason, kind) "
     "              WHEN 'pipeline' THEN " PIPELINE_ENDING

@@ -158,8 +158,10 @@ print_passage(sqlite3_stmt *row, struct sink *out)
         sink_format(out, "hit %s\n", sql_text(row, P_OBJECT));
     else
         sink_format(out, "%s %s: %s (%s), such as query %s\n",
-                    has_verdict(row, "grazing") || has_verdict(row, "unexplained") ? "met"
-                    : has_verdict(row, "beyond_t_max")                             ? "ended before"
+                    has_verdict(row, "grazing") || has_verdict(row, "unexplained") ||
+                            has_verdict(row, "unknown")
+                        ? "met"
+                    : has_verdict(row, "beyond_t_max") ? "ended before"
                                                        : "passed through",
                     sql_text(row, P_OBJECT), sql_text(row, P_VERDICT), sql_text(row, P_REASON),
                     sql_text(row, P_EXAMPLE));

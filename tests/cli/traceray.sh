@@ -134,6 +134,8 @@ test_bounces() {
     has out '; ran Closest'
     exits 0 pixlog why run.db --where "outcome = 'hit'"
     has out 'it may be the hit'
+    has out 'hit walls'
+    lacks out 'passed through walls: unknown'
     exits 0 pixlog summary run.db --json
     same "$(sql run.db "SELECT count(*) FROM candidates WHERE shader = 'Hollow'")" \
         "$(json '.shaders[] | select(.name == "Hollow").runs')"

@@ -136,7 +136,9 @@ back(b); back(a)'
     exits 0 pixlog check run.db
     decoded "$rays; limits += [1, 4, 7]"
     exits 1 pixlog check run.db
-    has out 'recursion_too_deep (2)'
+    has out 'recursion_too_deep (depth 2, declared 1)'
+    has out '(index 4 in a table of 4)'
+    has out '(instance 0, geometry 3, offset 1 in a table of 7)'
     rows 'hit_group_outside_table 1; miss_outside_table 3; recursion_too_deep 3' \
         'SELECT rule, query_id FROM query_findings ORDER BY 1'
     exits 0 pixlog pack dump.bin -o packed.bin
@@ -165,6 +167,27 @@ test_diff() {
     decoded 'missed(1); missed(2, 6); back(call(3, flags=FIRST_HIT))'
     exits 1 pixlog diff a.db run.db
     has out miss_index
+
+    # Shaders go by their names.
+    decoded 'missed(1); missed(2); back(call(3, flags=FIRST_HIT)); TABLE = TABLE.replace("entry=Miss", "entry=Sky")'
+    exits 1 pixlog diff a.db run.db
+    has out 'Miss to Sky'
+    decoded 'MISS = 9; TABLE = TABLE.replace("id=4", "id=9"); missed(1); missed(2); back(call(3, flags=FIRST_HIT))'
+    exits 0 pixlog diff a.db run.db
+}
+
+test_hidden_results_are_not_compared() {
+    decoded 'for x in range(99): thread(x); a = call(1); (miss if x % 2 else closest)(1); back(a)'
+    mv run.db a.db
+    decoded 'for x in range(99): thread(x); a = call(1); x % 2 or closest(1); back(a)'
+    exits 1 pixlog diff a.db run.db --json
+    same '0 49 50' "$(json '.different, .unknown, .same')"
+    exits 0 pixlog diff a.db run.db --allow results_hidden
+    exits 1 pixlog diff a.db run.db --statistical
+    has out results_hidden
+    lacks out 'different'
+    exits 0 pixlog summary run.db
+    has out '50.5% or more'
 }
 
 run_tests

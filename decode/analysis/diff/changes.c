@@ -160,6 +160,7 @@ write_field(struct writer *writer, enum field_id id, const struct field_change *
 
     insert_string(&writer->insert, type == AS_POSITION    ? "origin"
                                    : type == AS_DIRECTION ? "direction"
+                                   : id == FIELD_SHADER   ? "shader"
                                    : exists               ? record_fields[id].column
                                                           : NULL);
     insert_integer(&writer->insert, change->count);
@@ -181,6 +182,7 @@ write_changes(struct writer *writer, const struct changes *changes)
             insert_integer(insert, site->site_key);
             insert_string(insert, change_names[change]);
             insert_integer(insert, is_difference(change));
+            insert_integer(insert, change == CHANGE_HIDDEN);
             insert_integer(insert, site->counts[change]);
             insert_integer(insert, change == CHANGE_NONE ? site->rounded : 0);
             write_threads(writer, site->examples[0], site->example_count);
@@ -235,8 +237,8 @@ changes_store(const struct changes *changes, struct pixlog_analysis *const trace
     if (!analysis_forget(traces[SIDE_A],
                          "pixlog_counts pixlog_inputs pixlog_results answer_changes", error) ||
         !sql_script(db,
-                    "CREATE TEMP TABLE pixlog_counts (key INTEGER, kind, is_difference, rays, "
-                    "rounded, example_threads);"
+                    "CREATE TEMP TABLE pixlog_counts (key INTEGER, kind, is_difference, is_hidden, "
+                    "rays, rounded, example_threads);"
                     "CREATE TEMP TABLE pixlog_inputs (key INTEGER, " FIELD_COLUMNS ");"
                     "CREATE TEMP TABLE pixlog_results (key INTEGER, before, after, " FIELD_COLUMNS
                     ")",

@@ -9,7 +9,8 @@
  * serves both commands. */
 #define ALLOWABLE                                                                                  \
     "SELECT rule FROM rules UNION VALUES ('threads_unknown'), ('dumps_truncated'), ('log_full'), " \
-    "('sites_ambiguous'), ('too_few_rays'), ('hit_rate'), ('added'), ('removed'), "                \
+    "('sites_ambiguous'), ('too_few_rays'), ('results_hidden'), "                                  \
+    "('hit_rate'), ('added'), ('removed'), "                                                       \
     "('moved'), ('mask'), ('flags'), ('instance_id'), ('geometry')"
 
 /* Rays that are only in B may be of a site that A lacks, so their site is named as B has it. */

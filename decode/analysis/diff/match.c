@@ -27,6 +27,12 @@ ray_at(const struct run *run, enum side side, size_t place)
     return &run->sides[side].rays[run->sides[side].items[place].index];
 }
 
+static bool
+is_hidden(const struct stored_ray *ray)
+{
+    return ray->word[SLOT_OUTCOME] == OUTCOME_UNKNOWN && ray_has(ray, SLOT_MISS_INDEX);
+}
+
 static void
 add_pair(struct run *run, size_t in_a, size_t in_b)
 {
@@ -38,7 +44,10 @@ add_pair(struct run *run, size_t in_a, size_t in_b)
         match.inputs = rays_differ(a, b, ROLE_INPUT, &matcher->tolerance, &match.is_rounded);
         match.results = rays_differ(a, b, ROLE_RESULT, &matcher->tolerance, &match.is_rounded);
     }
-    if (match.inputs || match.results)
+    if (match.results && (is_hidden(a) || is_hidden(b))) {
+        match.results = 0;
+        match.change = match.inputs ? CHANGE_RAY : CHANGE_HIDDEN;
+    } else if (match.inputs || match.results)
         match.change = match.inputs ? CHANGE_RAY : CHANGE_RESULT;
     else if (a->word[SLOT_CANDIDATES] != b->word[SLOT_CANDIDATES] && !matcher->ignores_candidates &&
              ray_has(a, SLOT_CANDIDATES) && ray_has(b, SLOT_CANDIDATES) &&
@@ -199,6 +208,8 @@ countability(const struct run *run, enum side side, const struct stored_ray *ray
         return CHANGE_SKIPPED;
     if (!other || run->sides[!side].segment->key == NOT_CHOSEN)
         return side == SIDE_A ? CHANGE_ONLY_A : CHANGE_ONLY_B;
+    if (other->hides_results || run->sides[side].site->hides_results)
+        return CHANGE_HIDDEN;
     return run->sides[SIDE_A].segment->may_lack_queries ||
                    run->sides[SIDE_B].segment->may_lack_queries
                ? CHANGE_LOST

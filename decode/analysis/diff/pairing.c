@@ -53,7 +53,42 @@ read_sites(struct pairing *pairing, struct pixlog_analysis *const traces[SIDES],
                        "roi, binding GLOB 'address*' FROM sites");
     while (sql_next(rows))
         read_options(&sites[(uint16_t)sqlite3_column_int(rows, 0)], rows);
+    if (!sql_finish(rows, error))
+        return false;
+    rows = sql_prepare(traces[side]->db, error,
+                       "SELECT id FROM sites WHERE kind = 'pipeline' AND "
+                       "id IN (SELECT site_id FROM ray_totals WHERE unfinished)");
+    while (sql_next(rows))
+        sites[(uint16_t)sqlite3_column_int(rows, 0)].hides_results = true;
     return sql_finish(rows, error);
+}
+
+/* IDs depend on the order in which a program made its pipelines, so shaders go by their names. */
+static bool
+pair_shaders(struct pairing *pairing, struct pixlog_analysis *const traces[SIDES],
+             error_report *error)
+{
+    sqlite3 *db = traces[SIDE_A]->db;
+    bool ok = analysis_forget(traces[SIDE_A], "pixlog_shader_keys", error) &&
+              sql_script(
+                  db, "CREATE TEMP TABLE pixlog_shader_keys (key INTEGER PRIMARY KEY, name UNIQUE)",
+                  error);
+
+    for (enum side side = 0; ok && side < SIDES; side++) {
+        sqlite3_stmt *rows = sql_prepare(traces[side]->db, error,
+                                         "SELECT id, name FROM ray_shaders WHERE name IS NOT NULL");
+        int64_t key = 0;
+
+        while (ok && sql_next(rows)) {
+            ok = sql_run(db, error, "INSERT OR IGNORE INTO pixlog_shader_keys (name) VALUES (%Q)",
+                         sql_text(rows, 1)) &&
+                 sql_integer(db, &key, error, "SELECT key FROM pixlog_shader_keys WHERE name = %Q",
+                             sql_text(rows, 1));
+            pairing->sides[side].shader_keys[(uint16_t)sqlite3_column_int(rows, 0)] = (uint32_t)key;
+        }
+        ok = sql_finish(rows, error) && ok;
+    }
+    return ok;
 }
 
 static bool
@@ -143,6 +178,7 @@ pairing_create(struct pixlog_analysis *const traces[SIDES],
     if ((pairing || fail_memory(error)) && sql_begin(db, error) &&
         sql_end(db,
                 pair_sites(pairing, traces, options, error) &&
+                    pair_shaders(pairing, traces, error) &&
                     pair_segments(pairing, traces, options->segments_in_order, error),
                 error))
         return pairing;

@@ -79,6 +79,26 @@ next_range(void *shared, void *own)
     return is_before(worker->after, worker->until);
 }
 
+static void
+forget(struct stored_ray *ray, enum ray_slot slot)
+{
+    ray->known &= ~(UINT64_C(1) << slot);
+    ray->word[slot] = 0;
+}
+
+/* Takes out what is another in each run. */
+static void
+make_comparable(const struct pairing *pairing, enum side side, struct stored_ray *ray)
+{
+    uint32_t *shader = &ray->word[SLOT_SHADER];
+
+    if (pairing->sides[side].sites[(uint16_t)ray->word[SLOT_SITE]].logs_address)
+        forget(ray, SLOT_STRUCTURE);
+    if (ray_has(ray, SLOT_SHADER) &&
+        !(*shader = pairing->sides[side].shader_keys[(uint16_t)*shader]))
+        forget(ray, SLOT_SHADER);
+}
+
 static bool
 load_half(const struct walk *walk, struct worker *worker, enum side side, error_report *error)
 {
@@ -114,12 +134,7 @@ load_half(const struct walk *walk, struct worker *worker, enum side side, error_
 
         if (!ray_read(half->reader, (uint32_t)item->key, ray, error))
             return false;
-        if (walk->matcher->pairing->sides[side]
-                .sites[(uint16_t)ray->word[SLOT_SITE]]
-                .logs_address) {
-            ray->known &= ~(UINT64_C(1) << SLOT_STRUCTURE);
-            ray->word[SLOT_STRUCTURE] = 0;
-        }
+        make_comparable(walk->matcher->pairing, side, ray);
         if (side == SIDE_B && walk->matcher->instances)
             instance_maps_apply(walk->matcher->instances, ray);
         if (chosen->bits)

@@ -30,7 +30,9 @@ writer_start(struct writer *writer, struct pixlog_analysis *const traces[SIDES],
         if (!writer->names[side])
             return false;
     }
-    return true;
+    writer->shaders =
+        sql_prepare(traces[SIDE_A]->db, error, "SELECT name FROM pixlog_shader_keys WHERE key = ?");
+    return writer->shaders;
 }
 
 bool
@@ -38,7 +40,20 @@ writer_finish(struct writer *writer, bool ok, error_report *error)
 {
     sqlite3_finalize(writer->names[SIDE_A]);
     sqlite3_finalize(writer->names[SIDE_B]);
+    sqlite3_finalize(writer->shaders);
     return analysis_finish_insert(&writer->insert, ok, error);
+}
+
+static void
+write_name(struct writer *writer, sqlite3_stmt *names, uint32_t key)
+{
+    sqlite3_bind_int64(names, 1, key);
+    insert_string(&writer->insert, sql_next(names) ? sql_text(names, 0) : NULL);
+
+    int result = sqlite3_reset(names);
+
+    if (writer->insert.result == SQLITE_OK)
+        writer->insert.result = result;
 }
 
 void
@@ -53,15 +68,9 @@ write_object(struct writer *writer, enum side side, uint32_t site_key, uint32_t 
         insert_string(&writer->insert, outcome <= OUTCOME_HIT ? outcome_words[outcome] : "others");
         return;
     }
-    sqlite3_bind_int64(names, 1, object_instance(object));
     if (writer->has_maps && names == writer->names[SIDE_A])
         sqlite3_bind_int64(names, 2, site_key);
-    insert_string(&writer->insert, sql_next(names) ? sql_text(names, 0) : NULL);
-
-    int result = sqlite3_reset(names);
-
-    if (writer->insert.result == SQLITE_OK)
-        writer->insert.result = result;
+    write_name(writer, names, object_instance(object));
 }
 
 void
@@ -110,6 +119,8 @@ write_value(struct writer *writer, enum field_id id, const uint32_t *words)
 {
     if (!words)
         insert_string(&writer->insert, NULL);
+    else if (id == FIELD_SHADER)
+        write_name(writer, writer->shaders, *words);
     else if (word_for(id, *words))
         insert_string(&writer->insert, word_for(id, *words));
     else if (!field_is_float(id))

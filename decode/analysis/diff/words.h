@@ -33,7 +33,7 @@ object_is_hit(uint32_t object)
 /* Fills a table in A's connection. */
 struct writer {
     struct insert insert;
-    sqlite3_stmt *names[SIDES];
+    sqlite3_stmt *names[SIDES], *shaders;
     bool has_maps; /* so that B's rays have the indices of A */
 };
 

@@ -41,6 +41,7 @@ export interface SiteTotals extends Ranges<'t_hit' | 'dir_length'> {
   site_name: string | null;
   rays: number;
   hit_rate: number | null;
+  least_hit_rate: number | null;
   candidates_per_ray: number | null;
   unfinished_share: number | null;
 }
@@ -130,7 +131,7 @@ export interface Candidate extends Primitive, Shaded {
   query_id: number | null;
   site_id: number;
   link: string;
-  kind: 'triangle' | 'procedural';
+  kind: 'triangle' | 'procedural' | 'unknown';
   t: Real;
   u: Real;
   v: Real;

@@ -39,6 +39,12 @@ function segmentTable(segments: Segment[], lead: Lead): HTMLElement {
   ]);
 }
 
+function hitBar({ kind, hit_rate, least_hit_rate }: SiteTotals): Child {
+  return hit_rate === null && least_hit_rate !== null && kind === 'pipeline'
+    ? bar(least_hit_rate, `${percent(least_hit_rate)} or more`)
+    : bar(hit_rate ?? 0, percent(hit_rate));
+}
+
 function siteTable(sites: SiteTotals[], lead: Lead): HTMLElement {
   const all = sum(sites) || 1;
 
@@ -47,7 +53,7 @@ function siteTable(sites: SiteTotals[], lead: Lead): HTMLElement {
     ['Source', (row) => lead({ site: row.site }, row.site_name ?? `site ${row.site}`), 'name'],
     sites.some(({ kind }) => kind === 'pipeline') && ['Kind', (row) => row.kind ?? UNKNOWN],
     ['Rays', (row) => bar(row.rays / all, count(row.rays)), 'number'],
-    ['Hit', (row) => bar(row.hit_rate ?? 0, percent(row.hit_rate)), 'number'],
+    ['Hit', hitBar, 'number'],
     ['Candidates a ray', (row) => short(row.candidates_per_ray, 3), 'number'],
     ['Unfinished', (row) => percent(row.unfinished_share), 'number'],
     ['t of hits', (row) => range(row.min_t_hit, row.max_t_hit)],

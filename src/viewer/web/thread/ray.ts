@@ -110,7 +110,10 @@ export function candidateTable(about: About, candidates: Candidate[]): HTMLEleme
   return table(candidates, [
     [
       't',
-      (row) => (row.kind === 'triangle' || row.t !== null ? floats([row.t], (t) => short(t, 6)) : 'box'),
+      (row) =>
+        row.kind === 'triangle' || row.t !== null
+          ? floats([row.t], (t) => short(t, 6))
+          : row.kind === 'procedural' && 'box',
       'number',
     ],
     ['Candidate', (row) => [primitiveOf(about, row), where(row)], 'name'],
@@ -175,7 +178,8 @@ function later(doing: string, make: Parameters<Slot['show']>[1]): HTMLElement {
 /** `trace` says which of two the ray is from. */
 export function rayDetails(about: About, ray: Ray, candidates: Candidate[], trace: Options): Child {
   const code = (...content: Child[]) => h('code', '', content);
-  const hasTMax = ray.t_max !== null || ray.instance === null || ray.nan_fields?.includes('t_max');
+  const hasTMax =
+    ray.t_max !== null || (ray.instance === null && ray.t_hit === null) || ray.nan_fields?.includes('t_max');
   const places = [ray.site_location ?? [], ray.site_inlined_at?.split(' < ') ?? []].flat();
 
   return [
@@ -205,7 +209,14 @@ export function rayDetails(about: About, ray: Ray, candidates: Candidate[], trac
       ],
       ['Recursion', ray.recursion !== null && ray.recursion],
       ['Shader', shaderName(ray)],
-      ['Hit', ray.instance !== null && [code('t ', floats([ray.t_hit])), ' on ', primitiveOf(about, ray)]],
+      [
+        'Hit',
+        (ray.instance !== null || ray.t_hit !== null) && [
+          code('t ', floats([ray.t_hit])),
+          ray.instance !== null && ' on ',
+          primitiveOf(about, ray),
+        ],
+      ],
       ['Ended', endingOf(ray)],
       [heading('wave'), ray.wave !== null && `${ray.wave}, lane ${ray.lane}`],
       ['Candidates', ray.candidate_count === null ? 'their number is unknown' : !candidates.length && 'none'],
