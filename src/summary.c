@@ -111,7 +111,11 @@ write_totals(struct pixlog_analysis *trace, const char *lead, struct sink *sink,
         pixlog_analysis_db(trace), error,
         "SELECT iif(steps, steps || ' steps, ', '') || rays || ' rays' || iif(without_candidates "
         "AND NOT candidates, ' (candidates were not logged)', ' and ' || candidates || "
-        "iif(linked_only, ' linked', '') || ' candidates') FROM answer_totals");
+        "iif(linked_only, ' linked', '') || ' candidates') || "
+        "iif((SELECT value FROM stats WHERE name = 'queries'), '', coalesce((SELECT ' (the trace "
+        "has ' || count(*) "
+        "|| ' values, which `check` and `rays` read)' FROM ray_values WHERE component = 0 HAVING "
+        "count(*)), '')) FROM answer_totals");
 
     if (sql_next(totals))
         sink_format(sink, "%s%s%s\n", lead, sql_text(totals, 0),

@@ -51,10 +51,14 @@ static const char candidates_sql[] =
     "  committed, committed_t, is_hit "
     "FROM answer_candidates WHERE query_id = ?1";
 
+/* The values of the probes have brackets in their names, and are told in words. */
 static const char values_sql[] =
     "SELECT iif(component, NULL, name), value, "
-    "  component = (SELECT max(component) FROM ray_values WHERE id = v.id) "
-    "FROM answer_values AS v WHERE query_id IS ?1 AND segment_id IS ?2";
+    "  component = (SELECT max(component) FROM ray_values WHERE id = v.id), "
+    "  iif(instr(name, '('), name || coalesce(' is ' || value || ', but ' || "
+    "    (SELECT value FROM ray_values WHERE id = v.id AND component) || ' in the first lane of its wave', '') || "
+    "    coalesce(', at ' || location, ''), NULL) "
+    "FROM answer_values AS v WHERE query_id IS ?1 AND segment_id IS ?2 AND NOT (component AND instr(name, '('))";
 
 static const char breaches_sql[] =
     "SELECT severity, rule || coalesce(' (' || detail || ')', '') || '. ' || advice, may_be_stale "
@@ -97,7 +101,7 @@ enum {
     C_COMMITTED_T,
     C_IS_HIT
 };
-enum { V_NAME, V_VALUE, V_IS_LAST };
+enum { V_NAME, V_VALUE, V_IS_LAST, V_PROBE };
 enum { B_SEVERITY, B_TEXT, B_MAY_BE_STALE };
 
 /* Deeper rays are indented no further, or a long path would print mostly spaces. */
@@ -165,10 +169,14 @@ print_component(const struct story *story, sqlite3_stmt *row)
     const char *name = sql_text(row, V_NAME);
     bool is_last = sqlite3_column_int(row, V_IS_LAST);
 
-    if (name) {
+    if (name)
         start_line(story, sql_text(story->queries, Q_ID) != NULL);
-        sink_format(story->out, "value %s = ", name);
+    if (sql_text(row, V_PROBE)) {
+        sink_format(story->out, "%s\n", sql_text(row, V_PROBE));
+        return;
     }
+    if (name)
+        sink_format(story->out, "value %s = ", name);
     print_floats(story->out, !name ? ", " : is_last ? "" : "(", row, V_VALUE, 1);
     sink_string(story->out, !is_last ? "" : name ? "\n" : ")\n");
 }

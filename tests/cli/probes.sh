@@ -30,6 +30,10 @@ test_an_index_that_differs_is_found() {
     rows 0 'SELECT count(*) FROM queries'
     exits 1 pixlog check run.db
     has out NonUniformResourceIndex
+    exits 0 pixlog rays run.db --thread 3,0
+    has out "index(t2,space3) is 3, but 0 in the first lane of its wave, at probes.hlsl:$(line_that differs)"
+    exits 0 pixlog summary run.db
+    has out 'the trace has 48 values'
 }
 
 test_breaks_and_indices_are_found_beside_rays() {
@@ -38,6 +42,8 @@ test_breaks_and_indices_are_found_beside_rays() {
         line_that differs) index(heap)" "$FINDINGS"
     rows '3 3' "SELECT count(*), sum((q.x, q.y) = (f.x, f.y)) FROM query_findings AS f
                 JOIN queries AS q ON q.id = query_id WHERE rule = 'debug_break'"
+    exits 0 pixlog rays run.db --thread 5,0
+    has out "DebugBreak(), at probes.hlsl:$(line_that breaks)"
 }
 
 test_helpers_that_are_not_inlined_know_their_thread() {
