@@ -57,9 +57,10 @@ traced AS (
 INSERT INTO pixlog_step_query
 SELECT step_id, query_id FROM stepped JOIN traced USING (shader, site_id, number, total) WHERE in_order;
 
--- In a full log, a candidate without a query shows that queries were dropped.
+-- In a full log, a candidate without a query shows that queries were dropped.  A pipeline's may
+-- be of a call that was never logged.
 UPDATE segment SET lacks_queries = 1
-WHERE NOT has_all_queries AND id IN (SELECT segment_id FROM candidate_totals WHERE link = 'orphan');
+WHERE NOT has_all_queries AND id IN (SELECT segment_id FROM candidate_totals WHERE link = 'orphan' AND NOT of_pipeline);
 
 WITH links (name, meaning) AS (
   VALUES ('exact', 'Candidates whose query is certain'),

@@ -110,7 +110,7 @@ invocation_convert(const uint8_t *invocation, uint32_t others_before, uint8_t *r
 {
     const struct conversion c = {invocation, record, invocation_kind(invocation)};
 
-    memset(c.record, 0, record_size(c.kind));
+    memset(record, 0, record_size(c.kind));
     if (!invocation_is_valid(c.invocation))
         return;
     set(c, FIELD_VERSION, PIPELINE_RECORD_VERSION);

@@ -132,7 +132,7 @@ invocations_settle(struct capture *capture, struct ray_log *log, error_report *e
             "told from this run's; if the log overflowed, its last record may mix several",
             log->name);
     }
-    /* The kinds of lost records are unknown, so such a log is taken as full and without counters.
+    /* The kinds of lost records are unknown, so neither kind counts as counted then.
      */
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
         uint32_t count = (uint32_t)own->slots_of[kind].count;
@@ -140,6 +140,7 @@ invocations_settle(struct capture *capture, struct ray_log *log, error_report *e
 
         log->buffers[kind] = (struct buffer){.file = own->file,
                                              .slots = count + (!counted && !may_lack),
+                                             .truncated = overflowed,
                                              .counted = counted,
                                              .wanted = counted ? count : 0,
                                              .stored = counted ? count : 0,

@@ -337,6 +337,28 @@ insert_losses(struct insert *insert, const struct capture *capture, enum record_
                      "Slots that hold no valid record; their IDs are skipped");
 }
 
+/* Only for a trace that has Microsoft's invocation log. */
+static void
+insert_lost_invocations(struct insert *insert, const struct capture *capture)
+{
+    bool any = false, counted = true;
+    int64_t lost = 0;
+
+    array_for (const struct ray_log, log, &capture->logs) {
+        const struct invocation_log *own = &log->invocations;
+
+        if (!own->file)
+            continue;
+        any = true;
+        counted &= own->counted;
+        lost +=
+            (int64_t)own->wanted - log->buffers[QUERIES].length - log->buffers[CANDIDATES].length;
+    }
+    if (any)
+        insert_statistic(insert, "invocations", "lost", counted, lost,
+                         "Runs of hit and miss shaders that Microsoft's log lacks");
+}
+
 /* Values stop, uncounted, once the query log holds so many.  UINT64_MAX if no shader logs any. */
 static uint64_t
 capacity_of_values(const struct side_tables *tables)
@@ -364,6 +386,7 @@ insert_statistics(struct insert *insert, const struct store *store)
     insert_into(insert, "statistic");
     insert_losses(insert, capture, QUERIES);
     insert_losses(insert, capture, CANDIDATES);
+    insert_lost_invocations(insert, capture);
     array_for (const struct ray_log, log, &capture->logs) {
         for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
             counted &= log->buffers[kind].counted || !log->buffers[kind].file;

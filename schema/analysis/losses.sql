@@ -6,7 +6,9 @@ stat AS (
   SELECT max(value) FILTER (WHERE name = 'capacity_needed') AS capacity,
          max(value) FILTER (WHERE name = 'queries_dropped') AS queries_dropped,
          max(value) FILTER (WHERE name = 'candidates_dropped') AS candidates_dropped,
-         max(value) FILTER (WHERE name = 'dumps_truncated') AS dumps_truncated
+         max(value) FILTER (WHERE name = 'dumps_truncated') AS dumps_truncated,
+         max(value) FILTER (WHERE name = 'invocations_lost') AS invocations_lost,
+         max(name = 'invocations_lost') AS has_invocations
   FROM stats),
 remedy AS (
   SELECT *,
@@ -20,14 +22,16 @@ lost AS (
   SELECT sum(queries_lost) AS rays, count(*) AS segments, count(*) - count(queries_lost) AS uncounted
   FROM chosen_segments WHERE lacks_queries)
 SELECT 'rays_lost' AS name, 'lost' AS kind, iif(uncounted, NULL, lost.rays) AS value,
+       iif(invocations_lost, format('%,d runs of hit and miss shaders were lost', invocations_lost),
        iif(uncounted, 'Rays were lost; without counters, their number is unknown',
        iif(EXISTS (SELECT 1 FROM shader_runs) OR EXISTS (SELECT 1 FROM sites WHERE kind = 'pipeline'),
            format('%,d records of rays were lost, and %,d rays kept; a pipeline''s ray takes two', lost.rays, kept.rays),
            format('%,d of %,d rays were lost (%s%%)', lost.rays, lost.rays + kept.rays,
                   CASE WHEN 100 * lost.rays < lost.rays + kept.rays THEN 'under 1'
                        WHEN 100 * kept.rays < lost.rays + kept.rays AND kept.rays THEN 'over 99'
-                       ELSE format('%.0f', 100.0 * lost.rays / (lost.rays + kept.rays)) END))) AS meaning,
-       iif(queries_dropped = 0, copy_again, more_room) AS remedy
+                       ELSE format('%.0f', 100.0 * lost.rays / (lost.rays + kept.rays)) END)))) AS meaning,
+       CASE WHEN invocations_lost THEN 'Run Microsoft''s pass with a larger maxNumEntriesInLog.'
+            WHEN queries_dropped = 0 THEN copy_again ELSE more_room END AS remedy
 FROM lost, kept, remedy WHERE segments
 UNION ALL
 SELECT 'candidates_lost', 'lost', count, format('%,d candidates were lost', count),
@@ -51,9 +55,11 @@ UNION ALL
 SELECT 'log_full', 'doubtful', count(*),
        'A log is full and has no counters, so ' || iif(max(may_lack_queries), 'rays', 'candidates')
          || ' may be lost',
-       'Decode with --query-counters and --candidate-counters.'
-FROM chosen_segments
-WHERE may_lack_queries AND NOT lacks_queries OR may_lack_candidates AND candidates_lost IS NULL
+       iif(has_invocations, 'Decode it with its counter, as invocation-counter.bin.',
+           'Decode with --query-counters and --candidate-counters.')
+FROM chosen_segments, stat
+WHERE (may_lack_queries AND NOT lacks_queries OR may_lack_candidates AND candidates_lost IS NULL)
+  AND NOT coalesce(invocations_lost, 0)
 HAVING count(*)
 UNION ALL
 SELECT 'sites_sampled', 'chosen', count(*),
@@ -79,7 +85,7 @@ WHERE value > 0 AND name NOT IN ('queries', 'candidates', 'capacity_needed', 'li
    OR name = 'capacity_needed' AND (SELECT queries_dropped > 0 OR candidates_dropped > 0 FROM stat)
 UNION ALL
 SELECT 'queries_dropped', 'note', NULL, 'Unknown: the counters were not given', NULL
-FROM stat WHERE queries_dropped IS NULL AND EXISTS (SELECT 1 FROM segments)
+FROM stat WHERE queries_dropped IS NULL AND invocations_lost IS NULL AND EXISTS (SELECT 1 FROM segments)
 UNION ALL
 SELECT 'scene_meshes', 'note', count(*), 'Meshes that the trace holds, for `pixlog why`', NULL FROM meshes HAVING count(*)
 UNION ALL

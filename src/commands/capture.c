@@ -14,7 +14,7 @@ struct job {
     struct pixlog_recording *recording;
     struct pixlog_recorded recorded;
     size_t unlogged;
-    bool chooses_threads;
+    bool chooses_threads, was_cut;
 };
 
 static const struct {
@@ -155,6 +155,7 @@ warn_of_gaps(struct job *job, const struct channel *channel)
                       job->program, (unsigned long long)unhooked);
 }
 
+/* NULL if none were to be expected, and all that could have been logged was watched. */
 static const char *
 why_no_rays(const struct job *job, const struct channel *channel)
 {
@@ -187,8 +188,7 @@ why_no_rays(const struct job *job, const struct channel *channel)
     if (channel->awaits_gpu)
         return "the GPU had not finished the launches";
     if (!traces && !job->unlogged)
-        return "no shader traces any, and no thread that was logged met a PIXLOG_VALUE, a "
-               "DebugBreak() or, with --nonuniform, an index that differs";
+        return job->was_cut ? "no shader traces any, and the program did not finish" : NULL;
     if (job->chooses_threads)
         return "no thread that --roi and --sample-rate leave traced one";
     return settings->first_frame ? "none was traced in the frames that were chosen"
@@ -243,17 +243,21 @@ tell_what_was_written(const struct job *job, error_report *error)
 
 /* A full disk is an error, but what was finished before it is worth having. */
 static bool
-finish(struct job *job, bool was_cut, error_report *error)
+finish(struct job *job, error_report *error)
 {
     const struct channel *channel = pixlog_recording_channel(job->recording);
 
-    if (!pixlog_recording_end(job->recording, was_cut, &job->recorded, warn_of_unlogged, job,
+    if (!pixlog_recording_end(job->recording, job->was_cut, &job->recorded, warn_of_unlogged, job,
                               error))
         return false;
     warn_of_gaps(job, channel);
-    if (!job->recorded.launches)
+    if (!job->recorded.launches && why_no_rays(job, channel))
         return pixlog_recording_took_all(job->recording, error) &&
                fail_without_rays(job, channel, error);
+    if (!job->recorded.launches)
+        console_note("no shader traces rays, and no thread that was logged met a PIXLOG_VALUE%s",
+                     job->settings.nonuniform ? ", a DebugBreak() or an index that differs"
+                                              : " or a DebugBreak()");
     return pixlog_recording_publish(job->recording, error) && tell_what_was_written(job, error) &&
            pixlog_recording_took_all(job->recording, error);
 }
@@ -292,7 +296,8 @@ run(const struct arguments *arguments, error_report *error)
 
     if (ok)
         tell_of_program(job.program, &state);
-    ok = ok && finish(&job, state.crashed || console_interrupted(), error);
+    job.was_cut = ok && (state.crashed || console_interrupted());
+    ok = ok && finish(&job, error);
     pixlog_recording_close(job.recording);
     return exit_status_of(ok);
 }

@@ -9,8 +9,11 @@
     "coalesce(', geometry ' || geometry, '') || coalesce(' (' || geometry_name || ')', '') || "                  \
     "', primitive ' || primitive || "                                                              \
     "CASE front_face WHEN 1 THEN ', front face' WHEN 0 THEN ', back face' ELSE '' END"
+#define SHADER                                                                                     \
+    "coalesce(shader, (SELECT 'its ' || stage || ' shader' FROM ray_shaders AS r WHERE r.id = shader_id), " \
+    "'shader ' || shader_id)"
 #define PIPELINE_ENDING                                                                            \
-    "CASE WHEN shader_id IS NOT NULL THEN '; ran ' || coalesce(shader, 'shader ' || shader_id) "   \
+    "CASE WHEN shader_id IS NOT NULL THEN '; ran ' || " SHADER " "  \
     "     WHEN outcome = 'hit' THEN '; no shader told of what' "                                   \
     "     WHEN outcome = 'unknown' THEN '; no shader that logs settles it' ELSE '' END || "        \
     "iif(reason = 'exited', '; the call never returned', '')"
@@ -45,7 +48,7 @@ static const char candidates_sql[] =
     "    iif(link = 'exact', '', ' (' || link || ')') || ': ' || kind, "
     "  t IS NOT NULL OR has_nan AND shader_id IS NOT NULL OR kind = 'triangle', "
     "  kind = 'triangle' AND (shader_id IS NULL OR u IS NOT NULL), t, u, v, " OBJECT ", "
-    "  coalesce(shader, 'shader ' || shader_id) || ': ' || "
+    SHADER " || ': ' || "
     "    CASE decision WHEN 'ended' THEN 'accepted, and ended the search' WHEN 'unreported' THEN 'reported nothing' "
     "                  WHEN 'unknown' THEN 'decision unknown' ELSE decision END, "
     "  committed, committed_t, is_hit "

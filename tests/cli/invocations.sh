@@ -56,7 +56,7 @@ test_what_it_lacks_is_null() {
     exits 0 pixlog summary run.db
     lacks out Instances
     exits 0 pixlog rays run.db --thread 0,0
-    has out 'result: hit at t 0.39999995'
+    has out 'result: hit at t 0.39999995; ran its closesthit shader'
     has out 'unknown at t 0.39999995; '
     lacks out NaN
     lacks out null
@@ -103,7 +103,12 @@ test_the_last_record_of_a_full_log_is_not_trusted() {
     truncate -s $((100 * RECORD)) full/invocations.bin
     decodes_and_packs '99 1' full
     has err 'it has 99 of 232 records'
+    exits 1 pixlog check run.db
+    has out '133 runs of hit and miss shaders were lost'
+    lacks out counters
     decodes_and_packs '100 1' full/invocations.bin
+    exits 0 pixlog check run.db
+    has out 'Decode it with its counter'
 }
 
 test_damage_is_counted() {

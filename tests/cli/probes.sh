@@ -38,8 +38,9 @@ test_an_index_that_differs_is_found() {
 
 test_breaks_and_indices_are_found_beside_rays() {
     probe probes-heap rayquery,nonuniform,debugbreak main 8x8
-    rows "debug_break 3 5 0 probes.hlsl:$(line_that breaks) NULL; nonuniform_index 48 1 0 probes.hlsl:$(
-        line_that differs) index(heap)" "$FINDINGS"
+    local broke
+    broke="debug_break 3 5 0 probes.hlsl:$(line_that breaks) NULL"
+    rows "$broke; nonuniform_index 48 1 0 probes.hlsl:$(line_that differs) index(heap)" "$FINDINGS"
     rows '3 3' "SELECT count(*), sum((q.x, q.y) = (f.x, f.y)) FROM query_findings AS f
                 JOIN queries AS q ON q.id = query_id WHERE rule = 'debug_break'"
     exits 0 pixlog rays run.db --thread 5,0
@@ -48,8 +49,9 @@ test_breaks_and_indices_are_found_beside_rays() {
 
 test_helpers_that_are_not_inlined_know_their_thread() {
     probe probes-library nonuniform,debugbreak Raygen 8x8
-    rows "debug_break 3 5 0 probes.hlsl:$(line_that breaks) NULL; nonuniform_index 48 1 0 probes.hlsl:$(
-        line_that differs) index(t2,space3)" "$FINDINGS"
+    local broke
+    broke="debug_break 3 5 0 probes.hlsl:$(line_that breaks) NULL"
+    rows "$broke; nonuniform_index 48 1 0 probes.hlsl:$(line_that differs) index(t2,space3)" "$FINDINGS"
 }
 
 test_a_run_that_never_breaks_is_sound() {
