@@ -1,5 +1,5 @@
 dist_pkgdata_DATA = data/dump.bin data/firefly.bin data/names.csv data/scene.bin
-EXTRA_DIST += data/README.md data/captures data/cases data/dxil data/faults data/pdb data/released data/shaders
+EXTRA_DIST += data/README.md data/captures data/cases data/dxil data/faults data/pdb data/pipeline.bin data/released data/shaders
 EXTRA_DIST += data/invocations
 EXTRA_DIST += data/spirv
 

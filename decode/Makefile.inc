@@ -65,7 +65,12 @@ decode_libinternal_la_SOURCES = \
 	decode/join/order.c decode/join/order.h \
 	decode/join/ordinal.c decode/join/ordinal.h \
 	decode/join/paths.c decode/join/paths.h \
-	decode/join/pipeline.c decode/join/pipeline.h decode/join/pipeline_results.c \
+	decode/join/pipeline.h \
+	decode/join/pipeline/calls.c \
+	decode/join/pipeline/join.c \
+	decode/join/pipeline/joiner.h \
+	decode/join/pipeline/outcomes.c \
+	decode/join/pipeline/shaders.c \
 	decode/join/threads.c decode/join/threads.h \
 	decode/scene/bounds.h \
 	decode/scene/causes.def \

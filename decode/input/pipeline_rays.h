@@ -1,4 +1,4 @@
-/* What decode/join/pipeline.c found out about the records of instr/format/pipeline_rays.h.
+/* What pipeline_join() found out about the records of instr/format/pipeline_rays.h.
  *
  * With it, the readers show a call as a query and an offer as a candidate, so that the rest of the
  * decoder has one kind of each.  Results and invokes are part of their calls, and are skipped; but

@@ -228,7 +228,7 @@ link_keyed(const struct stream *stream, const struct entry *candidate, struct or
     }
 }
 
-/* pipeline.c has found its call already. */
+/* pipeline_join() has found its call already. */
 static void
 link_offer(struct join *join, uint32_t offer)
 {

@@ -51,7 +51,7 @@ write_place(const struct ray_log *log, const struct trace_site *site, const stru
             blob *out)
 {
     struct context *cx = log->shader->cx;
-    bool in_any_ray_stage = site->is_in_pipeline && !site->entry;
+    bool in_any_ray_stage = site->is_in_pipeline && site_stage(site) == STAGE_LIBRARY;
 
     if (log->shader->is_vulkan)
         blob_print(cx, out, " api=vulkan");

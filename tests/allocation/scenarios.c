@@ -68,6 +68,15 @@ decode_on_threads(error_report *error)
 }
 
 static bool
+decode_pipeline(error_report *error)
+{
+    return convert(pixlog_decode,
+                   (struct pixlog_decode_options){.inputs = PATHS("../data/pipeline.bin"),
+                                                  .output = "trace.db"},
+                   error);
+}
+
+static bool
 make_old_trace(error_report *error)
 {
     static const char *const paths[] = {"trace.db", "trace.db-journal"};
@@ -221,6 +230,7 @@ const struct scenario scenarios[] = {
     {"pack_folders", NULL, pack_folders},
     {"decode_dump", pack_folders, decode_dump},
     {"decode_on_threads", NULL, decode_on_threads},
+    {"decode_pipeline", NULL, decode_pipeline},
     {"replace_trace", make_old_trace, replace_trace},
     {"open_trace", make_trace, open_trace},
     {"check_a_thread", make_trace, check_a_thread},

@@ -149,6 +149,14 @@ test_bounces() {
         "$(sql run.db "SELECT query_id FROM query_findings WHERE rule = 'hit_group_outside_table' ORDER BY 1")"
 }
 
+test_a_capture_from_a_driver() {
+    exits 0 pixlog decode "$data/pipeline.bin" -o run.db
+    agrees_with_twins
+    agrees_with_getters
+    rows '3 2 4' 'SELECT DISTINCT max_recursion, miss_records, hit_group_records FROM segments'
+    exits 0 pixlog check run.db
+}
+
 test_libraries_that_log_nothing() {
     instrument_parts
     pipeline_on_cpu run "$LOGGED" "${TABLES[@]}" "${LAUNCH[@]}" scene=1

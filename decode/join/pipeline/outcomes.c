@@ -1,5 +1,5 @@
 /* What became of a pipeline ray, as far as the shaders that ran show it. */
-#include "decode/join/pipeline.h"
+#include "decode/join/pipeline/joiner.h"
 
 static bool
 is_same_hit(const struct hit *a, const struct hit *b)
