@@ -28,6 +28,7 @@ decode_libinternal_la_SOURCES = \
 	decode/analysis/diff/partners.c decode/analysis/diff/partners.h \
 	decode/analysis/diff/proportions.c decode/analysis/diff/proportions.h \
 	decode/analysis/diff/rates.c decode/analysis/diff/rates.h \
+	decode/analysis/diff/structures.c \
 	decode/analysis/diff/walk.c decode/analysis/diff/walk.h \
 	decode/analysis/diff/words.c decode/analysis/diff/words.h \
 	decode/base/array.c decode/base/array.h \

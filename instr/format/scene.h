@@ -93,21 +93,32 @@ enum {
 enum update_word {
     UPDATE_FAULT,
     UPDATE_GEOMETRY, /* of a bottom level, from UPDATE_CHANGES_GEOMETRY on */
-    UPDATE_ELEMENT,  /* the primitive or the instance, from UPDATE_ACTIVATES on */
+    UPDATE_ELEMENT,  /* an enum geometry_change; or from UPDATE_ACTIVATES on, the primitive or
+                        instance */
     UPDATE_WORDS,
 };
 
 /* Against the full build that its line of updates started from. */
 enum update_fault {
     UPDATE_LEGAL,
-    UPDATE_UNCHECKED,        /* that build was not recorded */
-    UPDATE_NOT_ALLOWED,      /* by that build's flags */
-    UPDATE_CHANGES_COUNT,    /* of geometries or instances */
-    UPDATE_CHANGES_GEOMETRY, /* its kind, flags, formats or counts, or whether it has a transform */
+    UPDATE_UNCHECKED,     /* that build was not recorded */
+    UPDATE_NOT_ALLOWED,   /* by that build's flags */
+    UPDATE_CHANGES_COUNT, /* of geometries or instances */
+    UPDATE_CHANGES_GEOMETRY,
     UPDATE_CHANGES_INDICES,
     UPDATE_ACTIVATES,
     UPDATE_DEACTIVATES,
     UPDATE_FAULT_COUNT,
+};
+
+enum geometry_change {
+    CHANGED_KIND,
+    CHANGED_FLAGS,
+    CHANGED_FORMAT,
+    CHANGED_VERTEX_COUNT,
+    CHANGED_INDEX_COUNT,
+    CHANGED_TRANSFORM, /* whether it has one */
+    CHANGED_NOTHING,
 };
 
 /* A tie without a binding lasts until the next such of its log, and says what rays are presumed to

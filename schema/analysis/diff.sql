@@ -20,12 +20,14 @@ FROM pixlog_results JOIN pixlog_site_keys USING (key) ORDER BY key, rays DESC, b
 CREATE TEMP TABLE answer_lone_segments AS
 SELECT iif(side, 'B', 'A') AS trace, id AS segment_id, label, rays FROM pixlog_lone_segments ORDER BY side, id;
 
--- `change` is added, removed, moved, mask, flags, instance_id or geometry.  `before` and `after` are in words: for the
+-- `change` is added, removed, moved, mask, flags, instance_id, hit_group_offset or geometry.  `before` and `after` are in words: for the
 -- first two, its place.  `structures` counts the pairs of structures in which it changed so.
+-- `top_level` names them, if that tells them from others.
 CREATE TEMP TABLE answer_instance_changes AS
 SELECT change, name, instance_a, instance_b, before, after, min(structure_a) AS structure_a, structure_b,
-       count(*) AS structures, change IN (SELECT rule FROM pixlog_allowed WHERE site_id IS NULL) AS allowed
-FROM pixlog_instance_changes GROUP BY change, instance_a, instance_b, before, after
+       count(*) AS structures, change IN (SELECT rule FROM pixlog_allowed WHERE site_id IS NULL) AS allowed,
+       top_level
+FROM pixlog_instance_changes GROUP BY change, top_level, name, instance_a, instance_b, before, after
 ORDER BY change = 'moved', change = 'geometry', change, instance_a, instance_b, structure_a;
 
 -- Of a statistical comparison.  `object` is NULL in the row for all of a site's hits, and 'unknown'

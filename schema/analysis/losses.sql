@@ -90,7 +90,7 @@ UNION ALL
 SELECT 'scene_meshes', 'note', count(*), 'Meshes that the trace holds, for `pixlog why`', NULL FROM meshes HAVING count(*)
 UNION ALL
 SELECT 'scene_sampled', 'note', tried,
-       format('The rules about the scene replayed a sample of %,d of the %,d rays; `pixlog why` replays all', tried, rays), NULL
+       format('The rules about the scene replayed a sample of %,d of the %,d rays, and count only those; `pixlog why` replays all', tried, rays), NULL
 FROM (SELECT sum(tried) AS tried FROM replays WHERE segment_id IN (SELECT id FROM chosen_segments)), kept WHERE tried < rays
 UNION ALL
 SELECT 'scene_unknown', 'note', count,

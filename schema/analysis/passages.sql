@@ -4,9 +4,10 @@
 CREATE TEMP TABLE answer_passages AS
 SELECT site_id, instance,
        (SELECT name FROM instances AS i WHERE (i.structure_id, i.instance) = (p.structure_id, p.instance)) AS name,
-       verdict, reason, sum(rays) AS rays, min(query_id) AS example_query_id
+       verdict, reason, sum(rays) AS rays, min(query_id) AS example_query_id,
+       (SELECT label FROM structures WHERE id = structure_id) AS structure
 FROM pixlog_passages AS p
-GROUP BY site_id, instance, name, verdict, reason
+GROUP BY site_id, structure, instance, name, verdict, reason
 ORDER BY site_id, verdict <> 'unexplained', verdict = 'grazing', verdict IN ('hit', 'unknown'), 6 DESC, instance, reason;
 
 CREATE INDEX temp.answer_passages_by_site ON answer_passages (site_id);

@@ -6,8 +6,8 @@ SELECT count(*) AS count,
        coalesce(name, iif(mesh_id, 'a bottom level', 'a top level')) || ': ' || CASE fault
          WHEN 'not_allowed' THEN 'its build allowed no updates'
          WHEN 'count' THEN 'another number of ' || iif(mesh_id, 'geometries', 'instances')
-         WHEN 'geometry' THEN 'geometry ' || geometry || ' has other flags, formats or counts'
-         WHEN 'indices' THEN 'geometry ' || geometry || ' has other indices'
-         ELSE iif(mesh_id, 'geometry ' || geometry || ', primitive ', 'instance ') || element || ' became ' ||
-              iif(fault = 'activated', 'active', 'inactive') END AS detail
+         WHEN 'transform' THEN 'geometry ' || geometry || ' gained or lost its transform'
+         ELSE iif(element IS NULL, 'geometry ' || geometry || ' changed its ' || replace(fault, '_', ' '),
+                  iif(mesh_id, 'geometry ' || geometry || ', primitive ', 'instance ') || element || ' became ' ||
+                  iif(fault = 'activated', 'active', 'inactive')) END AS detail
 FROM bad_updates GROUP BY 2;

@@ -4,6 +4,7 @@
 --   has no active primitive.
 --
 -- A spare slot that is all zeros is meant to be empty.
-SELECT coalesce(name, 'instance ' || instance) AS detail FROM instances
+SELECT coalesce(name, 'instance ' || instance) || coalesce(' in ' || label, '') AS detail
+FROM instances CROSS JOIN (SELECT id, label FROM structures) ON id = structure_id
 WHERE mask <> 0 AND (address IS NULL OR mesh_id IN (SELECT id FROM meshes WHERE NOT active_primitives))
-GROUP BY instance, name;
+GROUP BY label, instance, name;

@@ -4,10 +4,12 @@ CREATE VIEW structures (
   action,     -- build, update, copy or compact.
   address,    -- On the GPU.
   name,       -- As the application gave it; else NULL.
-  instances   -- Their number, with the inactive ones.
+  instances,  -- Their number, with the inactive ones.
+  label       -- Its name, if the trace has top levels with other names too; else NULL.
 ) AS
 SELECT s.id, CASE action WHEN 0 THEN 'build' WHEN 1 THEN 'update' WHEN 2 THEN 'copy' ELSE 'compact' END,
-       address, name, instances
+       address, name, instances,
+       iif((SELECT min(name) < max(name) FROM pixlog_structure CROSS JOIN pixlog_build AS b ON b.id = build_id), name, NULL)
 FROM pixlog_structure AS s CROSS JOIN pixlog_build AS b ON b.id = build_id;
 
 CREATE VIEW structure_spans (
@@ -40,6 +42,23 @@ FROM (SELECT q.id, x.* FROM query_log AS q
 @include(site_tie)
       WHERE q.id <= t.last_query_id);
 
+CREATE VIEW site_structures (
+  -- One row for each site in each span, and for each of its indices whose binding is known.
+  segment_id,      -- Joins to segments.id.
+  first_query_id,  -- Joins to structure_spans.first_query_id.
+  site_id,         -- Joins to sites.id.
+  as_index,        -- As in queries; NULL in a site's only row.
+  structure_id,    -- As in query_structures.
+  doubt,           -- Likewise.
+  is_stale         -- Likewise.
+) AS
+SELECT segment_id, first_query_id, site_id, nullif(as_index, 0xFFFFFFFF), structure_id,
+@include(doubt)
+       , iif(doubt, NULL, changed IS NOT NULL)
+FROM (SELECT segment_id, x.* FROM pixlog_tie CROSS JOIN pixlog_site_tie AS x USING (first_query_id)) AS own
+WHERE as_index <> 0xFFFFFFFF OR NOT EXISTS (
+  SELECT 1 FROM pixlog_site_tie WHERE (first_query_id, site_id) = (own.first_query_id, own.site_id) AND as_index < 0xFFFFFFFF);
+
 CREATE VIEW segment_structures (
   -- One row for each segment.
   segment_id,   -- Joins to segments.id.
@@ -55,12 +74,14 @@ CREATE VIEW bad_updates (
   address,    -- On the GPU.
   name,       -- As the application gave it; else NULL.
   mesh_id,    -- Of a bottom level, which joins to meshes.id; NULL for a top level.
-  fault,      -- not_allowed, count, geometry, indices, activated or deactivated.
-  geometry,   -- Of a bottom level, for the last four; else NULL.
+  fault,      -- not_allowed or count; kind, flags, format, vertex_count, index_count, transform or indices; activated or deactivated.
+  geometry,   -- Of a bottom level, for all but the first two; else NULL.
   element     -- For the last two, the primitive or the instance; else NULL.
 ) AS
 SELECT address, name, mesh_id,
-       CASE update_fault WHEN 2 THEN 'not_allowed' WHEN 3 THEN 'count' WHEN 4 THEN 'geometry' WHEN 5 THEN 'indices'
+       CASE update_fault WHEN 2 THEN 'not_allowed' WHEN 3 THEN 'count' WHEN 5 THEN 'indices'
+                         WHEN 4 THEN CASE update_element WHEN 0 THEN 'kind' WHEN 1 THEN 'flags' WHEN 2 THEN 'format'
+                           WHEN 3 THEN 'vertex_count' WHEN 4 THEN 'index_count' ELSE 'transform' END
                          WHEN 6 THEN 'activated' ELSE 'deactivated' END,
        iif(update_fault >= 4 AND mesh_id, update_geometry, NULL), iif(update_fault >= 6, update_element, NULL)
 FROM pixlog_build WHERE update_fault >= 2;

@@ -34,7 +34,7 @@ static const char details_sql[] =
 
 /* The first few instances with each kind of change. */
 static const char instances_sql[] =
-    "SELECT change || ': ' || coalesce(name || ' (instance ' || place || ')', 'instance ' || place) || "
+    "SELECT change || ': ' || coalesce(name || ' (instance ' || place || ')', 'instance ' || place) || coalesce(' in ' || top_level, '') || "
     "  coalesce(', ' || before || ' to ' || after, ', at ' || coalesce(before, after)) || "
     "  iif(allowed, '; allowed', '') || iif(rank = 8 AND kinds > 8, '; --json has ' || (kinds - 8) || ' more', '') "
     "FROM (SELECT *, rowid AS sequence, row_number() OVER (of_kind ORDER BY rowid) AS rank, count(*) OVER of_kind AS kinds, "

@@ -9,7 +9,8 @@
 
 static const char rays_sql[] =
     "SELECT q.id, 'query ' || q.id || ', site ' || site_id || coalesce(', ' || site_location, '') || "
-    "    coalesce(', thread ' || x || ',' || y || iif(z, ',' || z, ''), '') || ': ' || "
+    "    coalesce(', thread ' || x || ',' || y || iif(z, ',' || z, ''), '') || "
+    "    coalesce(', in ' || (SELECT label FROM structures WHERE id = e.structure_id), '') || ': ' || "
     "    iif(instance IS NULL, outcome, 'hit at t ' || format('%.6g', t_hit)), "
     "  hindrance, is_stale, unknown_instances, "
     "  format('the nearest that it comes is %.4g from %s, at t %.6g (instance %d, geometry %d, primitive %d)', gap, "
@@ -34,11 +35,11 @@ static const char sites_sql[] =
 
 /* It takes a site's ID.  Each kind of line has its share, so that no kind hides another. */
 static const char passages_sql[] =
-    "SELECT verdict, rays, " OBJECT("name || iif(is_shared, ' (instance ' || instance || ')', '')", "instance") ", "
-    "  reason, example_query_id, iif(rank = 8, kinds - 8, 0) "
+    "SELECT verdict, rays, " OBJECT("name || iif(is_shared, ' (instance ' || instance || ')', '')", "instance") " || "
+    "  coalesce(' in ' || structure, ''), reason, example_query_id, iif(rank = 8, kinds - 8, 0) "
     "FROM (SELECT *, rowid AS place, row_number() OVER (of_kind ORDER BY rowid) AS rank, count(*) OVER of_kind AS kinds, "
     "        min(instance) OVER of_name < max(instance) OVER of_name AS is_shared "
-    "      FROM answer_passages WHERE site_id = ?1 WINDOW of_kind AS (PARTITION BY verdict), of_name AS (PARTITION BY name)) "
+    "      FROM answer_passages WHERE site_id = ?1 WINDOW of_kind AS (PARTITION BY verdict), of_name AS (PARTITION BY structure, name)) "
     "WHERE rank <= 8 ORDER BY place";
 
 static const char ray_notes_sql[] =
@@ -53,9 +54,9 @@ static const char site_notes_sql[] =
     "FROM answer_replayed WHERE hindrance IS NOT NULL OR stale OR badly_updated OR unsure";
 
 static const char site_json_sql[] =
-    "SELECT site_id, instance, name, verdict, reason, rays, example_query_id FROM ("
+    "SELECT site_id, instance, name, verdict, reason, rays, example_query_id, structure FROM ("
     "  SELECT *, rowid AS place FROM answer_passages UNION ALL "
-    "  SELECT site_id, NULL, NULL, 'nothing', 'the rays met nothing', clear, clear_query_id, NULL "
+    "  SELECT site_id, NULL, NULL, 'nothing', 'the rays met nothing', clear, clear_query_id, NULL, NULL "
     "  FROM answer_replayed WHERE clear) ORDER BY site_id, place NULLS LAST";
 /* clang-format on */
 

@@ -138,7 +138,7 @@ test_the_driver_is_blamed_only_for_a_structure_that_was_bound() {
     has out 'the ray may have traced a null structure or another top level'
     lacks out driver
     trace a "$wall; bind('t0,space0', 0, doubt=4); ray()"
-    same '' "$(findings a.db)"
+    same 'null_structure: t0,space0' "$(findings a.db)"
     refuses 'a null structure was bound' why a.db --query 1
     trace a "$wall; raw('SUPD', 1, 0, 0); bind('t0,space0', wall); ray()"
     same 'rays_contradict_scene: wall' "$(findings a.db)"
@@ -435,10 +435,39 @@ test_diff_follows_ids_that_were_once_indices() {
 
 test_diff_names_a_changed_id() {
     trace a "${pair}top(instance(near, id=7), instance(far, x=5, id=8)); ray(x=-9)"
-    trace b "${pair}top(instance(near, id=7), instance(far, x=5, id=80)); ray(x=-9)"
+    trace b "${pair}top(instance(near, id=7), instance(far, x=5, id=80, offset=2)); ray(x=-9)"
     exits 1 pixlog diff a.db b.db
     has out 'instance_id: far (instance 1), 8 to 80'
-    exits 0 pixlog diff a.db b.db --allow instance_id
+    has out 'hit_group_offset: far (instance 1), 0 to 2'
+    exits 0 pixlog diff a.db b.db --allow instance_id --allow hit_group_offset
+}
+
+# Index 1 is a lamp in one room and a tower in the others.
+test_top_levels_in_an_array_are_told_apart() {
+    local rooms='sites("heap[as_index]")
+wall, lamp, tower = [bottom(name, triangles(facing(z))) for name, z in (("wall", 9), ("lamp", 1), ("tower", 2))]
+def rooms(*contents):
+    for i, inside in enumerate(contents):
+        build(1, i + 1, instances=buffer(instance(wall, x=50) + b"".join(inside)), name=f"room{i}")
+    tie(0, doubt=2)
+    for i, inside in enumerate(contents): bind(f"heap[{i}]", *([4 + i] if inside else [0, 4]))
+'
+    trace a "${rooms}rooms([instance(lamp)], [instance(tower)], [instance(tower)])
+for i in range(3): ray(hit=(2 if i else 1, 1, 0), as_index=i)"
+    trace b "${rooms}rooms([instance(lamp, mask=0)], [instance(tower, x=7)], []); [ray(as_index=i) for i in range(3)]"
+    same 'lamp; tower; tower' "$(sql a.db 'SELECT instance_name FROM queries')"
+    exits 0 pixlog why a.db --query 2
+    has out 'thread 1,0, in room1: hit'
+    exits 0 pixlog why a.db
+    has out '1 ray hit tower in room2'
+    same 'instance_mask_zero: lamp in room0 null_structure: heap[as_index]' "$(findings b.db)"
+    exits 1 pixlog diff a.db b.db
+    lacks err 'not compared'
+    has out 'result: lamp to miss, 1'
+    has out 'result: tower to miss, 2'
+    has out 'mask: lamp (instance 1) in room0, 0xFF to 0x00'
+    has out 'moved: tower (instance 1) in room1, '
+    has out 'removed: tower (instance 1) in room2, now a null structure'
 }
 
 test_diff_blames_a_stale_structure_and_not_its_mesh() {

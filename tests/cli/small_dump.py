@@ -70,8 +70,8 @@ def bottom(name: str, *geometries: bytes, address: int = 0) -> int:
 
 
 def instance(address: int, x: float = 0, z: float = 0, mask: int = 0xFF, flags: int = 0, id: int = 0,
-             scale: float = 1) -> bytes:
-    return floats([scale, 0, 0, x, 0, 1, 0, 0, 0, 0, 1, z]) + words(mask << 24 | id, flags << 24, address, 0)
+             scale: float = 1, offset: int = 0) -> bytes:
+    return floats([scale, 0, 0, x, 0, 1, 0, 0, 0, 0, 1, z]) + words(mask << 24 | id, flags << 24 | offset, address, 0)
 
 
 def tie(top_level: int, doubt: int = 0) -> None:

@@ -281,7 +281,10 @@ START_TEST(an_update_may_move_vertices_and_no_more)
     after[1].given_indices = (struct gathered)BYTES(turned);
     ck_assert_str_eq(faults_of(built, updated), "5 1 0");
     after[0].words[GEOMETRY_FLAGS] = GEOMETRY_IS_OPAQUE;
-    ck_assert_str_eq(faults_of(built, updated), "4 0 0");
+    ck_assert_str_eq(faults_of(built, updated), "4 0 1");
+    after[0] = plain;
+    after[0].vertex_count++;
+    ck_assert_str_eq(faults_of(built, updated), "4 0 3");
 }
 
 void

@@ -21,9 +21,15 @@ struct input_change {
     struct field_change change;
 };
 
+/* An index may be of several objects, in the structures that a site traced. */
+struct named_object {
+    uint32_t object, name, unused; /* a hash of the name */
+    uint32_t structure;            /* one that it is in; 0 if that is not known */
+};
+
 struct result_change {
     uint32_t site_key : 24, field : 8; /* what differs, if the object does not; else FIELD_COUNT */
-    uint32_t objects[SIDES];
+    uint32_t objects[SIDES];           /* places in `objects`, or OTHER_OBJECTS */
     struct field_change change;
 };
 
@@ -97,6 +103,24 @@ first_notable_result(const struct match *match)
     return first_float;
 }
 
+/* Replaces the object by its place. */
+static bool
+place_object(struct changes *changes, const struct instance_map *map, uint32_t *object)
+{
+    enum side side = *object & INSTANCE_ONLY_IN_B ? SIDE_B : SIDE_A;
+    struct named_object named = {.object = *object}, *kept;
+
+    if (map && object_is_hit(*object) && object_instance(*object) < map->name_counts[side]) {
+        named.name = map->names[side][object_instance(*object)];
+        named.structure = map->structures[side].id;
+    }
+    if (!(kept = keyed_get(&changes->objects, sizeof named, &named, &(bool){false})))
+        return false;
+    kept->structure = named.structure ? named.structure : kept->structure;
+    *object = (uint32_t)(kept - (struct named_object *)changes->objects.items);
+    return true;
+}
+
 static bool
 count_result(struct changes *changes, const struct match *match)
 {
@@ -109,6 +133,13 @@ count_result(struct changes *changes, const struct match *match)
     if (key.objects[SIDE_A] == key.objects[SIDE_B] &&
         (key.field = (uint8_t)first_notable_result(match)) == FIELD_COUNT)
         return true;
+
+    const struct instance_map *map =
+        changes->instances ? instance_map_of(changes->instances, match->rays[SIDE_B]) : NULL;
+
+    if (!place_object(changes, map, &key.objects[SIDE_A]) ||
+        !place_object(changes, map, &key.objects[SIDE_B]))
+        return false;
     if (changes->results.count >= MOST_RESULTS &&
         !*keyed_slot(&changes->results, sizeof key, &key)) {
         key.objects[SIDE_A] = key.objects[SIDE_B] = OTHER_OBJECTS;
@@ -196,8 +227,14 @@ write_changes(struct writer *writer, const struct changes *changes)
     insert_into(insert, "pixlog_results");
     keyed_for (const struct result_change, result, &changes->results) {
         insert_integer(insert, result->site_key);
-        for (enum side side = 0; side < SIDES; side++)
-            write_object(writer, side, result->site_key, result->objects[side]);
+        for (enum side side = 0; side < SIDES; side++) {
+            struct named_object named = {.object = OTHER_OBJECTS};
+
+            if (result->objects[side] != OTHER_OBJECTS)
+                named =
+                    ((const struct named_object *)changes->objects.items)[result->objects[side]];
+            write_object(writer, side, result->site_key, named.structure, named.object);
+        }
         write_field(writer, result->field, &result->change);
     }
 }
@@ -258,4 +295,5 @@ changes_release(struct changes *changes)
     keyed_release(&changes->sites);
     keyed_release(&changes->inputs);
     keyed_release(&changes->results);
+    keyed_release(&changes->objects);
 }

@@ -7,10 +7,11 @@
 
 /* A zeroed one is empty. */
 struct changes {
-    struct keyed sites, inputs, results;
+    struct keyed sites, inputs, results, objects;
     struct grid *grid;   /* may be NULL */
     struct rates *rates; /* likewise; it takes the rays that were not matched but counted */
-    bool has_maps;       /* of instances */
+    const struct instance_maps *instances; /* while rays are added; may be NULL */
+    bool has_maps;                         /* of instances */
 };
 
 extern const char *const change_names[CHANGE_KINDS];

@@ -11,7 +11,7 @@
     "SELECT rule FROM rules UNION VALUES ('threads_unknown'), ('dumps_truncated'), ('log_full'), " \
     "('sites_ambiguous'), ('too_few_rays'), ('results_hidden'), "                                  \
     "('hit_rate'), ('added'), ('removed'), "                                                       \
-    "('moved'), ('mask'), ('flags'), ('instance_id'), ('geometry')"
+    "('moved'), ('mask'), ('flags'), ('instance_id'), ('hit_group_offset'), ('geometry')"
 
 /* Rays that are only in B may be of a site that A lacks, so their site is named as B has it. */
 static enum side
@@ -158,8 +158,10 @@ compare(struct pixlog_analysis *const traces[SIDES], const struct pixlog_diff_op
         .is_statistical = options->is_statistical,
     };
 
+    changes->instances = matcher.instances;
     changes->has_maps = matcher.instances;
     ok = ok && walk_traces(traces, &matcher, changes, error);
+    changes->instances = NULL;
     instance_maps_release(&maps);
     pairing_free(pairing);
     return ok;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "decode/base/insert.h"
-#include "decode/base/keyed.h"
 #include "decode/base/sort.h"
 #include "instr/format/hash.h"
 
@@ -23,6 +22,7 @@ enum trait {
     TRAIT_TRANSFORM,
     TRAIT_MASK,
     TRAIT_FLAGS,
+    TRAIT_OFFSET,
     TRAITS
 };
 
@@ -56,7 +56,7 @@ static const struct round {
 static struct instance
 instance_of(sqlite3_stmt *row, uint32_t index)
 {
-    enum { IS_ACTIVE, ID, NAME, MESH, SIZE, MASK, FLAGS, TRANSFORM };
+    enum { IS_ACTIVE, ID, NAME, MESH, SIZE, MASK, FLAGS, OFFSET, TRANSFORM };
     const char *name = sql_text(row, NAME);
     struct instance instance = {
         .traits = {[TRAIT_INDEX] = index,
@@ -65,7 +65,8 @@ instance_of(sqlite3_stmt *row, uint32_t index)
                    [TRAIT_MESH] = (uint64_t)sqlite3_column_int64(row, MESH),
                    [TRAIT_SIZE] = sql_word(row, SIZE),
                    [TRAIT_MASK] = sql_word(row, MASK),
-                   [TRAIT_FLAGS] = sql_word(row, FLAGS)},
+                   [TRAIT_FLAGS] = sql_word(row, FLAGS),
+                   [TRAIT_OFFSET] = sql_word(row, OFFSET)},
         .partner = NO_PARTNER,
         .is_active = sqlite3_column_int(row, IS_ACTIVE),
     };
@@ -82,7 +83,8 @@ read_instances(instance_list *list, sqlite3 *db, struct traced_structure traced,
 {
     sqlite3_stmt *rows = sql_prepare(
         db, error,
-        "SELECT address IS NOT NULL, instance_id, name, hash, primitives, mask, flags, m00, m01, "
+        "SELECT address IS NOT NULL, instance_id, name, hash, primitives, mask, flags, "
+        "hit_group_offset, m00, m01, "
         "m02, m03, m10, m11, m12, m13, m20, m21, m22, m23 FROM instances AS i "
         "LEFT JOIN (SELECT instance, min(mesh_id) AS newer FROM stale_instances "
         "WHERE first_query_id = %u AND structure_id = %u GROUP BY instance) AS stale USING "
@@ -201,9 +203,18 @@ struct reporter {
     sqlite3_stmt *names[SIDES];
     const struct traced_structure *structures;
     const double *tolerance;
+    char *top_level; /* what to call the pair of structures; NULL if that needs no saying */
 };
 
-enum aspect { ASPECT_PLACE, ASPECT_AXES, ASPECT_MASK, ASPECT_FLAGS, ASPECT_ID, ASPECT_MESH };
+enum aspect {
+    ASPECT_PLACE,
+    ASPECT_AXES,
+    ASPECT_MASK,
+    ASPECT_FLAGS,
+    ASPECT_ID,
+    ASPECT_OFFSET,
+    ASPECT_MESH
+};
 
 static void
 insert_aspect(struct insert *insert, const struct instance *instance, enum aspect aspect)
@@ -217,8 +228,9 @@ insert_aspect(struct insert *insert, const struct instance *instance, enum aspec
         sqlite3_snprintf(sizeof text, text,
                          "[%.6g %.6g %.6g %.7g; %.6g %.6g %.6g %.7g; %.6g %.6g %.6g %.7g]", m[0],
                          m[1], m[2], m[3], m[4], m[5], m[6], m[7], m[8], m[9], m[10], m[11]);
-    else if (aspect == ASPECT_ID)
-        sqlite3_snprintf(sizeof text, text, "%u", (unsigned)instance->traits[TRAIT_ID]);
+    else if (aspect == ASPECT_ID || aspect == ASPECT_OFFSET)
+        sqlite3_snprintf(sizeof text, text, "%u",
+                         (unsigned)instance->traits[aspect == ASPECT_ID ? TRAIT_ID : TRAIT_OFFSET]);
     else if (aspect == ASPECT_MESH)
         sqlite3_snprintf(sizeof text, text, "mesh %08x of %llu primitives",
                          (unsigned)instance->traits[TRAIT_MESH],
@@ -256,6 +268,7 @@ insert_change(struct reporter *reporter, const char *change,
         else
             insert_string(insert, NULL);
     }
+    insert_string(insert, reporter->top_level);
 }
 
 static void
@@ -273,6 +286,8 @@ report_pair(struct reporter *reporter, const struct instance *a, const struct in
         insert_change(reporter, "flags", pair, ASPECT_FLAGS);
     if (a->traits[TRAIT_ID] != b->traits[TRAIT_ID])
         insert_change(reporter, "instance_id", pair, ASPECT_ID);
+    if (a->traits[TRAIT_OFFSET] != b->traits[TRAIT_OFFSET])
+        insert_change(reporter, "hit_group_offset", pair, ASPECT_OFFSET);
     if (a->traits[TRAIT_MESH] != b->traits[TRAIT_MESH] && a->traits[TRAIT_MESH] &&
         b->traits[TRAIT_MESH])
         insert_change(reporter, "geometry", pair, ASPECT_MESH);
@@ -298,6 +313,54 @@ report_lists(struct reporter *reporter, const instance_list lists[SIDES], struct
     map->count = (uint32_t)lists[SIDE_B].count;
 }
 
+/* Free it with sqlite3_free().  NULL if the structure has none. */
+static bool
+read_label(char **label, sqlite3 *db, uint32_t id, error_report *error)
+{
+    sqlite3_stmt *row = sql_prepare(db, error,
+                                    "SELECT label FROM structures WHERE id = %u AND label IS NOT "
+                                    "NULL UNION ALL SELECT 'a null structure' WHERE %u = 0",
+                                    id, id);
+    bool ok =
+        !sql_next(row) || (*label = sqlite3_mprintf("%s", sql_text(row, 0))) || fail_memory(error);
+
+    return sql_finish(row, error) && ok;
+}
+
+static bool
+name_top_level(struct reporter *reporter, struct pixlog_analysis *const traces[SIDES],
+               error_report *error)
+{
+    char *a = NULL, *b = NULL;
+    bool ok = read_label(&a, traces[SIDE_A]->db, reporter->structures[SIDE_A].id, error) &&
+              read_label(&b, traces[SIDE_B]->db, reporter->structures[SIDE_B].id, error);
+
+    sqlite3_free(reporter->top_level);
+    reporter->top_level = NULL;
+    if (ok && (a || b)) {
+        reporter->top_level =
+            a && b && strcmp(a, b) == 0
+                ? sqlite3_mprintf("%s", a)
+                : sqlite3_mprintf("%s, now %s", a ? a : "a top level", b ? b : "a top level");
+        ok = reporter->top_level || fail_memory(error);
+    }
+    sqlite3_free(a);
+    sqlite3_free(b);
+    return ok;
+}
+
+static bool
+keep_names(struct instance_map *map, const instance_list lists[SIDES])
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        if (!(map->names[side] = calloc(lists[side].count + 1, sizeof *map->names[side])))
+            return false;
+        array_for (const struct instance, instance, &lists[side])
+            map->names[side][map->name_counts[side]++] = (uint32_t)instance->traits[TRAIT_NAME];
+    }
+    return true;
+}
+
 static bool
 make_map(struct instance_map *map, struct pixlog_analysis *const traces[SIDES],
          struct reporter *reporter, error_report *error)
@@ -307,10 +370,11 @@ make_map(struct instance_map *map, struct pixlog_analysis *const traces[SIDES],
               read_instances(&lists[SIDE_B], traces[SIDE_B]->db, map->structures[SIDE_B], error);
 
     map->ids_are_indices = ok && forget_index_ids(lists);
-    ok = ok && ((pair_lists(lists) &&
+    ok = ok && ((pair_lists(lists) && keep_names(map, lists) &&
                  (map->partners = calloc(lists[SIDE_B].count + 1, sizeof *map->partners))) ||
                 fail_memory(error));
     reporter->structures = map->structures;
+    ok = ok && name_top_level(reporter, traces, error);
     if (ok)
         report_lists(reporter, lists, map);
     free(lists[SIDE_A].items);
@@ -318,88 +382,9 @@ make_map(struct instance_map *map, struct pixlog_analysis *const traces[SIDES],
     return ok;
 }
 
-typedef ARRAY(struct traced_structure) structure_list;
-
-/* By the segments' IDs. */
-static bool
-read_structures(structure_list *list, sqlite3 *db, error_report *error)
-{
-    sqlite3_stmt *rows = sql_prepare(
-        db, error,
-        "SELECT 0, 0 UNION ALL SELECT structure_id, (SELECT iif(is_stale, first_query_id, 0) "
-        "FROM structure_spans WHERE first_query_id <= s.last_query_id ORDER BY first_query_id "
-        "DESC) "
-        "FROM segment_structures CROSS JOIN segments AS s ON id = segment_id");
-    bool ok = true;
-
-    while (ok && sql_next(rows))
-        ok = array_push(list, ((struct traced_structure){sql_word(rows, 0), sql_word(rows, 1)})) ||
-             fail_memory(error);
-    return sql_finish(rows, error) && ok;
-}
-
-struct known_map {
-    uint32_t key[3], place;
-};
-
-/* Sets `place` as in `of_segment`.  A new map has only its structures. */
-static bool
-find_map(struct instance_maps *maps, struct keyed *known, struct traced_structure a,
-         struct traced_structure b, uint32_t *place)
-{
-    const uint32_t key[3] = {a.stale_span ? a.stale_span : a.id, b.stale_span ? b.stale_span : b.id,
-                             2u * !a.stale_span + !b.stale_span};
-    bool is_new;
-    struct known_map *map = keyed_get(known, sizeof *map, key, &is_new);
-
-    if (!map || (is_new && !array_push(&maps->maps, ((struct instance_map){.structures = {a, b}}))))
-        return false;
-    *place = map->place = is_new ? (uint32_t)maps->maps.count : map->place;
-    return true;
-}
-
-/* Fills `of_segment`, and counts the pairs of segments that get no map. */
-static bool
-list_maps(struct instance_maps *maps, const structure_list traced[SIDES],
-          const struct pairing *pairing, size_t *unmapped)
-{
-    struct keyed known = {0};
-    bool ok = true;
-
-    for (size_t b = 0;
-         ok && b < min_size(traced[SIDE_B].count, pairing->sides[SIDE_B].segments.count); b++) {
-        uint32_t key = pairing->sides[SIDE_B].segments.items[b].key, place = 0;
-        uint32_t a = key == NOT_CHOSEN ? 0 : pairing->sides[SIDE_A].segment_of_key[key];
-
-        if (a < traced[SIDE_A].count && traced[SIDE_A].items[a].id && traced[SIDE_B].items[b].id)
-            ok = find_map(maps, &known, traced[SIDE_A].items[a], traced[SIDE_B].items[b], &place);
-        *unmapped += a && !place;
-        ok = ok && array_push(&maps->of_segment, place);
-    }
-    keyed_release(&known);
-    return ok;
-}
-
-static void
-warn_of_stale_structures(const struct instance_maps *maps,
-                         struct pixlog_analysis *const traces[SIDES])
-{
-    for (enum side side = 0; side < SIDES; side++) {
-        bool is_stale = false;
-
-        array_for (const struct instance_map, map, &maps->maps)
-            is_stale |= map->structures[side].stale_span != 0;
-        if (is_stale)
-            observer_warn(&traces[SIDE_A]->observer,
-                          "%s: rays of %c traced a stale structure, so their results are "
-                          "undefined; see `pixlog check`",
-                          traces[side]->path, "AB"[side]);
-    }
-}
-
-static bool
-make_maps(struct instance_maps *maps, struct pixlog_analysis *const traces[SIDES],
-          const double *tolerance, error_report *error)
+bool
+instance_maps_fill(struct instance_maps *maps, struct pixlog_analysis *const traces[SIDES],
+                   const double *tolerance, error_report *error)
 {
     struct reporter reporter = {.insert.db = traces[SIDE_A]->db, .tolerance = tolerance};
     bool ok = true;
@@ -411,45 +396,8 @@ make_maps(struct instance_maps *maps, struct pixlog_analysis *const traces[SIDES
     insert_into(&reporter.insert, "pixlog_instance_changes");
     array_for (struct instance_map, map, &maps->maps)
         ok = ok && make_map(map, traces, &reporter, error);
+    sqlite3_free(reporter.top_level);
     sqlite3_finalize(reporter.names[SIDE_A]);
     sqlite3_finalize(reporter.names[SIDE_B]);
     return analysis_finish_insert(&reporter.insert, ok, error);
-}
-
-bool
-instances_pair(struct instance_maps *maps, struct pixlog_analysis *const traces[SIDES],
-               const struct pairing *pairing, const double *tolerance, error_report *error)
-{
-    sqlite3 *db = traces[SIDE_A]->db;
-    structure_list traced[SIDES] = {0};
-    size_t unmapped = 0;
-    bool ok =
-        analysis_forget(traces[SIDE_A], "pixlog_instance_changes", error) &&
-        sql_run(db, error,
-                "CREATE TEMP TABLE pixlog_instance_changes (change, name, structure_a, instance_a, "
-                "before, structure_b, instance_b, after)");
-
-    if (ok && (traces[SIDE_A]->has_scene || traces[SIDE_B]->has_scene))
-        ok = read_structures(&traced[SIDE_A], db, error) &&
-             read_structures(&traced[SIDE_B], traces[SIDE_B]->db, error) &&
-             (list_maps(maps, traced, pairing, &unmapped) || fail_memory(error)) &&
-             sql_begin(db, error) && sql_end(db, make_maps(maps, traces, tolerance, error), error);
-    if (ok && unmapped)
-        observer_warn(&traces[SIDE_A]->observer,
-                      "in %zu of the segments, instances were not compared, and hits only by "
-                      "index: one side has no single known structure",
-                      unmapped);
-    warn_of_stale_structures(maps, traces);
-    free(traced[SIDE_A].items);
-    free(traced[SIDE_B].items);
-    return ok;
-}
-
-void
-instance_maps_release(struct instance_maps *maps)
-{
-    array_for (struct instance_map, map, &maps->maps)
-        free(map->partners);
-    free(maps->maps.items);
-    free(maps->of_segment.items);
 }

@@ -3,6 +3,7 @@
 #define PIXLOG_DIFF_INSTANCES_H
 
 #include "decode/analysis/diff/pairing.h"
+#include "decode/base/keyed.h"
 #include "decode/trace/ray_reader.h"
 
 /* Beside an index of B's, for an instance that A lacks. */
@@ -16,38 +17,36 @@ struct traced_structure {
 struct instance_map {
     struct traced_structure structures[SIDES];
     uint32_t count;
-    uint32_t *partners;   /* of each of B's: an index in A, or as above */
-    bool ids_are_indices; /* on both sides */
+    uint32_t *partners;                         /* of each of B's: an index in A, or as above */
+    uint32_t *names[SIDES], name_counts[SIDES]; /* a hash of each instance's */
+    bool ids_are_indices;                       /* on both sides */
 };
 
 /* A zeroed one maps nothing. */
 struct instance_maps {
+    const struct pairing *pairing;
     ARRAY(struct instance_map) maps;
     ARRAY(uint32_t) of_segment; /* by B's IDs: a place in `maps` from 1, or 0 */
+    struct keyed of_site;       /* where that is 0 */
 };
 
-/* For each pair of segments whose rays traced one known structure on each side.  It also fills A's
- * temporary table pixlog_instance_changes.  Release the maps even after a failure. */
+/* For each pair of segments, or else of their sites and indices, whose rays traced one known
+ * structure on each side.  It also fills A's temporary table pixlog_instance_changes.  Release the
+ * maps even after a failure. */
 bool instances_pair(struct instance_maps *maps, struct pixlog_analysis *const traces[SIDES],
                     const struct pairing *pairing, const double *tolerance, error_report *error);
 void instance_maps_release(struct instance_maps *maps);
 
+/* For the first: pairs the instances of maps that have only their structures, and adds their
+ * changes. */
+bool instance_maps_fill(struct instance_maps *maps, struct pixlog_analysis *const traces[SIDES],
+                        const double *tolerance, error_report *error);
+
+/* Of a ray of B's; NULL if it has none. */
+const struct instance_map *instance_map_of(const struct instance_maps *maps,
+                                           const struct stored_ray *ray);
+
 /* Gives the hit of a ray of B's the index that its instance has in A. */
-static inline void
-instance_maps_apply(const struct instance_maps *maps, struct stored_ray *ray)
-{
-    uint32_t segment = ray->word[SLOT_SEGMENT], index = ray->word[SLOT_INSTANCE];
-    uint32_t place = segment < maps->of_segment.count ? maps->of_segment.items[segment] : 0;
-
-    if (!place || !ray_has(ray, SLOT_INSTANCE) || index >= maps->maps.items[place - 1].count)
-        return;
-
-    const struct instance_map *map = &maps->maps.items[place - 1];
-
-    ray->word[SLOT_INSTANCE] = map->partners[index];
-    if (map->ids_are_indices && ray_has(ray, SLOT_INSTANCE_ID) &&
-        ray->word[SLOT_INSTANCE_ID] == index)
-        ray->word[SLOT_INSTANCE_ID] = map->partners[index];
-}
+void instance_maps_apply(const struct instance_maps *maps, struct stored_ray *ray);
 
 #endif

@@ -90,7 +90,7 @@ write_rate(struct writer *writer, const struct rates *rates, const struct object
     if (rate == site)
         insert_string(insert, NULL);
     else
-        write_object(writer, rate->sides[SIDE_A].hits > 0 ? SIDE_A : SIDE_B, rate->site_key,
+        write_object(writer, rate->sides[SIDE_A].hits > 0 ? SIDE_A : SIDE_B, rate->site_key, 0,
                      rate->object);
     for (enum side side = 0; side < SIDES; side++) {
         pair[side] = rate->sides[side];

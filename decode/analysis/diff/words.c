@@ -10,14 +10,14 @@ enum { TEXT_SIZE = 4 * NUMBER_MAX_LENGTH };
 
 static const char name_sql[] = "SELECT coalesce(" NAME_THROUGHOUT ", 'instance ' || ?1)";
 
-/* Or else its one name in all the structures that a site, or with NULL any, traced. */
+/* Or else its name in structure ?3; or with 0 its one name in all that a site, or with NULL any,
+ * traced. */
 static const char name_at_site_sql[] =
     "SELECT coalesce(" NAME_THROUGHOUT
     ", (SELECT iif(count(name) = count(*) AND min(name) = max(name), min(name), NULL) "
-    "FROM instances WHERE instance = ?1 AND structure_id IN (SELECT structure_id FROM "
-    "segment_structures "
-    "WHERE segment_id IN (SELECT segment_id FROM ray_totals WHERE site_id = coalesce(?2, "
-    "site_id)))), 'instance ' || ?1)";
+    "FROM instances WHERE instance = ?1 AND structure_id IN (SELECT ?3 UNION ALL "
+    "SELECT structure_id FROM site_structures WHERE NOT ?3 AND site_id = coalesce(?2, site_id))), "
+    "'instance ' || ?1)";
 
 bool
 writer_start(struct writer *writer, struct pixlog_analysis *const traces[SIDES], bool has_maps,
@@ -57,7 +57,8 @@ write_name(struct writer *writer, sqlite3_stmt *names, uint32_t key)
 }
 
 void
-write_object(struct writer *writer, enum side side, uint32_t site_key, uint32_t object)
+write_object(struct writer *writer, enum side side, uint32_t site_key, uint32_t structure,
+             uint32_t object)
 {
     uint32_t outcome = object >> INSTANCE_BITS;
     sqlite3_stmt *names = writer->names[!writer->has_maps             ? side
@@ -68,6 +69,8 @@ write_object(struct writer *writer, enum side side, uint32_t site_key, uint32_t 
         insert_string(&writer->insert, outcome <= OUTCOME_HIT ? outcome_words[outcome] : "others");
         return;
     }
+    if (writer->has_maps)
+        sqlite3_bind_int64(names, 3, structure);
     if (writer->has_maps && names == writer->names[SIDE_A])
         sqlite3_bind_int64(names, 2, site_key);
     write_name(writer, names, object_instance(object));

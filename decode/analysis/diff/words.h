@@ -44,8 +44,10 @@ bool writer_start(struct writer *writer, struct pixlog_analysis *const traces[SI
 /* Passes `ok` on. */
 bool writer_finish(struct writer *writer, bool ok, error_report *error);
 
-/* An instance by the name that it has on that side, if any. */
-void write_object(struct writer *writer, enum side side, uint32_t site_key, uint32_t object);
+/* An instance by the name that it has on that side, if any.  `structure` is its own, or 0 if that
+ * is not known. */
+void write_object(struct writer *writer, enum side side, uint32_t site_key, uint32_t structure,
+                  uint32_t object);
 
 /* As --thread takes them, with spaces between. */
 void write_threads(struct writer *writer, const uint32_t *threads, size_t count);

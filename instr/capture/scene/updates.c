@@ -59,19 +59,42 @@ compare_activity(bool is_active, bool was_active)
                                    : UPDATE_DEACTIVATES;
 }
 
+static uint32_t
+count_indices(const struct gathered_geometry *geometry)
+{
+    uint32_t size = geometry->words[GEOMETRY_INDEX_SIZE];
+
+    return size ? geometry->buffers[1].size / size : 0;
+}
+
+/* How indices are kept depends on the counts, so those come before the formats. */
+static enum geometry_change
+find_change(const struct gathered_geometry *now, const struct gathered_geometry *before)
+{
+    if (now->words[GEOMETRY_SHAPE] != before->words[GEOMETRY_SHAPE])
+        return CHANGED_KIND;
+    if (now->words[GEOMETRY_FLAGS] != before->words[GEOMETRY_FLAGS])
+        return CHANGED_FLAGS;
+    if (now->vertex_count != before->vertex_count)
+        return CHANGED_VERTEX_COUNT;
+    if (count_indices(now) != count_indices(before))
+        return CHANGED_INDEX_COUNT;
+    if (memcmp(now->words, before->words, sizeof now->words) != 0 ||
+        now->given_indices.size != before->given_indices.size)
+        return CHANGED_FORMAT;
+    return now->buffers[2].size != before->buffers[2].size ? CHANGED_TRANSFORM : CHANGED_NOTHING;
+}
+
 static enum update_fault
 compare_geometries(const struct gathered_geometry *now, const struct gathered_geometry *before,
-                   uint32_t *primitive)
+                   uint32_t *element)
 {
     uint64_t count = geometry_primitives(now->words, now->buffers[0].size, now->buffers[1].size);
+    enum geometry_change change = find_change(now, before);
 
-    if (memcmp(now->words, before->words, sizeof now->words) != 0 ||
-        now->vertex_count != before->vertex_count ||
-        now->given_indices.size != before->given_indices.size)
+    if (change != CHANGED_NOTHING) {
+        *element = change;
         return UPDATE_CHANGES_GEOMETRY;
-    for (unsigned role = 0; role < GEOMETRY_BUFFERS; role++) {
-        if (now->buffers[role].size != before->buffers[role].size)
-            return UPDATE_CHANGES_GEOMETRY;
     }
     if (now->given_indices.size &&
         memcmp(now->given_indices.bytes, before->given_indices.bytes, now->given_indices.size) != 0)
@@ -81,7 +104,7 @@ compare_geometries(const struct gathered_geometry *now, const struct gathered_ge
             compare_activity(primitive_is_active(now, i), primitive_is_active(before, i));
 
         if (fault) {
-            *primitive = i;
+            *element = i;
             return fault;
         }
     }
