@@ -29,6 +29,14 @@ detail_of(const struct replayed *replayed, const struct encounter *met)
     return cause_verdict(met->cause) == VERDICT_UNEXPLAINED ? (uint8_t)replayed->excuse : 0;
 }
 
+/* A ray that leaves a procedural shape skips boxes on purpose, and starts inside that shape's. */
+static bool
+is_obstacle(const struct replayed *replayed, const struct encounter *met)
+{
+    return cause_verdict(met->cause) != VERDICT_HIT &&
+           (met->cause != CAUSE_SKIPS_BOXES || met->t > replayed->ray.t_min);
+}
+
 bool
 passages_add(struct keyed *passages, const struct replayed *replayed, bool with_hits,
              error_report *error)
@@ -40,8 +48,7 @@ passages_add(struct keyed *passages, const struct replayed *replayed, bool with_
                                         detail_of(replayed, met)};
         bool is_new;
 
-        if (!passage_counts(replayed, met) ||
-            (!with_hits && cause_verdict(met->cause) == VERDICT_HIT))
+        if (!passage_counts(replayed, met) || (!with_hits && !is_obstacle(replayed, met)))
             continue;
 
         struct passage *passage = keyed_get(passages, sizeof *passage, &key, &is_new);

@@ -143,4 +143,23 @@ test_vkd3d_is_logged_if_direct3d_is_not_hooked() {
     logged '1 2 3'
 }
 
+test_structures_whose_inputs_cannot_be_known() {
+    hooked 0 '' unknown_structures
+    has messages 'exited with status 0'
+    exits 0 pixlog decode dump.bin -o dump.db
+    rows '1.0 unrecorded 1; 2.0 unrecorded 1; 3.0 unrecorded 1; 4.0 unrecorded 1; 5.0 null 1' \
+        'SELECT DISTINCT origin_x, doubt, is_bound FROM queries JOIN query_structures ON query_id = id ORDER BY 1'
+    same 4 "$(grep -aoF SBLD dump.bin | wc -l)"
+    has messages 'on the host'
+    has messages 'by an indirect command'
+    has messages 'during conditional rendering'
+}
+
+test_many_builds_take_few_allocations() {
+    hooked 0 '' streaming
+    has messages 'exited with status 0'
+    exits 0 pixlog decode dump.bin -o dump.db
+    all_was_logged
+}
+
 run_tests

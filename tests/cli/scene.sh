@@ -293,6 +293,11 @@ test_never_hits_says_why_or_is_quiet() {
     same '' "$(findings a.db)"
     trace a "$pillar; tie(0, doubt=2); ray(x=9, count=10)"
     same 'never_hits:  scene_unknown: ' "$(findings a.db)"
+    local ball='top(instance(bottom("ball", geometry(floats([-1, -1, 1, 1, 1, 3]), shape=1))))'
+    trace a "$ball; ray(z=2, t_min=0.001, flags=0x200, count=10)"
+    same '' "$(findings a.db)"
+    trace a "$ball; ray(flags=0x200, count=10)"
+    same 'never_hits: ball' "$(findings a.db | cut -d' ' -f1,2)"
     trace a 'top(instance(77)); ray(count=10)'
     same 'never_hits:  unknown_geometry: instance 0' "$(findings a.db)"
 }

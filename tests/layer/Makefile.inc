@@ -13,7 +13,8 @@ tests_layer_app_SOURCES = \
 	tests/layer/driver.c tests/layer/driver.h \
 	tests/layer/queues.c \
 	tests/layer/scenarios.c \
-	tests/layer/shaders.c
+	tests/layer/shaders.c \
+	tests/layer/structures.c
 tests_layer_app_CPPFLAGS = $(tests_vulkan_app_CPPFLAGS)
 tests_layer_app_CFLAGS = $(tests_vulkan_app_CFLAGS) -Wno-unused-parameter
 if WINDOWS

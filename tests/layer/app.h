@@ -30,6 +30,10 @@ VkResult submit(VkQueue to, VkSemaphore waits, VkCommandBuffer commands, VkSemap
 void signal_from_host(VkSemaphore semaphore);
 void end_frame(void);
 
+/* structures.c */
+void run_unknown_structures(void);
+void run_streaming(void);
+
 struct scenario {
     const char *name;
     void (*run)(void);

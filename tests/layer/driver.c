@@ -121,6 +121,9 @@ static VkResult VKAPI_CALL
 allocate(VkDevice device, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *allocator,
          VkDeviceMemory *made)
 {
+    static _Atomic unsigned allocations;
+
+    REQUIRE(!faults.most_allocations || ++allocations <= faults.most_allocations);
     if (faults.largest_allocation && info->allocationSize > faults.largest_allocation)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 
@@ -257,5 +260,6 @@ driver_device_function(VkDevice device, const char *name)
         return abort;
     found = found ? found : find(driver_shader_functions, name);
     found = found ? found : find(driver_command_functions, name);
+    found = found ? found : find(driver_structure_functions, name);
     return found ? found : find(driver_queue_functions, name);
 }

@@ -33,6 +33,7 @@ struct unknown_features {
 struct faults {
     bool lacks_rays, refuses_timelines, refuses_logging_shaders, has_unknown_command;
     uint64_t largest_allocation; /* 0: any */
+    unsigned most_allocations;   /* likewise, in all */
     unsigned failing_submission; /* counts those with commands, from 1 */
     unsigned late_start;         /* of the GPU, in milliseconds, so that the program gets ahead */
     unsigned losing_launch;      /* the width of one that loses the device */
@@ -90,6 +91,6 @@ void driver_start_queues(void);
 void driver_stop_queues(void);
 
 extern const struct vk_hook driver_command_functions[], driver_shader_functions[],
-    driver_queue_functions[];
+    driver_queue_functions[], driver_structure_functions[];
 
 #endif

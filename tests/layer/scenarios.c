@@ -234,6 +234,8 @@ const struct scenario scenarios[] = {
     {"generated", run_generated},
     {"stack", run_stack},
     {"linked", run_linked},
+    {"unknown_structures", run_unknown_structures},
+    {"streaming", run_streaming, {.most_allocations = 16}},
     {"unknown_command", run_three, {.has_unknown_command = true}},
     {"no_rays", run_three, {.lacks_rays = true}},
     {"no_timelines", run_three, {.refuses_timelines = true}},

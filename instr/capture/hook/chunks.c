@@ -2,7 +2,7 @@
 
 #include "instr/capture/hook/session.h"
 
-enum { PAGE_BYTES = 64 << 10, SHARED_MAX_BYTES = 4 << 20, SPARE_BYTES = 128 << 20, SPARES = 256 };
+enum { SHARED_MAX_BYTES = 4 << 20, SPARE_BYTES = 128 << 20, SPARES = 256 };
 
 /* Builds that come in every frame find their chunks here, and so create nothing. */
 static struct chunk *
@@ -76,7 +76,7 @@ find_room(struct chunks *all, struct chunk **open, uint64_t needed, uint32_t poi
 {
     struct chunk *chunk = *open;
     uint64_t doubled = chunk && chunk->size < SHARED_MAX_BYTES ? 2 * chunk->size : 0;
-    uint64_t size = (needed + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    uint64_t size = (needed + CHUNK_PAGE_BYTES - 1) / CHUNK_PAGE_BYTES * CHUNK_PAGE_BYTES;
 
     if (pointers)
         return take_chunk(all, size, true);

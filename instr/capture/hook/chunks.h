@@ -8,6 +8,8 @@
 
 #include "instr/capture/hook/structures.h"
 
+enum { CHUNK_PAGE_BYTES = 64 << 10 }; /* sizes are multiples of this */
+
 /* Each graphics API extends this, and fills in the first two. */
 struct chunk {
     uint8_t *bytes;

@@ -1,5 +1,6 @@
 instr_capture_vulkan_liblayer_la_SOURCES += \
 	instr/capture/vulkan/scene/binds.c instr/capture/vulkan/scene/binds.h \
+	instr/capture/vulkan/scene/blocks.c instr/capture/vulkan/scene/blocks.h \
 	instr/capture/vulkan/scene/buffers.c instr/capture/vulkan/scene/buffers.h \
 	instr/capture/vulkan/scene/builds.c instr/capture/vulkan/scene/builds.h \
 	instr/capture/vulkan/scene/gather.c instr/capture/vulkan/scene/gather.h \

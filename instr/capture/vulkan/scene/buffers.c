@@ -189,6 +189,21 @@ free_memory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks 
 
 /* Descriptors.  Their bytes are the driver's own affair, so they are known by their hash. */
 
+/* In `descriptors` by the first, and owned by `described`, by the second. */
+struct descriptor_note {
+    uint64_t hash, address;
+};
+
+void
+buffers_forget_descriptor(struct scene_device *scene, uint64_t structure)
+{
+    struct descriptor_note *note = handle_take(&scene->described, structure);
+
+    if (note)
+        handle_take(&scene->descriptors, note->hash);
+    free(note);
+}
+
 static VKAPI_ATTR void VKAPI_CALL
 get_descriptor(VkDevice device, const VkDescriptorGetInfoEXT *info, size_t size, void *bytes)
 {
@@ -198,14 +213,21 @@ get_descriptor(VkDevice device, const VkDescriptorGetInfoEXT *info, size_t size,
     if (info->type != VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
         return;
 
-    uint64_t key = hash_bytes(0, bytes, size), *address = malloc(sizeof *address);
+    struct descriptor_note *note = malloc(sizeof *note);
 
-    if (address)
-        *address = info->data.accelerationStructure;
+    if (!note)
+        return;
+    *note = (struct descriptor_note){hash_bytes(0, bytes, size), info->data.accelerationStructure};
     system_lock(&scene->lock);
     scene->descriptor_size = size;
-    free(handle_take(&scene->descriptors, key));
-    scene_keep(&scene->descriptors, key, address, free);
+    buffers_forget_descriptor(scene, note->address);
+
+    const struct descriptor_note *alike = handle_get(&scene->descriptors, note->hash);
+
+    if (alike)
+        buffers_forget_descriptor(scene, alike->address);
+    if (scene_keep(&scene->described, note->address, note, free))
+        (void)handle_put(&scene->descriptors, note->hash, note);
     system_unlock(&scene->lock);
 }
 
@@ -233,13 +255,13 @@ buffers_read_descriptor(struct scene_device *scene, VkDeviceAddress array, uint3
         return false;
     at += buffer->offset - buffer->address;
 
-    const uint64_t *found =
+    const struct descriptor_note *found =
         is_within(at, size, mapping->offset, mapping->size)
             ? handle_get(&scene->descriptors,
                          hash_bytes(0, mapping->bytes + (at - mapping->offset), size))
             : NULL;
 
-    *structure = found ? *found : 0;
+    *structure = found ? found->address : 0;
     return found;
 }
 
@@ -248,7 +270,8 @@ buffers_release(struct scene_device *scene)
 {
     handle_map_release(&scene->buffers, free);
     handle_map_release(&scene->mappings, free);
-    handle_map_release(&scene->descriptors, free);
+    handle_map_release(&scene->descriptors, NULL);
+    handle_map_release(&scene->described, free);
 }
 
 const struct vk_hook buffer_hooks[] = {

@@ -14,6 +14,9 @@ bool buffer_has_address(struct scene_device *scene, VkBuffer buffer);
 bool buffers_read_descriptor(struct scene_device *scene, VkDeviceAddress array, uint32_t index,
                              uint64_t *structure);
 
+/* For the end of the structure at this address.  Likewise under the lock. */
+void buffers_forget_descriptor(struct scene_device *scene, uint64_t structure);
+
 void buffers_release(struct scene_device *scene);
 
 #endif

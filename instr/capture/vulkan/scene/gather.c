@@ -23,49 +23,11 @@ struct gather_pipeline {
     VkPipeline handle;
 };
 
-struct vk_chunk {
-    struct chunk chunk;
-    struct vk_buffer buffer;
-};
-
-static struct chunk *
-create_chunk(struct chunks *chunks, uint64_t size, uint32_t pointers)
-{
-    struct vk_chunk *own = malloc(sizeof *own);
-
-    (void)pointers;
-    if (!own ||
-        !vk_buffer_create(((struct scene_device *)chunks)->device, size, NEAR_HOST, &own->buffer)) {
-        free(own);
-        return NULL;
-    }
-    own->chunk = (struct chunk){.bytes = own->buffer.bytes, .address = own->buffer.address};
-    return &own->chunk;
-}
-
-static void
-destroy_chunk(struct chunk *chunk)
-{
-    vk_buffer_destroy(((struct scene_device *)chunk->owner)->device,
-                      &((struct vk_chunk *)chunk)->buffer);
-    free(chunk);
-}
-
-void
-vk_gather_init(struct scene_device *scene)
-{
-    scene->chunks = (struct chunks){.create = create_chunk,
-                                    .destroy = destroy_chunk,
-                                    .structures = &scene->device->structures,
-                                    .budget = CHUNKS_BUDGET};
-}
-
 void
 vk_gather_release(struct scene_device *scene)
 {
     const struct vk_device *device = scene->device;
 
-    chunks_release(&scene->chunks);
     for (struct gather_pipeline *pipeline; (pipeline = scene->gather_pipelines); free(pipeline)) {
         scene->gather_pipelines = pipeline->next;
         device->next.DestroyPipeline(device->handle, pipeline->handle, NULL);

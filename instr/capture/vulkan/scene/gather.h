@@ -15,13 +15,10 @@ struct vk_gathered {
     uint64_t address, steps_at;
 };
 
-void vk_gather_init(struct scene_device *scene);
-
 /* Call it just before the command that builds.  It fills in the builds' inputs, or else lists why
  * not.  Returns whether it bound a compute pipeline. */
 bool vk_gather(struct vk_recording *recording, struct vk_gathered *builds, uint32_t count);
 
-/* After all builds. */
 void vk_gather_release(struct scene_device *scene);
 
 #endif

@@ -46,7 +46,12 @@ destroy_structure(VkDevice device, VkAccelerationStructureKHR handle,
     struct scene_device *scene = scene_of(device);
 
     system_lock(&scene->lock);
-    end_object(handle_take(&scene->objects, HANDLE_KEY(handle)));
+
+    struct object *object = handle_take(&scene->objects, HANDLE_KEY(handle));
+
+    if (object && object->address)
+        buffers_forget_descriptor(scene, object->address);
+    end_object(object);
     system_unlock(&scene->lock);
     scene->next.DestroyAccelerationStructureKHR(device, handle, allocator);
 }

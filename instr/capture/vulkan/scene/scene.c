@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "instr/capture/vulkan/scene/binds.h"
+#include "instr/capture/vulkan/scene/blocks.h"
 #include "instr/capture/vulkan/scene/buffers.h"
 #include "instr/capture/vulkan/scene/builds.h"
 #include "instr/capture/vulkan/scene/gather.h"
@@ -20,7 +21,7 @@ scene_device_create(struct vk_device *device)
 #define FUNCTION(name) scene->next.name = (PFN_vk##name)vk_device_function(device, "vk" #name);
 #include "instr/capture/vulkan/scene/functions.def"
 #undef FUNCTION
-    vk_gather_init(scene);
+    blocks_init(scene);
     return scene;
 }
 
@@ -29,6 +30,7 @@ scene_device_destroy(struct scene_device *scene)
 {
     if (!scene)
         return;
+    chunks_release(&scene->chunks);
     vk_gather_release(scene);
     sets_release(scene);
     layouts_release(scene);

@@ -8,6 +8,7 @@
 
 struct scene_device {
     struct chunks chunks;
+    struct block *blocks; /* under the lock of those */
     struct vk_device *device;
     struct {
 #define FUNCTION(name) PFN_vk##name name;
@@ -23,7 +24,7 @@ struct scene_device {
     uint64_t made_up_addresses;
 
     /* buffers.c, of only those for structures or descriptors */
-    struct handle_map buffers, mappings, descriptors;
+    struct handle_map buffers, mappings, descriptors, described;
     struct noted_buffer *descriptor_buffers;
     size_t descriptor_size;
 
