@@ -100,10 +100,12 @@ instr_libinternal_la_SOURCES = \
 	instr/passes/traversal.c instr/passes/traversal.h \
 	instr/passes/value_markers.c instr/passes/value_markers.h \
 	instr/spirv/early_tests.c \
+	instr/spirv/group_size.c \
 	instr/spirv/instrument.c instr/spirv/instrument.h \
 	instr/spirv/khronos.h \
 	instr/spirv/lift.c instr/spirv/lift.h \
 	instr/spirv/lift_attributes.c \
+	instr/spirv/lift_lifetimes.c \
 	instr/spirv/lift_lines.c \
 	instr/spirv/lift_paths.c \
 	instr/spirv/lift_queries.c \
@@ -113,6 +115,7 @@ instr_libinternal_la_SOURCES = \
 	instr/spirv/lower.c instr/spirv/lower.h \
 	instr/spirv/lower_buffers.c \
 	instr/spirv/lower_built_ins.c \
+	instr/spirv/lower_handles.c \
 	instr/spirv/lower_ops.c \
 	instr/spirv/lower_values.c \
 	instr/spirv/module.c instr/spirv/module.h \

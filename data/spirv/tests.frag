@@ -7,6 +7,12 @@ layout(binding = 0) uniform accelerationStructureEXT scene;
 layout(binding = 1) buffer Count { uint count; };
 layout(binding = 2) uniform texture2D picture;
 layout(binding = 3) uniform sampler filtering;
+#ifdef READS
+layout(input_attachment_index = 0, binding = 4) uniform subpassInput depth;
+#endif
+#ifdef SAMPLED
+layout(location = 0) in Inputs { sample float each; };
+#endif
 layout(location = 0) out vec4 colour;
 
 void main() {
@@ -20,5 +26,9 @@ void main() {
   gl_FragDepth = colour.a;
 #elif defined(STORES)
   count = gl_SampleID;
+#elif defined(READS)
+  colour += subpassLoad(depth);
+#elif defined(SAMPLED)
+  colour += each;
 #endif
 }

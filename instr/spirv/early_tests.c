@@ -17,6 +17,10 @@ stays_in_invocation(const struct spv_module *module, const struct spv_instr *poi
 static bool
 needs_late_tests(const struct spv_module *module, const struct spv_instr *instr)
 {
+    uint32_t extended = spv_extended(module, instr, "GLSL.std.450");
+
+    if (extended == GLSLstd450Modf || extended == GLSLstd450Frexp)
+        return !stays_in_invocation(module, spv_operand(module, instr, SPV_EXTENDED_OPERANDS + 1));
     switch (instr->op) {
     case SpvOpStore:
     case SpvOpCopyMemory: return !stays_in_invocation(module, spv_operand(module, instr, 1));
@@ -55,12 +59,22 @@ is_settled(const struct spv_module *module, const struct spv_entry *entry)
            spv_execution_mode(module, entry, SpvExecutionModeDepthReplacing);
 }
 
+/* It would see the depth that its own fragment has just written. */
+static bool
+may_read_depth(const struct spv_module *module)
+{
+    return spv_has_capability(module, SpvCapabilityInputAttachment) ||
+           spv_has_extension(module, "SPV_EXT_shader_tile_image");
+}
+
 void
 lower_keep_early_tests(struct lowering *lowering)
 {
     const struct lifted *lifted = lowering->lifted;
     const struct spv_module *module = lowering->module;
 
+    if (may_read_depth(module))
+        return;
     vec_for (struct ir_value *, instr, &lifted->instrs) {
         if (lifted_function_of(lifted, (*instr)->block->function)->stages & STAGE(PIXEL) &&
             needs_late_tests(module, origin_of(lifted, *instr)->last))

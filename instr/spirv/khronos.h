@@ -6,6 +6,7 @@
 #define SPV_ENABLE_UTILITY_CODE
 #define SpvHasResultAndType spv_has_result_and_type
 
+#include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/NonSemanticDebugPrintf.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <spirv/unified1/spirv.h>

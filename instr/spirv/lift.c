@@ -2,24 +2,10 @@
  * pass control: phis, calls and terminators. */
 #include "instr/spirv/lift.h"
 
-static void *
-find(const struct map *map, struct span key)
-{
-    const struct map_entry *found = cx_map_find(map, key);
-
-    return found ? found->pointer : NULL;
-}
-
-static void
-keep(struct lifted *lifted, struct map *map, struct span key, void *thing)
-{
-    cx_map_entry(lifted->cx, map, key)->pointer = thing;
-}
-
 struct origin *
 origin_of(const struct lifted *lifted, const struct ir_value *value)
 {
-    return find(&lifted->origins, KEY_OF(value));
+    return map_get(&lifted->origins, KEY_OF(value));
 }
 
 struct origin *
@@ -27,26 +13,26 @@ origin_add(struct lifted *lifted, const struct ir_value *value)
 {
     struct origin *origin = cx_new(lifted->cx, struct origin);
 
-    keep(lifted, &lifted->origins, KEY_OF(value), origin);
+    map_put(lifted->cx, &lifted->origins, KEY_OF(value), origin);
     return origin;
 }
 
 struct ir_value *
 lifted_value(const struct lifted *lifted, uint32_t id)
 {
-    return find(&lifted->values, KEY_OF(id));
+    return map_get(&lifted->values, KEY_OF(id));
 }
 
 struct lifted_function *
 lifted_function_of(const struct lifted *lifted, const struct ir_function *function)
 {
-    return find(&lifted->function_of_ir, KEY_OF(function));
+    return map_get(&lifted->function_of_ir, KEY_OF(function));
 }
 
 struct lifted_block *
 lifted_block_of(const struct lifted *lifted, const struct ir_block *block)
 {
-    return find(&lifted->blocks, KEY_OF(block));
+    return map_get(&lifted->blocks, KEY_OF(block));
 }
 
 bool
@@ -115,7 +101,7 @@ define(struct lifted *lifted, struct ir_value *value, const struct spv_instr *in
 {
     origin_add(lifted, value)->id = instr->result;
     if (instr->result)
-        keep(lifted, &lifted->values, KEY_OF(instr->result), value);
+        map_put(lifted->cx, &lifted->values, KEY_OF(instr->result), value);
 }
 
 static struct ir_function *
@@ -170,8 +156,8 @@ declare_function(struct lifted *lifted, struct lifted_function *function,
     function->ir->arguments = arguments.items;
     vec_for (struct ir_value *, argument, &arguments)
         (*argument)->function = function->ir;
-    keep(lifted, &lifted->function_of_ir, KEY_OF(function->ir), function);
-    keep(lifted, &lifted->function_of_id, KEY_OF(start->result), function);
+    map_put(lifted->cx, &lifted->function_of_ir, KEY_OF(function->ir), function);
+    map_put(lifted->cx, &lifted->function_of_id, KEY_OF(start->result), function);
     vec_push(cx, &lifted->functions, function);
 }
 
@@ -238,8 +224,8 @@ add_block(struct body *body, struct ir_block *block, const struct spv_instr *lab
     const struct spv_instr *instr = label + 1;
 
     own->label = label;
-    keep(lifted, &lifted->blocks, KEY_OF(block), own);
-    keep(lifted, &body->block_of_label, KEY_OF(label->result), block);
+    map_put(lifted->cx, &lifted->blocks, KEY_OF(block), own);
+    map_put(lifted->cx, &body->block_of_label, KEY_OF(label->result), block);
     for (; instr->op != SpvOpLabel && instr->op != SpvOpFunctionEnd; instr++) {
         if (source_place_follow(lifted->module, &body->place, instr) ||
             instr < body->function->body || instr->op == SpvOpSelectionMerge)
@@ -267,7 +253,7 @@ set_targets(struct body *body, struct ir_value *value, uint32_t first, uint32_t 
 
     for (uint32_t i = first; i < end; i += step) {
         uint32_t label = spv_word(body->lifted->module, instr, i);
-        struct ir_block *target = find(&body->block_of_label, KEY_OF(label));
+        struct ir_block *target = map_get(&body->block_of_label, KEY_OF(label));
 
         cx_require(body->lifted->cx, target, "the ID %u is no block of its function", label);
         vec_push(body->lifted->cx, &targets, target);
@@ -334,7 +320,7 @@ link_call(struct body *body, struct ir_value *value, const struct spv_instr *ins
     enum { CALLEE = 3, ARGUMENTS };
     struct lifted *lifted = body->lifted;
     uint32_t id = spv_word(lifted->module, instr, CALLEE);
-    struct lifted_function *callee = find(&lifted->function_of_id, KEY_OF(id));
+    struct lifted_function *callee = map_get(&lifted->function_of_id, KEY_OF(id));
 
     cx_require(lifted->cx, callee && callee->ir->type->member_count == instr->count - ARGUMENTS,
                "a call does not fit the function %u", id);
@@ -409,7 +395,7 @@ add_entry(struct lifted *lifted, struct dxil_entry entry)
 static void
 lift_entry(struct lifted *lifted, const struct spv_entry *entry)
 {
-    struct lifted_function *function = find(&lifted->function_of_id, KEY_OF(entry->function));
+    struct lifted_function *function = map_get(&lifted->function_of_id, KEY_OF(entry->function));
     enum dxil_stage stage = spirv_stage(entry->model);
 
     cx_require(lifted->cx, function->ir->entry, "the entry point %.100s has no code", entry->name);
@@ -420,6 +406,7 @@ lift_entry(struct lifted *lifted, const struct spv_entry *entry)
     if (function->entry && spirv_stage(function->entry->model) != stage)
         cx_fail(lifted->cx, UNSUPPORTED,
                 "has one function as the entry point of two stages; give each its own");
+    vec_push(lifted->cx, &function->runners, entry);
     if (function->entry)
         return;
     function->entry = entry;

@@ -42,6 +42,8 @@ struct call_path {
     const struct call_path *caller; /* the way to that call */
 };
 
+typedef VEC(const struct spv_entry *) entry_points;
+
 struct lifted_function {
     struct ir_function *ir;
     const struct spv_entry *entry; /* its first, or NULL */
@@ -53,7 +55,9 @@ struct lifted_function {
     unsigned stages;             /* that run it */
     VEC(struct call_path) paths; /* none if there are too many */
     struct ir_value *path_number;
-    struct ir_flow_node *flow; /* of its own blocks */
+    entry_points runners;                       /* see lift_runners() */
+    const struct lifted_function *reached_from; /* by its latest search */
+    struct ir_flow_node *flow;                  /* of its own blocks */
 };
 
 struct lifted {
@@ -67,7 +71,7 @@ struct lifted {
     struct ir_type *opaque;
     struct ir_function *operation;
     struct map origins, values, blocks, function_of_ir, function_of_id;
-    struct map queries, handles, structures;
+    struct map query_types, queries, pointers, handles, structures;
 };
 
 /* lift.c */
@@ -121,13 +125,16 @@ unsigned spirv_thread_axis_count(const struct spv_module *module, const struct s
 /* Sets each function's stages and paths. */
 void lift_paths(struct lifted *lifted);
 
+/* The entry points that run it. */
+const entry_points *lift_runners(const struct lifted *lifted, struct lifted_function *function);
+
 /* Gives a copy of an instruction for each path to it, of which the right one runs.  It must have no
  * result.  With one path, or too many, that is the instruction itself. */
 ir_values lift_for_each_path(struct lifted *lifted, struct ir_value *instr);
 
 /* lift_queries.c */
 
-/* An i32 for a pointer to a query, a pointer for one to an array of them, and otherwise NULL. */
+/* An i32 for a pointer to a query, a pointer for one to what holds queries, and otherwise NULL. */
 struct ir_type *lift_query_type(struct lifted *lifted, uint32_t pointer_type);
 
 /* Before any block is split. */
@@ -136,6 +143,14 @@ void lift_queries_begin(struct lifted *lifted);
 struct ir_value *lift_query(struct lifted *lifted, const struct ir_value *user, uint32_t pointer);
 
 void lift_queries_end(struct lifted *lifted);
+
+/* lift_lifetimes.c: before any block is split, and the first before the others. */
+
+void lift_find_query_users(struct lifted *lifted);
+const ir_values *lift_query_users(struct lifted *lifted, uint32_t id);
+
+/* Whether a private variable is as good as a local of the one function that uses it. */
+bool lift_query_is_local(struct lifted *lifted, uint32_t variable);
 
 /* lift_rays.c */
 

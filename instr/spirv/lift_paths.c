@@ -85,6 +85,30 @@ lift_paths(struct lifted *lifted)
                "a function calls itself, which Vulkan does not allow");
 }
 
+const entry_points *
+lift_runners(const struct lifted *lifted, struct lifted_function *function)
+{
+    VEC(const struct lifted_function *) pending = {0};
+
+    if (function->runners.count || !function->stages)
+        return &function->runners;
+    vec_push(lifted->cx, &pending, function);
+    while (pending.count) {
+        const struct lifted_function *callee = pending.items[--pending.count];
+
+        for (size_t i = 0; callee->entry && i < callee->runners.count; i++)
+            vec_push(lifted->cx, &function->runners, callee->runners.items[i]);
+        vec_for (struct ir_value *, call, &callee->calls) {
+            struct lifted_function *caller = caller_of(lifted, *call);
+
+            if (caller->reached_from != function)
+                vec_push(lifted->cx, &pending, caller);
+            caller->reached_from = function;
+        }
+    }
+    return &function->runners;
+}
+
 /* Its place in the function's `paths`. */
 static struct ir_value *
 read_path_number(struct lifted *lifted, struct lifted_function *function, struct ir_builder *b)

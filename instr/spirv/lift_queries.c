@@ -4,36 +4,74 @@
  */
 #include "instr/spirv/lift.h"
 
-enum { MAX_QUERIES = 1024, MAX_TRACES = 64, MAX_STEPS = 32 };
+enum { MAX_QUERIES = 1024, MAX_STEPS = 32 };
 
+/* One that is outside all functions. */
 struct query_variable {
-    struct ir_type *type; /* an i32 for each query */
-    ir_values users;
-    bool is_local; /* no query of it outlives a call of the one function that uses it */
+    bool is_local;
     struct ir_value *global;
 };
 
+static struct ir_type *handles_of(struct lifted *lifted, const struct spv_instr *type,
+                                  unsigned depth);
+
 static struct ir_type *
-handles_of(struct lifted *lifted, const struct spv_instr *type, unsigned depth)
+handles_of_array(struct lifted *lifted, const struct spv_instr *type, unsigned depth)
 {
-    struct ir_module *module = lifted->shader->module;
+    struct ir_type *element = handles_of(lifted, spv_operand(lifted->module, type, 2), depth);
     uint32_t length;
-
-    if (type->op == SpvOpTypeRayQueryKHR)
-        return module->i32;
-    if (type->op != SpvOpTypeArray || depth == MAX_STEPS)
-        return NULL;
-
-    struct ir_type *element = handles_of(lifted, spv_operand(lifted->module, type, 2), depth + 1);
 
     if (!element)
         return NULL;
     if (!spv_constant(lifted->module, spv_word(lifted->module, type, 3), &length))
         cx_fail(lifted->cx, UNSUPPORTED,
                 "has an array of ray queries whose length is a specialization constant");
-    if (!length || (uint64_t)length * element->leaves > MAX_QUERIES)
-        cx_fail(lifted->cx, UNSUPPORTED, "has an array of more than %d ray queries", MAX_QUERIES);
-    return ir_type_of(module, IR_ARRAY, length, element);
+    cx_require(lifted->cx, length, "an array has no elements");
+    return ir_type_of(lifted->shader->module, IR_ARRAY, length, element);
+}
+
+static struct ir_type *
+handles_of_struct(struct lifted *lifted, const struct spv_instr *type, unsigned depth)
+{
+    struct ir_type shape = {.kind = IR_STRUCT, .member_count = type->count - 2};
+    bool has_any = false;
+
+    shape.members = cx_array(lifted->cx, struct ir_type *, shape.member_count);
+    for (uint32_t i = 0; i < shape.member_count; i++) {
+        struct ir_type *member =
+            handles_of(lifted, spv_operand(lifted->module, type, 2 + i), depth);
+
+        shape.members[i] = member ? member : lifted->opaque;
+        has_any |= member != NULL;
+    }
+    return has_any ? ir_type_intern(lifted->shader->module, shape) : NULL;
+}
+
+/* The same shape with an i32 for each query; NULL if it has none. */
+static struct ir_type *
+handles_of(struct lifted *lifted, const struct spv_instr *type, unsigned depth)
+{
+    if (type->op == SpvOpTypeRayQueryKHR)
+        return lifted->shader->module->i32;
+    if ((type->op != SpvOpTypeArray && type->op != SpvOpTypeStruct) || depth == MAX_STEPS)
+        return NULL;
+    if (!cx_map_entry(lifted->cx, &lifted->query_types, KEY_OF(type))->is_new)
+        return map_get(&lifted->query_types, KEY_OF(type));
+
+    struct ir_type *handles = type->op == SpvOpTypeArray
+                                  ? handles_of_array(lifted, type, depth + 1)
+                                  : handles_of_struct(lifted, type, depth + 1);
+
+    if (handles && handles->leaves > MAX_QUERIES)
+        cx_fail(lifted->cx, UNSUPPORTED, "has a variable of more than %d ray queries", MAX_QUERIES);
+    map_put(lifted->cx, &lifted->query_types, KEY_OF(type), handles);
+    return handles;
+}
+
+static bool
+is_aggregate(const struct ir_type *type)
+{
+    return type->kind == IR_ARRAY || type->kind == IR_STRUCT;
 }
 
 struct ir_type *
@@ -42,68 +80,8 @@ lift_query_type(struct lifted *lifted, uint32_t pointer_type)
     const struct spv_instr pointer = {.type = pointer_type};
     struct ir_type *type = handles_of(lifted, spv_pointee(lifted->module, &pointer), 0);
 
-    return type && type->kind == IR_ARRAY ? ir_type_of(lifted->shader->module, IR_POINTER, 0, type)
-                                          : type;
-}
-
-/* NULL unless it is a variable of queries outside all functions. */
-static struct query_variable *
-private_variable(const struct lifted *lifted, uint32_t id)
-{
-    const struct map_entry *found = cx_map_find(&lifted->queries, KEY_OF(id));
-
-    return found ? found->pointer : NULL;
-}
-
-static bool
-comes_before(const struct lifted *lifted, const struct ir_value *first,
-             const struct ir_value *second)
-{
-    struct lifted_function *function = lifted_function_of(lifted, first->block->function);
-
-    if (first->block == second->block)
-        return origin_of(lifted, first)->last <= origin_of(lifted, second)->last;
-    if (!function->flow)
-        function->flow = ir_flow(function->ir);
-    return ir_dominates(&function->flow[first->block->id], &function->flow[second->block->id]);
-}
-
-static bool
-is_traced_before_each_use(const struct lifted *lifted, const struct query_variable *variable,
-                          uint32_t id)
-{
-    const struct ir_value *traces[MAX_TRACES];
-    size_t count = 0;
-
-    vec_for (struct ir_value *, user, &variable->users) {
-        const struct spv_instr *instr = origin_of(lifted, *user)->last;
-
-        if (instr->op == SpvOpRayQueryInitializeKHR && instr->words[1] == id && count < MAX_TRACES)
-            traces[count++] = *user;
-    }
-    vec_for (struct ir_value *, user, &variable->users) {
-        size_t i = 0;
-
-        while (i < count && !comes_before(lifted, traces[i], *user))
-            i++;
-        if (i == count)
-            return false;
-    }
-    return true;
-}
-
-/* glslang and dxil-spirv make every query private, also one that the source has in a function. */
-static bool
-is_local(const struct lifted *lifted, const struct query_variable *variable, uint32_t id)
-{
-    const struct ir_function *function = variable->users.items[0]->block->function;
-
-    vec_for (struct ir_value *, user, &variable->users) {
-        if ((*user)->block->function != function)
-            return false;
-    }
-    return lifted_function_of(lifted, function)->entry ||
-           is_traced_before_each_use(lifted, variable, id);
+    return type && is_aggregate(type) ? ir_type_of(lifted->shader->module, IR_POINTER, 0, type)
+                                      : type;
 }
 
 /* A query's state could not follow such a copy, which SPIR-V forbids too. */
@@ -117,52 +95,19 @@ refuse_copy(struct lifted *lifted, const struct spv_instr *instr)
         cx_fail(lifted->cx, UNSUPPORTED, "copies a ray query, which SPIR-V does not allow");
 }
 
-/* These take none, and have literals that might look like one. */
-static bool
-may_take_queries(const struct spv_instr *instr)
-{
-    switch (instr->op) {
-    case SpvOpCompositeExtract:
-    case SpvOpCompositeInsert:
-    case SpvOpVectorShuffle:
-    case SpvOpExtInst:
-    case SpvOpLoad:
-    case SpvOpStore:
-    case SpvOpSwitch: return false;
-    default: return true;
-    }
-}
-
 void
 lift_queries_begin(struct lifted *lifted)
 {
-    const struct spv_module *module = lifted->module;
+    vec_for (struct ir_value *, instr, &lifted->instrs)
+        refuse_copy(lifted, origin_of(lifted, *instr)->last);
+    lift_find_query_users(lifted);
+    spv_for_globals (instr, lifted->module) {
+        if (instr->op == SpvOpVariable && lift_query_type(lifted, instr->type)) {
+            struct query_variable *variable = cx_new(lifted->cx, struct query_variable);
 
-    spv_for_globals (instr, module) {
-        struct ir_type *type =
-            instr->op == SpvOpVariable ? handles_of(lifted, spv_pointee(module, instr), 0) : NULL;
-
-        if (type)
-            cx_map_entry(lifted->cx, &lifted->queries, KEY_OF(instr->result))->pointer =
-                cx_copy(lifted->cx, &(struct query_variable){.type = type}, 1,
-                        sizeof(struct query_variable));
-    }
-    vec_for (struct ir_value *, user, &lifted->instrs) {
-        const struct spv_instr *instr = origin_of(lifted, *user)->last;
-
-        refuse_copy(lifted, instr);
-        for (uint32_t i = 1; may_take_queries(instr) && i < instr->count; i++) {
-            struct query_variable *variable = private_variable(lifted, instr->words[i]);
-
-            if (variable)
-                vec_push(lifted->cx, &variable->users, *user);
+            variable->is_local = lift_query_is_local(lifted, instr->result);
+            map_put(lifted->cx, &lifted->queries, KEY_OF(instr->result), variable);
         }
-    }
-    spv_for_globals (instr, module) {
-        struct query_variable *variable = private_variable(lifted, instr->result);
-
-        if (variable && variable->users.count)
-            variable->is_local = is_local(lifted, variable, instr->result);
     }
 }
 
@@ -187,26 +132,24 @@ allocate_all(struct lifted *lifted, struct ir_builder *b, struct ir_value *place
 {
     const struct ir_type *type = place->type->element;
 
-    if (type->kind != IR_ARRAY) {
+    if (type == b->module->i32) {
         ir_store(b, place, allocate(lifted, b, 0));
         unwritten(lifted, b->before->previous, 0);
-        return;
     }
-    for (uint32_t i = 0; i < type->count; i++)
+    for (uint32_t i = 0; i < (type->kind == IR_ARRAY ? type->count : type->member_count); i++)
         allocate_all(lifted, b, unwritten(lifted, ir_element(b, place, ir_u32(b->module, i)), 0));
 }
 
 static struct ir_value *
-handle_or_array(struct lifted *lifted, struct ir_builder *b, struct ir_value *place, uint32_t id)
+handle_or_holder(struct lifted *lifted, struct ir_builder *b, struct ir_value *place, uint32_t id)
 {
-    return place->type->element->kind == IR_ARRAY ? place
-                                                  : unwritten(lifted, ir_load(b, place), id);
+    return is_aggregate(place->type->element) ? place : unwritten(lifted, ir_load(b, place), id);
 }
 
 static struct ir_value *
 from_variable(struct lifted *lifted, struct ir_function *function, const struct spv_instr *instr)
 {
-    struct query_variable *shared = private_variable(lifted, instr->result);
+    struct query_variable *shared = map_get(&lifted->queries, KEY_OF(instr->result));
     struct ir_type *type = handles_of(lifted, spv_pointee(lifted->module, instr), 0);
     struct ir_builder b = ir_at_start(function);
 
@@ -216,9 +159,9 @@ from_variable(struct lifted *lifted, struct ir_function *function, const struct 
         if (!shared->global)
             shared->global = unwritten(
                 lifted, ir_add_global(b.module, "pixlog.queries", type, true), instr->result);
-        return handle_or_array(lifted, &b, shared->global, instr->result);
+        return handle_or_holder(lifted, &b, shared->global, instr->result);
     }
-    if (type->kind != IR_ARRAY)
+    if (!is_aggregate(type))
         return allocate(lifted, &b, instr->result);
 
     struct ir_value *array = unwritten(lifted, ir_alloca(function, type), instr->result);
@@ -246,15 +189,15 @@ from_element(struct lifted *lifted, struct ir_function *function, const struct s
     struct ir_builder b = ir_after(own);
 
     for (uint32_t i = BASE + 1; i < chain->count; i++) {
-        if (place->type->kind != IR_POINTER || place->type->element->kind != IR_ARRAY)
+        if (place->type->kind != IR_POINTER || !is_aggregate(place->type->element))
             return NULL;
         place = unwritten(lifted, ir_element(&b, place, lift_word(lifted, &b, chain->words[i], 0)),
                           chain->result);
     }
-    return handle_or_array(lifted, &b, place, chain->result);
+    return handle_or_holder(lifted, &b, place, chain->result);
 }
 
-/* A handle, or a pointer to an array of them; NULL if the ID is neither. */
+/* A handle, or a pointer to what holds some; NULL if the ID is neither. */
 static struct ir_value *
 follow(struct lifted *lifted, struct ir_function *function, uint32_t id, unsigned steps)
 {
@@ -274,7 +217,7 @@ follow(struct lifted *lifted, struct ir_function *function, uint32_t id, unsigne
         found = lifted_value(lifted, id);
         found = found && found->op == IR_ARGUMENT && found->function == function ? found : NULL;
     }
-    cx_map_entry(lifted->cx, &lifted->handles, KEY_OF(key))->pointer = found;
+    map_put(lifted->cx, &lifted->handles, KEY_OF(key), found);
     return found;
 }
 
@@ -310,6 +253,27 @@ pass_queries(struct lifted *lifted, struct ir_value *call)
 }
 
 /* What goes to an entry point's start last runs first. */
+static void
+allocate_in_entries(struct lifted *lifted, uint32_t id, struct ir_value *global)
+{
+    struct map done = {0};
+
+    vec_for (struct ir_value *, user, lift_query_users(lifted, id)) {
+        struct lifted_function *function = lifted_function_of(lifted, (*user)->block->function);
+
+        vec_for (const struct spv_entry *, entry, lift_runners(lifted, function)) {
+            const struct lifted_function *start =
+                map_get(&lifted->function_of_id, KEY_OF((*entry)->function));
+
+            if (cx_map_entry(lifted->cx, &done, KEY_OF(start))->is_new) {
+                struct ir_builder b = ir_at_start(start->ir);
+
+                allocate_all(lifted, &b, global);
+            }
+        }
+    }
+}
+
 void
 lift_queries_end(struct lifted *lifted)
 {
@@ -318,14 +282,9 @@ lift_queries_end(struct lifted *lifted)
             pass_queries(lifted, *call);
     }
     spv_for_globals (instr, lifted->module) {
-        const struct query_variable *variable = private_variable(lifted, instr->result);
+        const struct query_variable *variable = map_get(&lifted->queries, KEY_OF(instr->result));
 
-        for (size_t i = 0; variable && variable->global && i < lifted->functions.count; i++) {
-            if (lifted->functions.items[i]->entry) {
-                struct ir_builder b = ir_at_start(lifted->functions.items[i]->ir);
-
-                allocate_all(lifted, &b, variable->global);
-            }
-        }
+        if (variable && variable->global)
+            allocate_in_entries(lifted, instr->result, variable->global);
     }
 }

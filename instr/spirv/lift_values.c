@@ -1,4 +1,4 @@
-/* The markers that PIXLOG_VALUE() leaves in SPIR-V, where there are strings:
+/* The markers that PIXLOG_VALUE() leaves in SPIR-V; include/pixlog.glsl is their specification.
  *
  *   DebugPrintf("name", MARKER, value);
  */

@@ -63,27 +63,6 @@ repeat_place(struct lowering *lowering, struct source_place place)
         spv_copy(lowering->w, place.line);
 }
 
-/* An OpSampledImage holds only within its block.  Returns a new one if need be, or else 0. */
-static uint32_t
-repeat_sampled_image(struct lowering *lowering, const struct ir_value *user,
-                     const struct spv_instr *instr)
-{
-    if (!instr->type || instr->count <= 3 || instr->op == SpvOpPhi)
-        return 0;
-
-    const struct spv_instr *image = spv_operand(lowering->module, instr, 3);
-    const struct ir_value *own = lifted_value(lowering->lifted, image->result);
-
-    if (image->op != SpvOpSampledImage || !own || own->block == user->block)
-        return 0;
-
-    uint32_t copy = spv_copy_anew(lowering->w, image);
-
-    if (spv_decoration(lowering->module, image->result, SpvDecorationNonUniform) != SPV_NONE)
-        spv_put(lowering->w, SPV_DECORATIONS, SpvOpDecorate, WORDS(copy, SpvDecorationNonUniform));
-    return copy;
-}
-
 static void
 write_own(struct lowering *lowering, struct piece *piece, const struct ir_value *value,
           const struct origin *origin)
@@ -99,12 +78,7 @@ write_own(struct lowering *lowering, struct piece *piece, const struct ir_value 
     }
     if (origin->is_dropped)
         return;
-
-    uint32_t image = repeat_sampled_image(lowering, value, instr);
-
-    spv_copy(lowering->w, instr);
-    if (image)
-        last_copy(lowering, instr)[3] = image;
+    lower_own(lowering, value, piece->own->label);
     for (size_t i = 0; value->op == IR_PHI && i < value->target_count; i++)
         last_copy(lowering, instr)[4 + 2 * i] = label_of(lowering, value->targets[i]);
     if (!value->next) {

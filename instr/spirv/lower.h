@@ -14,12 +14,12 @@ struct lowering {
     const struct spv_module *module;
     const struct pixlog_options *options;
     struct spv_writer *w;
-    struct map globals, bindings, built_ins;
+    struct map globals, bindings, built_ins, listed;
     uint32_t block_types[2]; /* of buffers, without and with Coherent */
     bool logs;
     unsigned logging_stages;
 
-    const struct lifted_function *function;
+    struct lifted_function *function;
     uint32_t *ids;    /* of its new values, by their numbers */
     uint32_t *labels; /* of its blocks, likewise */
     uint32_t *exits;  /* the labels that a phi knows them by; set as each is written */
@@ -44,6 +44,9 @@ struct lowered spirv_lower(const struct lifted *lifted, const struct pixlog_opti
 
 uint32_t lower_type(struct lowering *lowering, const struct ir_type *type);
 
+/* Returns the variable, which is no input, once the function's entry points all list it. */
+uint32_t lower_use_variable(struct lowering *lowering, uint32_t variable);
+
 /* Of a constant, a variable, or an instruction that has been written. */
 uint32_t lower_id(struct lowering *lowering, const struct ir_value *value);
 
@@ -58,6 +61,10 @@ uint32_t lower_atomic(struct lowering *lowering, const struct ir_value *call); /
 uint32_t lower_fence(struct lowering *lowering);
 uint32_t lower_load(struct lowering *lowering, const struct ir_value *call);
 uint32_t lower_store(struct lowering *lowering, const struct ir_value *call);
+
+/* lower_handles.c: writes one of the module's own instructions, whose block had this label. */
+void lower_own(struct lowering *lowering, const struct ir_value *value,
+               const struct spv_instr *label);
 
 /* lower_built_ins.c: a component of an input, as a word or a float. */
 uint32_t lower_built_in(struct lowering *lowering, SpvBuiltIn built_in, uint32_t component,

@@ -75,7 +75,8 @@ bound_buffer(struct lowering *lowering, const struct dxil_resource *log)
 
     if (known->is_new)
         known->number = declare_binding(lowering, log);
-    return (struct buffer){SpvStorageClassStorageBuffer, (uint32_t)known->number};
+    return (struct buffer){SpvStorageClassStorageBuffer,
+                           lower_use_variable(lowering, (uint32_t)known->number)};
 }
 
 /* From two words, since 64-bit integers are a feature of their own. */

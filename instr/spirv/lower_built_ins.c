@@ -71,39 +71,33 @@ variable_of(struct lowering *lowering, const struct spv_entry *entry, SpvBuiltIn
     return &known->number;
 }
 
-static bool
-may_run(const struct lifted_function *function, const struct spv_entry *entry)
-{
-    return function->entry ? function->entry->function == entry->function
-                           : function->stages >> spirv_stage(entry->model) & 1;
-}
-
-/* One variable for all entry points that may run the function. */
+/* One variable for all entry points that run the function. */
 static uint32_t
 find_variable(struct lowering *lowering, SpvBuiltIn built_in, const struct ir_type *type)
 {
-    const struct spv_module *module = lowering->module;
-    uint32_t shared = 0;
+    const entry_points *runners = lift_runners(lowering->lifted, lowering->function);
+    uint32_t shared = (uint32_t)entry_for(lowering, lowering->function, 0, built_in)->number;
 
-    vec_for (const struct spv_entry, entry, &module->entries) {
-        uint32_t own = may_run(lowering->function, entry)
-                           ? (uint32_t)*variable_of(lowering, entry, built_in)
-                           : 0;
+    if (shared)
+        return shared;
+    vec_for (const struct spv_entry *, entry, runners) {
+        uint32_t own = (uint32_t)*variable_of(lowering, *entry, built_in);
 
         if (own && shared && own != shared)
-            cx_fail(module->cx, UNSUPPORTED,
+            cx_fail(lowering->w->cx, UNSUPPORTED,
                     "has entry points with different variables for built-in %u, which the log "
                     "needs in a function of theirs; compile each entry point by itself",
                     (unsigned)built_in);
         shared = own ? own : shared;
     }
     shared = shared ? shared : new_variable(lowering, built_in, type);
-    vec_for (const struct spv_entry, entry, &module->entries) {
-        if (may_run(lowering->function, entry) && !*variable_of(lowering, entry, built_in)) {
-            *variable_of(lowering, entry, built_in) = shared;
-            spv_add_to_interface(lowering->w, entry, shared);
+    vec_for (const struct spv_entry *, entry, runners) {
+        if (!*variable_of(lowering, *entry, built_in)) {
+            *variable_of(lowering, *entry, built_in) = shared;
+            spv_add_to_interface(lowering->w, *entry, shared);
         }
     }
+    entry_for(lowering, lowering->function, 0, built_in)->number = shared;
     return shared;
 }
 
@@ -121,7 +115,7 @@ lower_built_in(struct lowering *lowering, SpvBuiltIn built_in, uint32_t componen
     uint32_t variable = find_variable(lowering, built_in, type), count = component_count(built_in);
     const struct spv_instr *own = spv_pointee(module, spv_definition(module, variable));
 
-    if (own->op == SpvOpTypeStruct)
+    if (own->op == SpvOpTypeStruct || own->op == SpvOpTypeArray)
         cx_fail(w->cx, UNSUPPORTED, "has built-in %u, which the log needs, as a member of a block",
                 (unsigned)built_in);
 

@@ -29,6 +29,28 @@ lower_type(struct lowering *lowering, const struct ir_type *type)
     return spv_type(w, SpvOpTypeArray, WORDS(element, spv_uint(w, type->count)));
 }
 
+static bool
+is_newly_listed(struct lowering *lowering, const void *owner, uint32_t variable)
+{
+    const uintptr_t key[] = {(uintptr_t)owner, variable};
+
+    return cx_map_entry(lowering->w->cx, &lowering->listed, KEY_OF(key))->is_new;
+}
+
+/* Before 1.4 an interface may list only inputs and outputs. */
+uint32_t
+lower_use_variable(struct lowering *lowering, uint32_t variable)
+{
+    if (lowering->module->version < SPV_VERSION_1(4) ||
+        !is_newly_listed(lowering, lowering->function, variable))
+        return variable;
+    vec_for (const struct spv_entry *, entry, lift_runners(lowering->lifted, lowering->function)) {
+        if (is_newly_listed(lowering, *entry, variable))
+            spv_add_to_interface(lowering->w, *entry, variable);
+    }
+    return variable;
+}
+
 static uint32_t
 lower_global(struct lowering *lowering, const struct ir_value *global)
 {
@@ -37,7 +59,7 @@ lower_global(struct lowering *lowering, const struct ir_value *global)
     if (known->is_new)
         known->number = spv_add_variable(lowering->w, SpvStorageClassPrivate,
                                          lower_type(lowering, global->type->element));
-    return (uint32_t)known->number;
+    return lower_use_variable(lowering, (uint32_t)known->number);
 }
 
 uint32_t

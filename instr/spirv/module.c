@@ -36,17 +36,17 @@ spv_string(const struct spv_module *module, const struct spv_instr *instr, uint3
 }
 
 static const struct spv_instr *
-find(const struct map *map, struct span key)
+find_or_nothing(const struct map *map, struct span key)
 {
-    const struct map_entry *found = cx_map_find(map, key);
+    const struct spv_instr *found = map_get(map, key);
 
-    return found ? found->pointer : &nothing;
+    return found ? found : &nothing;
 }
 
 const struct spv_instr *
 spv_definition(const struct spv_module *module, uint32_t id)
 {
-    return find(&module->definitions, KEY_OF(id));
+    return find_or_nothing(&module->definitions, KEY_OF(id));
 }
 
 const struct spv_instr *
@@ -78,7 +78,7 @@ spv_constant(const struct spv_module *module, uint32_t id, uint32_t *bits)
 const char *
 spv_name(const struct spv_module *module, uint32_t id)
 {
-    const struct spv_instr *name = find(&module->names, KEY_OF(id));
+    const struct spv_instr *name = find_or_nothing(&module->names, KEY_OF(id));
 
     return name->count ? spv_string(module, name, 2) : "";
 }
@@ -87,7 +87,7 @@ uint32_t
 spv_decoration(const struct spv_module *module, uint32_t id, SpvDecoration decoration)
 {
     const uint32_t key[] = {id, decoration};
-    const struct spv_instr *found = find(&module->decorations, KEY_OF(key));
+    const struct spv_instr *found = find_or_nothing(&module->decorations, KEY_OF(key));
 
     return !found->count ? SPV_NONE : found->count > 3 ? found->words[3] : 0;
 }
@@ -136,25 +136,36 @@ spv_execution_mode(const struct spv_module *module, const struct spv_entry *entr
                    SpvExecutionMode mode)
 {
     const uint32_t key[] = {entry->function, mode};
-    const struct map_entry *found = cx_map_find(&module->modes, KEY_OF(key));
 
-    return found ? found->pointer : NULL;
+    return map_get(&module->modes, KEY_OF(key));
+}
+
+uint32_t
+spv_in_interface(const struct spv_module *module, const struct spv_entry *entry,
+                 SpvStorageClass storage, SpvDecoration decoration, uint32_t operand)
+{
+    for (uint32_t i = entry->interface_at; i < entry->instr->count; i++) {
+        const struct spv_instr *variable = spv_operand(module, entry->instr, i);
+        const struct spv_instr *type = spv_pointee(module, variable);
+
+        if (type->op == SpvOpTypeArray)
+            type = spv_operand(module, type, 2);
+
+        const uint32_t member[] = {type->result, decoration, operand};
+
+        if ((spv_decoration(module, variable->result, decoration) == operand ||
+             map_get(&module->member_decorations, KEY_OF(member))) &&
+            spv_word(module, variable, 3) == (uint32_t)storage)
+            return variable->result;
+    }
+    return 0;
 }
 
 uint32_t
 spv_built_in(const struct spv_module *module, const struct spv_entry *entry, SpvBuiltIn built_in,
              SpvStorageClass storage)
 {
-    for (uint32_t i = entry->interface_at; i < entry->instr->count; i++) {
-        const struct spv_instr *variable = spv_operand(module, entry->instr, i);
-        const uint32_t member[] = {spv_pointee(module, variable)->result, built_in};
-
-        if ((spv_decoration(module, variable->result, SpvDecorationBuiltIn) == (uint32_t)built_in ||
-             cx_map_find(&module->member_built_ins, KEY_OF(member))) &&
-            spv_word(module, variable, 3) == (uint32_t)storage)
-            return variable->result;
-    }
-    return 0;
+    return spv_in_interface(module, entry, storage, SpvDecorationBuiltIn, built_in);
 }
 
 uint32_t
@@ -198,12 +209,6 @@ read_header(struct spv_module *module)
 }
 
 static void
-keep(struct spv_module *module, struct map *map, struct span key, const struct spv_instr *instr)
-{
-    cx_map_entry(module->cx, map, key)->pointer = (void *)instr;
-}
-
-static void
 define(struct spv_module *module, struct spv_instr *instr, bool has_type)
 {
     instr->type = has_type ? spv_word(module, instr, 1) : 0;
@@ -212,7 +217,7 @@ define(struct spv_module *module, struct spv_instr *instr, bool has_type)
                "the ID %u is outside the module's bound of %u", instr->result, module->bound);
     cx_require(module->cx, !spv_definition(module, instr->result)->count,
                "the ID %u is defined twice", instr->result);
-    keep(module, &module->definitions, KEY_OF(instr->result), instr);
+    map_put(module->cx, &module->definitions, KEY_OF(instr->result), instr);
 }
 
 static void
@@ -242,18 +247,19 @@ read_instr(struct spv_module *module, struct spv_instr *instr)
     } else if (instr->op == SpvOpName) {
         uint32_t id = spv_word(module, instr, 1);
 
-        keep(module, &module->names, KEY_OF(id), instr);
-    } else if (instr->op == SpvOpMemberDecorate &&
-               spv_word(module, instr, 3) == SpvDecorationBuiltIn) {
-        const uint32_t key[] = {instr->words[1], spv_word(module, instr, 4)};
+        map_put(module->cx, &module->names, KEY_OF(id), instr);
+    } else if (instr->op == SpvOpMemberDecorate) {
+        uint32_t decoration = spv_word(module, instr, 3);
+        const uint32_t key[] = {instr->words[1], decoration,
+                                instr->count > 4 ? instr->words[4] : 0};
 
-        keep(module, &module->member_built_ins, KEY_OF(key), instr);
+        map_put(module->cx, &module->member_decorations, KEY_OF(key), instr);
     } else if (instr->op == SpvOpDecorate || instr->op == SpvOpExecutionMode ||
                instr->op == SpvOpExecutionModeId) {
         const uint32_t key[] = {spv_word(module, instr, 1), spv_word(module, instr, 2)};
 
-        keep(module, instr->op == SpvOpDecorate ? &module->decorations : &module->modes,
-             KEY_OF(key), instr);
+        map_put(module->cx, instr->op == SpvOpDecorate ? &module->decorations : &module->modes,
+                KEY_OF(key), instr);
     }
 }
 

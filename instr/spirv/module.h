@@ -44,7 +44,7 @@ struct spv_module {
     uint32_t version, bound;
     const struct spv_instr *instrs, *functions, *end; /* `functions` is the first of any */
     VEC(struct spv_entry) entries;
-    struct map definitions, names, decorations, member_built_ins, modes;
+    struct map definitions, names, decorations, member_decorations, modes;
 };
 
 #define spv_for(instr, first, end)                                                                 \
@@ -86,7 +86,9 @@ bool spv_has_vulkan_memory_model(const struct spv_module *module);
 const struct spv_instr *spv_execution_mode(const struct spv_module *module,
                                            const struct spv_entry *entry, SpvExecutionMode mode);
 
-/* The variable in the entry point's interface that is this built-in or holds it; or else 0. */
+/* The entry point's variable that has this decoration, or has a member that does; or else 0. */
+uint32_t spv_in_interface(const struct spv_module *module, const struct spv_entry *entry,
+                          SpvStorageClass storage, SpvDecoration decoration, uint32_t operand);
 uint32_t spv_built_in(const struct spv_module *module, const struct spv_entry *entry,
                       SpvBuiltIn built_in, SpvStorageClass storage);
 

@@ -66,15 +66,9 @@ spirv_thread_axis(enum dxil_stage stage, unsigned axis)
 static bool
 runs_per_sample(const struct spv_module *module, const struct spv_entry *entry)
 {
-    for (uint32_t i = entry->interface_at; i < entry->instr->count; i++) {
-        uint32_t id = entry->instr->words[i];
-        uint32_t built_in = spv_decoration(module, id, SpvDecorationBuiltIn);
-
-        if (built_in == SpvBuiltInSampleId || built_in == SpvBuiltInSamplePosition ||
-            spv_decoration(module, id, SpvDecorationSample) != SPV_NONE)
-            return true;
-    }
-    return false;
+    return spv_built_in(module, entry, SpvBuiltInSampleId, SpvStorageClassInput) ||
+           spv_built_in(module, entry, SpvBuiltInSamplePosition, SpvStorageClassInput) ||
+           spv_in_interface(module, entry, SpvStorageClassInput, SpvDecorationSample, 0);
 }
 
 /* In any other fragment shader, asking for the sample would make it run once for each. */

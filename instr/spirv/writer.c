@@ -191,16 +191,9 @@ spv_add_variable(struct spv_writer *w, SpvStorageClass storage, uint32_t type)
     uint32_t zeros =
         storage == SpvStorageClassPrivate ? spv_value(w, SpvOpConstantNull, type, NULL, 0) : 0;
     const uint32_t operands[] = {storage, zeros};
-    uint32_t id = put_result(w, SPV_GLOBALS, SpvOpVariable, spv_pointer_type(w, storage, type),
-                             operands, zeros ? 2 : 1);
 
-    /* Before 1.4 an interface may list only inputs and outputs.  Since, it may list what is unused.
-     */
-    if (storage != SpvStorageClassInput && w->module->version >= SPV_VERSION_1(4)) {
-        vec_for (const struct spv_entry, entry, &w->module->entries)
-            spv_add_to_interface(w, entry, id);
-    }
-    return id;
+    return put_result(w, SPV_GLOBALS, SpvOpVariable, spv_pointer_type(w, storage, type), operands,
+                      zeros ? 2 : 1);
 }
 
 void

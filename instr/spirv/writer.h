@@ -63,7 +63,7 @@ uint32_t spv_vector_type(struct spv_writer *w, uint32_t element, uint32_t count)
 uint32_t spv_pointer_type(struct spv_writer *w, SpvStorageClass storage, uint32_t pointee);
 uint32_t spv_uint(struct spv_writer *w, uint32_t value);
 
-/* A private one starts as zeros.  Every entry point lists it where it must, but for an input. */
+/* A private one starts as zeros. */
 uint32_t spv_add_variable(struct spv_writer *w, SpvStorageClass storage, uint32_t type);
 
 /* The entry point must not have it already. */

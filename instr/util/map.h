@@ -26,6 +26,21 @@ struct map_entry *cx_map_entry(struct context *cx, struct map *map, struct span 
 /* NULL if there is none. */
 struct map_entry *cx_map_find(const struct map *map, struct span key);
 
+/* For a map of pointers.  The first gives NULL for a key that it lacks. */
+static inline void *
+map_get(const struct map *map, struct span key)
+{
+    const struct map_entry *found = cx_map_find(map, key);
+
+    return found ? found->pointer : NULL;
+}
+
+static inline void
+map_put(struct context *cx, struct map *map, struct span key, const void *pointer)
+{
+    cx_map_entry(cx, map, key)->pointer = (void *)pointer;
+}
+
 #define KEY_OF(object) ((struct span){(const uint8_t *)&(object), sizeof(object)})
 
 #endif

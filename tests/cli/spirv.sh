@@ -51,19 +51,56 @@ test_a_module_is_written_again_as_it_was() {
     cmp "$data/vulkan/cover.spv" copy.spv
 }
 
+# is_valid MODULE ORIGINAL: for the oldest Vulkan that takes the original's version, from 1.1.
+is_valid() {
+    local environments=(1.1 1.1 1.1 1.1 1.1spv1.4 1.2 1.3) minor
+    minor=$(od -An -j5 -N1 -tu1 "$2")
+    exits 0 spirv-val --target-env "vulkan${environments[minor]}" --scalar-block-layout "$1"
+}
+
 test_every_output_is_valid() {
-    local module options
+    local module
     needs spirv-val
     mkdir in
     cp "$modules"/*.spv "$data"/vulkan/*.spv in
     rm in/unlogged-*.spv in/values-wide.spv
-    for options in '--subgroup-stages 0xFFFF --sample-rate 3 --roi 1,1,0,5,5,0' '--no-detail --no-candidates'; do
-        # shellcheck disable=SC2086
-        exits 0 pixlog instrument in/*.spv -o logged --force --pass rayquery,traceray --space 7 $options
-        for module in logged/*.spv; do
-            exits 0 spirv-val --target-env vulkan1.3 --scalar-block-layout "$module"
-        done
+    exits 0 pixlog instrument in/*.spv -o logged --pass rayquery,traceray --space 7 --sample-rate 3 --roi 1,1,0,5,5,0
+    for module in in/*.spv; do
+        is_valid "logged/${module#in/}" "$module"
+        "$PIXLOG_BUILD/tests/runtime/instrument" 1 1 5 <"$module" >pooled.spv 2>err
+        is_valid pooled.spv "$module"
     done
+    table lifecycle-1.0 --no-detail --no-candidates
+    is_valid logged.spv in/lifecycle-1.0.spv
+}
+
+# spirv-val checks only OpSampledImage.
+test_handles_are_loaded_in_the_block_that_uses_them() {
+    needs spirv-dis
+    table tests
+    exits 0 spirv-dis logged.spv --raw-id
+    same 'trace 1; sampled 1 1' "$(awk '/OpLabel/ { block++ } $3 == "OpLoad" { at[$1] = block }
+        $1 == "OpRayQueryInitializeKHR" { trace = at[$3] == block }
+        $3 == "OpSampledImage" { sampled = (at[$5] == block) " " (at[$6] == block) }
+        END { print "trace " trace "; sampled " sampled }' out)"
+}
+
+test_an_entry_point_gains_only_what_it_uses() {
+    needs spirv-dis
+    edit "$modules/shapes.spv" apart.spv 'del w[-6:-2]' # the fragment shader's call
+    exits 0 pixlog instrument apart.spv -o logged.spv
+    exits 0 spirv-dis logged.spv --raw-id
+    same 3 "$(sed -n 's/.*"shade"//p' out | wc -w)" # the scene; its position, and where it leaves that
+}
+
+test_only_a_shader_that_runs_per_sample_asks_for_it() {
+    needs spirv-dis
+    table tests
+    exits 0 spirv-dis logged.spv
+    lacks out SampleId
+    table tests-sampled
+    exits 0 spirv-dis logged.spv
+    has out 'BuiltIn SampleId'
 }
 
 test_sites_have_callers_and_structures() {

@@ -55,6 +55,13 @@ test_a_loop_of_one_block_keeps_its_phis() {
     same '3 0 0 0' "$(od -An -tu4 -w16 -v output.bin | sort -u | xargs)"
 }
 
+test_a_query_lives_as_long_as_in_the_source() {
+    logged lifetimes ''
+    rows 'exited exited exited exited exited exited completed' \
+        "SELECT group_concat(reason, ' ') FROM (SELECT reason FROM queries WHERE x + y = 0 ORDER BY invocation)"
+    rows 3 'SELECT candidate_count FROM queries WHERE x + y = 0 AND invocation = 6'
+}
+
 test_values_from_glsl() {
     logged values '' detail=1
     rows 'before 128 128; flags 32 32; floats 192 192; in_helper 64 64; negative 64 64' "SELECT name, count(*), sum(value = CASE name

@@ -18,6 +18,8 @@ main(int argc, char **argv)
         return 2;
     options.pooled = true;
     options.keeps_early_depth = true;
+    options.ticket_address = UINT64_C(1) << 32;
+    options.subgroup_stages = UINT32_MAX;
     options.position_row = 20;
     options.sample_rate = (uint32_t)strtoul(argv[1], NULL, 10);
     options.candidates = *argv[2] == '1';

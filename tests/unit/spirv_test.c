@@ -53,7 +53,7 @@ count_gained(const char *name, struct pixlog_options options, uint32_t opcode, u
 START_TEST(tests_are_made_early_only_where_that_changes_nothing)
 {
     static const char *const late[] = {"spirv/tests-demotes.spv", "spirv/tests-depth.spv",
-                                       "spirv/tests-stores.spv"};
+                                       "spirv/tests-reads.spv", "spirv/tests-stores.spv"};
     struct pixlog_options options = layer_options();
 
     ck_assert_int_eq(
