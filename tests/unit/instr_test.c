@@ -30,10 +30,10 @@ SHADER_TEST(two_requests_share_one_buffer, "bindings-array")
     struct root_signature signature = root_signature_read(shader->cx, original);
 
     ck_assert(span_equal(root_signature_write(shader->cx, &signature), original));
-    ck_assert_ptr_eq(tools_buffer_add(shader, 6, 3), tools_buffer_add(shader, 6, 3));
+    ck_assert_ptr_eq(tools_buffer_add(shader, 6, 3, false), tools_buffer_add(shader, 6, 3, false));
     ck_assert(dxil_extend_root_signatures(shader, &(struct root_uavs){3, {6}, 1}));
     shader = dxil_read(shader->cx, dxil_write(shader));
-    tools_buffer_add(shader, 6, 3);
+    tools_buffer_add(shader, 6, 3, false);
     ck_assert(!dxil_extend_root_signatures(shader, &(struct root_uavs){3, {6}, 1}));
     ck_assert(!shader->modified);
     ck_assert_uint_eq(shader->resources[CLASS_UAV].count, 2);
@@ -46,7 +46,7 @@ SHADER_TEST(two_requests_share_one_buffer, "bindings-array")
 
 SHADER_TEST(early_depth_survives_new_flags, "extras-early")
 {
-    tools_buffer_add(shader, 0, 1);
+    tools_buffer_add(shader, 0, 1, false);
     ck_assert_uint_eq(dxil_read(shader->cx, dxil_write(shader))->flags, 24);
 }
 
@@ -65,7 +65,7 @@ SHADER_TEST(unused_declarations_go, "extras-indexless")
 SHADER_TEST(unknown_parts_are_kept, "wrap")
 {
     dxbc_set(shader->cx, &shader->container, FOURCC('M', 'I', 'N', 'E'), string_span("mine"));
-    tools_buffer_add(shader, 0, 1);
+    tools_buffer_add(shader, 0, 1, false);
     shader = dxil_read(shader->cx, dxil_write(shader));
     ck_assert(
         span_equal(dxbc_find(&shader->container, FOURCC('M', 'I', 'N', 'E')), string_span("mine")));
