@@ -132,6 +132,7 @@ run_unknown_structures(void)
 void
 run_streaming(void)
 {
+    VkPipeline pipeline = new_compute(); /* first, so that the log has the first buffer */
     VkAccelerationStructureKHR built[24];
 
     for (size_t i = 0; i < sizeof built / sizeof(VkAccelerationStructureKHR); i++) {
@@ -142,7 +143,7 @@ run_streaming(void)
         submit(queue[0], NONE, commands, NONE);
         built[i] = top.dstAccelerationStructure;
     }
-    submit(queue[0], NONE, new_dispatch(new_compute(), 1), NONE);
+    submit(queue[0], NONE, new_dispatch(pipeline, 1), NONE);
     VK(DeviceWaitIdle, device);
     for (size_t i = 0; i < sizeof built / sizeof(VkAccelerationStructureKHR); i++)
         VK(DestroyAccelerationStructureKHR, device, built[i], NULL);
