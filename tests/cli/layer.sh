@@ -12,7 +12,7 @@ install_app() {
 runs() {
     hooked "$1" "--no-scene $3" "${@:4}"
     has messages 'exited with status 0'
-    same "ran $2" "$(cat hooked)"
+    same "ran${2:+ $2}" "$(cat hooked)"
     (($1)) || exits 0 pixlog decode dump.bin -o dump.db --force
 }
 
@@ -31,6 +31,29 @@ test_queues_take_turns_as_they_arrive() {
     logged '2 1 3'
     all_was_logged
     runs 2 '2 1 3' '--frames 2' queues
+}
+
+test_a_binary_semaphore_waits_only_for_the_turns_before_it() {
+    hooked 0 --no-scene bystander
+    has messages 'exited with status 0'
+    has messages '10 rays from 4 launches'
+}
+
+test_a_batch_that_is_split_stays_one_for_the_program() {
+    runs 0 '1 1 2 2 3' '--frames 1-2' split
+    logged '2 2 3'
+    rows '1; 1; 2' 'SELECT frame FROM segments'
+    has messages 'it has a keyed mutex'
+}
+
+test_a_pipeline_never_runs_with_the_handles_of_another() {
+    runs 2 '' '' unlinkable
+    has messages 'the program may have their group handles'
+}
+
+test_a_draw_with_several_views_has_no_depth() {
+    runs 0 '1 2' '' views
+    rows '8 1; 8 NULL' 'SELECT launch_width, launch_depth FROM segments'
 }
 
 test_other_frames_log_nothing_into_a_captured_one() {

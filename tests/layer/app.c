@@ -156,7 +156,7 @@ find_layer(void)
     return offer.pfnGetInstanceProcAddr;
 }
 
-/* The features are in read-only memory, and the first has a size that the layer cannot know. */
+/* The features are in read-only memory, and one has a size that the layer cannot know. */
 static void
 create_device(PFN_vkCreateDevice create, VkPhysicalDevice physical)
 {
@@ -165,19 +165,23 @@ create_device(PFN_vkCreateDevice create, VkPhysicalDevice physical)
     static const VkPhysicalDeviceFeatures2 older = {
         STRUCTURE_TYPE(PHYSICAL_DEVICE_FEATURES_2), (void *)&newer, {.shaderInt64 = VK_TRUE}};
     static const struct unknown_features unknown = {UNKNOWN_STRUCTURE, &older, {[39] = 7}};
-    const char *extension =
-        faults.lacks_rays ? VK_KHR_SWAPCHAIN_EXTENSION_NAME : VK_KHR_RAY_QUERY_EXTENSION_NAME;
+    static const VkPhysicalDeviceFrameBoundaryFeaturesEXT boundaries = {
+        STRUCTURE_TYPE(PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT), (void *)&unknown, VK_TRUE};
+    const char *extensions[] = {faults.lacks_rays ? VK_KHR_SWAPCHAIN_EXTENSION_NAME
+                                                  : VK_KHR_RAY_QUERY_EXTENSION_NAME,
+                                "VK_EXT_pipeline_library_group_handles"};
     const VkDeviceQueueCreateInfo families[QUEUE_COUNT] = {{.queueFamilyIndex = 0},
                                                            {.queueFamilyIndex = 1}};
     VkLayerDeviceLink next = {NULL, driver_instance_function, driver_device_function};
-    VkLayerDeviceCreateInfo data = {STRUCTURE_TYPE(LOADER_DEVICE_CREATE_INFO), &unknown,
-                                    VK_LOADER_DATA_CALLBACK,
-                                    .u.pfnSetDeviceLoaderData = driver_adopt};
+    VkLayerDeviceCreateInfo data = {
+        STRUCTURE_TYPE(LOADER_DEVICE_CREATE_INFO),
+        faults.asks_for_boundaries ? (const void *)&boundaries : &unknown, VK_LOADER_DATA_CALLBACK,
+        .u.pfnSetDeviceLoaderData = driver_adopt};
     VkLayerDeviceCreateInfo link = {data.sType, &data, VK_LAYER_LINK_INFO, .u.pLayerInfo = &next};
 
     REQUIRE(!create(physical,
                     INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, &link, 0, QUEUE_COUNT, families,
-                         .enabledExtensionCount = 1, .ppEnabledExtensionNames = &extension),
+                         .enabledExtensionCount = 2, .ppEnabledExtensionNames = extensions),
                     NULL, &device));
     device_function(device, UNKNOWN_COMMAND);
     for (uint32_t i = 0; i < QUEUE_COUNT; i++) {

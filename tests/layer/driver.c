@@ -61,6 +61,14 @@ destroy_instance(VkInstance instance, const VkAllocationCallbacks *allocator)
 {
 }
 
+static VkResult VKAPI_CALL
+list_extensions(VkPhysicalDevice physical, const char *layer, uint32_t *count,
+                VkExtensionProperties *extensions)
+{
+    *count = 0;
+    return VK_SUCCESS;
+}
+
 static void VKAPI_CALL
 get_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures *features)
 {
@@ -103,6 +111,8 @@ create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
     REQUIRE(unknown && unknown->words[39] == 7);
     REQUIRE(features && features->features.shaderInt64 && !info->pEnabledFeatures);
     REQUIRE(!features->features.vertexPipelineStoresAndAtomics);
+    if (chain_find(info->pNext, STRUCTURE_TYPE(PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT)))
+        return VK_ERROR_FEATURE_NOT_PRESENT;
     if (newer->timelineSemaphore && faults.refuses_timelines)
         return VK_ERROR_FEATURE_NOT_PRESENT;
     *made = (VkDevice)&device_object;
@@ -229,6 +239,7 @@ driver_instance_function(VkInstance instance, const char *name)
         VK_HOOK(CreateDevice, create_device),
         VK_HOOK(CreateInstance, create_instance),
         VK_HOOK(DestroyInstance, destroy_instance),
+        VK_HOOK(EnumerateDeviceExtensionProperties, list_extensions),
         VK_HOOK(GetPhysicalDeviceFeatures, get_features),
         VK_HOOK(GetPhysicalDeviceMemoryProperties, get_memory_properties),
         VK_HOOK(GetPhysicalDeviceProperties, get_properties),

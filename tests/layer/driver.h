@@ -31,7 +31,8 @@ struct unknown_features {
 };
 
 struct faults {
-    bool lacks_rays, refuses_timelines, refuses_logging_shaders, has_unknown_command;
+    bool lacks_rays, asks_for_boundaries, refuses_timelines, refuses_logging_shaders,
+        has_unknown_command;
     uint64_t largest_allocation; /* 0: any */
     unsigned most_allocations;   /* likewise, in all */
     unsigned failing_submission; /* counts those with commands, from 1 */
@@ -43,6 +44,8 @@ extern struct faults faults;
 
 /* Of the launches so far, in the order in which they ran */
 extern char launches_run[256];
+
+extern unsigned boundaries_seen; /* of frames */
 
 PFN_vkVoidFunction VKAPI_CALL driver_instance_function(VkInstance instance, const char *name);
 PFN_vkVoidFunction VKAPI_CALL driver_device_function(VkDevice device, const char *name);

@@ -18,6 +18,8 @@ static struct queue {
     size_t done, count;
 } queues[QUEUE_COUNT];
 
+unsigned boundaries_seen;
+
 static struct system_lock lock;
 static struct system_condition change;
 static bool is_wanted, is_running, is_lost;
@@ -138,6 +140,7 @@ submit(VkQueue queue, uint32_t count, const VkSubmitInfo *batches, VkFence fence
             chain_find(batch->pNext, STRUCTURE_TYPE(TIMELINE_SEMAPHORE_SUBMIT_INFO));
 
         REQUIRE(values && !chain_find(values->pNext, values->sType));
+        boundaries_seen += chain_find(values, STRUCTURE_TYPE(FRAME_BOUNDARY_EXT)) != NULL;
         for (uint32_t i = 0; i < batch->waitSemaphoreCount; i++)
             add_step(queue, (struct step){WAIT, (struct object *)batch->pWaitSemaphores[i],
                                           values->pWaitSemaphoreValues[i]});

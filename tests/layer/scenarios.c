@@ -41,6 +41,49 @@ run_queues(void)
     submit(queue[1], binary, new_dispatch(pipeline, 3), NONE);
 }
 
+/* Launch 2 waits for the host, and launch 3 for a binary semaphore that does not depend on it. That
+ * of launch 4 depends on 2, but only through a timeline and a batch without rays. */
+static void
+run_bystander(void)
+{
+    VkPipeline pipeline = new_compute();
+    VkSemaphore first = new_semaphore(false), second = new_semaphore(false);
+    VkSemaphore host = new_semaphore(true), timeline = new_semaphore(true);
+
+    submit(queue[0], NONE, new_dispatch(pipeline, 1), first);
+    submit(queue[0], host, new_dispatch(pipeline, 2), timeline);
+    submit(queue[1], first, new_dispatch(pipeline, 3), NONE);
+    submit(queue[1], timeline, new_commands(PRIMARY), second);
+    signal_from_host(host);
+    submit(queue[0], second, new_dispatch(pipeline, 4), NONE);
+}
+
+static VkResult
+submit_twice(VkCommandBuffer commands, const void *chain)
+{
+    const void *values = INFO(VkTimelineSemaphoreSubmitInfo, TIMELINE_SEMAPHORE_SUBMIT_INFO, chain);
+
+    return VK(QueueSubmit, queue[0], 1,
+              INFO(VkSubmitInfo, SUBMIT_INFO, values, .commandBufferCount = 2,
+                   .pCommandBuffers = (VkCommandBuffer[]){commands, commands}),
+              NONE);
+}
+
+/* Each batch has its launch twice, and so two turns: 1 with a keyed mutex, 2 with the end of frame
+ * 1, and 3, whose second turn fails. */
+static void
+run_split(void)
+{
+    VkPipeline pipeline = new_compute();
+
+    submit_twice(new_dispatch(pipeline, 1),
+                 INFO(VkBaseInStructure, WIN32_KEYED_MUTEX_ACQUIRE_RELEASE_INFO_KHR));
+    submit_twice(new_dispatch(pipeline, 2), INFO(VkFrameBoundaryEXT, FRAME_BOUNDARY_EXT, NULL,
+                                                 VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT));
+    REQUIRE(submit_twice(new_dispatch(pipeline, 3), NULL) == VK_ERROR_DEVICE_LOST);
+    REQUIRE(boundaries_seen == 1);
+}
+
 /* One command buffer with launch 1 is held back from frame 1, and is on the other queue in frame 2,
  * with 2 behind it.  Launch 3 of frame 3 is submitted while those still wait. */
 static void
@@ -188,6 +231,52 @@ run_stack(void)
     submit(queue[0], NONE, commands, NONE);
 }
 
+/* The library has a twin, and what is linked from it gets none. */
+static void
+run_unlinkable(void)
+{
+    const VkPipelineShaderStageCreateInfo stage =
+        stage_of("generation", VK_SHADER_STAGE_RAYGEN_BIT_KHR);
+    VkRayTracingPipelineCreateInfoKHR info = {STRUCTURE_TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
+                                              NULL, VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 1, &stage};
+    VkPipeline library, linked;
+
+    VK(CreateRayTracingPipelinesKHR, device, NONE, NONE, 1, &info, NULL, &library);
+    keep_pipeline(library);
+    faults.refuses_logging_shaders = true;
+    info.flags = 0;
+    info.pLibraryInfo =
+        INFO(VkPipelineLibraryCreateInfoKHR, PIPELINE_LIBRARY_CREATE_INFO_KHR, NULL, 1, &library);
+    REQUIRE(VK(CreateRayTracingPipelinesKHR, device, NONE, NONE, 1, &info, NULL, &linked) < 0 &&
+            !linked);
+}
+
+/* Draw 1 has one view, and draw 2 has two. */
+static void
+run_views(void)
+{
+    const VkPipelineShaderStageCreateInfo stage =
+        stage_of("fragment", VK_SHADER_STAGE_FRAGMENT_BIT);
+    VkCommandBuffer commands = new_commands(PRIMARY);
+    VkPipeline pipeline;
+
+    VK(CreateGraphicsPipelines, device, NONE, 1,
+       INFO(VkGraphicsPipelineCreateInfo, GRAPHICS_PIPELINE_CREATE_INFO, NULL, 0, 1, &stage,
+            .pRasterizationState = &(VkPipelineRasterizationStateCreateInfo){0},
+            .pMultisampleState =
+                &(VkPipelineMultisampleStateCreateInfo){.rasterizationSamples = 1}),
+       NULL, &pipeline);
+    VK(CmdBindPipeline, commands, VK_PIPELINE_BIND_POINT_GRAPHICS, keep_pipeline(pipeline));
+    for (uint32_t views = 1; views <= 2; views++) {
+        VK(CmdBeginRendering, commands,
+           INFO(VkRenderingInfo, RENDERING_INFO, .renderArea.extent = {8, 8},
+                .viewMask = (1 << views) - 1));
+        VK(CmdDraw, commands, views, 1, 0, 0);
+        VK(CmdEndRendering, commands);
+    }
+    submit(queue[0], NONE, commands, NONE);
+}
+
 static VkShaderCreateInfoEXT
 linked_shader(const char *name, VkShaderStageFlagBits stage)
 {
@@ -226,6 +315,10 @@ run_linked(void)
 const struct scenario scenarios[] = {
     {"three", run_three},
     {"queues", run_queues, {.late_start = 200}},
+    {"bystander", run_bystander},
+    {"split", run_split, {.asks_for_boundaries = true, .failing_submission = 5}},
+    {"unlinkable", run_unlinkable},
+    {"views", run_views},
     {"overlap", run_overlap},
     {"entangled", run_entangled},
     {"nested", run_nested},

@@ -67,6 +67,14 @@ create_compute(VkDevice device, VkPipelineCache cache, uint32_t count,
 }
 
 static VkResult VKAPI_CALL
+create_graphics(VkDevice device, VkPipelineCache cache, uint32_t count,
+                const VkGraphicsPipelineCreateInfo *info, const VkAllocationCallbacks *allocator,
+                VkPipeline *made)
+{
+    return create_pipeline(info->pNext, cache, info->pStages, made);
+}
+
+static VkResult VKAPI_CALL
 create_rays(VkDevice device, VkDeferredOperationKHR operation, VkPipelineCache cache,
             uint32_t count, const VkRayTracingPipelineCreateInfoKHR *info,
             const VkAllocationCallbacks *allocator, VkPipeline *made)
@@ -120,6 +128,7 @@ DESTROYER(destroy_shader, VkShaderEXT)
 
 const struct vk_hook driver_shader_functions[] = {
     VK_HOOK(CreateComputePipelines, create_compute),
+    VK_HOOK(CreateGraphicsPipelines, create_graphics),
     VK_HOOK(CreateRayTracingPipelinesKHR, create_rays),
     VK_HOOK(CreateShaderModule, create_module),
     VK_HOOK(CreateShadersEXT, create_shaders),

@@ -147,6 +147,20 @@ START_TEST(frames_are_chosen)
     sqlite3_close(db);
 }
 
+START_TEST(one_api_ends_the_frames)
+{
+    start_session(1, 9);
+    session_ends_frames(HOOK_VULKAN);
+    session_present(HOOK_D3D12); /* by the driver, within Vulkan's */
+    session_present(HOOK_VULKAN);
+    ck_assert_uint_eq(session_captured_frame(), 2);
+    session_note_rays(HOOK_D3D12);
+    session_present(HOOK_D3D12);
+    ck_assert_uint_eq(session_captured_frame(), 3);
+    session_present(HOOK_VULKAN);
+    ck_assert_uint_eq(session_captured_frame(), 3);
+}
+
 START_TEST(a_program_that_never_presents_is_one_frame)
 {
     start_session(0, 0);
@@ -331,6 +345,7 @@ void
 session_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, frames_are_chosen, 0, COUNT_OF(plays));
+    tcase_add_test(tests, one_api_ends_the_frames);
     tcase_add_test(tests, a_program_that_never_presents_is_one_frame);
     tcase_add_test(tests, a_late_turn_keeps_its_frame);
     tcase_add_test(tests, what_never_ran_is_listed);

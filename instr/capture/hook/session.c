@@ -29,6 +29,9 @@ static struct {
     uint32_t valued;       /* its first frame that logged anything, or 0 */
     uint32_t rayless;      /* the last frame whose values were passed over */
     bool is_requested, has_begun;
+
+    enum hook_api presenter; /* HOOK_ANY before the first */
+    atomic_bool has_rays[HOOK_VULKAN + 1];
 } session;
 
 static uint32_t
@@ -76,16 +79,6 @@ wait_for_turns(uint32_t milliseconds_to_start)
     return !session.expected_turns;
 }
 
-bool
-session_await_turns(uint32_t milliseconds)
-{
-    lock_session();
-    bool finished = wait_for_turns(milliseconds);
-
-    system_unlock(&session.lock);
-    return finished;
-}
-
 void
 session_end_frame(void)
 {
@@ -109,9 +102,30 @@ session_take_next_frame(void)
     system_unlock(&session.lock);
 }
 
-void
-session_present(void)
+bool
+session_ends_frames(enum hook_api api)
 {
+    lock_session();
+    if (!session.presenter || (session.has_rays[api] && !session.has_rays[session.presenter]))
+        session.presenter = api;
+
+    bool ends = session.presenter == api;
+
+    system_unlock(&session.lock);
+    return ends;
+}
+
+void
+session_note_rays(enum hook_api api)
+{
+    session.has_rays[api] = true;
+}
+
+void
+session_present(enum hook_api api)
+{
+    if (!session_ends_frames(api))
+        return;
     if (hook_take_request())
         session_take_next_frame();
     hook_count(SEEN_FRAMES, 1);
@@ -124,7 +138,11 @@ session_exit(void)
     static struct omission unfinished = {.what = "the last submissions",
                                          .reason = "the program ended before the GPU had run them"};
 
-    if (!session_await_turns(START_MILLISECONDS))
+    lock_session();
+    bool finished = wait_for_turns(START_MILLISECONDS);
+
+    system_unlock(&session.lock);
+    if (!finished)
         session_list(&unfinished);
 }
 

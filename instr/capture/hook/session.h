@@ -3,6 +3,7 @@
 #define PIXLOG_HOOK_SESSION_H
 
 #include "instr/capture/hook/harvest.h"
+#include "instr/format/channel.h"
 #include "instr/include/pixlog_instr.h"
 
 struct structures;
@@ -17,9 +18,14 @@ void session_end_frame(void);
 /* Also captures the first frame after the current one that traces rays. */
 void session_take_next_frame(void);
 
-/* Call it as each of the program's frames ends.  It heeds the user's requests, and ends the frame.
- */
-void session_present(void);
+/* A program may use both APIs, and a driver may present for one through the other.  Frames are
+ * those of the first API to ask, until only the other has submitted rays or builds. */
+bool session_ends_frames(enum hook_api api);
+void session_note_rays(enum hook_api api);
+
+/* Call it after each present.  It heeds the user's requests, and ends the frame, if that is up to
+ * this API. */
+void session_present(enum hook_api api);
 
 /* Waits likewise, and lists what is still not in the file.  All that the program has seen the GPU
  * finish is there without it. */
@@ -34,9 +40,6 @@ void session_expect_turn(void);
 void session_start_turn(void);
 void session_end_turn(void);
 bool session_expects_turns(void);
-
-/* Returns whether all have ended.  It gives up when none starts for so long. */
-bool session_await_turns(uint32_t milliseconds);
 
 /* A frame may have stopped being wanted since its work was submitted. */
 bool session_wants(uint32_t frame);

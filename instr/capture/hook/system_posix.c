@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -111,15 +111,25 @@ system_patch(void *slot, const void *value)
     return true;
 }
 
-/* The kernel stops at the first piece that it cannot read. */
+/* The kernel says whether it could read each page into a pipe.  write() itself will not do, since a
+ * sanitizer would check the bytes first. */
 bool
 system_copy_readable(void *to, const void *from, size_t size)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), rest = page - (uintptr_t)from % page;
     size_t first = rest < size ? rest : size;
-    const struct iovec pieces[] = {{(void *)from, first}, {(char *)from + first, size - first}};
+    int ends[2];
 
-    return process_vm_readv(getpid(), &(struct iovec){to, size}, 1, pieces, 2, 0) > 0;
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+        return false;
+    if (syscall(SYS_write, ends[1], from, first) > 0 && first < size)
+        syscall(SYS_write, ends[1], (const char *)from + first, size - first);
+
+    bool copied = read(ends[0], to, size) > 0;
+
+    close(ends[0]);
+    close(ends[1]);
+    return copied;
 }
 
 void *

@@ -20,14 +20,18 @@ instr_capture_vulkan_liblayer_la_SOURCES = \
 	instr/capture/vulkan/newer.h \
 	instr/capture/vulkan/pool.c instr/capture/vulkan/pool.h \
 	instr/capture/vulkan/recording.h \
+	instr/capture/vulkan/commands/binding.c \
 	instr/capture/vulkan/commands/command_buffers.c \
 	instr/capture/vulkan/commands/generated.c \
 	instr/capture/vulkan/commands/labels.c \
 	instr/capture/vulkan/commands/launches.c \
+	instr/capture/vulkan/commands/passes.c \
 	instr/capture/vulkan/commands/recording.c \
 	instr/capture/vulkan/queues/batches.c instr/capture/vulkan/queues/batches.h \
+	instr/capture/vulkan/queues/frames.c instr/capture/vulkan/queues/frames.h \
 	instr/capture/vulkan/queues/lanes.c instr/capture/vulkan/queues/lanes.h \
 	instr/capture/vulkan/queues/queues.c instr/capture/vulkan/queues/queues.h \
+	instr/capture/vulkan/queues/semaphores.c instr/capture/vulkan/queues/semaphores.h \
 	instr/capture/vulkan/queues/submission.c \
 	instr/capture/vulkan/shaders/code.c instr/capture/vulkan/shaders/code.h \
 	instr/capture/vulkan/shaders/pipelines.c instr/capture/vulkan/shaders/pipelines.h \

@@ -61,6 +61,22 @@ note_families(struct vk_device *device, const VkDeviceCreateInfo *info)
     }
 }
 
+static void
+note_extensions(struct vk_device *device, const VkDeviceCreateInfo *info)
+{
+    static struct omission inherited = {
+        .what = "any launch with a pipeline that an earlier command buffer bound",
+        .reason = "the program enables VK_NV_command_buffer_inheritance"};
+
+    device->libraries_give_handles =
+        request_has_extension(info, "VK_EXT_pipeline_library_group_handles");
+    device->orders_depth_access =
+        request_has_extension(info, "VK_EXT_rasterization_order_attachment_access") ||
+        request_has_extension(info, "VK_ARM_rasterization_order_attachment_access");
+    if (request_has_extension(info, "VK_NV_command_buffer_inheritance"))
+        session_list(&inherited);
+}
+
 /* Returns the version of Vulkan that the device will have. */
 static uint32_t
 note_limits(struct vk_device *device, const struct vk_instance *instance, VkPhysicalDevice physical)
@@ -118,6 +134,7 @@ create_to_log(struct vk_device *device, const struct vk_instance *instance,
     device->storing_stages = storing_stages(&offered);
     device->lanes.structures = &device->structures;
     note_families(device, info);
+    note_extensions(device, info);
 
     bool created = device_request_make(&request, info, version, &offered) &&
                    instance->next.CreateDevice(physical, &request.info, allocator, made) == 0;
@@ -212,6 +229,7 @@ destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
 
     vk_queues_release(device);
     vk_recordings_release(device);
+    handle_map_release(&device->multiview_passes, NULL);
     vk_twins_release(device);
     vk_modules_release(device);
     structures_release(&device->structures);
@@ -234,7 +252,9 @@ find_hook(const struct vk_device *device, const char *name)
         enum vk_role least_role;
         const struct vk_hook *hooks;
     } tables[] = {
-        {ROLE_IGNORED, own_hooks},         {ROLE_PRESENTS, queue_hooks},
+        {ROLE_IGNORED, own_hooks},         {ROLE_PRESENTS, frame_hooks},
+        {ROLE_PRESENTS, queue_hooks},      {ROLE_LOGS, binding_hooks},
+        {ROLE_LOGS, pass_hooks},           {ROLE_LOGS, semaphore_hooks},
         {ROLE_LOGS, command_buffer_hooks}, {ROLE_LOGS, generated_command_hooks},
         {ROLE_LOGS, label_hooks},          {ROLE_LOGS, launch_hooks},
         {ROLE_LOGS, module_hooks},         {ROLE_LOGS, pipeline_hooks},

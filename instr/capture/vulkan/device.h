@@ -43,17 +43,19 @@ struct vk_device {
     uint32_t families[MAX_QUEUE_FAMILIES], family_count; /* that it has queues of */
     VkShaderStageFlags subgroup_stages;                  /* that can take a ballot */
     VkShaderStageFlags storing_stages;                   /* that can write to memory */
+    bool libraries_give_handles; /* of their groups, which the pipelines made of them must keep */
+    bool orders_depth_access;    /* so a fragment shader may read the depth before its own test */
 
     struct handle_map modules;                   /* those with rays: struct kept */
     struct handle_map pipelines, shader_objects; /* struct vk_twin */
     struct handle_map command_pools;             /* lists of struct vk_recording */
     struct handle_map queues;                    /* struct vk_queue */
     struct handle_map timelines;                 /* the semaphores that are not binary */
-    struct handle_map gated; /* the binary ones whose signal may be behind a gate */
+    struct handle_map milestones;                /* of binary ones that may be behind a gate */
+    struct handle_map multiview_passes;
     struct system_lock names_lock;
     _Atomic uint32_t library_ticket; /* the live ticket of all ray pipelines made of libraries */
     atomic_bool marks_frames;        /* in submissions, so that presents end none */
-    atomic_bool signals_late;        /* so waiting for its turns is in vain */
 
     struct vk_pool pool;
     struct lanes lanes;

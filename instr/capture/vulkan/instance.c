@@ -87,13 +87,6 @@ destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
     free(instance);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-              const VkAllocationCallbacks *allocator, VkDevice *made)
-{
-    return vk_device_create(instance_of(physical), physical, info, allocator, made);
-}
-
 /* VK_EXT_frame_boundary is for tools to offer: few drivers have a use for it. */
 
 static bool
@@ -132,6 +125,27 @@ list_extensions(VkPhysicalDevice physical, const char *layer, uint32_t *count,
         extensions[*count] = (VkExtensionProperties){VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME, 1};
     ++*count;
     return VK_SUCCESS;
+}
+
+/* A driver may refuse a feature that it does not have. */
+static VKAPI_ATTR VkResult VKAPI_CALL
+create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *original,
+              const VkAllocationCallbacks *allocator, VkDevice *made)
+{
+    const VkStructureType offered = STRUCTURE_TYPE(PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT);
+    const struct vk_instance *instance = instance_of(physical);
+    struct chain chain = {.first = original->pNext};
+    VkDeviceCreateInfo info = *original;
+
+    if (!instance->is_ignored && chain_find(chain.first, offered) &&
+        !has_frame_boundary(instance, physical))
+        chain_remove(&chain, offered);
+    info.pNext = chain.first;
+
+    VkResult result = vk_device_create(instance, physical, &info, allocator, made);
+
+    chain_release(&chain);
+    return result;
 }
 
 static void

@@ -60,6 +60,10 @@ typedef struct {
 } VkFrameBoundaryEXT;
 #endif
 
+#ifndef VK_EXT_attachment_feedback_loop_dynamic_state
+#define VK_DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP_ENABLE_EXT ((VkDynamicState)1000524000)
+#endif
+
 #ifndef VK_KHR_maintenance5
 #define VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR ((VkStructureType)1000470005)
 

@@ -31,6 +31,7 @@ struct vk_recording {
     enum vk_pass pass;
     bool resumes;          /* its first pass goes on with that of an earlier buffer */
     uint32_t pass_size[2]; /* the render area's far corner; 0 if it is the primary's */
+    bool is_multiview;
 
     /* NULL for what does not log.  A pipeline is the first of its point, and a shader object is at
      * its stage. */
@@ -68,7 +69,8 @@ void vk_recording_rebind_compute(const struct vk_recording *recording);
 void vk_recording_launch(struct vk_recording *recording, enum vk_point point, struct launch launch);
 
 /* Call the second after the command. */
-void vk_recording_begin_pass(struct vk_recording *recording, VkRect2D area, VkRenderingFlags flags);
+void vk_recording_begin_pass(struct vk_recording *recording, VkRect2D area, VkRenderingFlags flags,
+                             bool is_multiview);
 void vk_recording_end_pass(struct vk_recording *recording);
 
 /* It records the command too. */

@@ -1,10 +1,9 @@
-/* The life of command buffers, and the commands that are no launches. */
+/* The life of command buffers. */
 #include <stdlib.h>
 
 #include "instr/capture/hook/session.h"
 #include "instr/capture/vulkan/hooks.h"
 #include "instr/capture/vulkan/recording.h"
-#include "instr/capture/vulkan/shaders/twins.h"
 
 /* The application guards each pool, and so its list. */
 struct command_pool {
@@ -184,156 +183,9 @@ execute(VkCommandBuffer commands, uint32_t count, const VkCommandBuffer *seconda
     }
 }
 
-/* Shaders */
-
-/* The size may be one that the application worked out for its own shaders in an earlier run. */
-static uint32_t
-enough_stack(const struct vk_recording *recording)
-{
-    const struct vk_twin *twin = recording->bound[POINT_RAYS][0];
-
-    return twin && twin->least_stack > recording->stack_size ? twin->least_stack
-                                                             : recording->stack_size;
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-set_stack_size(VkCommandBuffer commands, uint32_t size)
-{
-    struct vk_recording *recording = vk_recording_of(commands);
-
-    if (recording)
-        recording->stack_size = size;
-    NEXT(commands).CmdSetRayTracingPipelineStackSizeKHR(commands,
-                                                        recording ? enough_stack(recording) : size);
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint bind_point, VkPipeline pipeline)
-{
-    struct vk_device *device = vk_device_of(commands);
-    struct vk_recording *recording = vk_recording_of(commands);
-    struct vk_twin *twin = vk_twin_of_pipeline(device, pipeline);
-    VkPipeline running = twin && twin->pipeline ? twin->pipeline : pipeline;
-    enum vk_point point = vk_point_of(bind_point);
-
-    device->next.CmdBindPipeline(commands, bind_point, running);
-    if (!recording || point == POINT_COUNT)
-        return;
-    vk_recording_bind_pipeline(recording, point, twin, running);
-    if (point == POINT_RAYS && enough_stack(recording) > recording->stack_size)
-        device->next.CmdSetRayTracingPipelineStackSizeKHR(commands, enough_stack(recording));
-}
-
-/* No stage comes twice. */
-static VKAPI_ATTR void VKAPI_CALL
-bind_shaders(VkCommandBuffer commands, uint32_t count, const VkShaderStageFlagBits *stages,
-             const VkShaderEXT *shaders)
-{
-    enum { MOST = 32 };
-    struct vk_device *device = vk_device_of(commands);
-    struct vk_recording *recording = vk_recording_of(commands);
-    VkShaderEXT running[MOST];
-
-    for (uint32_t i = 0; i < count && count <= MOST; i++) {
-        VkShaderEXT shader = shaders ? shaders[i] : VK_NULL_HANDLE;
-        struct vk_twin *twin = vk_twin_of_shader(device, shader);
-
-        running[i] = twin ? twin->shader : shader;
-        if (recording)
-            vk_recording_bind_shader(recording, stages[i], twin, running[i]);
-    }
-    device->next.CmdBindShadersEXT(commands, count, stages,
-                                   shaders && count <= MOST ? running : shaders);
-}
-
-/* Render passes */
-
-static void
-begin_pass(VkCommandBuffer commands, VkRect2D area, VkRenderingFlags flags)
-{
-    struct vk_recording *recording = vk_recording_of(commands);
-
-    if (recording)
-        vk_recording_begin_pass(recording, area, flags);
-}
-
-static void
-end_pass(VkCommandBuffer commands)
-{
-    struct vk_recording *recording = vk_recording_of(commands);
-
-    if (recording)
-        vk_recording_end_pass(recording);
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-begin_render_pass(VkCommandBuffer commands, const VkRenderPassBeginInfo *info,
-                  VkSubpassContents contents)
-{
-    begin_pass(commands, info->renderArea, 0);
-    NEXT(commands).CmdBeginRenderPass(commands, info, contents);
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-begin_render_pass2(VkCommandBuffer commands, const VkRenderPassBeginInfo *info,
-                   const VkSubpassBeginInfo *subpass)
-{
-    begin_pass(commands, info->renderArea, 0);
-    NEXT(commands).CmdBeginRenderPass2(commands, info, subpass);
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-begin_rendering(VkCommandBuffer commands, const VkRenderingInfo *info)
-{
-    begin_pass(commands, info->renderArea, info->flags);
-    NEXT(commands).CmdBeginRendering(commands, info);
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-end_render_pass(VkCommandBuffer commands)
-{
-    NEXT(commands).CmdEndRenderPass(commands);
-    end_pass(commands);
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-end_render_pass2(VkCommandBuffer commands, const VkSubpassEndInfo *info)
-{
-    NEXT(commands).CmdEndRenderPass2(commands, info);
-    end_pass(commands);
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-end_rendering(VkCommandBuffer commands)
-{
-    NEXT(commands).CmdEndRendering(commands);
-    end_pass(commands);
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-end_rendering2(VkCommandBuffer commands, const void *info)
-{
-    NEXT(commands).CmdEndRendering2(commands, info);
-    end_pass(commands);
-}
-
 const struct vk_hook command_buffer_hooks[] = {
-    VK_HOOK(AllocateCommandBuffers, allocate),
-    VK_HOOK(BeginCommandBuffer, begin),
-    VK_HOOK(DestroyCommandPool, destroy_pool),
-    VK_HOOK(FreeCommandBuffers, free_buffers),
-    VK_HOOK(ResetCommandBuffer, reset),
-    VK_HOOK(ResetCommandPool, reset_pool),
-    VK_HOOK(CmdBeginRenderPass, begin_render_pass),
-    VK_HOOK(CmdBeginRenderPass2, begin_render_pass2),
-    VK_HOOK(CmdBeginRendering, begin_rendering),
-    VK_HOOK(CmdBindPipeline, bind_pipeline),
-    VK_HOOK(CmdBindShadersEXT, bind_shaders),
-    VK_HOOK(CmdEndRenderPass, end_render_pass),
-    VK_HOOK(CmdEndRenderPass2, end_render_pass2),
-    VK_HOOK(CmdEndRendering, end_rendering),
-    VK_HOOK(CmdEndRendering2, end_rendering2),
-    VK_HOOK(CmdExecuteCommands, execute),
-    VK_HOOK(CmdSetRayTracingPipelineStackSizeKHR, set_stack_size),
-    {0},
+    VK_HOOK(AllocateCommandBuffers, allocate), VK_HOOK(BeginCommandBuffer, begin),
+    VK_HOOK(DestroyCommandPool, destroy_pool), VK_HOOK(FreeCommandBuffers, free_buffers),
+    VK_HOOK(ResetCommandBuffer, reset),        VK_HOOK(ResetCommandPool, reset_pool),
+    VK_HOOK(CmdExecuteCommands, execute),      {0},
 };

@@ -10,6 +10,39 @@ struct renamed {
     VkShaderEXT shaders[SHADER_STAGES];
 };
 
+/* Most have no twin, and an edit is too slow for every command. */
+static void
+name_pipeline(struct renamed *renamed, struct vk_device *device)
+{
+    const VkStructureType type = STRUCTURE_TYPE(GENERATED_COMMANDS_PIPELINE_INFO_EXT);
+    const VkGeneratedCommandsPipelineInfoEXT *given = chain_find(renamed->chain.first, type);
+    VkPipeline running = given ? vk_pipeline_to_run(device, given->pipeline) : VK_NULL_HANDLE;
+    VkGeneratedCommandsPipelineInfoEXT *edited =
+        given && running != given->pipeline ? chain_edit(&renamed->chain, type) : NULL;
+
+    if (edited)
+        edited->pipeline = running;
+}
+
+static void
+name_shaders(struct renamed *renamed, struct vk_device *device)
+{
+    const VkStructureType type = STRUCTURE_TYPE(GENERATED_COMMANDS_SHADER_INFO_EXT);
+    const VkGeneratedCommandsShaderInfoEXT *given = chain_find(renamed->chain.first, type);
+    uint32_t count = given && given->shaderCount <= SHADER_STAGES ? given->shaderCount : 0;
+    bool has_twin = false;
+
+    for (uint32_t i = 0; i < count; i++) {
+        renamed->shaders[i] = vk_shader_to_run(device, given->pShaders[i]);
+        has_twin |= renamed->shaders[i] != given->pShaders[i];
+    }
+
+    VkGeneratedCommandsShaderInfoEXT *edited = has_twin ? chain_edit(&renamed->chain, type) : NULL;
+
+    if (edited)
+        edited->pShaders = renamed->shaders;
+}
+
 /* Returns the chain with the twins in it.  Release `renamed->chain` afterwards. */
 static const void *
 name_twins(struct renamed *renamed, const void *dispatchable, const void *chain)
@@ -17,19 +50,8 @@ name_twins(struct renamed *renamed, const void *dispatchable, const void *chain)
     struct vk_device *device = vk_device_of(dispatchable);
 
     renamed->chain = (struct chain){.first = chain};
-
-    VkGeneratedCommandsPipelineInfoEXT *pipeline =
-        chain_edit(&renamed->chain, STRUCTURE_TYPE(GENERATED_COMMANDS_PIPELINE_INFO_EXT));
-    VkGeneratedCommandsShaderInfoEXT *shaders =
-        chain_edit(&renamed->chain, STRUCTURE_TYPE(GENERATED_COMMANDS_SHADER_INFO_EXT));
-
-    if (pipeline)
-        pipeline->pipeline = vk_pipeline_to_run(device, pipeline->pipeline);
-    if (shaders && shaders->shaderCount <= SHADER_STAGES) {
-        for (uint32_t i = 0; i < shaders->shaderCount; i++)
-            renamed->shaders[i] = vk_shader_to_run(device, shaders->pShaders[i]);
-        shaders->pShaders = renamed->shaders;
-    }
+    name_pipeline(renamed, device);
+    name_shaders(renamed, device);
     return renamed->chain.first;
 }
 

@@ -138,6 +138,7 @@ fill_pass(const struct vk_recording *recording, struct launch *launch)
     if (launch->fills_viewport && !launch->size.width) {
         launch->size.width = recording->pass_size[0];
         launch->size.height = recording->pass_size[1];
+        launch->size.depth = recording->is_multiview ? 0 : launch->size.depth;
     }
 }
 
@@ -213,8 +214,10 @@ far_edge(int32_t start, uint32_t length)
 }
 
 void
-vk_recording_begin_pass(struct vk_recording *recording, VkRect2D area, VkRenderingFlags flags)
+vk_recording_begin_pass(struct vk_recording *recording, VkRect2D area, VkRenderingFlags flags,
+                        bool is_multiview)
 {
+    recording->is_multiview = is_multiview;
     if (recording->pass == PASS_UNSEEN)
         recording->resumes = flags & VK_RENDERING_RESUMING_BIT;
     recording->pass = flags & VK_RENDERING_SUSPENDING_BIT ? PASS_SUSPENDING : PASS_OPEN;

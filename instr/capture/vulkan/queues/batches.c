@@ -74,8 +74,7 @@ read_first_kind(struct batch *batch, const VkSubmitInfo *info)
     chain_remove(&batch->chain, STRUCTURE_TYPE(DEVICE_GROUP_SUBMIT_INFO));
     batch->semaphores = calloc((size_t)waits + signals + 1, sizeof *batch->semaphores);
     batch->commands = calloc((size_t)info->commandBufferCount + 1, sizeof *batch->commands);
-    if (!batch->semaphores || !batch->commands || batch->chain.has_failed ||
-        chain_find(info->pNext, STRUCTURE_TYPE(D3D12_FENCE_SUBMIT_INFO_KHR)))
+    if (!batch->semaphores || !batch->commands || batch->chain.has_failed)
         return false;
     values = values ? values : &no_values;
     read_semaphores(batch->semaphores, info->pWaitSemaphores, waits, info->pWaitDstStageMask,
@@ -96,10 +95,21 @@ read_first_kind(struct batch *batch, const VkSubmitInfo *info)
     return true;
 }
 
+/* These wait for another API, in a way that cannot be moved in front of a gate. */
+static bool
+has_foreign_waits(const void *chain)
+{
+    return chain_find(chain, STRUCTURE_TYPE(D3D12_FENCE_SUBMIT_INFO_KHR)) ||
+           chain_find(chain, STRUCTURE_TYPE(WIN32_KEYED_MUTEX_ACQUIRE_RELEASE_INFO_KHR)) ||
+           chain_find(chain, STRUCTURE_TYPE(WIN32_KEYED_MUTEX_ACQUIRE_RELEASE_INFO_NV));
+}
+
 bool
 batch_read(struct batch *batch, const struct submit_call *call, uint32_t place)
 {
     *batch = (struct batch){0};
+    if (has_foreign_waits(submit_call_chain(call, place)))
+        return false;
     if (!call->is_second_kind)
         return read_first_kind(batch, &call->first_kind[place]);
     batch->info = call->second_kind[place];

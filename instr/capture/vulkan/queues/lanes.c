@@ -30,17 +30,24 @@ read_progress(struct lane *lane)
                : value;
 }
 
+VkResult
+vk_lane_wait_a_slice(struct lane *lane, uint64_t value)
+{
+    const struct vk_device *device = timed(lane)->device;
+    const VkSemaphoreWaitInfo info = {STRUCTURE_TYPE(SEMAPHORE_WAIT_INFO), .semaphoreCount = 1,
+                                      .pSemaphores = &timed(lane)->progress, .pValues = &value};
+
+    return device->next.WaitSemaphores(device->handle, &info, WAIT_SLICE_NANOSECONDS);
+}
+
 static void
 await_progress(struct lane *base, uint64_t value)
 {
-    const uint64_t nanoseconds = 100000000;
     struct timeline_lane *lane = timed(base);
-    const VkSemaphoreWaitInfo info = {STRUCTURE_TYPE(SEMAPHORE_WAIT_INFO), .semaphoreCount = 1,
-                                      .pSemaphores = &lane->progress, .pValues = &value};
     VkResult result = VK_TIMEOUT;
 
     while (result == VK_TIMEOUT && (value > lane->last_failed || value < lane->first_failed))
-        result = lane->device->next.WaitSemaphores(lane->device->handle, &info, nanoseconds);
+        result = vk_lane_wait_a_slice(base, value);
     lane->has_run = result == VK_SUCCESS;
 }
 
@@ -163,6 +170,14 @@ reaching(VkSemaphore semaphore, uint64_t value)
 #define WAITS(count, first) .waitSemaphoreInfoCount = (count), .pWaitSemaphoreInfos = (first)
 #define RUNS(first) .commandBufferInfoCount = 1, .pCommandBufferInfos = (first)
 #define SIGNALS(count, first) .signalSemaphoreInfoCount = (count), .pSignalSemaphoreInfos = (first)
+
+uint64_t
+vk_lane_mark(struct lane *base, const struct submit_call *call)
+{
+    const VkSemaphoreSubmitInfo mark = reaching(timed(base)->progress, ++base->last_value);
+
+    return submit_call_send(call, 1, &BATCH(SIGNALS(1, &mark)), VK_NULL_HANDLE) ? 0 : mark.value;
+}
 
 /* The application's signals come after ours, so whatever waits for them finds the builds done. */
 static VkResult

@@ -13,13 +13,19 @@ struct vk_queue {
     struct system_lock lock; /* a queue may be made for several threads at once */
     struct markers labels;   /* its own */
     struct markers spanning; /* that its command buffers have left open */
-    struct lane *lane;       /* NULL until it is given a launch that logs, or a build */
+    struct lane *lane;       /* NULL until it needs one */
 };
 
 /* NULL if its device does not log, or there was no memory. */
 struct vk_queue *vk_queue_of(VkQueue queue);
 
+/* Makes it, if need be.  NULL without memory. */
+struct lane *vk_queue_lane(struct vk_queue *queue);
+
 void vk_queues_release(struct vk_device *device);
+
+/* Any other error promises that a submission had no effect. */
+#define FAILED_HALFWAY VK_ERROR_DEVICE_LOST
 
 /* Whether the batch at `place` has launches that log, or builds. */
 bool vk_batch_matters(const struct submit_call *call, uint32_t place);

@@ -138,12 +138,14 @@ submit_turn(struct vk_queue *queue, const struct submit_call *call, const VkSubm
     return vk_lane_submit(queue->lane, call, batch, fence, launches, launches.count ? frame : 0);
 }
 
-/* The first turn has the batch's waits, and the last its signals. */
+/* The first turn has the batch's waits, and the last its signals and its frame boundary. */
 static VkResult
-submit_turns(struct vk_queue *queue, const struct submit_call *call, VkSubmitInfo2 rest,
+submit_turns(struct vk_queue *queue, const struct submit_call *call, const VkSubmitInfo2 *batch,
              VkFence fence)
 {
     uint32_t captured = session_captured_frame();
+    struct chain unmarked = {.first = batch->pNext};
+    VkSubmitInfo2 rest = *batch;
     VkResult result = VK_SUCCESS;
 
     if (!captured && !session_expects_turns())
@@ -158,11 +160,17 @@ submit_turns(struct vk_queue *queue, const struct submit_call *call, VkSubmitInf
         rest.waitSemaphoreInfoCount = 0;
         rest.pCommandBufferInfos += turn.commandBufferInfoCount;
         rest.commandBufferInfoCount -= turn.commandBufferInfoCount;
-        if (rest.commandBufferInfoCount)
+        if (rest.commandBufferInfoCount) {
+            chain_remove(&unmarked, STRUCTURE_TYPE(FRAME_BOUNDARY_EXT));
+            turn.pNext = unmarked.first;
             turn.signalSemaphoreInfoCount = 0;
+        }
         result = submit_turn(queue, call, &turn,
                              rest.commandBufferInfoCount ? VK_NULL_HANDLE : fence, frame);
+        if (result != VK_SUCCESS && turn.pCommandBufferInfos != batch->pCommandBufferInfos)
+            result = FAILED_HALFWAY;
     }
+    chain_release(&unmarked);
     return result;
 }
 
@@ -172,14 +180,14 @@ vk_batch_submit(struct vk_queue *queue, const struct submit_call *call, uint32_t
 {
     static struct omission untracked = {
         .what = "a submission",
-        .reason = "it has a VkD3D12FenceSubmitInfoKHR, or there was no memory to keep track of it"};
+        .reason =
+            "it has a keyed mutex or a Direct3D fence, or there was no memory to keep track of it"};
     struct batch batch;
     VkResult result;
 
-    if (!queue->lane)
-        queue->lane = vk_lane_create(queue->device, queue->family);
-    if (batch_read(&batch, call, place) && queue->lane) {
-        result = submit_turns(queue, call, batch.info, fence);
+    session_note_rays(HOOK_VULKAN);
+    if (batch_read(&batch, call, place) && vk_queue_lane(queue)) {
+        result = submit_turns(queue, call, &batch.info, fence);
     } else {
         queue->device->structures.has_lost = true;
         session_list(&untracked);

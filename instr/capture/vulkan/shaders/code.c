@@ -131,7 +131,7 @@ vk_code_instrument(struct vk_device *device, struct kept *code,
     if (!obstacle) {
         options.site_base = ((const struct notes *)code->notes)->site_base;
         options.subgroup_stages = device->subgroup_stages;
-        options.keeps_early_depth = placement->keeps_early_depth;
+        options.keeps_early_depth = placement->keeps_early_depth && !device->orders_depth_access;
         if (pixlog_instrument(code->bytes, code->size, &options, result) || !result->changed)
             obstacle = result->message;
     }

@@ -90,9 +90,14 @@ vk_pipelines_create(const struct pipeline_call *call)
 
     /* A layer that refuses the call leaves the handles as they were. */
     for (uint32_t i = 0; result != VK_ERROR_VALIDATION_FAILED_EXT && i < call->count; i++) {
-        if (call->pipelines[i]) {
-            hook_count(SEEN_PIPELINES, 1);
-            call->kind->add_twin(call->device, info_at(call, i), call->pipelines[i]);
+        if (!call->pipelines[i])
+            continue;
+        hook_count(SEEN_PIPELINES, 1);
+        if (!call->kind->add_twin(call->device, info_at(call, i), call->pipelines[i])) {
+            call->device->next.DestroyPipeline(call->device->handle, call->pipelines[i],
+                                               call->allocator);
+            call->pipelines[i] = VK_NULL_HANDLE;
+            result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
         }
     }
     return result;
@@ -145,7 +150,7 @@ create_compute(const struct pipeline_call *call)
                                                      call->infos, call->allocator, call->pipelines);
 }
 
-static void
+static bool
 add_compute_twin(struct vk_device *device, const void *original, VkPipeline pipeline)
 {
     const struct pipeline_outline outline = outline_compute(original);
@@ -153,11 +158,12 @@ add_compute_twin(struct vk_device *device, const void *original, VkPipeline pipe
     struct rewrite rewrite;
 
     if (!rewrite_begin(&rewrite, device, &outline))
-        return;
+        return true;
     info.pNext = rewrite.chain.first;
     info.flags = rewrite.flags;
     info.stage = *rewrite.stages;
     rewrite_end(&rewrite, pipeline, vk_pipeline_create_alone(&compute_kind, device, &info));
+    return true;
 }
 
 static const struct vk_pipeline_kind compute_kind = {
@@ -221,7 +227,12 @@ outline_graphics(const void *untyped)
 
     if (described_subsets(&outline) & SHADER_SUBSETS && info->pStages)
         outline.stage_count = info->stageCount;
-    outline.keeps_early_depth = samples && !samples->alphaToCoverageEnable;
+    outline.keeps_early_depth =
+        samples && !samples->alphaToCoverageEnable &&
+        !(pipeline_flags(&outline) &
+          VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT) &&
+        !vk_state_is_dynamic(info->pDynamicState,
+                             VK_DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP_ENABLE_EXT);
     return outline;
 }
 
@@ -233,7 +244,7 @@ create_graphics(const struct pipeline_call *call)
                                                       call->pipelines);
 }
 
-static void
+static bool
 add_graphics_twin(struct vk_device *device, const void *original, VkPipeline pipeline)
 {
     const struct pipeline_outline outline = outline_graphics(original);
@@ -242,7 +253,7 @@ add_graphics_twin(struct vk_device *device, const void *original, VkPipeline pip
     struct rewrite rewrite;
 
     if (!rewrite_begin(&rewrite, device, &outline))
-        return;
+        return true;
     rewrite.twin->has_one_sample =
         samples && samples->rasterizationSamples == VK_SAMPLE_COUNT_1_BIT &&
         !vk_state_is_dynamic(info.pDynamicState, VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT);
@@ -251,6 +262,7 @@ add_graphics_twin(struct vk_device *device, const void *original, VkPipeline pip
     if (outline.stage_count)
         info.pStages = rewrite.stages;
     rewrite_end(&rewrite, pipeline, vk_pipeline_create_alone(&graphics_kind, device, &info));
+    return true;
 }
 
 static const struct vk_pipeline_kind graphics_kind = {PIPELINE_INFO(VkGraphicsPipelineCreateInfo),

@@ -13,8 +13,8 @@ struct vk_pipeline_kind {
     /* Calls the next layer. */
     VkResult (*create)(const struct pipeline_call *call);
 
-    /* Gives the pipeline its twin, if it needs one. */
-    void (*add_twin)(struct vk_device *device, const void *info, VkPipeline pipeline);
+    /* Gives the pipeline its twin, if it needs one.  False if it must not run without. */
+    bool (*add_twin)(struct vk_device *device, const void *info, VkPipeline pipeline);
 };
 
 #define PIPELINE_INFO(type)                                                                        \

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "instr/capture/hook/listed.h"
 #include "instr/capture/vulkan/hooks.h"
 #include "instr/capture/vulkan/shaders/pipelines.h"
 
@@ -126,7 +127,18 @@ add_empty_twin(struct vk_device *device, VkPipeline library)
     return NULL;
 }
 
-static void
+/* The application may then have the handles of a library's twin, which fit no other pipeline. */
+static bool
+needs_twin(struct vk_device *device, const VkPipelineLibraryCreateInfoKHR *libraries)
+{
+    for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++) {
+        if (vk_pipeline_to_run(device, libraries->pLibraries[i]) != libraries->pLibraries[i])
+            return device->libraries_give_handles;
+    }
+    return false;
+}
+
+static bool
 add_ray_twin(struct vk_device *device, const void *untyped, VkPipeline pipeline)
 {
     const VkRayTracingPipelineCreateInfoKHR *original = untyped;
@@ -144,15 +156,22 @@ add_ray_twin(struct vk_device *device, const void *untyped, VkPipeline pipeline)
         info.pLibraryInfo = info.pLibraryInfo ? &rewrite.libraries : NULL;
         twin = rewrite_end(&rewrite, pipeline, vk_pipeline_create_alone(&ray_kind, device, &info));
     }
+    if (!twin && needs_twin(device, original->pLibraryInfo)) {
+        list_once("a ray pipeline, whose creation pixlog had to fail",
+                  "it could not be linked from the instrumented libraries, and the program may "
+                  "have their group handles");
+        return false;
+    }
     if (!twin && is_library)
         twin = add_empty_twin(device, pipeline);
     if (!twin)
-        return;
+        return true;
     twin->recursion = original->maxPipelineRayRecursionDepth;
     note_groups(twin, original);
     if (!is_library && vk_state_is_dynamic(original->pDynamicState,
                                            VK_DYNAMIC_STATE_RAY_TRACING_PIPELINE_STACK_SIZE_KHR))
         twin->least_stack = default_stack(twin);
+    return true;
 }
 
 static const struct vk_pipeline_kind ray_kind = {PIPELINE_INFO(VkRayTracingPipelineCreateInfoKHR),

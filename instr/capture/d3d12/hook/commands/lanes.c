@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "instr/capture/d3d12/hook/com/intercept.h"
+#include "instr/capture/hook/session.h"
 
 struct fenced_lane {
     struct lane lane;
@@ -81,6 +82,7 @@ lane_create(struct device_log *log)
         destroy(&made->lane);
         return NULL;
     }
+    session_note_rays(HOOK_D3D12);
     lane_join(&made->lane, &log->lanes, &calls);
     return &made->lane;
 }

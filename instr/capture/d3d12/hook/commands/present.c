@@ -15,7 +15,7 @@ present_end(UINT flags, HRESULT result)
 {
     if (--depth || flags & PRESENT_TEST || FAILED(result))
         return result;
-    session_present();
+    session_present(HOOK_D3D12);
     return result;
 }
 
