@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "instr/capture/hook/tickets.h"
 #include "instr/capture/vulkan/chain.h"
 
 struct faults faults;
@@ -160,7 +161,8 @@ map(VkDevice device, VkDeviceMemory memory, VkDeviceSize at, VkDeviceSize size,
     return VK_SUCCESS;
 }
 
-/* The first buffer's address is one that shaders.c can pick out from the constants of a module. */
+/* The buffer of tickets, known by its size, has an address that shaders.c can pick out from the
+ * constants of a module. */
 static VkResult VKAPI_CALL
 create_buffer(VkDevice device, const VkBufferCreateInfo *info,
               const VkAllocationCallbacks *allocator, VkBuffer *made)
@@ -171,7 +173,8 @@ create_buffer(VkDevice device, const VkBufferCreateInfo *info,
     REQUIRE(info->sharingMode == VK_SHARING_MODE_CONCURRENT);
     system_lock(&memory_lock);
     buffer->size = info->size;
-    buffer->address = count++ << 33 | FIRST_ADDRESS;
+    buffer->address =
+        info->size / TICKET_COUNT == 2 * TICKET_BYTES ? TICKETS_ADDRESS : ++count << 33;
     buffer->next_buffer = buffers;
     buffers = buffer;
     system_unlock(&memory_lock);

@@ -82,7 +82,7 @@ struct object {
 struct object *object_create(void);
 void object_destroy(struct object *object);
 
-enum { FIRST_ADDRESS = 0x7A000000 };
+enum { TICKETS_ADDRESS = 0x7A000000 };
 
 /* Where the bytes at an address are. */
 uint8_t *driver_memory_at(uint64_t address);

@@ -11,7 +11,7 @@ ticket_in(const uint32_t *words, size_t size)
     uint32_t lowest = 0;
 
     for (size_t i = HEADER_WORDS; i < size / sizeof *words; i += words[i] >> 16) {
-        if (words[i] == CONSTANT && words[i + 3] - FIRST_ADDRESS < 1 << 24 &&
+        if (words[i] == CONSTANT && words[i + 3] - TICKETS_ADDRESS < 1 << 24 &&
             (!lowest || words[i + 3] < lowest))
             lowest = words[i + 3];
     }

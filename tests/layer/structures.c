@@ -132,7 +132,7 @@ run_unknown_structures(void)
 void
 run_streaming(void)
 {
-    VkPipeline pipeline = new_compute(); /* first, so that the log has the first buffer */
+    VkPipeline pipeline = new_compute();
     VkAccelerationStructureKHR built[24];
 
     for (size_t i = 0; i < sizeof built / sizeof(VkAccelerationStructureKHR); i++) {

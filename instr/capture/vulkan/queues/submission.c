@@ -17,18 +17,24 @@ recording_of(VkCommandBuffer commands)
     return recording ? recording : &nothing;
 }
 
-bool
-vk_batch_matters(const struct submit_call *call, uint32_t place)
+static bool
+has_work(const struct submit_call *call, uint32_t place, bool launches_count)
 {
     VkCommandBuffer commands;
 
     for (uint32_t i = 0; (commands = submit_call_commands(call, place, i)); i++) {
         const struct launch_list *launches = &recording_of(commands)->launches;
 
-        if (launches->count || launches->build_count)
+        if ((launches_count && launches->count) || launches->build_count)
             return true;
     }
     return false;
+}
+
+bool
+vk_batch_matters(const struct submit_call *call, uint32_t place)
+{
+    return has_work(call, place, true);
 }
 
 static void
@@ -189,7 +195,8 @@ vk_batch_submit(struct vk_queue *queue, const struct submit_call *call, uint32_t
     if (batch_read(&batch, call, place) && vk_queue_lane(queue)) {
         result = submit_turns(queue, call, &batch.info, fence);
     } else {
-        queue->device->structures.has_lost = true;
+        if (has_work(call, place, false))
+            queue->device->structures.has_lost = true;
         session_list(&untracked);
         vk_batch_follow(queue, call, place);
         result = submit_call_pass(call, place, 1, fence);
