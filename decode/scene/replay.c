@@ -387,7 +387,7 @@ static enum cause
 judge_in_pipeline(const struct logged_ray *ray, const struct encounter *met, bool may_have_ended)
 {
     switch (met->cause) {
-    case CAUSE_NOT_COMMITTED: return CAUSE_IGNORED;
+    case CAUSE_NOT_COMMITTED: return met->is_box ? CAUSE_NO_REPORT_ACCEPTED : CAUSE_IGNORED;
     case CAUSE_LEFT: return CAUSE_MAY_BE_HIT;
     case CAUSE_UNLOGGED_CANDIDATE:
     case CAUSE_PASSED_OVER: break;
@@ -399,9 +399,11 @@ judge_in_pipeline(const struct logged_ray *ray, const struct encounter *met, boo
         return CAUSE_ENDED_BY_SHADER;
     if (may_have_ended)
         return CAUSE_MAY_HAVE_ENDED;
-    if (met->cause == CAUSE_UNLOGGED_CANDIDATE)
-        return CAUSE_UNLOGGED_SHADER;
-    return ray->may_skip_triangles ? CAUSE_MAY_BE_SKIPPED : CAUSE_PASSED_OVER;
+    if (met->is_box)
+        return CAUSE_BOX_UNSEEN;
+    if (ray->may_skip_triangles)
+        return CAUSE_MAY_BE_SKIPPED;
+    return met->cause == CAUSE_UNLOGGED_CANDIDATE ? CAUSE_IGNORED_UNSEEN : CAUSE_PASSED_OVER;
 }
 
 static void

@@ -142,6 +142,21 @@ number_sites(struct ray_log *log)
     return count;
 }
 
+static const char *
+why_unchanged(const struct ray_log *log)
+{
+    if (!log->options->capacity)
+        return "the capacity is 0";
+    if (log->options->passes & ~(uint32_t)(PIXLOG_PASS_DEBUG | PIXLOG_PASS_RAYQUERY))
+        return "has nothing for these passes to log";
+
+    const struct pipeline_code pipeline = pipeline_code_find(log->shader, true);
+
+    return pipeline.calls.count || pipeline.shaders.count
+               ? "has no ray queries (--pass traceray logs a pipeline's rays)"
+               : "has no ray queries";
+}
+
 static void
 run(struct pass *pass)
 {
@@ -169,11 +184,7 @@ run(struct pass *pass)
     size_t ids = number_sites(&log);
 
     if (!(ids || log.pipeline.invokes.count) || !options->capacity) {
-        pass->why_unchanged =
-            !options->capacity ? "the capacity is 0"
-            : options->passes & ~(uint32_t)PIXLOG_PASS_DEBUG & ~(uint32_t)PIXLOG_PASS_RAYQUERY
-                ? "has nothing for these passes to log"
-                : "has no ray queries";
+        pass->why_unchanged = why_unchanged(&log);
         return;
     }
     if (ids > SITE_ID_COUNT - options->site_base)

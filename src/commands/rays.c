@@ -14,7 +14,7 @@
     "'shader ' || shader_id)"
 #define PIPELINE_ENDING                                                                            \
     "CASE WHEN shader_id IS NOT NULL THEN '; ran ' || " SHADER " "  \
-    "     WHEN outcome = 'hit' THEN '; no shader told of what' "                                   \
+    "     WHEN outcome = 'hit' THEN '; what it hit was not logged' "                                   \
     "     WHEN outcome = 'unknown' THEN '; no shader that logs settles it' ELSE '' END || "        \
     "iif(reason = 'exited', '; the call never returned', '')"
 

@@ -253,6 +253,8 @@ test_the_pool() {
 
 test_options_and_validity() {
     refuses 'needs record version 2' instrument "$data/dxil/pipeline.dxil" -o a.dxil --pass traceray --record-version 1
+    exits 0 instrument bounces-apart
+    has err '--pass traceray'
     instrument bounces-offers --pass traceray --no-candidates --no-detail
     lacks run/sites-bounces-offers.txt shader
     instrument bounces-offers --pass traceray --no-detail

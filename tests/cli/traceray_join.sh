@@ -98,6 +98,13 @@ test_calls_that_were_not_logged() {
     rows 'NULL 1; 1 2' 'SELECT parent_id, recursion FROM queries'
 }
 
+test_a_shader_is_no_launch_of_its_own() {
+    decoded 'for x in range(40): thread(x); a = call(1); x < 3 and miss(2); back(a)'
+    exits 0 pixlog rays run.db --thread 0,0
+    lacks out 'Left out'
+    has out 'site 0'
+}
+
 test_launches_that_overlap() {
     decoded 'a = call(1); thread(0); b = call(2); offer(1, IGNORED); closest(1); closest(2, 9)
 c = call(3, NESTED); miss(3); back(c); back(a); back(b)'

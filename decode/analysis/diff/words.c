@@ -66,7 +66,9 @@ write_object(struct writer *writer, enum side side, uint32_t site_key, uint32_t 
                                                                       : SIDE_A];
 
     if (!object_is_hit(object)) {
-        insert_string(&writer->insert, outcome <= OUTCOME_HIT ? outcome_words[outcome] : "others");
+        insert_string(&writer->insert, outcome == OUTCOME_HIT  ? "an unlogged object"
+                                       : outcome < OUTCOME_HIT ? outcome_words[outcome]
+                                                               : "others");
         return;
     }
     if (writer->has_maps)

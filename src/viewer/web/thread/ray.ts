@@ -25,7 +25,7 @@ export function shaderName({ shader, shader_id }: Shaded): string | false {
 function endingOf({ kind, reason, outcome }: Ray): string {
   if (kind === 'pipeline') {
     if (reason === 'exited') return 'the call never returned';
-    if (outcome === 'hit') return 'it hit, and no shader told of what';
+    if (outcome === 'hit') return 'what it hit was not logged';
     return outcome === 'unknown' ? 'no shader that logs settles its result' : '';
   }
   return {
