@@ -24,6 +24,14 @@ pipeline_query_of(const struct pipeline_rays *rays, uint32_t id)
     return span ? rays->spans.items[rays->spans.items[span].call].id : id;
 }
 
+uint32_t
+pipeline_query_of_offer(const struct pipeline_rays *rays, uint32_t id)
+{
+    const struct offer_link *link = &rays->links[id];
+
+    return link->link == LINK_EXACT ? rays->spans.items[link->first].id : 0;
+}
+
 struct hit
 hit_of(const struct record *record)
 {

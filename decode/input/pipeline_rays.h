@@ -113,4 +113,7 @@ pipeline_hides_hit(const struct pipeline_rays *rays, uint32_t id)
 /* The query that the record with this ID is, or is part of; 0 if there is none. */
 uint32_t pipeline_query_of(const struct pipeline_rays *rays, uint32_t id);
 
+/* Likewise of the candidate with this ID, if its link is exact. */
+uint32_t pipeline_query_of_offer(const struct pipeline_rays *rays, uint32_t id);
+
 #endif

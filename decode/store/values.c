@@ -49,9 +49,19 @@ put_components(struct btree_row *row, const struct record *record, const struct 
 static uint32_t
 query_in_slot(const struct ray_log *log, uint32_t slot)
 {
-    uint32_t id = slot < log->buffers[QUERIES].length ? log->buffers[QUERIES].base + slot + 1 : 0;
+    bool is_offer = log->pipeline && slot & OWNER_IS_OFFER;
+    const struct buffer *buffer = &log->buffers[is_offer ? CANDIDATES : QUERIES];
 
-    return log->pipeline ? pipeline_query_of(log->pipeline, id) : id;
+    slot -= is_offer ? OWNER_IS_OFFER : 0;
+    if (slot >= buffer->length)
+        return 0;
+
+    uint32_t id = buffer->base + slot + 1;
+
+    if (!log->pipeline)
+        return id;
+    return is_offer ? pipeline_query_of_offer(log->pipeline, id)
+                    : pipeline_query_of(log->pipeline, id);
 }
 
 static void

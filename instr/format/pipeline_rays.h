@@ -36,6 +36,9 @@ enum caller { CALLER_UNKNOWN, CALLER_RAY_GENERATION, CALLER_HIT_OR_MISS };
 /* Below these, a kind of hit is an intersection shader's own. */
 enum { HIT_KIND_FRONT_FACE = 254, HIT_KIND_BACK_FACE };
 
+/* In a value's FIELD_OWNER: the slot is an offer's, in the candidate log. */
+#define OWNER_IS_OFFER UINT32_C(0x80000000)
+
 /* In FIELD_TRACED_AT */
 #define TRACED_SOMEWHERE UINT32_MAX
 #define TRACED_NOWHERE (UINT32_MAX - 1) /* it was, or may have been, made without a call */

@@ -286,6 +286,8 @@ log_offer(struct point at, const struct trace_site *site)
         describe_hit(&at, &offer, &detail);
     }
     write_and_remember(&at, &offer, &own, offer_word(&at, INVOCATION_OFFER_END));
+    if (at.log->values.count)
+        point_tell_values(&at, ir_binary_imm(&at.b, IR_OR, own.slot, OWNER_IS_OFFER));
     detail_write(&at, &detail, &own);
 }
 

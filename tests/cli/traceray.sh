@@ -77,10 +77,11 @@ agrees_with_getters() {
          ($(value t), $(value what 0), $(value what 1), $(value what 2), $(value what 3), $(value kind))
          OR (abs(u - $(value uv 0)) + abs(v - $(value uv 1)) < 1e-7) IS NOT (outcome = 'triangle' OR NULL))"
     none "SELECT id FROM queries WHERE kind = 'pipeline' AND mask = 0xFF AND recursion IS NOT $(value level)"
-    same "$(sql run.db "SELECT x, y, max(iif(component = 0, value, 0)), round(max(iif(component = 1, value, 0)), 4),
+    same "$(sql run.db "SELECT query_id, max(iif(component = 0, value, 0)), round(max(iif(component = 1, value, 0)), 4),
                 round(max(iif(component = 2, value, 0)), 4), CAST(max(iif(component = 3, value, 0)) AS INTEGER)
-            FROM ray_values WHERE name = 'offered' GROUP BY id")" \
-        "$(sql run.db "SELECT x, y, t, round(u, 4), round(v, 4), primitive FROM candidates WHERE shader GLOB '*Cutout'")"
+            FROM ray_values WHERE name = 'offered' GROUP BY id ORDER BY query_id, id")" \
+        "$(sql run.db "SELECT query_id, t, round(u, 4), round(v, 4), primitive FROM candidates WHERE shader GLOB '*Cutout'
+            ORDER BY query_id, id")"
 }
 
 check_bounces() {
