@@ -13,7 +13,8 @@ static const struct pixlog_subject subjects[] = {
      .null_label = "unknown"},
     {"candidates", "the number of its candidates", "candidate_count", PIXLOG_SCALE_AMOUNT,
      PIXLOG_SUM, .null_label = "unknown", .unknown_in = "may_lack_candidates"},
-    {"outcome", "whether its first ray hit a triangle, a procedural primitive or nothing",
+    {"outcome",
+     "whether its first ray hit a triangle, a procedural primitive, something or nothing",
      "CASE outcome WHEN 'miss' THEN 0 WHEN 'triangle' THEN 1 WHEN 'procedural' THEN 2 "
      "WHEN 'hit' THEN 4 ELSE 3 END",
      PIXLOG_SCALE_SWATCHES, PIXLOG_FIRST, .swatches = outcomes},

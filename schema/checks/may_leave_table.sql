@@ -1,6 +1,7 @@
 -- severity: warning
--- advice: No shader told what became of the ray, and if it missed or hit, it ran past the end of that shader
---   table. Check its miss index and hit group offset, those of the instances, and each table's size and stride.
+-- advice: No shader told what became of the ray, and it has an index past the end of a shader table; the detail says
+--   which. What runs is undefined if it used that one: the miss index for a miss, the hit group for a hit. Check the
+--   call's indices, the instances' offsets, and each table's size and stride.
 --
 -- A ray with FORCE_OPAQUE and SKIP_CLOSEST_HIT_SHADER needs no hit group for a triangle.
 SELECT id AS query_id,

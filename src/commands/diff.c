@@ -273,7 +273,7 @@ const struct command command_diff = {
     .description =
         "Rays are matched by segment, site, thread and order, and sites by their callers.\n"
         "With scenes, instances are matched by what they are, not by their index.\n"
-        "Exits with 1 if any ray or instance differs, or if loss keeps it from telling.\n",
+        "Exits with 1 if any ray or instance differs, or if it cannot tell.\n",
     .examples = "pixlog diff before.db after.db -o changes.png\n"
                 "pixlog diff dump.db --frame 3,4\n"
                 "pixlog diff dump.db --frame 3,4 --statistical\n"

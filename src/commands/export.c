@@ -173,7 +173,8 @@ const struct command command_export = {
     .description = "The file's ending picks the format: .csv, .json, .jsonl, .ply or .glb. In a "
                    ".ply, each ray\n"
                    "is a line with a coloured tip: orange triangle, green procedural, blue miss, "
-                   "magenta unknown.\n"
+                   "magenta unknown,\n"
+                   "brown a pipeline's hit at an unknown place.\n"
                    "A .glb has those lines and the scene that they traced.\n"
                    "The filters apply to the columns that are exported.\n",
     .examples = "pixlog export dump.db queries -o rays.csv\n"

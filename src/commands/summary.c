@@ -18,7 +18,9 @@ const struct command command_summary = {
     .name = "summary",
     .operands = "TRACE.db",
     .summary = "show what was lost, each site's rays, and the costly instances",
-    .description = "The hit rate is of the rays that finished. \"-\" means unknown, or none.\n",
+    .description =
+        "The hit rate is of the rays that finished; for a pipeline with unknown results,\n"
+        "it is a lower bound. \"-\" means unknown, or none.\n",
     .examples = "pixlog summary dump.db\n"
                 "pixlog summary dump.db --segment shadows --where \"y < 100\" --json\n",
     .min_operands = 1,

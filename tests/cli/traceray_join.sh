@@ -86,6 +86,10 @@ test_calls_that_were_not_logged() {
     outcomes 'unknown; triangle'
     decoded 'a = call(1); offer(1, ACCEPTED, 3); closest(1, 9); back(a)'
     outcomes unknown
+    decoded 'a = call(1); offer(1, ENDED, 3); closest(1, 2); back(a)
+a = call(2); offer(2, ACCEPTED, 3); offer(2, ENDED, 7); back(a)
+a = call(3); offer(3, ENDED, 3); closest(3, 3); back(a)'
+    outcomes 'unknown; unknown; triangle'
     # Ray 3 is of a shader of ray 2, whose call was not logged.
     decoded 'a = call(1); closest(1); closest(2); b = call(3, NESTED); miss(3); back(b); back(a)'
     rows 'miss NULL NULL 2' 'SELECT outcome, parent_id, depth, recursion FROM queries WHERE origin_x = 3'
@@ -195,6 +199,15 @@ test_hidden_results_are_not_compared() {
     lacks out 'different'
     exits 0 pixlog summary run.db
     has out '50.5% or more'
+    exits 1 pixlog diff run.db run.db
+    has out results_hidden
+
+    # A closest-hit shader that no longer runs.
+    decoded 'a = call(1); closest(1); back(a); missed(2)'
+    mv run.db a.db
+    decoded 'back(call(1)); missed(2)'
+    exits 1 pixlog diff a.db run.db
+    has out results_hidden
 }
 
 run_tests

@@ -44,11 +44,12 @@ add_pair(struct run *run, size_t in_a, size_t in_b)
         match.inputs = rays_differ(a, b, ROLE_INPUT, &matcher->tolerance, &match.is_rounded);
         match.results = rays_differ(a, b, ROLE_RESULT, &matcher->tolerance, &match.is_rounded);
     }
-    if (match.results && (is_hidden(a) || is_hidden(b))) {
+    if (is_hidden(a) || is_hidden(b))
         match.results = 0;
-        match.change = match.inputs ? CHANGE_RAY : CHANGE_HIDDEN;
-    } else if (match.inputs || match.results)
+    if (match.inputs || match.results)
         match.change = match.inputs ? CHANGE_RAY : CHANGE_RESULT;
+    else if (is_hidden(a) || is_hidden(b) || ray_has(a, SLOT_SHADER) != ray_has(b, SLOT_SHADER))
+        match.change = CHANGE_HIDDEN;
     else if (a->word[SLOT_CANDIDATES] != b->word[SLOT_CANDIDATES] && !matcher->ignores_candidates &&
              ray_has(a, SLOT_CANDIDATES) && ray_has(b, SLOT_CANDIDATES) &&
              !run->sides[SIDE_A].segment->may_lack_candidates &&

@@ -20,8 +20,11 @@ span_take_offer(struct span *span, const struct record *offer)
         return;
     span->accepted_offer = true;
     span->reach = fminf(span->reach, float_from_bits(hit.t));
-    if (span->result_at != NOT_KNOWN)
+    if (span->result_at != NOT_KNOWN) {
+        span->is_disputed |= decision == DECISION_ENDED && !span->of_hit_object &&
+                             !is_within(float_from_bits(hit.t), float_from_bits(span->hit.t));
         return;
+    }
     if (span->ended_by_offer && !is_same_hit(&span->hit, &hit))
         span->went_on = true;
     else if (span->ended_by_offer || decision == DECISION_ENDED ||
@@ -81,7 +84,9 @@ outcome_of(const struct launch_evidence *launch, const struct span *span)
 static bool
 contradicts_offers(const struct span *span)
 {
-    return span->accepted_offer && span->result_at != NOT_KNOWN && !span->of_hit_object &&
+    bool has_result = span->result_at != NOT_KNOWN || (span->ended_by_offer && !span->went_on);
+
+    return span->accepted_offer && has_result && !span->of_hit_object &&
            (span->hit.status == STATUS_NOTHING ||
             !is_within(float_from_bits(span->hit.t), span->reach));
 }
