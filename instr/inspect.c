@@ -246,10 +246,12 @@ report_checks(const struct inspection *inspection)
 static void
 report_module(const struct inspection *inspection, const struct spv_module *module)
 {
-    ROW(inspection, "shader", text("stage", dxil_stage_name(inspection->shader->stage)),
+    const struct spv_entry *only = module->entries.count == 1 ? module->entries.items : NULL;
+
+    ROW(inspection, "shader",
+        text("stage", dxil_stage_name(only ? spirv_stage(only->model) : STAGE_LIBRARY)),
         text("model", cx_format(module->cx, "SPIR-V 1.%u", module->version >> 8 & 0xFF)),
-        text("entry", inspection->shader->entries.items[0].name),
-        text("source", spirv_source_file(module)));
+        text("entry", only ? only->name : ""), text("source", spirv_source_file(module)));
 }
 
 static void

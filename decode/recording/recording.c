@@ -216,9 +216,10 @@ pixlog_recording_end(struct pixlog_recording *recording, bool was_cut,
                 recorded->rays += log->buffers[QUERIES].stored;
         }
         for (size_t id = 0; id < SITE_ID_COUNT; id++) {
-            struct text fields = capture->tables.sites[id].fields;
+            const struct site *site = &capture->tables.sites[id];
 
-            recorded->lineless_sites += fields.start && !fields_get(fields, "debug").start;
+            recorded->lineless_sites +=
+                site->fields.start && !site->is_shader && !fields_get(site->fields, "debug").start;
         }
         array_for (const struct unlogged, entry, &capture->unlogged)
             unlogged(user, entry->what, entry->reason);

@@ -39,7 +39,7 @@ function gather(path, includer,    quoted, file) {
             gather(quoted[2], file)
         else if (split(line, quoted, /[<>]/) == 3 && line ~ /^#include <spirv\//)
             gather(quoted[2], file)
-        else if (line ~ /^static const unsigned int Spv(Version|Revision) /)
+        else if (line ~ /^static const [a-z ]*(Spv|GLSLstd450)(Version|Revision) /)
             continue # GCC warns of an unused constant, except in a header.
         else if (line != "" || lines[line_count] != "")
             add_line(line, file)

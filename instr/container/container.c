@@ -40,8 +40,9 @@ describe_stranger(struct span file)
     if (starts_with(file, "Microsoft C/C++ MSF"))
         return "is a PDB; give the shader itself, and the PDB's folder with --pdb";
     if (text || starts_with(file, "\xFF\xFE"))
-        return "is text, such as HLSL source, not DXIL; compile it with dxc first";
-    return "is not a DXIL container: it does not start with \"DXBC\"";
+        return "is text, such as HLSL or GLSL source, not DXIL or SPIR-V; compile it first, with "
+               "dxc, glslang or spirv-as";
+    return "is not a DXIL container, which starts with \"DXBC\", nor a SPIR-V module";
 }
 
 struct dxbc

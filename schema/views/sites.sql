@@ -66,7 +66,9 @@ CREATE VIEW site_names (
   site_name   -- Such as "common.hlsli:41 from shade.hlsl:12:5 in Primary (cs)"; NULL if none is known.
 ) AS
 WITH place AS (
-  SELECT id, stage, entry, inlined_at, file || coalesce(':' || line, '') AS location,
+  SELECT id, stage,
+         iif(file IS NULL AND api = 'vulkan', coalesce(nullif(function, 'unknown'), entry), entry) AS entry,
+         inlined_at, file || coalesce(':' || line, '') AS location,
          substr(inlined_at, 1, instr(inlined_at || ' < ', ' < ') - 1) AS caller
   FROM sites
   UNION ALL

@@ -108,7 +108,7 @@ run(const struct arguments *arguments, error_report *error)
 const struct command command_inspect = {
     .name = "inspect",
     .operands = "SHADER",
-    .summary = "show a compiled shader's parts, resources, needs and ray queries",
+    .summary = "show a compiled shader's parts, resources, needs and traces",
     .description = "A shader is DXIL or SPIR-V.\nWith --verify, exits with 1 if a stored part is "
                    "not what the code implies.\n",
     .examples = "pixlog inspect shader.dxil\npixlog inspect shader.dxil --ir | less\n",

@@ -316,11 +316,11 @@ const struct command command_instrument = {
         "A shader is DXIL, or SPIR-V for the rayquery and traceray passes.\n"
         "OUT is a file or, for several shaders, a folder; their site IDs do not collide.\n"
         "Keep the side table for decode. Without --sites it goes to standard output, or to\n"
-        "sites.txt in the folder. For source lines, compile with -Zi and either\n"
-        "-Qembed_debug, or -Fd and give --pdb.\n"
-        "Give a pipeline's stages together, also those without rays: they must share a root\n"
-        "signature, and a pixel shader may need the outputs of the stage before.\n" PIXLOG_PASSES(
-            PASS_HELP),
+        "sites.txt in the folder. For source lines, compile DXIL with -Zi and either\n"
+        "-Qembed_debug, or -Fd and give --pdb; and SPIR-V with -g, or DXC's -Zi.\n"
+        "Give a Direct3D graphics pipeline's stages together, also those without rays: they\n"
+        "share a root signature, and a pixel shader may need the outputs of the one "
+        "before.\n" PIXLOG_PASSES(PASS_HELP),
     .examples =
         "pixlog instrument shader.dxil -o logged.dxil --sites sites.txt\n"
         "pixlog instrument shaders/*.dxil -o logged/ --capacity 8000000\n"

@@ -65,7 +65,7 @@ check_debug_options(const struct arguments *arguments, error_report *error)
     const char *stepped = option_text(arguments, "step");
 
     if (!option_given(arguments, "thread"))
-        return fail(error, BAD_OPTION, "--pass debug needs --thread X,Y[,Z]");
+        return fail(error, BAD_OPTION, "--pass debug needs --thread X,Y[,Z], and is for DXIL only");
     if (!stepped)
         return arguments->operands.count == 1 ||
                fail(error, BAD_OPTION,

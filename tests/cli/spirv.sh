@@ -182,12 +182,14 @@ test_inspect_shows_bindings_and_sites() {
     same '1 4' "$(json '.resources[] | select(.name == "others") | .set, .binding')"
     same 'inline set1,binding4[2]' "$(json '.sites[2] | .kind, .structure')"
     exits 0 pixlog inspect "$data/vulkan/generation.spv" --json
-    same 'pipeline raygeneration' "$(json '.sites[] | .kind, .stage')"
+    same 'raygeneration main pipeline' "$(json '.shader.stage, .shader.entry, .sites[].kind')"
     refuses 'is SPIR-V, whose code spirv-dis prints' inspect "$modules/shapes.spv" --ir
 }
 
 test_what_cannot_be_logged_is_refused() {
     refuses 'shapes.spv: is SPIR-V, and stepping is for DXIL only' instrument "$modules/shapes.spv" --pass debug --thread 0,0 -o a
+    refuses 'is for DXIL only' instrument "$modules/shapes.spv" --pass debug -o a
+    refuses 'not DXIL or SPIR-V; compile it first' instrument "$modules/shapes.spvasm" -o a
     refuses 'are for DXIL only' instrument "$modules/shapes.spv" --pass nonuniform -o a
     refuses 'uses hit objects' instrument "$modules/unlogged-hit-object.spv" --pass traceray -o a
     refuses 'with motion blur' instrument "$modules/unlogged-motion.spv" --pass traceray -o a

@@ -60,6 +60,7 @@ test_a_query_lives_as_long_as_in_the_source() {
     rows 'exited exited exited exited exited exited completed' \
         "SELECT group_concat(reason, ' ') FROM (SELECT reason FROM queries WHERE x + y = 0 ORDER BY invocation)"
     rows 3 'SELECT candidate_count FROM queries WHERE x + y = 0 AND invocation = 6'
+    rows 'in InArray; in Plain; in Start; in StartIf' 'SELECT DISTINCT site_name FROM site_names ORDER BY 1'
 }
 
 test_values_from_glsl() {
