@@ -16,6 +16,8 @@ install_vulkan_tools() {
     # Only these are to be found: the prefix's other programs and libraries would hide the system's.
     mkdir "$vulkan_tools/chosen"
     ln -s "$vulkan_tools"/bin/{glslang*,spirv-*} "$vulkan_tools/chosen"
+    # The layer needs these, and UBSan would have loaded the system's older ones first.
+    ln -s "$vulkan_tools"/lib/{libgcc_s.so.1,libstdc++.so.6} "$vulkan_tools/chosen"
     sed "s|\"libVkLayer|\"$vulkan_tools/lib/libVkLayer|" "$vulkan_tools"/share/vulkan/explicit_layer.d/*validation.json \
         >"$vulkan_tools/chosen/validation.json"
 }
@@ -24,4 +26,5 @@ use_vulkan_tools() {
     [[ -s $vulkan_tools/chosen/validation.json ]] || install_vulkan_tools
     VK_ICD_FILENAMES=$(echo "$vulkan_tools"/share/vulkan/icd.d/lvp_icd.*.json)
     export VK_ICD_FILENAMES VK_ADD_LAYER_PATH=$vulkan_tools/chosen PATH=$vulkan_tools/chosen:$PATH
+    export LD_LIBRARY_PATH=$vulkan_tools/chosen${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }

@@ -15,7 +15,15 @@ void main() { Tally(uint(Probe(gl_GlobalInvocationID.x % 2 == 0))); }
 
 #elif defined(FRAGMENT)
 layout(location = 0) out vec4 colour;
-void main() { colour = vec4(Probe(true), launch / 255.0, frame / 255.0, 1); }
+void main() {
+  colour = vec4(Probe(true), launch / 255.0, frame / 255.0, 1);
+#if defined(DISCARDS)
+  if (uint(gl_FragCoord.x) % 2 == 1)
+    discard;
+#elif defined(WRITES_DEPTH)
+  gl_FragDepth = uint(gl_FragCoord.x) % 2 == 1 ? 0.9 : gl_FragCoord.z;
+#endif
+}
 
 #elif defined(VERTEX)
 void main() {

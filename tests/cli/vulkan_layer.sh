@@ -25,6 +25,18 @@ test_command_buffers() {
     all_is_sound
 }
 
+test_every_kind_of_draw() {
+    captures '' draws
+    launches '1:1 1:2 1:3 1:4 1:5 1:6 1:7 1:8 1:9'
+}
+
+# The program prints its pictures.  An even launch has 16 pixels to itself, and from launch 4 on half of
+# those before it show through.
+test_hidden_fragments_trace_nothing() {
+    captures '' depth
+    launches '1:1 1:2(16 rays) 1:3 1:4(40 rays) 1:5 1:6(56 rays)'
+}
+
 test_batches_and_semaphores() {
     captures '' submissions
     launches '1:1 1:2 1:3 1:4 1:5'
@@ -66,7 +78,11 @@ test_two_devices() {
 
 test_a_crash_loses_nothing_that_had_run() {
     ulimit -c 0
+    plainly $((128 + $(kill -l ABRT))) crash
+    has plain '1:1 has 16 threads'
+    lacks plain Validation
     hooked 0 '' crash
+    diff plain hooked
     decode_and_check
     launches 1:1
 }

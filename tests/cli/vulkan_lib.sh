@@ -10,7 +10,9 @@
 app=$PIXLOG_BUILD/tests/vulkan/app
 
 export VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true
-ASAN_OPTIONS+=:detect_leaks=0 # of the driver's
+# The driver leaks, and most of a test's time would go on its optimizer.
+ASAN_OPTIONS+=:detect_leaks=0:malloc_context_size=0
+export GALLIVM_PERF=nopt MESA_SHADER_CACHE_DIR=$PIXLOG_BUILD/tests/vulkan/shader-cache
 
 # Prints nothing if all is there.  Debian 12's lavapipe traces no rays.
 find_missing() {

@@ -14,6 +14,7 @@ tests_vulkan_app_SOURCES = \
 	tests/vulkan/commands.c \
 	tests/vulkan/courtyard.c \
 	tests/vulkan/device.c \
+	tests/vulkan/draws.c \
 	tests/vulkan/functions.def \
 	tests/vulkan/graphics.c \
 	tests/vulkan/logs.c \
@@ -39,3 +40,6 @@ tests_vulkan_app_LDFLAGS = -all-static
 else
 tests_vulkan_app_LDADD = -ldl
 endif
+
+mostlyclean-local:
+	rm -rf tests/vulkan/shader-cache

@@ -86,7 +86,6 @@ void name_object(VkObjectType type, void *object, const char *name);
 /* resources.c */
 
 extern const VkPushConstantRange push_constants;
-extern const VkImageSubresourceRange whole_image;
 
 VkDeviceMemory new_memory(VkMemoryRequirements needs);
 struct buffer new_buffer(VkDeviceSize size, VkBufferUsageFlags usage);
@@ -103,7 +102,9 @@ VkCommandBuffer begin_commands(VkCommandBufferUsageFlags usage);
 VkCommandBuffer begin_secondary(VkCommandBufferUsageFlags usage, VkRenderPass pass);
 VkCommandBuffer end_commands(VkCommandBuffer commands);
 void barrier(VkCommandBuffer commands); /* between all that went before and all that follows */
-void start_layout(VkCommandBuffer commands, VkImage image, VkImageLayout layout);
+VkImageSubresourceRange whole_image(VkImageAspectFlags aspect);
+void start_layout(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect,
+                  VkImageLayout layout);
 void submit_and_wait(const VkCommandBuffer *buffers, uint32_t count);
 void run(VkCommandBuffer commands); /* ends, submits and waits */
 void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
@@ -149,9 +150,13 @@ void show_tallies(void);
 
 enum { ALL_CHANNELS = 0xF };
 
-struct target {
+struct attachment {
     VkImage image;
     VkImageView view;
+};
+
+struct target {
+    struct attachment colour, depth;
     VkRenderPass pass;
     VkFramebuffer framebuffer;
 };
@@ -161,9 +166,11 @@ struct graphics {
     VkPrimitiveTopology topology;
     VkRenderPass pass;                      /* or none, for dynamic rendering */
     VkGraphicsPipelineLibraryFlagsEXT part; /* or 0, for a whole pipeline */
+    bool tests_depth;
 };
 
 struct target new_target(void);
+void add_depth(struct target *target); /* which begin_rendering() clears */
 void show_target(const struct target *target);
 VkPipeline new_graphics_from(const VkGraphicsPipelineCreateInfo *info);
 VkPipeline new_graphics(struct graphics plan);

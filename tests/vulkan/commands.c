@@ -49,14 +49,21 @@ barrier(VkCommandBuffer commands)
         0, NULL, 0, NULL);
 }
 
+VkImageSubresourceRange
+whole_image(VkImageAspectFlags aspect)
+{
+    return (VkImageSubresourceRange){aspect, .levelCount = 1, .layerCount = 1};
+}
+
 void
-start_layout(VkCommandBuffer commands, VkImage image, VkImageLayout layout)
+start_layout(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect,
+             VkImageLayout layout)
 {
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1,
                          INFO(VkImageMemoryBarrier, IMAGE_MEMORY_BARRIER,
                               .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT, .newLayout = layout,
-                              .image = image, .subresourceRange = whole_image));
+                              .image = image, .subresourceRange = whole_image(aspect)));
 }
 
 void

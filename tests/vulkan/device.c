@@ -40,10 +40,12 @@ FEATURES(descriptors, VkPhysicalDeviceDescriptorBufferFeaturesEXT, DESCRIPTOR_BU
          &objects, .descriptorBuffer = true);
 FEATURES(nulls, VkPhysicalDeviceRobustness2FeaturesEXT, ROBUSTNESS_2_FEATURES_EXT, &descriptors,
          .nullDescriptor = true);
-FEATURES(core_1_3, VkPhysicalDeviceVulkan13Features, VULKAN_1_3_FEATURES, &nulls,
+FEATURES(multiples, VkPhysicalDeviceMultiDrawFeaturesEXT, MULTI_DRAW_FEATURES_EXT, &nulls,
+         .multiDraw = true);
+FEATURES(core_1_3, VkPhysicalDeviceVulkan13Features, VULKAN_1_3_FEATURES, &multiples,
          .synchronization2 = true, .dynamicRendering = true, .maintenance4 = true);
 FEATURES(core_1_2, VkPhysicalDeviceVulkan12Features, VULKAN_1_2_FEATURES, &core_1_3,
-         .timelineSemaphore = true, .bufferDeviceAddress = true);
+         .drawIndirectCount = true, .timelineSemaphore = true, .bufferDeviceAddress = true);
 FEATURES(core, VkPhysicalDeviceFeatures2, FEATURES_2, &core_1_2,
          .features = {.geometryShader = true, .tessellationShader = true});
 
@@ -55,8 +57,9 @@ static const char *const extensions_of_1_1[] = {
     "VK_KHR_shader_non_semantic_info", "VK_KHR_spirv_1_4"};
 static const char *const extensions_of_1_3[] = {
     "VK_EXT_descriptor_buffer", "VK_EXT_graphics_pipeline_library",
-    "VK_EXT_mesh_shader",       "VK_EXT_robustness2",
-    "VK_EXT_shader_object",     "VK_KHR_push_descriptor"};
+    "VK_EXT_mesh_shader",       "VK_EXT_multi_draw",
+    "VK_EXT_robustness2",       "VK_EXT_shader_object",
+    "VK_KHR_push_descriptor"};
 
 static _Noreturn void
 give_up(const char *reason)

@@ -2,32 +2,51 @@
 #include "tests/vulkan/app.h"
 
 #define FORMAT VK_FORMAT_R8G8B8A8_UNORM
+#define DEPTH_FORMAT VK_FORMAT_D16_UNORM
 #define LAYOUT VK_IMAGE_LAYOUT_GENERAL
 
 enum { WIDTH = 8 * MAX_LAUNCHES, HEIGHT = 2 };
 
-static VkImage
-new_cleared_image(void)
+static struct attachment
+new_attachment(VkFormat format, VkImageUsageFlags usage, VkImageAspectFlags aspect)
 {
     VkCommandBuffer commands = begin_commands(0);
     VkMemoryRequirements needs;
-    VkImage image;
+    struct attachment made;
 
     MUST(vkCreateImage(app.device,
                        INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D,
-                            .format = FORMAT, .extent = {WIDTH, HEIGHT, 1}, .mipLevels = 1,
-                            .arrayLayers = 1, .samples = VK_SAMPLE_COUNT_1_BIT,
-                            .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
-                                     VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                                     VK_IMAGE_USAGE_TRANSFER_DST_BIT),
-                       NULL, &image));
-    vkGetImageMemoryRequirements(app.device, image, &needs);
-    MUST(vkBindImageMemory(app.device, image, new_memory(needs), 0));
-    start_layout(commands, image, LAYOUT);
-    vkCmdClearColorImage(commands, image, LAYOUT, &(VkClearColorValue){0}, 1, &whole_image);
-    barrier(commands);
+                            .format = format, .extent = {WIDTH, HEIGHT, 1}, .mipLevels = 1,
+                            .arrayLayers = 1, .samples = VK_SAMPLE_COUNT_1_BIT, .usage = usage),
+                       NULL, &made.image));
+    vkGetImageMemoryRequirements(app.device, made.image, &needs);
+    MUST(vkBindImageMemory(app.device, made.image, new_memory(needs), 0));
+    KEEP(vkDestroyImage, made.image);
+    MUST(vkCreateImageView(app.device,
+                           INFO(VkImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO, .image = made.image,
+                                .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = format,
+                                .subresourceRange = whole_image(aspect)),
+                           NULL, &made.view));
+    KEEP(vkDestroyImageView, made.view);
+    start_layout(commands, made.image, aspect, LAYOUT);
     run(commands);
-    return KEEP(vkDestroyImage, image);
+    return made;
+}
+
+static struct attachment
+new_black(void)
+{
+    const VkImageSubresourceRange all = whole_image(VK_IMAGE_ASPECT_COLOR_BIT);
+    struct attachment colour =
+        new_attachment(FORMAT,
+                       VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                           VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+                       all.aspectMask);
+    VkCommandBuffer commands = begin_commands(0);
+
+    vkCmdClearColorImage(commands, colour.image, LAYOUT, &(VkClearColorValue){0}, 1, &all);
+    run(commands);
+    return colour;
 }
 
 struct target
@@ -39,14 +58,8 @@ new_target(void)
                                                 .finalLayout = LAYOUT};
     const VkSubpassDescription subpass = {.colorAttachmentCount = 1,
                                           .pColorAttachments = &(VkAttachmentReference){0, LAYOUT}};
-    struct target target = {.image = new_cleared_image()};
+    struct target target = {.colour = new_black()};
 
-    MUST(vkCreateImageView(app.device,
-                           INFO(VkImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO,
-                                .image = target.image, .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                .format = FORMAT, .subresourceRange = whole_image),
-                           NULL, &target.view));
-    KEEP(vkDestroyImageView, target.view);
     MUST(vkCreateRenderPass(app.device,
                             INFO(VkRenderPassCreateInfo, RENDER_PASS_CREATE_INFO,
                                  .attachmentCount = 1, .pAttachments = &attachment,
@@ -56,11 +69,18 @@ new_target(void)
     MUST(vkCreateFramebuffer(app.device,
                              INFO(VkFramebufferCreateInfo, FRAMEBUFFER_CREATE_INFO,
                                   .renderPass = target.pass, .attachmentCount = 1,
-                                  .pAttachments = &target.view, .width = WIDTH, .height = HEIGHT,
-                                  .layers = 1),
+                                  .pAttachments = &target.colour.view, .width = WIDTH,
+                                  .height = HEIGHT, .layers = 1),
                              NULL, &target.framebuffer));
     KEEP(vkDestroyFramebuffer, target.framebuffer);
     return target;
+}
+
+void
+add_depth(struct target *target)
+{
+    target->depth = new_attachment(DEPTH_FORMAT, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT,
+                                   VK_IMAGE_ASPECT_DEPTH_BIT);
 }
 
 void
@@ -72,7 +92,7 @@ show_target(const struct target *target)
     VkCommandBuffer commands = begin_commands(0);
 
     barrier(commands);
-    vkCmdCopyImageToBuffer(commands, target->image, LAYOUT, copy.handle, 1, &region);
+    vkCmdCopyImageToBuffer(commands, target->colour.image, LAYOUT, copy.handle, 1, &region);
     barrier(commands);
     run(commands);
     show_checksum("target", copy.bytes, copy.size);
@@ -126,9 +146,11 @@ new_graphics(struct graphics plan)
 
     return new_graphics_from(INFO(
         VkGraphicsPipelineCreateInfo, GRAPHICS_PIPELINE_CREATE_INFO,
-        .pNext = INFO(VkPipelineRenderingCreateInfo, PIPELINE_RENDERING_CREATE_INFO,
-                      .pNext = plan.part ? part : NULL, .colorAttachmentCount = 1,
-                      .pColorAttachmentFormats = &(VkFormat){FORMAT}),
+        .pNext =
+            INFO(VkPipelineRenderingCreateInfo, PIPELINE_RENDERING_CREATE_INFO,
+                 .pNext = plan.part ? part : NULL, .colorAttachmentCount = 1,
+                 .pColorAttachmentFormats = &(VkFormat){FORMAT},
+                 .depthAttachmentFormat = plan.tests_depth ? DEPTH_FORMAT : VK_FORMAT_UNDEFINED),
         .flags = plan.part ? VK_PIPELINE_CREATE_LIBRARY_BIT_KHR : 0, .stageCount = stage_count,
         .pStages = stages, .pVertexInputState = STATE(VertexInput, VERTEX_INPUT),
         .pInputAssemblyState = STATE(InputAssembly, INPUT_ASSEMBLY, .topology = plan.topology),
@@ -137,7 +159,9 @@ new_graphics(struct graphics plan)
         .pRasterizationState = STATE(Rasterization, RASTERIZATION, .lineWidth = 1),
         .pMultisampleState =
             STATE(Multisample, MULTISAMPLE, .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT),
-        .pDepthStencilState = STATE(DepthStencil, DEPTH_STENCIL),
+        .pDepthStencilState =
+            STATE(DepthStencil, DEPTH_STENCIL, .depthTestEnable = plan.tests_depth,
+                  .depthWriteEnable = plan.tests_depth, .depthCompareOp = VK_COMPARE_OP_LESS),
         .pColorBlendState =
             STATE(ColorBlend, COLOR_BLEND, .attachmentCount = 1, .pAttachments = &blend),
         .pDynamicState = INFO(VkPipelineDynamicStateCreateInfo, PIPELINE_DYNAMIC_STATE_CREATE_INFO,
@@ -175,7 +199,11 @@ begin_rendering(VkCommandBuffer commands, const struct target *target, VkRenderi
         INFO(VkRenderingInfo, RENDERING_INFO, .flags = flags, .renderArea.extent = {WIDTH, HEIGHT},
              .layerCount = 1, .colorAttachmentCount = 1,
              .pColorAttachments = INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO,
-                                       .imageView = target->view, .imageLayout = LAYOUT)));
+                                       .imageView = target->colour.view, .imageLayout = LAYOUT),
+             .pDepthAttachment =
+                 INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO,
+                      .imageView = target->depth.view, .imageLayout = LAYOUT,
+                      .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR, .clearValue.depthStencil.depth = 1)));
 }
 
 void

@@ -58,7 +58,8 @@ present(void)
         open_window();
     MUST(
         vkAcquireNextImageKHR(app.device, window.chain, UINT64_MAX, window.acquired, NULL, &index));
-    start_layout(commands, window.images[index], VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+    start_layout(commands, window.images[index], VK_IMAGE_ASPECT_COLOR_BIT,
+                 VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
     end_commands(commands);
     MUST(vkQueueSubmit(
         app.queue, 1,

@@ -113,5 +113,6 @@ void
 run_crash(void)
 {
     run_launch(1);
+    show_tallies();
     abort();
 }

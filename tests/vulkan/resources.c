@@ -1,7 +1,6 @@
 #include "tests/vulkan/app.h"
 
 const VkPushConstantRange push_constants = {VK_SHADER_STAGE_ALL, 0, 3 * sizeof(uint32_t)};
-const VkImageSubresourceRange whole_image = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
 
 VkDeviceMemory
 new_memory(VkMemoryRequirements needs)

@@ -110,6 +110,22 @@ back(call(2, NESTED)); back(a)`;
   match(await text(page, '.tree'), /Any: ignored.*the hit Any: accepted.*unknown/);
 });
 
+test('a_trace_of_vulkan_has_its_names', async () => {
+  const table = 'PIX_RAYQUERY_LOG_V1\\nsite id=0 stage=cs api=vulkan\\nEND_PIX_RAYQUERY_LOG_V1\\n';
+  const statements = `table.extend(part("SITE", b"${table}"))
+top(instance(bottom("wall", triangles(facing(1))), flags=1, id=77)); ray(flags=1, hit=(1, 0, 0))`;
+  const page = await open(await serve(smallScene('vulkan', statements)));
+
+  match(await text(page, 'main'), /subgroups.*tMin.*tMax.*gl_RayFlagsOpaqueEXT/);
+  await go(page, { screen: 'thread', query: '1' });
+  match(await text(page, '.inspector'), /tMin, tMax.*gl_RayFlagsOpaqueEXT/);
+  await go(page, { screen: 'scene', instance: '0' });
+  match(
+    await text(page, 'main'),
+    /Custom index\s*77.*VK_GEOMETRY_INSTANCE_TRIANGLE_FACING_CULL_DISABLE_BIT_KHR/,
+  );
+});
+
 test('steps', async () => {
   const trace = decode('steps.db', `${DATA}/captures/stepping-0.1.0/rewritten-Od.bin`);
   const page = await open(await serve(trace));
