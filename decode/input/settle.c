@@ -131,8 +131,11 @@ add_segments(struct capture *capture, const struct ray_log *log, error_report *e
     return add_segment(capture, log, &start, &rest, error);
 }
 
+/* A dump may have a log for each launch, so `lacking` keeps the name that was last said to lack it.
+ */
 static void
-warn_of_buffer(const struct observer *observer, const struct ray_log *log, enum record_kind kind)
+warn_of_buffer(const struct observer *observer, const struct ray_log *log, enum record_kind kind,
+               const char **lacking)
 {
     const struct buffer *buffer = &log->buffers[kind];
     const char *name = buffer->file ? os_name(buffer->file) : log->name, *noun = record_noun(kind);
@@ -140,6 +143,9 @@ warn_of_buffer(const struct observer *observer, const struct ray_log *log, enum 
     if (log->invocations.file || (!buffer->file && buffer_is_given(buffer)))
         return;
     if (!buffer->file) {
+        if (*lacking == name)
+            return;
+        *lacking = name;
         observer_warn(observer, "%s: no %s records, so %s", name, noun,
                       kind == QUERIES ? "every candidate is an orphan"
                                       : "candidate_count is NULL and `candidates` is empty");
@@ -204,6 +210,7 @@ bool
 capture_settle(struct capture *capture, error_report *error)
 {
     const struct ray_log *first_of_file = capture->logs.items;
+    const char *lacking[RECORD_KINDS] = {0};
 
     array_for (struct ray_log, log, &capture->logs) {
         if ((log->invocations.file && !invocations_settle(capture, log, error)) ||
@@ -211,8 +218,8 @@ capture_settle(struct capture *capture, error_report *error)
             !settle_buffer(capture, log, CANDIDATES, error) ||
             !settle_buffer(capture, log, USER_VALUES, error) || !add_segments(capture, log, error))
             return false;
-        warn_of_buffer(&capture->observer, log, QUERIES);
-        warn_of_buffer(&capture->observer, log, CANDIDATES);
+        warn_of_buffer(&capture->observer, log, QUERIES, &lacking[QUERIES]);
+        warn_of_buffer(&capture->observer, log, CANDIDATES, &lacking[CANDIDATES]);
         if (log + 1 == capture->logs.items + capture->logs.count || log[1].name != log->name) {
             warn_of_overflow(capture, first_of_file, log);
             first_of_file = log + 1;

@@ -43,7 +43,8 @@ struct hook_settings {
 enum seen {
     SEEN_PROCESSES, /* that loaded the hook */
     SEEN_DEVICES,
-    SEEN_RAYLESS_DEVICES, /* of Vulkan, with no extension that traces */
+    SEEN_VULKAN_DEVICES,  /* of those */
+    SEEN_RAYLESS_DEVICES, /* of those, with no extension that traces */
     SEEN_PIPELINES,
     SEEN_RAY_SHADERS,   /* shaders that trace rays */
     SEEN_OTHER_SHADERS, /* the others that log: values, probes, or the hits of pipeline rays */

@@ -166,7 +166,8 @@ why_no_rays(const struct job *job, const struct channel *channel)
         return "the capture library was never loaded: the program did not start, or admits none";
     if (!channel->seen[SEEN_DEVICES])
         return settings->api != HOOK_ANY
-                   ? "no device of the API that --api names was seen"
+                   ? "no device of the API that --api names was seen; without --api, either is "
+                     "logged"
                    : "no device was seen. If a launcher hands over to a program that was running "
                      "already, start the game itself";
     if (channel->seen[SEEN_DEVICES] == channel->seen[SEEN_RAYLESS_DEVICES])
@@ -180,7 +181,10 @@ why_no_rays(const struct job *job, const struct channel *channel)
         return job->unlogged ? "no shader that could be logged was launched"
                              : "no shader with something to log was launched";
     if (settings->first_frame > 1 && !channel->ended_frame)
-        return "the program never presented, so its whole run is frame 1";
+        return channel->seen[SEEN_VULKAN_DEVICES]
+                   ? "the program never presented or used VK_EXT_frame_boundary, so its whole run "
+                     "is frame 1"
+                   : "the program never presented, so its whole run is frame 1";
     if (settings->first_frame == FRAME_ON_REQUEST && !channel->requests)
         return "no frame was asked for";
     if (settings->first_frame > channel->ended_frame + 1 && !channel->requests)
@@ -195,6 +199,16 @@ why_no_rays(const struct job *job, const struct channel *channel)
                                  : "no launch traced one";
 }
 
+static enum hook_api
+api_seen(const struct job *job, const uint64_t *seen)
+{
+    if (!seen[SEEN_DEVICES])
+        return job->settings.api;
+    if (!seen[SEEN_VULKAN_DEVICES])
+        return HOOK_D3D12;
+    return seen[SEEN_VULKAN_DEVICES] == seen[SEEN_DEVICES] ? HOOK_VULKAN : HOOK_ANY;
+}
+
 static bool
 fail_without_rays(const struct job *job, const struct channel *channel, error_report *error)
 {
@@ -204,8 +218,8 @@ fail_without_rays(const struct job *job, const struct channel *channel, error_re
         seen[i] = channel->seen[i];
     console_note(
         "saw %llu %s device%s, %llu pipeline%s, %llu shader%s with rays, "
-        "%llu more with something to log, %llu launch%s of those, and the end of %llu frame%s",
-        (unsigned long long)seen[SEEN_DEVICES], apis[job->settings.api].name,
+        "%llu with only hits or values, %llu launch%s of those, and the end of %llu frame%s",
+        (unsigned long long)seen[SEEN_DEVICES], apis[api_seen(job, seen)].name,
         seen[SEEN_DEVICES] == 1 ? "" : "s", COUNTED(seen[SEEN_PIPELINES]),
         COUNTED(seen[SEEN_RAY_SHADERS]), (unsigned long long)seen[SEEN_OTHER_SHADERS],
         (unsigned long long)seen[SEEN_LAUNCHES], seen[SEEN_LAUNCHES] == 1 ? "" : "es",

@@ -57,7 +57,7 @@ install_routes() {
 finds_device() {
     capture 2 -- "program/routes$exe" "$@"
     has err 'exited with status 0'
-    has err 'saw 1 Direct3D 12 or Vulkan device,'
+    has err 'saw 1 Direct3D 12 device,'
 }
 
 # The command line

@@ -124,7 +124,7 @@ test_reports_the_exit_status() {
 
 test_says_what_it_saw_without_rays() {
     hooked 2 '' frames present=vulkan first=99
-    has messages '1 Direct3D 12 or Vulkan device, 3 pipelines, 2 shaders with rays, 0 more with something to log, 0 launches of those, and the end of 5 frames'
+    has messages '1 Direct3D 12 device, 3 pipelines, 2 shaders with rays, 0 with only hits or values, 0 launches of those, and the end of 5 frames'
     holds ! -e dump.bin
     hooked 2 '--frames 9' frames present=vulkan
     has messages 'never reached'

@@ -65,7 +65,7 @@ test_the_first_frame_that_breaks_is_kept_on_stand_in() {
     hooked 0 '' frames present=vulkan data=swapped first=4 frames=4
     has messages 'in 2 frames, from 2 to 4'
     hooked 2 '' frames present=vulkan data=swapped first=9 frames=1
-    has messages '2 shaders with rays, 1 more with something to log, 1 launch of those'
+    has messages '2 shaders with rays, 1 with only hits or values, 1 launch of those'
     cp swapped/capture/rayless.dxil swapped/capture/compute.dxil
     hooked 0 '' many count=2 data=swapped
     has messages 'no thread that was logged met'

@@ -31,6 +31,7 @@ test_queues_take_turns_as_they_arrive() {
     logged '2 1 3'
     all_was_logged
     runs 2 '2 1 3' '--frames 2' queues
+    has messages 'never presented or used VK_EXT_frame_boundary'
 }
 
 test_a_binary_semaphore_waits_only_for_the_turns_before_it() {
@@ -145,6 +146,11 @@ test_a_lost_device_leaves_the_rays_before() {
     runs 0 '1 2' '' lost_device
     logged 1
     has messages 'the device was lost'
+}
+
+test_a_dump_without_candidates_says_so_once() {
+    runs 0 '1 2 3' --no-candidates three
+    same 1 "$(grep -c 'no candidate records' err)"
 }
 
 test_the_api_can_be_chosen() {

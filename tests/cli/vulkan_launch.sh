@@ -9,7 +9,7 @@ test_the_users_layers_stay() {
         export "$variable=$folders"
         hooked 2 '' misuse
         has hooked VUID-VkBufferCreateInfo-size
-        has messages 'saw 1 Direct3D 12 or Vulkan device'
+        has messages 'saw 1 Vulkan device'
     done
 }
 

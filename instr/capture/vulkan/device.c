@@ -212,6 +212,7 @@ vk_device_create(const struct vk_instance *instance, VkPhysicalDevice physical,
         device->scene = scene_device_create(device);
     if (device->role != ROLE_IGNORED) {
         hook_count(SEEN_DEVICES, 1);
+        hook_count(SEEN_VULKAN_DEVICES, 1);
         hook_count(SEEN_RAYLESS_DEVICES, !may_trace(info));
         lifetime_watch_for_exit();
     }
