@@ -69,7 +69,10 @@ instrument_spirv(struct context *cx, void *data)
     struct pixlog_options options = read_options(cx, request->given);
     struct spirv_product product = spirv_instrument(cx, request->input, &options);
 
-    if (product.why_unchanged)
+    if (product.omission)
+        snprintf(result->message, sizeof result->message, "%s%s", product.omission,
+                 product.why_unchanged ? ", so it is unchanged" : "");
+    else if (product.why_unchanged)
         snprintf(result->message, sizeof result->message, "%s, so it is unchanged",
                  product.why_unchanged);
     result->changed = !product.why_unchanged;

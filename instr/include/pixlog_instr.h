@@ -150,7 +150,7 @@ struct pixlog_result {
     char *text;          /* the side tables, or the IR; never NULL after a success */
     uint32_t site_count; /* IDs used, from site_base on */
     bool changed;        /* if not, `bytes` is a copy of the input */
-    char message[512];   /* why it failed or added no code; may quote names from the shader */
+    char message[512];   /* why it failed, added no code or left rays out; may quote the shader */
 };
 
 /* These five fill `result` whether they succeed or not; free it with pixlog_result_free(). */

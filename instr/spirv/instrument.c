@@ -26,9 +26,9 @@ refuse_instrumented(const struct spv_module *module)
     }
 }
 
-/* Their rays would be missing without a word. */
-static void
-refuse_other_traces(const struct spv_module *module)
+/* These stay as they are, so their rays must not be missing without a word. */
+static const char *
+find_other_traces(const struct spv_module *module)
 {
     bool has_hit_objects = spv_has_extension(module, "SPV_EXT_shader_invocation_reorder");
 
@@ -37,11 +37,11 @@ refuse_other_traces(const struct spv_module *module)
                            instr->op == SpvOpHitObjectTraceRayMotionNV ||
                            instr->op == SpvOpHitObjectExecuteShaderNV;
         if (instr->op == SpvOpTraceMotionNV || instr->op == SpvOpTraceRayMotionNV)
-            cx_fail(module->cx, UNSUPPORTED,
-                    "traces rays with motion blur, whose time no record holds");
+            return "its rays with motion blur are not logged, as no record holds their time";
     }
-    if (has_hit_objects)
-        cx_fail(module->cx, UNSUPPORTED, "uses hit objects, which pixlog logs only in DXIL");
+    return has_hit_objects
+               ? "any rays of its hit objects are not logged, which pixlog can do only in DXIL"
+               : NULL;
 }
 
 struct spirv_product
@@ -58,19 +58,21 @@ spirv_instrument(struct context *cx, struct span file, const struct pixlog_optio
 
     struct lifted *lifted = spirv_lift(cx, file, options.capacity ? options.passes : 0);
     struct pass pass = {.shader = lifted->shader, .options = &options, .markers = lifted->markers};
+    const char *omission =
+        options.passes & PIXLOG_PASS_TRACERAY ? find_other_traces(lifted->module) : NULL;
 
-    if (options.passes & PIXLOG_PASS_TRACERAY)
-        refuse_other_traces(lifted->module);
     if (options.passes) {
         refuse_instrumented(lifted->module);
         the_log.run(&pass);
         if (!lifted->shader->modified)
-            return (struct spirv_product){.code = file, .why_unchanged = pass.why_unchanged};
+            return (struct spirv_product){
+                .code = file, .why_unchanged = pass.why_unchanged, .omission = omission};
     }
     options.keeps_early_depth = given->keeps_early_depth;
 
     struct lowered lowered = spirv_lower(lifted, &options);
 
-    return (struct spirv_product){lowered.code, pass.table, pass.site_count,
-                                  spirv_stage_flags(lowered.logging_stages), NULL};
+    return (struct spirv_product){
+        lowered.code, pass.table, pass.site_count, spirv_stage_flags(lowered.logging_stages),
+        NULL,         omission};
 }

@@ -10,6 +10,7 @@ struct spirv_product {
     uint32_t site_count;
     uint32_t stages;           /* the VkShaderStageFlags of those that log */
     const char *why_unchanged; /* or NULL */
+    const char *omission;      /* rays that it traces and does not log; or NULL */
 };
 
 struct spirv_product spirv_instrument(struct context *cx, struct span file,

@@ -73,6 +73,8 @@ examine(struct context *cx, void *data)
 
     struct spirv_product product = spirv_instrument(cx, examination->input, &examination->options);
 
+    if (product.omission && product.why_unchanged) /* so that it is listed */
+        cx_fail(cx, UNSUPPORTED, "%s", product.omission);
     examination->survey->id_count = product.site_count;
     examination->survey->stages = product.stages;
     examination->changes = !product.why_unchanged;

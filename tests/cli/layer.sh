@@ -109,6 +109,12 @@ test_a_ray_pipeline_has_the_handles_and_stack_of_its_twin() {
     has messages 'from 2 launches'
 }
 
+test_hit_objects_and_motion_are_listed() {
+    hooked 0 --no-scene other_traces
+    exits 0 pixlog decode dump.bin -o dump.db
+    rows '2 1 1' "SELECT count(*), sum(reason LIKE '%motion blur%'), sum(reason LIKE '%hit objects%') FROM unlogged"
+}
+
 test_linked_shader_objects_are_bound_together() {
     runs 0 '1 2' '' linked
     logged '1+2'

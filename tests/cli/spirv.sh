@@ -63,7 +63,7 @@ test_every_output_is_valid() {
     needs spirv-val
     mkdir in
     cp "$modules"/*.spv "$data"/vulkan/*.spv in
-    rm in/unlogged-*.spv in/values-wide.spv
+    rm in/values-wide.spv
     exits 0 pixlog instrument in/*.spv -o logged --pass rayquery,traceray --space 7 --sample-rate 3 --roi 1,1,0,5,5,0
     for module in in/*.spv; do
         is_valid "logged/${module#in/}" "$module"
@@ -186,13 +186,20 @@ test_inspect_shows_bindings_and_sites() {
     refuses 'is SPIR-V, whose code spirv-dis prints' inspect "$modules/shapes.spv" --ir
 }
 
+test_other_kinds_of_trace_stay_and_are_named() {
+    exits 0 pixlog instrument "$modules/unlogged-hit-object.spv" --pass traceray -o a
+    has err 'rays of its hit objects are not logged'
+    cmp a "$modules/unlogged-hit-object.spv"
+    exits 0 pixlog instrument "$modules/unlogged-motion.spv" --pass traceray -o b --sites sites
+    has err 'rays with motion blur are not logged'
+    same 1 "$(grep -c ' site ' <(sed 's/^/ /' sites))"
+}
+
 test_what_cannot_be_logged_is_refused() {
     refuses 'shapes.spv: is SPIR-V, and stepping is for DXIL only' instrument "$modules/shapes.spv" --pass debug --thread 0,0 -o a
     refuses 'is for DXIL only' instrument "$modules/shapes.spv" --pass debug -o a
     refuses 'not DXIL or SPIR-V; compile it first' instrument "$modules/shapes.spvasm" -o a
     refuses 'are for DXIL only' instrument "$modules/shapes.spv" --pass nonuniform -o a
-    refuses 'uses hit objects' instrument "$modules/unlogged-hit-object.spv" --pass traceray -o a
-    refuses 'with motion blur' instrument "$modules/unlogged-motion.spv" --pass traceray -o a
     refuses 'the value wide is not a float' instrument "$modules/values-wide.spv" -o a
     refuses 'uses binding 4 of set 1 itself' instrument "$modules/structures.spv" --space 1 -o a
     # The thread's variable gets the type of the output's block, whose member becomes the built-in.

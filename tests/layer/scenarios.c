@@ -231,6 +231,22 @@ run_stack(void)
     submit(queue[0], NONE, commands, NONE);
 }
 
+static void
+run_other_traces(void)
+{
+    const VkPipelineShaderStageCreateInfo stages[] = {
+        stage_of("../spirv/unlogged-motion", VK_SHADER_STAGE_RAYGEN_BIT_KHR),
+        stage_of("../spirv/unlogged-hit-object", VK_SHADER_STAGE_RAYGEN_BIT_KHR)};
+    VkPipeline pipeline;
+
+    VK(CreateRayTracingPipelinesKHR, device, NONE, NONE, 1,
+       INFO(VkRayTracingPipelineCreateInfoKHR, RAY_TRACING_PIPELINE_CREATE_INFO_KHR, NULL, 0, 2,
+            stages),
+       NULL, &pipeline);
+    keep_pipeline(pipeline);
+    run_three();
+}
+
 /* The library has a twin, and what is linked from it gets none. */
 static void
 run_unlinkable(void)
@@ -326,6 +342,7 @@ const struct scenario scenarios[] = {
     {"routes", run_routes},
     {"generated", run_generated},
     {"stack", run_stack},
+    {"other_traces", run_other_traces},
     {"linked", run_linked},
     {"unknown_structures", run_unknown_structures},
     {"streaming", run_streaming, {.most_allocations = 16}},

@@ -135,8 +135,8 @@ vk_code_instrument(struct vk_device *device, struct kept *code,
         if (pixlog_instrument(code->bytes, code->size, &options, result) || !result->changed)
             obstacle = result->message;
     }
-    if (obstacle)
-        vk_code_report_unlogged(code, obstacle);
+    if (obstacle || *result->message)
+        vk_code_report_unlogged(code, obstacle ? obstacle : result->message);
     return !obstacle;
 }
 
