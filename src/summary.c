@@ -47,22 +47,19 @@ static const struct section {
 /* clang-format on */
 
 static bool
-write_for_people(sqlite3 *db, const struct section *section, enum summary_style style,
+write_for_people(sqlite3 *db, enum api api, const struct section *section, enum summary_style style,
                  struct sink *sink, error_report *error)
 {
     int64_t limit = style == SUMMARY_SHORT || style == SUMMARY_TEXT ? section->rows : INT32_MAX;
     char title[128], columns[2048];
-    int64_t count, is_vulkan;
+    int64_t count;
 
-    if (!sql_integer(db, &is_vulkan, error, "SELECT api = %Q FROM terms", api_names[API_VULKAN]) ||
-        !sql_integer(db, &count, error, "SELECT count(*) FROM answer_%s WHERE %s", section->key,
+    if (!sql_integer(db, &count, error, "SELECT count(*) FROM answer_%s WHERE %s", section->key,
                      section->shown))
         return false;
     limit += count == limit + 1; /* that row takes no more room than saying so */
     if (!count || (style == SUMMARY_SHORT && !section->in_short))
         return true;
-
-    enum api api = is_vulkan ? API_VULKAN : API_D3D12;
 
     terms_translate(title, sizeof title, api, section->title);
     terms_translate(columns, sizeof columns, api, section->columns);
@@ -127,12 +124,13 @@ bool
 summary_write(struct pixlog_analysis *trace, enum summary_style style, const char *lead,
               struct sink *sink, error_report *error)
 {
-    bool ok = pixlog_summarize(trace, error);
+    enum api api = API_D3D12;
+    bool ok = pixlog_summarize(trace, error) && trace_api(trace, &api, error);
 
     if (style == SUMMARY_JSON)
         return ok && write_json(trace, sink, error);
     ok = ok && losses_print(trace, "", sink, error) && write_totals(trace, lead, sink, error);
     for (size_t i = 0; ok && i < COUNT_OF(sections); i++)
-        ok = write_for_people(pixlog_analysis_db(trace), &sections[i], style, sink, error);
+        ok = write_for_people(pixlog_analysis_db(trace), api, &sections[i], style, sink, error);
     return ok;
 }

@@ -134,6 +134,17 @@ trace_has_scene(struct pixlog_analysis *trace, bool *has_scene, error_report *er
     return ok;
 }
 
+bool
+trace_api(struct pixlog_analysis *trace, enum api *api, error_report *error)
+{
+    int64_t is_vulkan = 0;
+    bool ok = sql_integer(pixlog_analysis_db(trace), &is_vulkan, error,
+                          "SELECT api = %Q FROM terms", api_names[API_VULKAN]);
+
+    *api = is_vulkan ? API_VULKAN : API_D3D12;
+    return ok;
+}
+
 enum { LOSS_IS_CHOSEN, LOSS_SENTENCES };
 
 static sqlite3_stmt *

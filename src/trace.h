@@ -3,6 +3,7 @@
 #define PIXLOG_SRC_TRACE_H
 
 #include "decode/base/sql.h"
+#include "decode/base/terms.h"
 #include "decode/include/pixlog_analysis.h"
 #include "src/arguments.h"
 #include "src/output/sink.h"
@@ -50,6 +51,7 @@ struct pixlog_analysis *trace_open_chosen(const struct arguments *arguments, boo
                                           error_report *error);
 
 bool trace_has_scene(struct pixlog_analysis *trace, bool *has_scene, error_report *error);
+bool trace_api(struct pixlog_analysis *trace, enum api *api, error_report *error);
 
 /* Each of these fills answer_losses, and gives all but its notes. */
 

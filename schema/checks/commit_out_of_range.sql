@@ -1,6 +1,8 @@
 -- severity: error
 -- advice: A procedural hit was committed outside TMin to the current t. Drivers differ in what they
 --   make of that: compare t with RayTMin() and CommittedRayT() first.
+-- advice on vulkan: rayQueryGenerateIntersectionEXT() was given a t outside TMin to the committed t, which
+--   Vulkan forbids. Compare it with both first.
 --
 -- A pipeline refuses such a report itself.  The last line only spares a site without such commits the test.
 SELECT * FROM checked_candidates

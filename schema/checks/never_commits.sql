@@ -1,6 +1,8 @@
 -- severity: warning
 -- advice: No triangle candidate of this site was committed. Commit those that count, or mark the
 --   geometry opaque.
+-- advice on vulkan: No triangle candidate of this site was confirmed. Call rayQueryConfirmIntersectionEXT() for
+--   those that count, or give the geometry VK_GEOMETRY_OPAQUE_BIT_KHR.
 --
 -- A loop that gathers, as for transmittance, may rightly commit nothing.
 SELECT id AS query_id FROM checked_queries

@@ -1,6 +1,8 @@
 -- severity: warning
 -- advice: No procedural candidate of this site was committed, so those shapes never show.
 --   Intersect and commit them, or use SKIP_PROCEDURAL_PRIMITIVES.
+-- advice on vulkan: No AABB candidate of this site gave a hit, so those shapes never show. Intersect them and
+--   call rayQueryGenerateIntersectionEXT(), or use SKIP_PROCEDURAL_PRIMITIVES.
 --
 -- A loop that gathers, as for transmittance, may rightly commit nothing.  And rays that leave a shape
 -- are offered its box and rightly miss, so code that has a commit is trusted if any ray hit such a shape.

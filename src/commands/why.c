@@ -269,12 +269,13 @@ static bool
 demand_a_scene(struct pixlog_analysis *trace, error_report *error)
 {
     bool has_scene;
+    enum api api;
 
-    return trace_has_scene(trace, &has_scene, error) &&
-           (has_scene || fail(error, BAD_OPTION,
-                              "%s: has no scene; capture again without --no-scene, or with "
-                              "pixlog_d3d12_build() beside each build",
-                              pixlog_analysis_path(trace)));
+    return trace_has_scene(trace, &has_scene, error) && trace_api(trace, &api, error) &&
+           (has_scene ||
+            fail(error, BAD_OPTION, "%s: has no scene; capture again without --no-scene%s",
+                 pixlog_analysis_path(trace),
+                 api == API_D3D12 ? ", or with pixlog_d3d12_build() beside each build" : ""));
 }
 
 static enum exit_status

@@ -149,7 +149,7 @@ back(b); back(a)'
     exits 1 pixlog check run.db
     has out 'recursion_too_deep (depth 2, declared 1)'
     has out '(index 4 in a table of 4)'
-    has out '(instance 0, geometry 3, offset 1 in a table of 7)'
+    has out '(instance 0, geometry 3, index at least 7 = 1 + 2 * 3, in a table of 7)'
     rows 'hit_group_outside_table 1; miss_outside_table 3; recursion_too_deep 3' \
         'SELECT rule, query_id FROM query_findings ORDER BY 1'
     exits 0 pixlog pack dump.bin -o packed.bin

@@ -63,7 +63,7 @@ test_candidates_values_and_mistakes() {
     has out 'instance 2 with custom index 50'
     has out 'result: miss, after rayQueryTerminateEXT()'
     exits 0 pixlog why dump.db --thread 1,0
-    has out 'a candidate that the shader did not commit'
+    has out 'a candidate with no rayQueryConfirmIntersectionEXT()'
     exits 1 pixlog check dump.db
     rows 'infinite_origin error 1 5' 'SELECT rule, severity, count, x FROM findings'
 }
@@ -99,6 +99,15 @@ test_ray_pipelines() {
         "SELECT x % 4, committed, count(*) FROM candidates WHERE instance = 0 AND link = 'exact' GROUP BY 1, 2"
     rows "pipeline.glsl $(line_of pipeline.glsl 'vec3(launch, frame, 1)')" \
         "SELECT DISTINCT file, line FROM queries JOIN sites ON sites.id = site_id WHERE stage = 'closesthit'"
+}
+
+# The crate's record lies just past the table, where the driver finds it all the same.
+test_an_instance_that_points_past_the_table() {
+    unset VK_INSTANCE_LAYERS
+    hooked 0 '' rays hit_groups=1
+    exits 0 pixlog decode dump.bin
+    exits 1 pixlog check dump.db
+    has out "(instance 1, geometry 0, index 1 = 0 + 0 * 0 + the instance's 1, in a table of 1)"
 }
 
 test_structures_that_are_updated() {

@@ -90,6 +90,7 @@ test_all_advice_has_vulkans_names() {
     as_vulkan faults
     sqlite3 faults.db 'SELECT advice FROM rules' >advice
     speaks_vulkan advice
+    has advice 'Call rayQueryConfirmIntersectionEXT()'
     has advice 'rayQueryProceedEXT() returned true'
     exits 1 pixlog check faults.db
     has out 'gl_RayFlagsOpaqueEXT|gl_RayFlagsNoOpaqueEXT'
@@ -118,6 +119,8 @@ test_commands_have_vulkans_names() {
     same tMin "$(json '.terms[] | select(.term == "TMin").name')"
 
     as_vulkan lifecycle
+    refuses 'has no scene' why lifecycle.db
+    lacks err d3d12
     exits 0 pixlog rays lifecycle.db --thread "$(sql lifecycle.db \
         "SELECT x || ',' || y FROM queries WHERE reason = 'aborted' LIMIT 1")"
     has out 'after rayQueryTerminateEXT()'

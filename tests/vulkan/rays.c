@@ -137,7 +137,7 @@ trace_with(VkCommandBuffer commands, VkPipeline pipeline, uint32_t launch, enum 
     const VkStridedDeviceAddressRegionKHR miss = {table + MISS_GROUP * RECORD_BYTES, RECORD_BYTES,
                                                   RECORD_BYTES};
     const VkStridedDeviceAddressRegionKHR hits = {table + WALL_GROUP * RECORD_BYTES, RECORD_BYTES,
-                                                  2 * RECORD_BYTES};
+                                                  number("hit_groups", 2) * RECORD_BYTES};
     const VkStridedDeviceAddressRegionKHR none = {0};
 
     bind_pipeline(commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, pipeline);
