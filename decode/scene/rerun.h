@@ -47,7 +47,7 @@ bool id_list_read(id_list *ids, sqlite3_stmt *rows, error_report *error);
 static inline bool
 replayed_has_bad_update(const struct replayed *replayed)
 {
-    return !replayed->hindrance && replayed->structure->update_fault > UPDATE_UNCHECKED;
+    return replayed->structure && replayed->structure->update_fault > UPDATE_UNCHECKED;
 }
 
 /* The mask of the instance that was met; 0 if the structure has none such. */

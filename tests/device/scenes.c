@@ -406,7 +406,7 @@ pooled(void)
 static void
 overwritten(void)
 {
-    static const float corner[3] = {0};
+    static const float corner[1][3] = {{0}};
     gpu_address pool = new_structure();
     gpu_address top = build_top((const gpu_address[]){build_triangle(1, pool + 256, 0, "wall")}, 1);
     geometry large = describe_triangles(&r, corner, 1, (const UINT[96]){0}, 96);

@@ -30,7 +30,7 @@ struct set_layout *layout_hold(struct set_layout *layout);
 void layout_drop(void *layout);
 
 /* NULL if it has no structures.  It lasts as long as the pipeline layout. */
-struct set_layout *layout_of_set(struct scene_device *scene, VkPipelineLayout layout, uint32_t set);
+struct set_layout *layout_of_set(struct scene_device *scene, VkPipelineLayout handle, uint32_t set);
 
 struct update_template {
     VkPipelineBindPoint point; /* if it pushes */
