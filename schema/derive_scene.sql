@@ -17,7 +17,7 @@ FROM (SELECT s.scene, build_id, address <> first_value(address) OVER (PARTITION 
       FROM pixlog_structure AS s CROSS JOIN pixlog_build AS b ON b.id = build_id)
 WHERE is_other GROUP BY scene;
 
--- The indices of each site.  A sample may lack a rare one, which is worth a scan if it could be of another top level.
+-- The indices of each site.  A sample may lack a rare one.
 CREATE TEMP TABLE used (segment_id INTEGER, site_id INTEGER, as_index INTEGER, PRIMARY KEY (segment_id, site_id, as_index)) WITHOUT ROWID;
 
 INSERT OR IGNORE INTO used
@@ -27,7 +27,7 @@ FROM pixlog_sample AS s CROSS JOIN query_log AS q ON q.id = query_id;
 INSERT OR IGNORE INTO used
 SELECT DISTINCT s.id, site_id, as_index
 FROM segment AS s CROSS JOIN query_log AS q ON q.id BETWEEN first_query_id AND last_query_id
-WHERE s.id IN (SELECT segment_id FROM used WHERE as_index <> 0xFFFFFFFF AND EXISTS (SELECT 1 FROM rivals))
+WHERE s.id IN (SELECT segment_id FROM used WHERE as_index <> 0xFFFFFFFF)
   AND last_query_id - first_query_id >= @sample_size() AND as_index IS NOT NULL;
 
 -- Each binding as an element of an array: t3,space0 is element 3 of ",space0".  One with an index is

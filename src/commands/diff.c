@@ -32,10 +32,14 @@ static const char details_sql[] =
     "            FROM answer_results WINDOW of_site AS (PARTITION BY site_a)) WHERE rank <= 8) "
     "JOIN answer_changes USING (site_a) ORDER BY site_a, part, rank";
 
+#define LAST_DIGIT(hex) "(instr('0123456789ABCDEF', substr(" hex ", -1)) - 1)"
+
 /* The first few instances with each kind of change. */
 static const char instances_sql[] =
     "SELECT change || ': ' || coalesce(name || ' (instance ' || place || ')', 'instance ' || place) || coalesce(' in ' || top_level, '') || "
     "  coalesce(', ' || before || ' to ' || after, ', at ' || coalesce(before, after)) || "
+    "  coalesce(' (' || (SELECT group_concat(t.name, ', ') FROM terms AS t WHERE change = 'flags' AND kind = 'instance flag' "
+    "    AND " LAST_DIGIT("before") " & bit <> " LAST_DIGIT("after") " & bit) || ')', '') || "
     "  iif(allowed, '; allowed', '') || iif(rank = 8 AND kinds > 8, '; --json has ' || (kinds - 8) || ' more', '') "
     "FROM (SELECT *, rowid AS sequence, row_number() OVER (of_kind ORDER BY rowid) AS rank, count(*) OVER of_kind AS kinds, "
     "        coalesce(instance_a, instance_b) || iif(instance_a <> instance_b, ', now ' || instance_b, '') AS place "

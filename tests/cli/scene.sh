@@ -191,6 +191,12 @@ bottom("door", triangles(facing(9)), address=256); tie(2)'
     same 'NULL several' "$(sql a.db 'SELECT structure_id, doubt FROM structure_spans')"
 }
 
+test_a_rare_null_index_is_found() {
+    trace a 'sites("heap[as_index]"); bind("heap[0]", top()); bind("heap[1]", 0, doubt=4)
+ray(as_index=0, count=60000); ray(as_index=1)'
+    same '60001' "$(sql a.db "SELECT query_id FROM query_findings WHERE rule = 'null_structure'")"
+}
+
 test_a_lost_candidate_is_unexplained_at_a_site_that_also_hits() {
     trace a 'sites("t0,space0", options="options candidates=1")
 top(instance(bottom("leaf", geometry(floats(facing(1)), opaque=0))), instance(bottom("wall", triangles(facing(1))), x=5))
@@ -506,6 +512,7 @@ test_diff_names_each_change() {
         "$(json '.instances[] | .change, .instance_a, .instance_b')"
     exits 1 pixlog diff a.db b.db
     has out 'moved: near (instance 0, now 1), (0, 0, 0) to (7, 0, 0)'
+    has out 'flags: near (instance 2, now 3), 0x00 to 0x04 (FORCE_OPAQUE)'
     has out 'mask: near (instance 1, now 2), 0xFF to 0x03'
     exits 0 pixlog diff a.db b.db --allow={added,removed,moved,mask,flags,geometry}
     has out '6 changes to instances; 6 allowed'

@@ -198,13 +198,16 @@ forget_overwritten(struct structures *all, struct structure *made)
     uint64_t address = made->command->gathered.address;
     struct structure *replaced = find(all, address);
 
-    if (replaced && replaced->additions == all->additions && replaced->extent >= made->extent)
+    if (replaced && replaced->extent >= made->extent &&
+        !additions_may_be_within(&all->additions, replaced->additions, address, replaced->extent))
         made->extent = replaced->extent;
     else
         vacate_within(all, address, made->extent);
-    made->additions = all->additions += !replaced;
     if (replaced)
         forget(all, replaced);
+    else
+        additions_add(&all->additions, address);
+    made->additions = all->additions.count;
 }
 
 static void

@@ -16,7 +16,7 @@ struct structures {
     struct structure *oldest, *newest, *oldest_unwritten;
     struct structure *tops; /* or that may be */
     uint64_t moment;
-    uint64_t additions;   /* of structures at new addresses */
+    struct additions additions;
     uint64_t homes_ended; /* by the last sweep */
 
     atomic_bool has_lost; /* a build, so that nothing is sure about any address */

@@ -171,7 +171,9 @@ end_overwritten(struct build_book *book, struct scene_build *build)
     const struct scene_build *replaced = *link_to(book, build->address);
 
     build->replaces = replaced != NULL;
-    if (replaced && replaced->additions == book->additions && replaced->extent >= build->extent) {
+    if (replaced && replaced->extent >= build->extent &&
+        !additions_may_be_within(&book->additions, replaced->additions, build->address,
+                                 replaced->extent)) {
         build->extent = replaced->extent;
     } else {
         for (uint64_t at = STRUCTURE_ALIGNMENT; at < build->extent; at += STRUCTURE_ALIGNMENT) {
@@ -179,7 +181,9 @@ end_overwritten(struct build_book *book, struct scene_build *build)
                 overwrite(book, build->address + at, build);
         }
     }
-    build->additions = book->additions += !build->replaces;
+    if (!build->replaces)
+        additions_add(&book->additions, build->address);
+    build->additions = book->additions.count;
 }
 
 void

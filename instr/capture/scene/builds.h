@@ -55,6 +55,35 @@ struct scene_build {
     size_t holders;
 };
 
+enum { RECENT_ADDITIONS = 64 };
+
+/* The builds at new addresses so far, and the latest of those addresses. */
+struct additions {
+    uint64_t count, recent[RECENT_ADDITIONS];
+};
+
+static inline void
+additions_add(struct additions *additions, uint64_t address)
+{
+    additions->recent[additions->count++ % RECENT_ADDITIONS] = address;
+}
+
+/* Whether one may have started after `address` and within its extent, since there were so many. */
+static inline bool
+additions_may_be_within(const struct additions *additions, uint64_t since, uint64_t address,
+                        uint64_t extent)
+{
+    if (additions->count - since > RECENT_ADDITIONS)
+        return true;
+    for (; since < additions->count; since++) {
+        uint64_t added = additions->recent[since % RECENT_ADDITIONS];
+
+        if (added > address && added - address < extent)
+            return true;
+    }
+    return false;
+}
+
 /* Zero all but the callback. */
 struct build_book {
     void (*release_storage)(void *storage);
@@ -64,7 +93,7 @@ struct build_book {
     struct scene_build *first_ended, *last_ended;
     bool has_lost; /* a build, so that nothing is sure about any address */
     uint64_t moment;
-    uint64_t additions;                    /* of builds at new addresses */
+    struct additions additions;
     uint64_t capture_began, capture_ended; /* moments */
 };
 

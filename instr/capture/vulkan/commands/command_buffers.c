@@ -4,6 +4,7 @@
 #include "instr/capture/hook/session.h"
 #include "instr/capture/vulkan/hooks.h"
 #include "instr/capture/vulkan/recording.h"
+#include "instr/capture/vulkan/scene/scene.h"
 
 /* The application guards each pool, and so its list. */
 struct command_pool {
@@ -164,6 +165,8 @@ begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info)
         if (recording->is_secondary &&
             info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
             recording->pass = PASS_OPEN;
+        if (recording->is_secondary && info->pInheritanceInfo)
+            scene_inherit(recording, info->pInheritanceInfo);
     }
     return NEXT(commands).BeginCommandBuffer(commands, info);
 }

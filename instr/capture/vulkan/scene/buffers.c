@@ -254,15 +254,18 @@ buffers_read_descriptor(struct scene_device *scene, VkDeviceAddress array, uint3
     if (!mapping)
         return false;
     at += buffer->offset - buffer->address;
+    if (!is_within(at, size, mapping->offset, mapping->size))
+        return false;
 
+    const uint8_t *bytes = mapping->bytes + (at - mapping->offset);
     const struct descriptor_note *found =
-        is_within(at, size, mapping->offset, mapping->size)
-            ? handle_get(&scene->descriptors,
-                         hash_bytes(0, mapping->bytes + (at - mapping->offset), size))
-            : NULL;
+        handle_get(&scene->descriptors, hash_bytes(0, bytes, size));
+    size_t zeros = 0;
 
-    *structure = found ? found->address : 0;
-    return found;
+    while (!found && zeros < size && !bytes[zeros])
+        zeros++;
+    *structure = found ? found->address : ADDRESS_UNRECORDED;
+    return zeros < size; /* or else it was never written */
 }
 
 void

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "instr/capture/hook/session.h"
+#include "instr/capture/vulkan/chain.h"
 #include "instr/capture/vulkan/scene/gather.h"
 #include "instr/capture/vulkan/scene/objects.h"
 
@@ -67,6 +68,27 @@ record(VkCommandBuffer commands, struct build *build)
     return is_held ? build : NULL;
 }
 
+/* 0 if it is not known, as of an update, which may be of something compacted. */
+static uint64_t
+extent_of(const struct scene_device *scene, const struct scene_build *build, const build_info *info,
+          const build_range *ranges)
+{
+    VkAccelerationStructureBuildSizesInfoKHR sizes = {
+        .sType = STRUCTURE_TYPE(ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR)};
+    bool is_known = build->action == ACTION_BUILD && !address_is_made_up(build->address);
+    uint32_t *counts = is_known ? calloc(info->geometryCount + 1, sizeof *counts) : NULL;
+
+    if (!counts)
+        return 0;
+    for (uint32_t i = 0; i < info->geometryCount; i++)
+        counts[i] = ranges[i].primitiveCount;
+    scene->next.GetAccelerationStructureBuildSizesKHR(
+        scene->device->handle, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, info, counts,
+        &sizes);
+    free(counts);
+    return sizes.accelerationStructureSize;
+}
+
 /* Conditional rendering may leave the copies out, but never the build. */
 static bool
 record_builds(VkCommandBuffer commands, uint32_t count, const build_info *infos,
@@ -84,6 +106,8 @@ record_builds(VkCommandBuffer commands, uint32_t count, const build_info *infos,
     for (uint32_t i = 0; i < count; i++) {
         struct build *build = record(commands, new_build(scene, &infos[i]));
 
+        if (build)
+            build->gathered.extent = extent_of(scene, &build->gathered, &infos[i], ranges[i]);
         if (builds)
             builds[i] = (struct vk_gathered){.build = build, .inputs = {&infos[i], ranges[i]}};
     }
@@ -147,6 +171,16 @@ set_conditional(VkCommandBuffer commands, bool is_conditional)
 
     if (recording)
         recording->is_conditional = is_conditional;
+}
+
+void
+scene_inherit(const struct vk_recording *secondary, const VkCommandBufferInheritanceInfo *info)
+{
+    const VkCommandBufferInheritanceConditionalRenderingInfoEXT *condition = chain_find(
+        info->pNext, STRUCTURE_TYPE(COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT));
+
+    if (secondary->device->scene && condition && condition->conditionalRenderingEnable)
+        set_conditional(secondary->handle, true);
 }
 
 static VKAPI_ATTR void VKAPI_CALL

@@ -105,10 +105,13 @@ create_set_layout(VkDevice device, const VkDescriptorSetLayoutCreateInfo *info,
     for (uint32_t i = 0; i < info->bindingCount; i++) {
         const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
 
-        if (may_hold_structures(info, i))
-            layout->bindings[layout->count++] =
-                (struct layout_binding){given->binding, given->descriptorCount, 0,
-                                        offset_in_buffer(device, info, *made, given)};
+        if (!may_hold_structures(info, i))
+            continue;
+        if (given->descriptorType != STRUCTURE_DESCRIPTOR)
+            scene->has_mutable = true;
+        layout->bindings[layout->count++] =
+            (struct layout_binding){given->binding, given->descriptorCount, 0,
+                                    offset_in_buffer(device, info, *made, given)};
     }
     qsort(layout->bindings, count, sizeof *layout->bindings, compare_bindings);
     for (uint32_t i = 1; i < count; i++)
@@ -192,10 +195,11 @@ create_template(VkDevice device, const VkDescriptorUpdateTemplateCreateInfo *inf
     struct scene_device *scene = scene_of(device);
     VkResult result = scene->next.CreateDescriptorUpdateTemplate(device, info, allocator, made);
     const VkDescriptorUpdateTemplateEntry *entries = info->pDescriptorUpdateEntries;
+    bool keeps_all = scene->has_mutable;
     uint32_t count = 0;
 
     for (uint32_t i = 0; result == VK_SUCCESS && i < info->descriptorUpdateEntryCount; i++)
-        count += entries[i].descriptorType == STRUCTURE_DESCRIPTOR;
+        count += keeps_all || entries[i].descriptorType == STRUCTURE_DESCRIPTOR;
     if (!count)
         return result;
 
@@ -203,7 +207,7 @@ create_template(VkDevice device, const VkDescriptorUpdateTemplateCreateInfo *inf
 
     for (uint32_t i = 0; kept && i < info->descriptorUpdateEntryCount; i++) {
         kept->point = info->pipelineBindPoint;
-        if (entries[i].descriptorType == STRUCTURE_DESCRIPTOR)
+        if (keeps_all || entries[i].descriptorType == STRUCTURE_DESCRIPTOR)
             kept->entries[kept->count++] = entries[i];
     }
     if (!scene_keep(&scene->templates, HANDLE_KEY(*made), kept, free))

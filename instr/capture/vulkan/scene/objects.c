@@ -2,11 +2,9 @@
 
 #include <stdlib.h>
 
+#include "instr/capture/hook/session.h"
 #include "instr/capture/hook/wide_text.h"
 #include "instr/capture/vulkan/scene/buffers.h"
-
-/* No driver's address has this bit alone among its highest. */
-#define MADE_UP_ADDRESS (UINT64_C(1) << 62)
 
 struct object {
     struct home *home;
@@ -22,6 +20,14 @@ end_object(void *value)
     if (object)
         home_end(object->home);
     free(object);
+}
+
+/* Several may share one, and each is counted. */
+static void
+set_address(struct scene_device *scene, struct object *object, uint64_t address)
+{
+    object->address = address;
+    (void)handle_put(&scene->addresses, address, scene);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -49,7 +55,8 @@ destroy_structure(VkDevice device, VkAccelerationStructureKHR handle,
 
     struct object *object = handle_take(&scene->objects, HANDLE_KEY(handle));
 
-    if (object && object->address)
+    if (object && handle_take(&scene->addresses, object->address) &&
+        !handle_get(&scene->addresses, object->address))
         buffers_forget_descriptor(scene, object->address);
     end_object(object);
     system_unlock(&scene->lock);
@@ -60,6 +67,9 @@ destroy_structure(VkDevice device, VkAccelerationStructureKHR handle,
 static VKAPI_ATTR VkDeviceAddress VKAPI_CALL
 get_address(VkDevice device, const VkAccelerationStructureDeviceAddressInfoKHR *info)
 {
+    static struct omission too_late = {
+        .what = "the addresses of some acceleration structures",
+        .reason = "their buffers lack VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT"};
     struct scene_device *scene = scene_of(device);
     VkDeviceAddress address = scene->next.GetAccelerationStructureDeviceAddressKHR(device, info);
 
@@ -68,8 +78,13 @@ get_address(VkDevice device, const VkAccelerationStructureDeviceAddressInfoKHR *
     struct object *object = handle_get(&scene->objects, HANDLE_KEY(info->accelerationStructure));
 
     if (object && !object->address)
-        object->address = address;
+        set_address(scene, object, address);
+
+    bool is_too_late = object && address_is_made_up(object->address);
+
     system_unlock(&scene->lock);
+    if (is_too_late)
+        session_list(&too_late);
     return address;
 }
 
@@ -82,10 +97,11 @@ find_placed(struct scene_device *scene, VkAccelerationStructureKHR handle)
     struct object *object = handle_get(&scene->objects, HANDLE_KEY(handle));
 
     if (object && !object->address)
-        object->address =
+        set_address(
+            scene, object,
             object->may_ask
                 ? scene->next.GetAccelerationStructureDeviceAddressKHR(scene->device->handle, &info)
-                : MADE_UP_ADDRESS + STRUCTURE_ALIGNMENT * ++scene->made_up_addresses;
+                : MADE_UP_ADDRESS + STRUCTURE_ALIGNMENT * ++scene->made_up_addresses);
     return object;
 }
 
@@ -156,6 +172,7 @@ scene_name_structure(struct vk_device *device, uint64_t handle, const char *name
 void
 objects_release(struct scene_device *scene)
 {
+    handle_map_release(&scene->addresses, NULL);
     handle_map_release(&scene->objects, end_object);
 }
 

@@ -6,6 +6,16 @@
 
 extern const struct vk_hook object_hooks[];
 
+/* For a structure whose address may not be asked.  No driver's has this bit alone among its
+ * highest. */
+#define MADE_UP_ADDRESS (UINT64_C(1) << 62)
+
+static inline bool
+address_is_made_up(uint64_t address)
+{
+    return address / MADE_UP_ADDRESS == 1;
+}
+
 /* Gives a build its address, home and source.  `source` may be VK_NULL_HANDLE.  False if there was
  * no memory to note the destination. */
 bool objects_describe(struct scene_device *scene, VkAccelerationStructureKHR destination,

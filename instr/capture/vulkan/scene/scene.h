@@ -15,6 +15,10 @@ void scene_recording_destroy(struct scene_recording *recording);
 /* For a device that has a scene.  NULL if the scene does not need the function. */
 PFN_vkVoidFunction scene_find_hook(const char *name);
 
+/* When it is begun. */
+void scene_inherit(const struct vk_recording *secondary,
+                   const VkCommandBufferInheritanceInfo *info);
+
 void scene_name_structure(struct vk_device *device, uint64_t handle, const char *name);
 
 /* For a launch that is being recorded.  NULL without a scene, or without memory. */

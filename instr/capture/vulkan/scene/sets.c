@@ -64,10 +64,23 @@ set_drop(struct descriptor_set *set)
 /* Writes and copies */
 
 static void
+forget(struct descriptor_set *set, uint64_t first, uint32_t count)
+{
+    for (size_t i = first == NO_PLACE ? 0 : set->count; i-- > 0;) {
+        if (set->descriptors[i].place - first < count)
+            set->descriptors[i] = set->descriptors[--set->count];
+    }
+}
+
+static void
 put_entry(struct descriptor_set *set, VkDescriptorUpdateTemplateEntry entry, const void *data)
 {
     uint64_t first = layout_place(set->layout, entry.dstBinding, entry.dstArrayElement);
 
+    if (entry.descriptorType != VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR || !data) {
+        forget(set, first, entry.descriptorCount);
+        return;
+    }
     for (uint32_t i = 0; first != NO_PLACE && i < entry.descriptorCount; i++) {
         VkAccelerationStructureKHR structure;
 
@@ -77,30 +90,22 @@ put_entry(struct descriptor_set *set, VkDescriptorUpdateTemplateEntry entry, con
     }
 }
 
-static void
-forget(struct descriptor_set *set, uint64_t first, uint32_t count)
-{
-    for (size_t i = first == NO_PLACE ? 0 : set->count; i-- > 0;) {
-        if (set->descriptors[i].place - first < count)
-            set->descriptors[i] = set->descriptors[--set->count];
-    }
-}
-
-/* Some extensions give structures in other ways. */
 void
 set_write(struct descriptor_set *set, const VkWriteDescriptorSet *write)
 {
     const VkWriteDescriptorSetAccelerationStructureKHR *given =
-        chain_find(write->pNext, STRUCTURE_TYPE(WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR));
-    const VkDescriptorUpdateTemplateEntry entry = {write->dstBinding, write->dstArrayElement,
+        writes_structures(write)
+            ? chain_find(write->pNext,
+                         STRUCTURE_TYPE(WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR))
+            : NULL;
+    const VkDescriptorUpdateTemplateEntry entry = {write->dstBinding,
+                                                   write->dstArrayElement,
                                                    write->descriptorCount,
-                                                   .stride = sizeof(VkAccelerationStructureKHR)};
+                                                   write->descriptorType,
+                                                   0,
+                                                   sizeof(VkAccelerationStructureKHR)};
 
-    if (given)
-        put_entry(set, entry, given->pAccelerationStructures);
-    else
-        forget(set, layout_place(set->layout, entry.dstBinding, entry.dstArrayElement),
-               entry.descriptorCount);
+    put_entry(set, entry, given ? given->pAccelerationStructures : NULL);
 }
 
 void
@@ -136,7 +141,7 @@ update_sets(VkDevice device, uint32_t write_count, const VkWriteDescriptorSet *w
     struct descriptor_set *set;
 
     for (uint32_t i = 0; i < write_count; i++) {
-        if (writes_structures(&writes[i]) &&
+        if ((writes_structures(&writes[i]) || scene->has_mutable) &&
             (set = handle_get(&scene->sets, HANDLE_KEY(writes[i].dstSet)))) {
             system_lock(&scene->lock);
             set_write(set, &writes[i]);

@@ -1,5 +1,4 @@
-/* The acceleration structures in descriptor sets.  A mutable descriptor that is given another type
- * may stay listed, since no shader can then trace it. */
+/* The acceleration structures in descriptor sets. */
 #ifndef PIXLOG_VULKAN_SCENE_SETS_H
 #define PIXLOG_VULKAN_SCENE_SETS_H
 
@@ -35,7 +34,7 @@ writes_structures(const VkWriteDescriptorSet *write)
     return write->descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
 }
 
-/* The first is only for a write of structures. */
+/* Descriptors of other types end the structures in their places. */
 void set_write(struct descriptor_set *set, const VkWriteDescriptorSet *write);
 void set_fill(struct descriptor_set *set, const struct update_template *entries, const void *data);
 

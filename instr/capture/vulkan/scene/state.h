@@ -20,7 +20,7 @@ struct scene_device {
     struct system_lock lock;
 
     /* objects.c */
-    struct handle_map objects;
+    struct handle_map objects, addresses;
     uint64_t made_up_addresses;
 
     /* buffers.c, of only those for structures or descriptors */
@@ -30,6 +30,8 @@ struct scene_device {
 
     /* layouts.c and sets.c, of only those with structures */
     struct handle_map set_layouts, pipeline_layouts, templates, sets, pools;
+    atomic_bool
+        has_mutable; /* descriptors that may hold structures, so that any write may end one */
 
     /* gather.c */
     VkPipelineLayout gather_layout;
