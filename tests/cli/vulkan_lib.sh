@@ -10,6 +10,8 @@
 app=$PIXLOG_BUILD/tests/vulkan/app
 
 export VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true
+# Its cache would pass a module that is valid only for a later version of Vulkan.
+export VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING=false
 # The driver leaks, and most of a test's time would go on its optimizer.
 ASAN_OPTIONS+=:detect_leaks=0:malloc_context_size=0
 export GALLIVM_PERF=nopt MESA_SHADER_CACHE_DIR=$PIXLOG_BUILD/tests/vulkan/shader-cache
