@@ -48,7 +48,7 @@ tests_runtime_run_SOURCES = \
 tests_runtime_run_CFLAGS = -std=c11 -Wall -Wextra
 tests_runtime_run_LDFLAGS = -export-dynamic
 tests_runtime_run_LDADD = -ldl
-EXTRA_DIST += .ci/layers.py tests/runtime/bridge.awk tests/cli/run_shader.sh
+EXTRA_DIST += .ci/layers.py tests/.clang-tidy tests/runtime/bridge.awk tests/cli/run_shader.sh
 
 cli_tests += tests/cli/captures.sh tests/cli/files.sh tests/cli/folders.sh tests/cli/invocations.sh
 cli_tests += tests/cli/cases.sh tests/cli/frames.sh tests/cli/layers.sh tests/cli/self_test.sh

@@ -64,6 +64,8 @@ test_every_output_is_valid() {
     mkdir in
     cp "$modules"/*.spv "$data"/vulkan/*.spv in
     rm in/values-wide.spv
+    # Debian 12's validator refuses what a current optimizer made of this one.
+    spirv-val in/structures-inlined.spv 2>err || rm in/structures-inlined.spv
     exits 0 pixlog instrument in/*.spv -o logged --pass rayquery,traceray --space 7 --sample-rate 3 --roi 1,1,0,5,5,0
     for module in in/*.spv; do
         is_valid "logged/${module#in/}" "$module"

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "decode/analysis/breaches.h"
+#include "decode/trace/rules.h"
 #include "tests/unit/support.h"
 
 enum { SITES = 8, HABITS = 7 };
@@ -260,9 +261,34 @@ START_TEST(any_statement_works_for_one_thread)
 }
 END_TEST
 
+/* Such a pass would be made for every `rays`, and on one core. */
+START_TEST(no_builtin_rule_takes_its_own_pass_over_a_log)
+{
+    error_report error;
+    sqlite3 *db = pixlog_trace_blank(&error);
+    rule_list rules = {0};
+
+    ck_assert(db && rules_add_builtin(&rules, true, API_D3D12, &error));
+    array_for (const struct rule, rule, &rules) {
+        array_for (const struct rule_statement, statement, &rule->statements) {
+            sqlite3_stmt *plan =
+                sql_prepare(db, &error, "EXPLAIN QUERY PLAN %.*s", TEXT_ARGUMENTS(statement->sql));
+
+            while (!statement->view && sql_next(plan))
+                require(strcmp((const char *)sqlite3_column_text(plan, 3), "SCAN log") != 0, "%s",
+                        rule->name);
+            ck_assert(sql_finish(plan, &error));
+        }
+    }
+    rules_release(&rules);
+    sqlite3_close(db);
+}
+END_TEST
+
 void
 rules_tests(TCase *tests)
 {
+    tcase_add_test(tests, no_builtin_rule_takes_its_own_pass_over_a_log);
     tcase_add_loop_test(tests, check_agrees_with_the_plain_rules, 0, 5);
     tcase_add_test(tests, a_picture_has_only_the_chosen_rays);
     tcase_add_test(tests, a_users_statement_means_what_it_says);

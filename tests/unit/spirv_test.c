@@ -106,7 +106,8 @@ START_TEST(a_survey_says_what_would_log)
     ck_assert_str_eq(surveyed("vulkan/any_hit.spv"),
                      "anyhit shader main, from pipeline.glsl: 1 0x200 0 ");
     ck_assert_ptr_nonnull(strstr(surveyed("spirv/values-hlsl.spv"), " bytes: 2 0x20 0 "));
-    ck_assert_ptr_nonnull(strstr(surveyed("spirv/unlogged-hit-object.spv"), "uses hit objects"));
+    ck_assert_ptr_nonnull(
+        strstr(surveyed("spirv/unlogged-hit-object.spv"), "hit objects are not logged"));
     ck_assert_str_eq(surveyed("vulkan/cover.spv"), "nothing");
 }
 END_TEST
