@@ -12,7 +12,8 @@ reset(const struct pixlog_analysis *analysis, error_report *error)
                       error);
 }
 
-/* An old trace is scanned for its sizes, which one shader in one segment does not need. */
+/* Of different sizes.  An old trace is scanned for those, which one shader in one segment does not
+ * need. */
 static bool
 has_several(const struct pixlog_analysis *analysis, const struct conditions *chosen,
             int64_t *several, error_report *error)
@@ -20,7 +21,13 @@ has_several(const struct pixlog_analysis *analysis, const struct conditions *cho
     return sql_integer(analysis->db, several, error,
                        "SELECT min(segment_id) < max(segment_id) OR min(shader) < max(shader) "
                        "FROM ray_totals LEFT JOIN pixlog_shader USING (site_id) WHERE %s AND %s",
-                       chosen->sites, chosen->segments);
+                       chosen->sites, chosen->segments) &&
+           (!*several ||
+            sql_integer(analysis->db, several, error,
+                        "SELECT min(w) < max(w) OR min(h) < max(h) FROM (SELECT "
+                        "coalesce(segment.width, s.width) AS w, "
+                        "coalesce(segment.height, s.height) AS h FROM pixlog_site_segment AS s "
+                        "CROSS JOIN segment ON segment.id = segment_id)"));
 }
 
 char *

@@ -20,13 +20,13 @@ WHERE (segment_id, site_id) IN (
       WHERE s.segment_id = here.segment_id AND s.site_id = here.site_id
         AND length2 NOT BETWEEN 0.8 AND 1.25 AND sound)
     SELECT CASE
-      WHEN (SELECT
-              -- Most have their length as tMax.
-              avg(t_max * t_max / length2 BETWEEN 0.9 AND 1.02) > 0.5
-              -- Or the rays of many threads all aim at one small area.
-              OR here.has_all_rays AND max(x) - min(x) + max(y) - min(y) >= 7 AND
-                 10 * (max(tip_x) - min(tip_x) + max(tip_y) - min(tip_y) + max(tip_z) - min(tip_z)) <
-                 max(origin_x) - min(origin_x) + max(origin_y) - min(origin_y) + max(origin_z) - min(origin_z)
+      -- Most have their length as tMax.
+      WHEN (SELECT avg(t_max * t_max / length2 BETWEEN 0.9 AND 1.02) > 0.5
+            FROM ray WHERE rank < 8 + min(here.rays / 32, 248)) THEN 1
+      -- Or the rays of many threads all aim at one small area.
+      WHEN (SELECT here.has_all_rays AND max(x) - min(x) + max(y) - min(y) >= 7 AND
+                   10 * (max(tip_x) - min(tip_x) + max(tip_y) - min(tip_y) + max(tip_z) - min(tip_z)) <
+                   max(origin_x) - min(origin_x) + max(origin_y) - min(origin_y) + max(origin_z) - min(origin_z)
             FROM ray WHERE rank < 8 + min(here.rays / 32, 248)) THEN 1
       -- Or those that hit meet at one of several points.
       WHEN here.hits >= 8 THEN EXISTS (
