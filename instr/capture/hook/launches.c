@@ -275,12 +275,6 @@ launch_list_estimate(const struct launch_list *list)
     return bytes < POOL_MAX_BYTES ? (uint64_t)bytes : POOL_MAX_BYTES;
 }
 
-static uint64_t
-larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* A launch cannot be run again, so its room is given before anything is known of its rays.  A small
  * one may well loop over many samples, so it gets more for each thread. */
 uint64_t

@@ -97,4 +97,10 @@ enum { LAUNCH_LABEL_BYTES = PATH_BYTES + 64 };
 
 void launch_label(const struct launch *launch, char label[LAUNCH_LABEL_BYTES]);
 
+static inline uint64_t
+larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
 #endif

@@ -81,12 +81,6 @@ note_groups(struct vk_twin *twin, const VkRayTracingPipelineCreateInfoKHR *info)
 }
 
 static uint64_t
-larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
-static uint64_t
 largest_stack(const struct vk_twin *twin, VkShaderStageFlags stage, VkShaderGroupShaderKHR shader)
 {
     const struct vk_device *device = twin->device;
