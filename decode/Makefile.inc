@@ -62,6 +62,7 @@ decode_libinternal_la_SOURCES = \
 	decode/input/stage.c decode/input/stage.h \
 	decode/input/survey.c decode/input/survey.h \
 	decode/input/thread.h \
+	decode/join/entry.h \
 	decode/join/join.c decode/join/join.h \
 	decode/join/order.c decode/join/order.h \
 	decode/join/ordinal.c decode/join/ordinal.h \
@@ -72,6 +73,7 @@ decode_libinternal_la_SOURCES = \
 	decode/join/pipeline/joiner.h \
 	decode/join/pipeline/outcomes.c \
 	decode/join/pipeline/shaders.c \
+	decode/join/range.c decode/join/range.h \
 	decode/join/threads.c decode/join/threads.h \
 	decode/scene/bounds.h \
 	decode/scene/causes.def \

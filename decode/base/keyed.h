@@ -22,26 +22,35 @@ struct keyed {
     for (type *item = (table)->items; item && item < (type *)(table)->items + (table)->count;      \
          item++)
 
+/* One at a time: a wider read of a key that was just written would stall. */
+static inline uint32_t
+key_word(const void *key, size_t index)
+{
+    uint32_t word;
+
+    memcpy(&word, (const char *)key + index * sizeof word, sizeof word);
+    return word;
+}
+
+static inline bool
+keys_are_equal(const void *a, const void *b)
+{
+    return key_word(a, 0) == key_word(b, 0) && key_word(a, 1) == key_word(b, 1) &&
+           key_word(a, 2) == key_word(b, 2);
+}
+
 /* Keys that differ only in the low bits of their first word share a cache line. */
 static inline uint32_t *
 keyed_slot(const struct keyed *table, size_t item_size, const void *key)
 {
     const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
-    uint32_t words[3];
+    uint64_t hash = ((key_word(key, 0) >> 3) * golden + key_word(key, 1)) * golden;
 
-    memcpy(words, key, KEY_BYTES);
-
-    uint64_t hash = ((words[0] >> 3) * golden + words[1]) * golden;
-
-    for (hash = ((hash ^ hash >> 32 ^ words[2]) * golden >> 32 << 3) + (words[0] & 7);; hash += 9) {
+    hash = (hash ^ hash >> 32 ^ key_word(key, 2)) * golden >> 32 << 3;
+    for (hash += key_word(key, 0) & 7;; hash += 9) {
         uint32_t *slot = &table->slots[hash & (table->slot_count - 1)];
-        uint32_t held[3];
 
-        if (!*slot)
-            return slot;
-        /* By words: a wider read of a key that was just written would stall. */
-        memcpy(held, (char *)table->items + (*slot - 1) * item_size, KEY_BYTES);
-        if (held[0] == words[0] && held[1] == words[1] && held[2] == words[2])
+        if (!*slot || keys_are_equal((char *)table->items + (*slot - 1) * item_size, key))
             return slot;
     }
 }

@@ -104,6 +104,7 @@ struct ray_log {
 };
 
 struct segment {
+    uint32_t id; /* its place among the capture's, from 1 */
     const struct ray_log *log;
     const char *label;
     uint32_t launch[SEGMENT_VALUES];
@@ -167,12 +168,6 @@ bool capture_settle(struct capture *capture, error_report *error);
 /* Lookups */
 
 size_t capture_segment_index(const struct capture *capture, enum record_kind kind, uint32_t id);
-
-static inline uint32_t
-segment_id(const struct capture *capture, const struct segment *segment)
-{
-    return (uint32_t)(segment - capture->segments.items) + 1;
-}
 
 static inline const struct stage *
 capture_stage(const struct capture *capture, const struct ray_log *log, uint32_t site)

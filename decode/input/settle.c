@@ -108,6 +108,7 @@ add_segment(struct capture *capture, const struct ray_log *log, const struct mar
     if (capture->segments.count == DUMP_MAX_SEGMENTS)
         return fail(error, UNSUPPORTED, "%s: takes the trace past its limit of %d segments",
                     log->name, DUMP_MAX_SEGMENTS);
+    segment.id = (uint32_t)capture->segments.count + 1;
     return array_push(&capture->segments, segment) || fail_memory(error);
 }
 

@@ -260,7 +260,7 @@ static bool
 note_leak(const struct stream *stream, uint16_t site)
 {
     struct join_worker *worker = stream->worker;
-    struct leak leak = {(uint32_t)(stream->segment - stream->join->capture->segments.items), site};
+    struct leak leak = {stream->segment->id - 1, site};
 
     return has_lost_queries(stream->segment) || array_push(&worker->leaks, leak);
 }
@@ -312,8 +312,8 @@ stream_key(const struct capture *capture, const struct entry *entry)
 }
 
 static bool
-join_thread(struct join *join, struct join_worker *worker, const struct entry *entries,
-            size_t count)
+link_candidates(struct join *join, struct join_worker *worker, const struct entry *entries,
+                size_t count)
 {
     if (!array_reserve(&worker->streams, 2 * count))
         return false;
@@ -343,21 +343,41 @@ join_thread(struct join *join, struct join_worker *worker, const struct entry *e
     return true;
 }
 
-bool
-join_threads(struct join *join, struct join_worker *worker, const struct thread_range *range,
-             error_report *error)
+/* Threads come by column, and so out of log order: each access would miss the cache. */
+static void
+prefetch_ahead(const struct join *join, const struct thread_range *range,
+               const struct thread_entries *thread)
 {
-    const struct entry *entries = range->entries.items;
-    size_t count = range->entries.count;
+    enum { AHEAD = 24 };
+    size_t first = (size_t)(thread->items - range->entries.items) + AHEAD;
 
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && entry_same_thread(&entries[end], &entries[start]))
-            end++;
-        if (entries[end - 1].kind != ENTRY_QUERY &&
-            !join_thread(join, worker, entries + start, end - start))
-            return fail_memory(error);
+    for (size_t i = first; i < min_size(first + thread->count, range->entries.count); i++) {
+        const struct entry *entry = &range->entries.items[i];
+
+        if (entry->kind == ENTRY_QUERY) {
+            PREFETCH(range_record(range, entry).bytes);
+            PREFETCH(range_record(range, entry).bytes + QUERY_BYTES - 1);
+            PREFETCH(&join->lineages[entry->id]);
+            PREFETCH(&join->candidate_counts[entry->id]);
+        } else {
+            PREFETCH(&join->owners[entry->id]);
+            PREFETCH(&join->evidence[entry->id]);
+        }
     }
-    return paths_trace(join->capture, &worker->paths, range, join->lineages, error);
+}
+
+FLATTEN bool
+join_thread(struct join *join, struct join_worker *worker, const struct thread_range *range,
+            const struct thread_entries *thread)
+{
+    prefetch_ahead(join, range, thread);
+
+    /* The lineage of a lone ray is all zeros. */
+    bool has_paths = entry_is_known(thread->items) && thread->query_count > !join->capture->pipeline;
+
+    return (thread->count == thread->query_count ||
+            link_candidates(join, worker, thread->items, thread->count)) &&
+           (!has_paths || paths_trace(join->capture, &worker->paths, range, thread, join->lineages));
 }
 
 /* A leak in a full log is an overflow.  Elsewhere it is one site's trouble, such as a geometry
@@ -384,8 +404,7 @@ join_link(const struct join *join, const struct record *candidate)
     case EVIDENCE_ORDER: return LINK_INFERRED;
     case EVIDENCE_MANY: return LINK_AMBIGUOUS;
     case EVIDENCE_ONLY:
-        return has_lost_queries(segment) ||
-                       join->leaky_segments[segment - join->capture->segments.items] ||
+        return has_lost_queries(segment) || join->leaky_segments[segment->id - 1] ||
                        join->leaky_sites[record_field(candidate, FIELD_SITE)]
                    ? LINK_INFERRED
                    : LINK_EXACT;

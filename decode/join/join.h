@@ -4,7 +4,6 @@
 
 #include "decode/join/order.h"
 #include "decode/join/paths.h"
-#include "decode/join/threads.h"
 #include "decode/trace/columns.h"
 
 enum evidence {
@@ -66,10 +65,10 @@ struct join_worker {
 
 void join_worker_release(struct join_worker *worker);
 
-/* Joins and orders the range's threads.  Workers may run this at once on different ranges; each
- * must then call join_merge(), one at a time. */
-bool join_threads(struct join *join, struct join_worker *worker, const struct thread_range *range,
-                  error_report *error);
+/* Joins and orders a thread of the range; false if memory runs out.  Workers may run this at once
+ * on different threads.  Each must then call join_merge(), one at a time. */
+bool join_thread(struct join *join, struct join_worker *worker, const struct thread_range *range,
+                 const struct thread_entries *thread);
 void join_merge(struct join *join, struct join_worker *worker);
 
 static inline bool

@@ -3,9 +3,9 @@
 #define PIXLOG_JOIN_PATHS_H
 
 #include "decode/join/ordinal.h"
-#include "decode/join/threads.h"
+#include "decode/join/range.h"
 
-enum { DEPTH_UNKNOWN = 127 };
+enum { DEPTH_UNKNOWN = 127, LATEST_HITS = 256 };
 
 /* Of one query; one is kept for each, so it is small. */
 struct lineage {
@@ -13,21 +13,29 @@ struct lineage {
     uint64_t depth : 7, hits_parent : 1;
 };
 
-struct path_ray;
+struct point {
+    float x, y, z;
+};
+
+struct path_hit {
+    struct point origin, end;
+    float reach2, doubt2; /* squares of how far from `end` a ray surely starts there, and may */
+    uint32_t depth;
+    const struct entry *query;
+    const struct segment *segment;
+};
 
 /* It starts zeroed. */
 struct path_worker {
     struct ordinal_worker order;
-    ARRAY(bool) is_wanted;
-    ARRAY(struct sort_item) wanted;
-    ARRAY(struct path_ray) rays;
-    ARRAY(const struct path_ray *) hits;
-    uint8_t block[READER_BLOCK_RECORDS * QUERY_BYTES];
+    ARRAY(bool) is_followed;
+    struct path_hit hits[LATEST_HITS]; /* a ring */
 };
 
-/* Fills lineages[id] for the range's queries. */
+/* Fills lineages[id] for the thread's queries.  False if memory runs out. */
 bool paths_trace(const struct capture *capture, struct path_worker *worker,
-                 const struct thread_range *range, struct lineage *lineages, error_report *error);
+                 const struct thread_range *range, const struct thread_entries *thread,
+                 struct lineage *lineages);
 
 void path_worker_release(struct path_worker *worker);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "decode/base/sort.h"
 #include "decode/join/pipeline.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
     RANGE_RECORDS = 1 << 15, /* so that a range sorts in the cache */
     MAX_RANGES = 1 << 10,    /* so that a chunk's share of a range is worth a read */
     SAMPLES_PER_RANGE = 16,
+    GROUP_COLUMNS = 8, /* of the usual thread group, whose records lie together */
 };
 
 struct threads {
@@ -20,40 +22,28 @@ struct threads {
     uint32_t *starts; /* for each chunk, where each range starts in it, and where the last ends */
 };
 
+union chunk_items {
+    struct listed_query queries[CHUNK_RECORDS];
+    struct entry candidates[CHUNK_RECORDS];
+};
+
 struct partition_worker {
     struct record_reader reader;
-    struct entry entries[CHUNK_RECORDS], grouped[CHUNK_RECORDS];
+    union chunk_items items, grouped;
     uint16_t ranges[CHUNK_RECORDS];
     bool saw_pipeline;
     size_t malformed_count;
     uint32_t malformed_segments[CHUNK_RECORDS];
 };
 
-static inline struct entry
-make_entry(const struct capture *capture, const struct record *record)
+/* A range ends with a column of thread groups, unless that would more than double it. */
+static struct sort_item
+end_of_range(const struct sort_item *samples, size_t range)
 {
-    struct thread thread = record_thread(capture, record);
-    uint64_t major = ENTRY_KNOWN | (uint64_t)thread.x << ENTRY_Y_BITS | thread.y;
-    uint32_t minor = (uint32_t)(thread.z - THREAD_NO_Z);
-    unsigned candidate = record->resolved             ? ENTRY_OFFER
-                         : record_names_owner(record) ? ENTRY_OWNED_CANDIDATE
-                                                      : ENTRY_KEYED_CANDIDATE;
+    const struct sort_item *last = &samples[(range + 1) * SAMPLES_PER_RANGE];
+    uint64_t aligned = last->key | (((uint64_t)GROUP_COLUMNS << ENTRY_Y_BITS) - 1);
 
-    if (thread.packing == PACKING_UNKNOWN) {
-        major = (thread.raw ^ ENTRY_RAW_BIAS) >> ENTRY_RAW_MINOR_BITS;
-        minor = (uint32_t)thread.raw & ((1U << ENTRY_RAW_MINOR_BITS) - 1);
-    }
-    return (struct entry){
-        .major = major,
-        .minor = minor & 0x3FFFFF,
-        .kind = (record->kind == QUERIES ? ENTRY_QUERY : candidate) & 3,
-        .invocation = (uint8_t)record_field(record, FIELD_INVOCATION),
-        .id = record->id,
-        .owner_slot =
-            record->kind == QUERIES ? query_outcome(record) : record_field(record, FIELD_OWNER),
-        .site = (uint16_t)record_field(record, FIELD_SITE),
-        .subcall = (uint16_t)record_field(record, FIELD_SUBCALL),
-    };
+    return aligned < last[SAMPLES_PER_RANGE - 1].key ? (struct sort_item){aligned, 0} : *last;
 }
 
 static bool
@@ -78,12 +68,12 @@ choose_ranges(struct threads *threads, error_report *error)
         reader_start(&sample->reader, capture, kind, (size_t)place, 1, error);
         ok = reader_next(&sample->reader, &record);
         if (ok)
-            sample->items[i] = (struct sort_item){make_entry(capture, &record).major, 0};
+            sample->items[i] = (struct sort_item){entry_of(capture, &record, 0).major, 0};
     }
     if (ok)
         sort_by_key(sample->items, sample->items + count, count);
     for (size_t range = 0; ok && range + 1 < threads->ranges; range++)
-        threads->last_majors[range] = sample->items[(range + 1) * SAMPLES_PER_RANGE];
+        threads->last_majors[range] = end_of_range(sample->items, range);
     free(sample);
     return ok;
 }
@@ -111,15 +101,24 @@ chunk_starts(const struct threads *threads, size_t chunk)
     return threads->starts + chunk * (threads->ranges + 1);
 }
 
-static uint64_t
-scratch_offset(size_t chunk, size_t entry)
+static size_t
+item_size(enum record_kind kind)
 {
-    return ((uint64_t)chunk * CHUNK_RECORDS + entry) * sizeof(struct entry);
+    return kind == QUERIES ? sizeof(struct listed_query) : sizeof(struct entry);
 }
 
-/* Makes the entries, and counts those of each range in `sizes`.  Returns how many there are. */
+static uint64_t
+scratch_offset(const struct threads *threads, size_t chunk)
+{
+    uint64_t of_queries = min_size(chunk, threads->query_chunks);
+
+    return (of_queries * item_size(QUERIES) + (chunk - of_queries) * item_size(CANDIDATES)) *
+           CHUNK_RECORDS;
+}
+
+/* Makes the items, and counts those of each range in `sizes`.  Returns how many there are. */
 static inline size_t
-read_entries(const struct threads *threads, struct partition_worker *worker, enum record_kind kind,
+list_records(const struct threads *threads, struct partition_worker *worker, enum record_kind kind,
              bool resolves, uint32_t *sizes)
 {
     const struct capture *capture = threads->capture;
@@ -133,12 +132,14 @@ read_entries(const struct threads *threads, struct partition_worker *worker, enu
             if (record_is_of_pipeline(&record))
                 worker->saw_pipeline = true;
             else
-                worker->malformed_segments[worker->malformed_count++] =
-                    (uint32_t)(record.segment - capture->segments.items);
+                worker->malformed_segments[worker->malformed_count++] = record.segment->id - 1;
             continue;
         }
-        worker->entries[count] = make_entry(capture, &record);
-        range = find_range(threads, worker->entries[count].major, range);
+        range = find_range(threads, entry_of(capture, &record, 0).major, range);
+        if (kind == QUERIES)
+            worker->items.queries[count] = (struct listed_query){record.id, query_outcome(&record)};
+        else
+            worker->items.candidates[count] = entry_of(capture, &record, 0);
         worker->ranges[count++] = (uint16_t)range;
         sizes[range]++;
     }
@@ -146,28 +147,36 @@ read_entries(const struct threads *threads, struct partition_worker *worker, enu
 }
 
 static inline bool
-partition_chunk(const struct threads *threads, struct partition_worker *worker, size_t chunk,
-                bool resolves, error_report *error)
+partition_records(const struct threads *threads, struct partition_worker *worker, size_t chunk,
+                  enum record_kind kind, bool resolves, error_report *error)
 {
-    enum record_kind kind = chunk < threads->query_chunks ? QUERIES : CANDIDATES;
     uint32_t *starts = chunk_starts(threads, chunk), next[MAX_RANGES] = {0};
+    size_t size = item_size(kind);
 
     worker->malformed_count = 0;
     reader_start(&worker->reader, threads->capture, kind,
                  kind == QUERIES ? chunk : chunk - threads->query_chunks, CHUNK_RECORDS, error);
 
-    size_t count = kind == QUERIES
-                       ? read_entries(threads, worker, QUERIES, resolves, starts + 1)
-                       : read_entries(threads, worker, CANDIDATES, resolves, starts + 1);
+    size_t count = list_records(threads, worker, kind, resolves, starts + 1);
 
     for (size_t range = 0; range < threads->ranges; range++) {
         next[range] = starts[range];
         starts[range + 1] += starts[range];
     }
     for (size_t i = 0; i < count; i++)
-        worker->grouped[next[worker->ranges[i]]++] = worker->entries[i];
-    return !worker->reader.failed && os_write(threads->scratch, scratch_offset(chunk, 0),
-                                              worker->grouped, count * sizeof(struct entry), error);
+        memcpy((char *)&worker->grouped + next[worker->ranges[i]]++ * size,
+               (char *)&worker->items + i * size, size);
+    return !worker->reader.failed && os_write(threads->scratch, scratch_offset(threads, chunk),
+                                              &worker->grouped, count * size, error);
+}
+
+static inline bool
+partition_chunk(const struct threads *threads, struct partition_worker *worker, size_t chunk,
+                bool resolves, error_report *error)
+{
+    return chunk < threads->query_chunks
+               ? partition_records(threads, worker, chunk, QUERIES, resolves, error)
+               : partition_records(threads, worker, chunk, CANDIDATES, resolves, error);
 }
 
 FLATTEN static bool
@@ -276,54 +285,35 @@ threads_range_count(const struct threads *threads)
     return threads->ranges;
 }
 
-static void
-sort_range(struct thread_range *range, size_t count)
+static size_t
+first_chunk(const struct threads *threads, enum record_kind kind)
 {
-    const struct entry *unsorted = range->unsorted.items;
-    struct sort_item *order = range->order.items;
+    return kind == QUERIES ? 0 : kind == CANDIDATES ? threads->query_chunks : threads->chunks;
+}
 
-    for (size_t i = 0; i < count; i++)
-        order[i] = (struct sort_item){unsorted[i].minor, (uint32_t)i};
-    sort_by_key(order, order + count, count);
-    for (size_t i = 0; i < count; i++)
-        order[i].key = unsorted[order[i].index].major;
-    sort_by_key(order, order + count, count);
-    for (size_t i = 0; i < count; i++) {
-        range->entries.items[i] = unsorted[order[i].index];
-        range->in_log_order.items[order[i].index] = (uint32_t)i;
-    }
-    range->entries.count = range->in_log_order.count = count;
+size_t
+threads_range_size(const struct threads *threads, size_t range, enum record_kind kind)
+{
+    size_t size = 0;
+
+    for (size_t chunk = first_chunk(threads, kind); chunk < first_chunk(threads, kind + 1); chunk++)
+        size += chunk_starts(threads, chunk)[range + 1] - chunk_starts(threads, chunk)[range];
+    return size;
 }
 
 bool
-threads_load(const struct threads *threads, size_t index, struct thread_range *range,
+threads_read(const struct threads *threads, size_t range, enum record_kind kind, void *items,
              error_report *error)
 {
-    size_t count = 0;
+    for (size_t chunk = first_chunk(threads, kind); chunk < first_chunk(threads, kind + 1);
+         chunk++) {
+        const uint32_t *start = chunk_starts(threads, chunk) + range;
+        size_t size = (start[1] - start[0]) * item_size(kind);
 
-    for (size_t chunk = 0; chunk < threads->chunks; chunk++) {
-        const uint32_t *start = chunk_starts(threads, chunk) + index;
-        size_t share = start[1] - start[0];
-
-        if (!array_reserve(&range->unsorted, count + share))
-            return fail_memory(error);
-        if (!os_read(threads->scratch, scratch_offset(chunk, start[0]),
-                     range->unsorted.items + count, share * sizeof(struct entry), error))
+        if (!os_read(threads->scratch, scratch_offset(threads, chunk) + start[0] * item_size(kind),
+                     items, size, error))
             return false;
-        count += share;
+        items = (char *)items + size;
     }
-    if (!array_reserve(&range->entries, count) || !array_reserve(&range->in_log_order, count) ||
-        !array_reserve(&range->order, 2 * count))
-        return fail_memory(error);
-    sort_range(range, count);
     return true;
-}
-
-void
-thread_range_release(struct thread_range *range)
-{
-    free(range->entries.items);
-    free(range->in_log_order.items);
-    free(range->unsorted.items);
-    free(range->order.items);
 }

@@ -1,58 +1,18 @@
-/* Brings each thread's records together, in bounded memory.
+/* Divides the threads into ranges, so that each can be joined by itself in bounded memory.
  *
- * A sample of the logs divides the threads into ranges.  One pass writes a short entry for each
- * record to a scratch file, grouped by range; each range can then be loaded and sorted by itself.
+ * A sample of the logs picks the ranges.  One pass then lists each range's records in a scratch
+ * file.  A query is only named there, since its whole ray is needed later anyway.
  */
 #ifndef PIXLOG_JOIN_THREADS_H
 #define PIXLOG_JOIN_THREADS_H
 
 #include "decode/base/parallel.h"
-#include "decode/base/sort.h"
-#include "decode/input/thread.h"
+#include "decode/join/entry.h"
 
-enum entry_kind { ENTRY_QUERY, ENTRY_KEYED_CANDIDATE, ENTRY_OWNED_CANDIDATE, ENTRY_OFFER };
-
-struct entry {
-    /* Threads sort by (major, minor) as SQLite sorts their columns. */
-    uint64_t major;
-    unsigned minor : 22, kind : 2, invocation : 8;
-
+struct listed_query {
     uint32_t id;
-    union {
-        uint32_t owner_slot; /* of an owned candidate */
-        uint32_t outcome;    /* of a query */
-    };
-    uint16_t site, subcall;
+    enum outcome outcome; /* which may rest on its detail, or on a pipeline's other records */
 };
-
-/* Known threads sort after raw identities, and those as signed numbers. */
-#define ENTRY_KNOWN (UINT64_C(1) << 52)
-#define ENTRY_RAW_BIAS (UINT64_C(1) << 63)
-enum { ENTRY_Y_BITS = 20, ENTRY_RAW_MINOR_BITS = 12 };
-
-static inline bool
-entry_is_known(const struct entry *entry)
-{
-    return entry->major & ENTRY_KNOWN;
-}
-
-static inline bool
-entry_same_thread(const struct entry *a, const struct entry *b)
-{
-    return a->major == b->major && a->minor == b->minor;
-}
-
-/* All but the packing. */
-static inline struct thread
-entry_thread(const struct entry *entry)
-{
-    return (struct thread){
-        .x = (uint32_t)(entry->major >> ENTRY_Y_BITS),
-        .y = (uint32_t)entry->major & ((1U << ENTRY_Y_BITS) - 1),
-        .z = (int32_t)entry->minor + THREAD_NO_Z,
-        .raw = (entry->major << ENTRY_RAW_MINOR_BITS | entry->minor) ^ ENTRY_RAW_BIAS,
-    };
-}
 
 struct threads;
 
@@ -63,21 +23,11 @@ struct threads *threads_partition(struct capture *capture, const char *path,
 void threads_free(struct threads *threads);
 
 size_t threads_range_count(const struct threads *threads);
+size_t threads_range_size(const struct threads *threads, size_t range, enum record_kind kind);
 
-struct thread_range {
-    /* By thread; within one, its queries and then its candidates, each in log order. */
-    ARRAY(struct entry) entries;
-
-    /* Places in `entries`: those of the queries by ID, and then those of the candidates. */
-    ARRAY(uint32_t) in_log_order;
-
-    ARRAY(struct entry) unsorted;
-    ARRAY(struct sort_item) order;
-};
-
-/* Any thread may call this.  `range` starts zeroed and can be used again. */
-bool threads_load(const struct threads *threads, size_t index, struct thread_range *range,
+/* Gives a range's listed queries, or the entries of its candidates, in log order.  Any thread may
+ * call this. */
+bool threads_read(const struct threads *threads, size_t range, enum record_kind kind, void *items,
                   error_report *error);
-void thread_range_release(struct thread_range *range);
 
 #endif

@@ -125,14 +125,25 @@ btree_real(struct btree_row *row, double value)
     uint64_t bits;
 
     memcpy(&bits, &value, sizeof bits);
-    if (whole != 0 && whole == (int32_t)whole && (double)whole == value)
-        btree_put_value(row, 4, (uint64_t)whole << 32, 4);
-    else if (whole != 0 ? (double)whole == value : bits == 0)
+    if (whole != 0 ? (double)whole == value : bits == 0)
         btree_integer(row, whole);
     else if (value == value)
         btree_put_value(row, 7, bits, 8);
     else
         btree_null(row);
+}
+
+/* As btree_real() of their product; `scale` is a power of two.  From 2^23 on, a float is whole. */
+static inline void
+btree_scaled(struct btree_row *row, float value, double scale)
+{
+    uint32_t least = float_to_bits((float)(0x1p23 / scale));
+    uint32_t end = float_to_bits((float)(0x1p31 / scale));
+
+    if (2 * float_to_bits(value) - 2 * least < 2 * (end - least)) /* doubling drops the sign */
+        btree_put_value(row, 4, (uint64_t)(int32_t)(value * (float)scale) << 32, 4);
+    else
+        btree_real(row, value * scale);
 }
 
 static inline void

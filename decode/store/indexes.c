@@ -23,7 +23,7 @@ rows_for(struct thread_worker *worker, enum big_tree tree)
 }
 
 static inline void
-add_thread_row(struct btree_rows *rows, const struct entry *entry)
+add_thread_row(struct btree_rows *rows, const struct entry *entry, uint32_t id)
 {
     struct btree_row row = btree_index_row(rows, THREAD_COLUMNS);
     struct thread thread = entry_thread(entry);
@@ -31,7 +31,7 @@ add_thread_row(struct btree_rows *rows, const struct entry *entry)
     btree_integer(&row, thread.x);
     btree_integer(&row, thread.y);
     btree_integer_if(&row, thread.z != THREAD_NO_Z, thread.z);
-    btree_integer(&row, entry->id);
+    btree_integer(&row, id);
     btree_end_row(rows, row);
 }
 
@@ -45,6 +45,25 @@ add_pair_row(struct btree_rows *rows, int64_t key, uint32_t id)
     btree_end_row(rows, row);
 }
 
+static inline void
+index_thread(struct thread_worker *worker, const struct join *join, struct thread_entries thread)
+{
+    const struct entry *candidates = thread.items + thread.query_count;
+    bool is_known = entry_is_known(thread.items);
+
+    for (const struct entry *query = thread.items; query < candidates; query++) {
+        if (is_known)
+            add_thread_row(rows_for(worker, TREE_QUERIES_BY_THREAD), thread.items, query->id);
+        else
+            add_pair_row(rows_for(worker, TREE_QUERIES_BY_IDENTITY),
+                         (int64_t)entry_thread(query).raw, query->id);
+    }
+    for (const struct entry *entry = candidates; entry < thread.items + thread.count; entry++) {
+        if (is_known && !join_is_linked(join, entry->id))
+            add_thread_row(rows_for(worker, TREE_UNLINKED_BY_THREAD), entry, entry->id);
+    }
+}
+
 FLATTEN static bool
 join_range(void *shared, void *own, size_t index, error_report *error)
 {
@@ -53,21 +72,16 @@ join_range(void *shared, void *own, size_t index, error_report *error)
     struct thread_worker *worker = own;
     struct thread_range *range = &worker->range;
 
-    if (!threads_load(job->threads, index, range, error) ||
-        !join_threads(join, &worker->join, range, error))
+    if (!range_load(range, join->capture, job->threads, index, error))
         return false;
     for (size_t i = 0; i < THREAD_TREES; i++) {
         if (!btree_rows_reset(&worker->rows[i], range->entries.count, THREAD_COLUMNS))
             return fail_memory(error);
     }
-    array_for (const struct entry, entry, &range->entries) {
-        if (entry->kind == ENTRY_QUERY && entry_is_known(entry))
-            add_thread_row(rows_for(worker, TREE_QUERIES_BY_THREAD), entry);
-        else if (entry->kind == ENTRY_QUERY)
-            add_pair_row(rows_for(worker, TREE_QUERIES_BY_IDENTITY),
-                         (int64_t)entry_thread(entry).raw, entry->id);
-        else if (entry_is_known(entry) && !join_is_linked(join, entry->id))
-            add_thread_row(rows_for(worker, TREE_UNLINKED_BY_THREAD), entry);
+    for (struct thread_entries thread = {0}; range_next_thread(range, &thread);) {
+        if (!join_thread(join, &worker->join, range, &thread))
+            return fail_memory(error);
+        index_thread(worker, join, thread);
     }
     return true;
 }
@@ -92,7 +106,7 @@ release_thread_worker(void *own)
 {
     struct thread_worker *worker = own;
 
-    thread_range_release(&worker->range);
+    range_release(&worker->range);
     join_worker_release(&worker->join);
     for (size_t i = 0; i < THREAD_TREES; i++)
         btree_rows_free(&worker->rows[i]);

@@ -8,27 +8,36 @@
 #include "decode/store/btree.h"
 #include "decode/trace/columns.h"
 
-/* Most distances repeat, as each tMin of a site does.  A zeroed cache is right: it maps 0 to 0. */
+/* Most distances repeat, as each tMin of a site does. */
 struct decimal_cache {
-    uint32_t bits[256];
-    double decimal[256];
+    struct cached_decimal {
+        uint32_t float_bits;
+        uint8_t type, size; /* both 0 while the entry is empty */
+        uint8_t bytes[sizeof(double)];
+    } entries[256];
 };
 
-static inline double
-cached_decimal(struct decimal_cache *cache, uint32_t bits)
+static inline void
+put_decimal(struct btree_row *cells, struct decimal_cache *cache, uint32_t bits)
 {
-    uint32_t slot = bits * 0x9E3779B9U >> 24;
+    struct cached_decimal *entry = &cache->entries[bits * 0x9E3779B9U >> 24];
 
-    if (cache->bits[slot] != bits) {
-        cache->bits[slot] = bits;
-        cache->decimal[slot] = decimal_of_float(float_from_bits(bits));
+    if (entry->float_bits != bits || !entry->type) {
+        struct btree_row alone = {.type = &entry->type, .value = entry->bytes};
+
+        btree_real(&alone, decimal_of_float(float_from_bits(bits)));
+        entry->float_bits = bits;
+        entry->size = (uint8_t)(alone.value - entry->bytes);
     }
-    return cache->decimal[slot];
+    *cells->type++ = entry->type;
+    memcpy(cells->value, entry->bytes, sizeof entry->bytes);
+    cells->value += entry->size;
 }
 
-struct log_row {
-    struct btree_row cells;
-    struct thread thread;
+/* All that decides which columns a row has.  Given as constants, it leaves straight code. */
+struct row_shape {
+    enum outcome what; /* a query's outcome, or a candidate's kind */
+    bool has_detail, has_thread;
     uint32_t nans;
     enum field_id end; /* the fields from here on are left out */
 };
@@ -41,22 +50,21 @@ field_is_recorded(enum field_id id, enum record_kind kind)
 }
 
 static inline bool
-field_has_meaning(const struct record *record, enum field_id id)
+field_has_meaning(const struct record *record, struct row_shape shape, enum field_id id)
 {
     if (record->resolved)
         return record->resolved->known >> id % 64 & 1;
-
-    enum outcome what =
-        record->kind == QUERIES ? query_outcome(record) : record_field(record, FIELD_KIND);
-
-    if (field_is_detail(id) && !record->detail)
+    if (field_is_detail(id) && !shape.has_detail)
         return false;
     switch (record_fields[id].when) {
-    case IF_PRIMITIVE: return what == OUTCOME_TRIANGLE || what == OUTCOME_PROCEDURAL;
-    case IF_NO_HIT: return record->detail || record_field(record, FIELD_STATUS) == STATUS_NOTHING;
-    case IF_TRIANGLE: return what == OUTCOME_TRIANGLE;
+    case IF_PRIMITIVE: return shape.what == OUTCOME_TRIANGLE || shape.what == OUTCOME_PROCEDURAL;
+    case IF_NO_HIT:
+        return shape.has_detail || shape.what == OUTCOME_MISS ||
+               (shape.what == OUTCOME_UNKNOWN &&
+                record_field(record, FIELD_STATUS) == STATUS_NOTHING);
+    case IF_TRIANGLE: return shape.what == OUTCOME_TRIANGLE;
     case IF_COMMITTED_BOX:
-        return what == OUTCOME_PROCEDURAL && record_field(record, FIELD_COMMITTED);
+        return shape.what == OUTCOME_PROCEDURAL && record_field(record, FIELD_COMMITTED);
     case IF_IN_WAVE: return record_field(record, FIELD_WAVE_SIZE);
     case IF_INDEXED:
         return record_field(record, id) != STRUCTURE_UNKNOWN && !record_names_owner(record);
@@ -66,10 +74,10 @@ field_has_meaning(const struct record *record, enum field_id id)
 
 /* Of a field that has a meaning, as a trace has it. */
 static inline uint32_t
-field_value(const struct record *record, enum field_id id)
+field_value(const struct record *record, struct row_shape shape, enum field_id id)
 {
-    uint32_t value = id == FIELD_T_MAX && record->detail ? record_field(record, FIELD_GIVEN_T_MAX)
-                                                         : record_field(record, id);
+    uint32_t value = id == FIELD_T_MAX && shape.has_detail ? record_field(record, FIELD_GIVEN_T_MAX)
+                                                           : record_field(record, id);
 
     if (record_fields[id].type == AS_SLOT)
         return record->segment->log->buffers[QUERIES].base + value + 1;
@@ -77,13 +85,14 @@ field_value(const struct record *record, enum field_id id)
 }
 
 static inline float
-float_if_known(const struct record *record, enum field_id id)
+float_if_known(const struct record *record, struct row_shape shape, enum field_id id)
 {
-    return field_has_meaning(record, id) ? float_from_bits(field_value(record, id)) : NAN;
+    return field_has_meaning(record, shape, id) ? float_from_bits(field_value(record, shape, id))
+                                                : NAN;
 }
 
 static inline uint32_t
-nan_bits(const struct record *record)
+nan_bits(const struct record *record, struct row_shape shape)
 {
     uint32_t nans = 0, bit = 1;
 
@@ -91,7 +100,7 @@ nan_bits(const struct record *record)
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
         if (!field_is_recorded(id, record->kind) || !field_is_float(id))
             continue;
-        if (field_has_meaning(record, id) && isnan(float_from_bits(field_value(record, id))))
+        if (field_has_meaning(record, shape, id) && isnan(float_if_known(record, shape, id)))
             nans |= bit;
         bit <<= 1;
     }
@@ -99,108 +108,143 @@ nan_bits(const struct record *record)
 }
 
 static inline bool
-holds_default(const struct record *record, enum field_id id)
+holds_default(const struct record *record, struct row_shape shape, enum field_id id)
 {
-    return !field_has_meaning(record, id) ||
-           (field_defaults_to_zero(id) && !field_value(record, id));
+    return !field_has_meaning(record, shape, id) ||
+           (field_defaults_to_zero(id) && !field_value(record, shape, id));
 }
 
-static inline unsigned
-count_resolved_fields(enum record_kind kind)
+/* Of those before `limit`, the field after the last that holds something. */
+static inline enum field_id
+end_of_fields(const struct record *record, struct row_shape shape, enum field_id limit)
 {
-    unsigned count = 0;
+    enum field_id end = 0;
 
     UNROLLED
-    for (enum field_id id = 0; id < FIELD_COUNT; id++)
-        count += field_is_in(id, kind) && field_is_resolved(id);
-    return count;
+    for (enum field_id id = 0; id < FIELD_COUNT; id++) {
+        if (id < limit && field_is_recorded(id, record->kind) && !holds_default(record, shape, id))
+            end = id + 1;
+    }
+    return end;
 }
 
-/* A row leaves out the columns at its end that hold their defaults.  Sets `end`, and returns how
- * many columns remain from the first field on. */
-static inline unsigned
-trim_row(struct log_row *row, const struct record *record)
+/* Enough for field_has_meaning(). */
+static inline struct row_shape
+basic_shape(const struct record *record)
 {
-    unsigned after_fields = row->thread.packing == PACKING_UNKNOWN ? 2 : row->nans != 0;
-    unsigned fields = 0, kept = 0;
+    return (struct row_shape){.what = record->kind == QUERIES ? query_outcome(record)
+                                                              : record_field(record, FIELD_KIND),
+                              .has_detail = record->detail};
+}
 
-    if (record->resolved)
-        after_fields = 2 + count_resolved_fields(record->kind);
+/* A row leaves out the columns at its end that hold their defaults. */
+static inline struct row_shape
+exact_shape(const struct record *record, struct thread thread)
+{
+    struct row_shape shape = basic_shape(record);
+
+    shape.has_thread = thread.packing != PACKING_UNKNOWN;
+    shape.nans = nan_bits(record, shape);
+    shape.end = shape.nans || !shape.has_thread || record->resolved
+                    ? FIELD_COUNT
+                    : end_of_fields(record, shape, FIELD_COUNT);
+    return shape;
+}
+
+#define FIRST_RARE_FIELD FIELD_NON_OPAQUE_BOX
+
+/* Whether an inline ray's record is of this sort, with a thread, no NaN and no rare field.  If so,
+ * `shape` is as exact_shape() has it. */
+static inline bool
+has_usual_shape(const struct record *record, struct thread thread, enum outcome what,
+                bool has_detail, struct row_shape *shape)
+{
+    bool has_rare = false;
+    float sum = 0; /* NaN too for some infinities, which then only take longer */
+
+    *shape = (struct row_shape){.what = what, .has_detail = has_detail, .has_thread = true};
+    if (basic_shape(record).what != what || basic_shape(record).has_detail != has_detail ||
+        thread.packing == PACKING_UNKNOWN)
+        return false;
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
         if (!field_is_recorded(id, record->kind))
             continue;
-        fields++;
-        if (!holds_default(record, id)) {
-            row->end = id + 1;
-            kept = fields;
-        }
+        has_rare |= id >= FIRST_RARE_FIELD && !holds_default(record, *shape, id);
+        if (field_is_float(id) && field_has_meaning(record, *shape, id))
+            sum += float_if_known(record, *shape, id);
     }
-    if (!after_fields)
-        return kept;
-    row->end = FIELD_COUNT;
-    return fields + after_fields;
+    shape->end = end_of_fields(record, *shape, FIRST_RARE_FIELD);
+    return !has_rare && !isnan(sum);
+}
+
+static inline unsigned
+count_field_columns(const struct record *record, struct row_shape shape)
+{
+    unsigned count = !shape.has_thread || record->resolved ? 2 : shape.nans != 0;
+
+    UNROLLED
+    for (enum field_id id = 0; id < FIELD_COUNT; id++) {
+        if (field_is_stored(id, record->kind))
+            count += field_is_resolved(id) ? record->resolved != NULL : id < shape.end;
+    }
+    return count;
 }
 
 /* Up to `packing`.  The caller adds `own_columns` more, and then calls log_row_end(). */
-static inline struct log_row
-log_row_begin(struct btree_rows *rows, const struct capture *capture, const struct record *record,
-              unsigned own_columns)
+static inline struct btree_row
+log_row_begin(struct btree_rows *rows, const struct record *record, struct row_shape shape,
+              struct thread thread, unsigned own_columns)
 {
     enum { FIRST_COLUMNS = 6 };
-    struct log_row row = {.thread = record_thread(capture, record), .nans = nan_bits(record)};
-    bool placed = row.thread.packing != PACKING_UNKNOWN;
-    unsigned columns = FIRST_COLUMNS + own_columns + trim_row(&row, record);
+    struct btree_row cells = btree_table_row(
+        rows, record->id, FIRST_COLUMNS + own_columns + count_field_columns(record, shape));
 
-    row.cells = btree_table_row(rows, record->id, columns);
-    btree_null(&row.cells);
-    btree_integer(&row.cells, segment_id(capture, record->segment));
-    btree_integer_if(&row.cells, placed, row.thread.x);
-    btree_integer_if(&row.cells, placed, row.thread.y);
-    btree_integer_if(&row.cells, row.thread.z != THREAD_NO_Z, row.thread.z);
-    btree_integer(&row.cells, row.thread.packing);
-    return row;
+    btree_null(&cells);
+    btree_integer(&cells, record->segment->id);
+    btree_integer_if(&cells, shape.has_thread, thread.x);
+    btree_integer_if(&cells, shape.has_thread, thread.y);
+    btree_integer_if(&cells, thread.z != THREAD_NO_Z, thread.z);
+    btree_integer(&cells, thread.packing);
+    return cells;
 }
 
 static inline void
-put_resolved_fields(struct btree_row *cells, const struct record *record)
+put_resolved_fields(struct btree_row *cells, const struct record *record, struct row_shape shape)
 {
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
         if (field_is_in(id, record->kind) && field_is_resolved(id))
-            btree_integer_if(cells, field_has_meaning(record, id), record_field(record, id));
+            btree_integer_if(cells, field_has_meaning(record, shape, id), record_field(record, id));
     }
 }
 
 static inline void
-log_row_end(struct btree_rows *rows, struct log_row *row, const struct record *record,
-            struct decimal_cache *decimals)
+log_row_end(struct btree_rows *rows, struct btree_row cells, const struct record *record,
+            struct row_shape shape, struct thread thread, struct decimal_cache *decimals)
 {
-    struct btree_row *cells = &row->cells;
-    bool placed = row->thread.packing != PACKING_UNKNOWN;
-
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
         if (!field_is_recorded(id, record->kind))
             continue;
-        if (id >= row->end)
+        if (id >= shape.end)
             break;
-        if (!field_has_meaning(record, id))
-            btree_null(cells);
+        if (!field_has_meaning(record, shape, id))
+            btree_null(&cells);
         else if (!field_is_float(id))
-            btree_integer(cells, field_value(record, id));
+            btree_integer(&cells, field_value(record, shape, id));
         else if (record_fields[id].type == AS_DISTANCE)
-            btree_real(cells, cached_decimal(decimals, field_value(record, id)));
+            put_decimal(&cells, decimals, field_value(record, shape, id));
         else
-            btree_real(cells, float_from_bits(field_value(record, id)) * field_scale(id));
+            btree_scaled(&cells, float_from_bits(field_value(record, shape, id)), field_scale(id));
     }
-    if (row->nans || !placed || record->resolved)
-        btree_integer(cells, row->nans);
-    if (!placed || record->resolved)
-        btree_integer_if(cells, !placed, (int64_t)row->thread.raw);
+    if (shape.nans || !shape.has_thread || record->resolved)
+        btree_integer(&cells, shape.nans);
+    if (!shape.has_thread || record->resolved)
+        btree_integer_if(&cells, !shape.has_thread, (int64_t)thread.raw);
     if (record->resolved)
-        put_resolved_fields(cells, record);
-    btree_end_row(rows, *cells);
+        put_resolved_fields(&cells, record, shape);
+    btree_end_row(rows, cells);
 }
 
 #endif

@@ -79,7 +79,7 @@ take_ray(const struct capture *capture, const struct record *query, struct aim_l
         line->origin[axis] = ray->origin[axis] = record_float(query, FIELD_ORIGIN_X + axis);
         line->direction[axis] = ray->direction[axis] = record_float(query, FIELD_DIR_X + axis);
     }
-    ray->t_hit = float_if_known(query, FIELD_T_HIT);
+    ray->t_hit = float_if_known(query, basic_shape(query), FIELD_T_HIT);
 }
 
 /* Finds the aims and the size.  Small groups get fewer reads, so that many of them do not slow

@@ -6,7 +6,8 @@
 #include "decode/store/store.h"
 
 struct sampled_ray {
-    uint32_t segment, site, id, hash;
+    uint32_t segment, id, hash;
+    uint16_t site;
 };
 
 struct sampler;

@@ -5,11 +5,12 @@
 #include "decode/base/keyed.h"
 #include "instr/format/compiler.h"
 
+/* Whole words, since a read that spans several fresh writes stalls. */
 struct tally_key {
     uint32_t segment;               /* or the instance, in the totals of instances */
     uint32_t site : 16, flags : 16; /* or the shader, in the totals of shaders */
-    uint32_t mask : 8, has_nan : 1, lacks_mask : 7;
-    uint32_t what : 8, how : 8; /* a query's outcome and reason; a candidate's kind and link */
+    uint32_t mask : 8, has_nan : 1, lacks_mask : 1;
+    uint32_t what : 11, how : 11; /* a query's outcome and reason; a candidate's kind and link */
 };
 
 enum tally_sum {

@@ -34,7 +34,7 @@ put_components(struct btree_row *row, const struct record *record, const struct 
         if (i >= site->components)
             btree_null(row);
         else if (site->value_type == VALUE_FLOAT)
-            btree_real(row, cached_decimal(decimals, word));
+            put_decimal(row, decimals, word);
         else
             btree_integer(row,
                           site->value_type == VALUE_INT ? (int64_t)(int32_t)word : (int64_t)word);
@@ -77,7 +77,7 @@ add_value(const struct value_job *job, struct value_worker *worker, const struct
     btree_null(&row);
     btree_integer_if(&row, query || record->segment->places_values,
                      query ? (int64_t)capture_segment_index(capture, QUERIES, query) + 1
-                           : segment_id(capture, record->segment));
+                           : record->segment->id);
     btree_integer_if(&row, placed, thread.x);
     btree_integer_if(&row, placed, thread.y);
     btree_integer_if(&row, thread.z != THREAD_NO_Z, thread.z);

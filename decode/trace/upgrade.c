@@ -58,7 +58,7 @@ sample_hash_function(sqlite3_context *context, int count, sqlite3_value **values
     for (size_t i = 0; i < SAMPLE_FLOATS; i++)
         ray[i] = float_of(values[2 + i]);
     sqlite3_result_int64(context, sample_hash((uint32_t)sqlite3_value_int64(values[0]),
-                                              (uint32_t)sqlite3_value_int64(values[1]), ray));
+                                              (uint32_t)sqlite3_value_int64(values[1]), ray, true));
 }
 
 struct span {

@@ -13,11 +13,13 @@
 #ifdef __GNUC__
 #define FLATTEN __attribute__((flatten))   /* for a loop that runs once a record */
 #define UNROLLED _Pragma("GCC unroll 128") /* for a loop over a constant table */
+#define PREFETCH(address) __builtin_prefetch(address)
 #define RETURNS_NONNULL __attribute__((returns_nonnull))
 #define ASSUME(fact) ((fact) ? (void)0 : __builtin_unreachable()) /* that analyzers cannot see */
 #else
 #define FLATTEN
 #define UNROLLED
+#define PREFETCH(address) ((void)(address))
 #define RETURNS_NONNULL
 #define ASSUME(fact) ((void)0)
 #endif

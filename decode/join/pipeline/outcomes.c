@@ -45,7 +45,7 @@ static void
 note_miss_shader(struct launch_evidence *launch, const struct span *span)
 {
     struct miss_shader *known = &launch->miss_shaders[span->miss_index];
-    uint32_t segment = segment_id(launch->capture, launch->segment);
+    uint32_t segment = launch->segment->id;
 
     launch->are_several |= known->segment == segment && known->id != span->shader;
     *known = (struct miss_shader){segment, span->shader};
@@ -60,7 +60,7 @@ miss_would_show(const struct launch_evidence *launch, const struct span *span)
     const struct site *sites = launch->capture->tables.sites;
 
     if (!span->is_whole || launch->are_several ||
-        miss->segment != segment_id(launch->capture, launch->segment))
+        miss->segment != launch->segment->id)
         return false;
     /* A call that is undefined may run no shader at all. */
     if (!span->has_valid_ray ||
