@@ -12,6 +12,7 @@ decode_libinternal_la_SOURCES = \
 	decode/analysis/launches.c decode/analysis/launches.h \
 	decode/analysis/meshes.c \
 	decode/analysis/scan.c decode/analysis/scan.h \
+	decode/analysis/scan_view.c \
 	decode/analysis/sieve.c decode/analysis/sieve.h \
 	decode/analysis/subjects.c \
 	decode/analysis/summary.c \
@@ -93,6 +94,7 @@ decode_libinternal_la_SOURCES = \
 	decode/store/aims.c decode/store/aims.h \
 	decode/store/btree.c decode/store/btree.h \
 	decode/store/catalog.c \
+	decode/store/encode.c decode/store/encode.h \
 	decode/store/indexes.c \
 	decode/store/logs.c \
 	decode/store/replay.c \
@@ -111,6 +113,7 @@ decode_libinternal_la_SOURCES = \
 	decode/trace/rule_form.c decode/trace/rule_form.h \
 	decode/trace/rules.c decode/trace/rules.h \
 	decode/trace/span.c decode/trace/span.h \
+	decode/trace/traits.c decode/trace/traits.h \
 	decode/trace/upgrade.c decode/trace/upgrade.h \
 	decode/trace/views.c decode/trace/views.h
 dist_decode_libinternal_la_SOURCES = $(capture_formats)
@@ -133,7 +136,7 @@ view_sources = $(schema_sql) $(schema_checks) decode/base/terms.def \
 	$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/decode/trace/*.h $(srcdir)/instr/format/*.h))) \
 	instr/format/fields.def \
 	decode/trace/columns.c decode/trace/macros.c decode/trace/rule_form.c decode/trace/rules.c \
-	decode/trace/views.c
+	decode/trace/traits.c decode/trace/views.c
 
 decode/trace/checksum.c: $(view_sources) schema/checks
 	$(AM_V_GEN)$(MKDIR_P) decode/trace && { \

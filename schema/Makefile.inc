@@ -23,6 +23,10 @@ schema_sql = \
 	schema/parts/findings.sql \
 	schema/parts/site_tie.sql \
 	schema/parts/labels.sql \
+	schema/parts/instance_name.sql \
+	schema/parts/geometry_name.sql \
+	schema/parts/mixed_name.sql \
+	schema/parts/kind.sql \
 	schema/parts/shader.sql \
 	schema/analysis/check.sql \
 	schema/analysis/diff.sql \

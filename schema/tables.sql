@@ -5,10 +5,11 @@
 -- instr/format/fields.def.
 --
 -- Decoding waits on the disk, so rows are short: they leave out the columns at their end that hold
--- their defaults, and decode/trace/columns.h says how floats are made small.
+-- their defaults, and decode/trace/columns.h says how floats are made small.  A scan pays for every
+-- column before one that it reads, so the filters' come first.
 CREATE TABLE query_log (
   id INTEGER PRIMARY KEY,
-  segment_id INTEGER,
+  segment_id INTEGER, site_id INTEGER,
   x INTEGER, y INTEGER, z INTEGER,
   packing INTEGER,
   ordinal INTEGER,
@@ -27,7 +28,7 @@ CREATE INDEX query_log_by_identity ON query_log (raw_identity) WHERE raw_identit
 
 CREATE TABLE candidate_log (
   id INTEGER PRIMARY KEY,
-  segment_id INTEGER,
+  segment_id INTEGER, site_id INTEGER,
   x INTEGER, y INTEGER, z INTEGER,
   packing INTEGER,
   ordinal INTEGER,
@@ -55,8 +56,8 @@ CREATE TABLE query_totals (
   min_length REAL, max_length REAL,  -- Of the direction.
   min_t_hit REAL, max_t_hit REAL, min_t_min REAL, max_t_min REAL, min_t_max REAL, max_t_max REAL,
   min_depth INTEGER, max_depth INTEGER,
-  min_x REAL, max_x REAL, min_y REAL, max_y REAL, min_z REAL, max_z REAL,  -- Of the origin.
-  min_thread_x INTEGER, max_thread_x INTEGER, min_thread_y INTEGER, max_thread_y INTEGER
+  max_origin REAL,  -- In size, along any axis.
+  max_thread_x INTEGER, max_thread_y INTEGER
 );
 CREATE INDEX pixlog_totals_by_site ON query_totals (segment_id, site_id);
 
@@ -141,8 +142,8 @@ CREATE TABLE emit_point (
 
 CREATE TABLE pixlog_unlogged (what TEXT, reason TEXT);
 
--- While it fits the views, commands need not make their own.
-CREATE TABLE pixlog_stamp (stamp INTEGER);
+-- One row, as in decode/trace/traits.h.  While the stamp fits the views, commands need not make their own.
+CREATE TABLE pixlog_traits (api INTEGER, features INTEGER, stamp INTEGER);
 
 CREATE TABLE statistic (name TEXT PRIMARY KEY, value INTEGER, meaning TEXT);
 

@@ -38,9 +38,10 @@ confine(sqlite3 *db)
 }
 
 static sqlite3 *
-connect_to(const struct pixlog_analysis *analysis, const char *path, error_report *error)
+connect_to(const struct pixlog_analysis *analysis, const char *path, struct traits *traits,
+           error_report *error)
 {
-    sqlite3 *db = trace_open(path, analysis->options.for_users_sql, error);
+    sqlite3 *db = trace_open(path, analysis->options.for_users_sql, traits, error);
 
     if (db && analysis->options.is_cancelled)
         sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, should_stop, (void *)analysis);
@@ -55,7 +56,7 @@ connect_to(const struct pixlog_analysis *analysis, const char *path, error_repor
 sqlite3 *
 analysis_connect(const struct pixlog_analysis *analysis, error_report *error)
 {
-    return connect_to(analysis, sqlite3_db_filename(analysis->db, "main"), error);
+    return connect_to(analysis, sqlite3_db_filename(analysis->db, "main"), &(struct traits){0}, error);
 }
 
 struct pixlog_analysis *
@@ -70,9 +71,7 @@ pixlog_analysis_open(const char *path, const struct pixlog_analysis_options *opt
     }
     memcpy(analysis->path, path, strlen(path) + 1);
     if (options_copy(&analysis->options, sizeof analysis->options, options, error) &&
-        (analysis->db = connect_to(analysis, path, error)) &&
-        schema_has_scene(analysis->db, &analysis->has_scene, error) &&
-        schema_api(analysis->db, &analysis->api, error) && pixlog_choose(analysis, NULL, error)) {
+        (analysis->db = connect_to(analysis, path, &analysis->traits, error)) && pixlog_choose(analysis, NULL, error)) {
         analysis->observer = (struct observer){analysis->options.warn, analysis->options.progress,
                                                analysis->options.user};
         return analysis;

@@ -5,9 +5,8 @@
 #include "decode/base/insert.h"
 #include "decode/base/options.h"
 #include "decode/base/sql.h"
-#include "decode/base/terms.h"
-#include "decode/base/text.h"
 #include "decode/include/pixlog_analysis.h"
+#include "decode/trace/traits.h"
 
 /* Each condition is SQL, and "1" if it passes everything. */
 struct conditions {
@@ -24,8 +23,7 @@ struct pixlog_analysis {
     struct pixlog_analysis_options options;
     struct observer observer;
     struct conditions chosen;
-    bool has_scene;
-    enum api api;
+    struct traits traits;
     struct pixlog_paths rule_files;
     bool has_chosen_query;
     uint32_t thread[2]; /* x and y, if one is chosen */

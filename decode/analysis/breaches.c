@@ -335,12 +335,12 @@ bool
 breaches_read_rules(rule_list *rules, const struct pixlog_analysis *analysis,
                     struct pixlog_paths files, error_report *error)
 {
-    bool ok = rules_add_builtin(rules, analysis->has_scene, analysis->api, error);
+    bool ok = rules_add_builtin(rules, analysis->traits, error);
 
     for (size_t i = 0; ok && i < files.count; i++) {
         char *text = sql_read_script(files.items[i], error);
 
-        ok = text && rules_add(rules, files.items[i], text, analysis->api, error);
+        ok = text && rules_add(rules, files.items[i], text, analysis->traits.api, error);
         free(text);
     }
     return ok;

@@ -5,8 +5,9 @@
 
 #include "decode/analysis/breaches.h"
 #include "decode/analysis/scan.h"
+#include "decode/base/bytes.h"
 
-enum { MAX_WORDS = 256, AXES = 3 };
+enum { MAX_WORDS = 256, AXES = 3, AHEAD = 32 };
 
 static double
 combine(enum pixlog_combine how, double old, double new, uint32_t known)
@@ -60,8 +61,10 @@ struct batch {
 
 /* `values` are x, y, z, the channels and perhaps the order. */
 static void
-add_sample(const struct grid *grid, struct batch *batch, sqlite3_value **values)
+add_sample(const void *shared, void *part, sqlite3_value **values)
 {
+    const struct grid *grid = shared;
+    struct batch *batch = part;
     struct sample sample = {0};
 
     if (sqlite3_value_type(values[0]) == SQLITE_NULL) {
@@ -85,34 +88,6 @@ add_sample(const struct grid *grid, struct batch *batch, sqlite3_value **values)
         sqlite3_free(sample.word);
         batch->out_of_memory = true;
     }
-}
-
-static size_t
-sample_width(const struct grid *grid)
-{
-    return AXES + grid->channels + grid->has_order;
-}
-
-static void
-read_row(const void *grid, void *batch, sqlite3_stmt *row)
-{
-    sqlite3_value *values[AXES + PIXLOG_CHANNELS + 1] = {0};
-
-    for (size_t i = 0; i < sample_width(grid); i++)
-        values[i] = sqlite3_column_value(row, (int)i);
-    add_sample(grid, batch, values);
-}
-
-/* pixlog_note(part, x, y, z, ...), which is never true.  A call costs far less than a result row.
- */
-static void
-take_note(sqlite3_context *context, int count, sqlite3_value **values)
-{
-    const struct grid *grid = sqlite3_user_data(context);
-    struct batch *batch = (size_t)count == 1 + sample_width(grid) ? scan_part(values[0]) : NULL;
-
-    if (batch)
-        add_sample(grid, batch, values + 1);
 }
 
 static bool
@@ -158,6 +133,8 @@ merge_batch(void *shared, void *part, error_report *error)
     struct batch *batch = part;
 
     array_for (struct sample, sample, &batch->samples) {
+        if (sample - batch->samples.items + AHEAD < (ptrdiff_t)batch->samples.count)
+            PREFETCH(keyed_first_slot(&grid->cells, sample[AHEAD].cell.at));
         grid->has_numbers |= !sample->word && !isnan(sample->cell.value[0]);
         if ((sample->word && !number_word(grid, sample, error)) ||
             !grid_add(grid, &sample->cell, error))
@@ -171,26 +148,20 @@ merge_batch(void *shared, void *part, error_report *error)
     return !batch->out_of_memory || fail_memory(error);
 }
 
+static struct pixlog_scanner
+scanner_of(struct grid *grid)
+{
+    return (struct pixlog_scanner){grid, sizeof(struct batch), add_sample, merge_batch,
+                                   release_batch};
+}
+
 /* Finishes the statement. */
 static bool
 add_rows(struct grid *grid, sqlite3_stmt *rows, error_report *error)
 {
-    struct batch batch = {0};
-    bool ok = true;
+    const struct pixlog_scanner scanner = scanner_of(grid);
 
-    while (ok && sql_next(rows)) {
-        read_row(grid, &batch, rows);
-        ok = merge_batch(grid, &batch, error);
-    }
-    release_batch(&batch);
-    return sql_finish(rows, error) && ok;
-}
-
-static struct pixlog_scanner
-scanner_of(struct grid *grid)
-{
-    return (struct pixlog_scanner){grid, sizeof(struct batch), read_row, merge_batch,
-                                   release_batch};
+    return scan_rows(rows, &scanner, error);
 }
 
 /* Only a shader that logs a ray at its end, as Microsoft's pass has it, logs them out of order. */
@@ -207,16 +178,11 @@ scan_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *colum
         return false;
     grid->has_order = needs_order;
 
-    /* A window function cannot be in a condition. */
-    bool needs_rows = scan_may_have_window(columns);
-    char *sql = sqlite3_mprintf(needs_rows ? "%s\n%s" : "pixlog_note(?3, %s\n%s)", columns,
-                                needs_order ? ", segment_id << 32 | ordinal" : "");
+    char *sql = sqlite3_mprintf("%s\n%s", columns, needs_order ? ", segment_id << 32 | ordinal" : "");
     const struct scan scan = {.view = "queries",
-                              .columns = needs_rows ? sql : "1",
+                              .columns = sql,
                               .filter = analysis->chosen.rays,
-                              .scanner = scanner_of(grid),
-                              .sieve = needs_rows ? NULL : sql,
-                              .note = needs_rows ? NULL : take_note};
+                              .scanner = scanner_of(grid)};
     bool ok = (sql || fail_memory(error)) && scan_run(analysis, &scan, error);
 
     grid->has_order = false;

@@ -6,12 +6,17 @@
 
 enum { FIRST_PARAMETER = 1, LAST_PARAMETER, PART_PARAMETER };
 
+/* A call for each row costs far less than a result row, but only a range has it in order. */
+#define RANGE_BY_CALLS "SELECT 1 FROM %s WHERE id BETWEEN ?1 AND ?2 AND CASE WHEN %s THEN %s END"
+#define WHOLE_BY_ROWS "SELECT %s\nFROM %s WHERE %s AND %s ORDER BY id"
+
 static const char part_type[] = "pixlog part";
 
 struct job {
     const struct pixlog_analysis *analysis;
     const struct scan *scan;
     char *test; /* the filter and the sieve, in a form that the planner leaves alone */
+    char *call;
 };
 
 struct worker {
@@ -27,46 +32,52 @@ scan_part(sqlite3_value *value)
     return sqlite3_value_pointer(value, part_type);
 }
 
-static bool
-add_note(const struct scan *scan, sqlite3 *db, error_report *error)
+sqlite3 *
+scan_connection(void *part)
 {
-    return !scan->note ||
-           sqlite3_create_function(db, "pixlog_note", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                                   scan->scanner.shared, scan->note, NULL, NULL) == SQLITE_OK ||
-           sql_fail(db, error);
+    return ((struct worker *)((char *)part - offsetof(struct worker, part)))->db;
 }
 
-static sqlite3_stmt *
-prepare(const struct job *job, sqlite3 *db, const char *before, const char *narrowing, void *part,
-        error_report *error)
+/* pixlog_row(part, column, ...), which is never true. */
+static void
+take_row(sqlite3_context *context, int count, sqlite3_value **values)
 {
-    sqlite3_stmt *statement =
-        sql_prepare(db, error, "%sSELECT %s\nFROM %s WHERE %s AND %s ORDER BY id", before,
-                    job->scan->columns, job->scan->view, narrowing, job->test);
+    const struct pixlog_scanner *scanner = sqlite3_user_data(context);
+    void *part = count ? scan_part(values[0]) : NULL;
 
-    if (statement && job->scan->note)
-        sqlite3_bind_pointer(statement, PART_PARAMETER, part, part_type, NULL);
-    return statement;
+    if (part)
+        scanner->add_row(scanner->shared, part, values + 1);
+}
+
+static bool
+add_function(const struct scan *scan, sqlite3 *db, error_report *error)
+{
+    const int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
+
+    return (scan->note ? sqlite3_create_function(db, "pixlog_note", -1, flags, scan->scanner.shared,
+                                                 scan->note, NULL, NULL)
+                       : sqlite3_create_function(db, "pixlog_row", -1, flags, (void *)&scan->scanner,
+                                                 take_row, NULL, NULL)) == SQLITE_OK ||
+           sql_fail(db, error);
 }
 
 static bool
 scan_range(void *shared, void *own, size_t range, error_report *error)
 {
     const struct job *job = shared;
-    const struct pixlog_scanner *scanner = &job->scan->scanner;
     struct worker *worker = own;
     int64_t before = (int64_t)range * SCAN_RANGE_IDS;
 
-    worker->release = scanner->release;
+    worker->release = job->scan->scanner.release;
     if (!worker->db && (!(worker->db = analysis_connect(job->analysis, error)) ||
-                        !add_note(job->scan, worker->db, error) ||
-                        !(worker->statement = prepare(job, worker->db, "", "id BETWEEN ?1 AND ?2",
-                                                      worker->part, error))))
+                        !add_function(job->scan, worker->db, error) ||
+                        !(worker->statement = sql_prepare(worker->db, error, RANGE_BY_CALLS,
+                                                          job->scan->view, job->test, job->call))))
         return false;
     sqlite3_bind_int64(worker->statement, FIRST_PARAMETER, before + 1);
     sqlite3_bind_int64(worker->statement, LAST_PARAMETER, before + SCAN_RANGE_IDS);
-    while (sql_next(worker->statement))
-        scanner->add_row(scanner->shared, worker->part, worker->statement);
+    sqlite3_bind_pointer(worker->statement, PART_PARAMETER, worker->part, part_type, NULL);
+    sqlite3_step(worker->statement);
     return sqlite3_reset(worker->statement) == SQLITE_OK || sql_fail(worker->db, error);
 }
 
@@ -90,47 +101,64 @@ release_worker(void *own)
     sqlite3_close(worker->db);
 }
 
-static bool
-scan_whole(const struct job *job, error_report *error)
+bool
+scan_rows(sqlite3_stmt *rows, const struct pixlog_scanner *scanner, error_report *error)
 {
-    const struct pixlog_scanner *scanner = &job->scan->scanner;
-    void *part = calloc(1, scanner->part_size);
+    int columns = sqlite3_column_count(rows);
+    struct worker *worker = calloc(1, sizeof *worker + scanner->part_size);
+    sqlite3_value **row = calloc((size_t)columns + 1, sizeof(sqlite3_value *));
+    bool ok = rows && ((worker && row) || fail_memory(error));
 
-    if (!part)
-        return fail_memory(error);
-
-    sqlite3_stmt *rows = prepare(job, job->analysis->db, "", job->scan->filter, part, error);
-    bool ok = true;
-
-    for (size_t count = 1; ok && sql_next(rows); count++) {
-        scanner->add_row(scanner->shared, part, rows);
-        ok = count % SCAN_RANGE_IDS || scanner->merge(scanner->shared, part, error);
+    if (ok) {
+        worker->db = sqlite3_db_handle(rows);
+        sqlite3_bind_pointer(rows, PART_PARAMETER, worker->part, part_type, NULL);
     }
-    ok = sql_finish(rows, error) && ok && scanner->merge(scanner->shared, part, error);
-    if (scanner->release)
-        scanner->release(part);
-    free(part);
+    for (size_t count = 1; ok && sql_next(rows); count++) {
+        for (int i = 0; i < columns; i++)
+            row[i] = sqlite3_column_value(rows, i);
+        scanner->add_row(scanner->shared, worker->part, row);
+        ok = count % SCAN_RANGE_IDS || scanner->merge(scanner->shared, worker->part, error);
+    }
+    ok = sql_finish(rows, error) && ok && scanner->merge(scanner->shared, worker->part, error);
+    if (worker && scanner->release)
+        scanner->release(worker->part);
+    free(worker);
+    free((void *)row);
     return ok;
 }
 
-/* Not if an index finds the rows, nor if each range would compute a subquery or a window anew. */
+/* A subquery that runs once would run again for each range.  Those of our views are quick, and show
+ * that by calling their table "few". */
+static bool
+has_slow_start(sqlite3_stmt *plan)
+{
+    enum { PARENT = 1, DETAIL = 3 };
+
+    for (bool runs_once = false; sql_next(plan);) {
+        struct text step = text_of(sql_text(plan, DETAIL));
+
+        if ((runs_once && !text_starts_with(step, "SEARCH few ") && !text_is(step, "SCAN few")) ||
+            text_starts_with(step, "MATERIALIZE") || text_find(step, "AUTOMATIC") ||
+            (!sqlite3_column_int(plan, PARENT) && text_find(step, " INDEX ")))
+            return true;
+        runs_once = text_find(step, "SUBQUERY ") && !text_starts_with(step, "CORRELATED");
+    }
+    return false;
+}
+
+/* Not if an index finds the rows either, nor if the columns cannot be arguments, as a window's. */
 static bool
 gains_from_ranges(const struct job *job, bool *gains, error_report *error)
 {
-    enum { PARENT = 1, DETAIL = 3 };
-    sqlite3_stmt *plan =
-        prepare(job, job->analysis->db, "EXPLAIN QUERY PLAN ", job->scan->filter, NULL, error);
+    const struct scan *scan = job->scan;
+    sqlite3 *db = job->analysis->db;
+    sqlite3_stmt *plan = sql_prepare(db, error, "EXPLAIN QUERY PLAN " WHOLE_BY_ROWS, scan->columns,
+                                     scan->view, scan->filter, job->test);
+    bool ok = true;
 
-    *gains = !scan_may_have_window(job->scan->columns);
-    while (sql_next(plan)) {
-        struct text step = text_of(sql_text(plan, DETAIL));
-
-        if ((text_find(step, "SUBQUERY ") && !text_starts_with(step, "CORRELATED")) ||
-            text_starts_with(step, "MATERIALIZE") || text_find(step, "AUTOMATIC") ||
-            (!sqlite3_column_int(plan, PARENT) && text_find(step, " INDEX ")))
-            *gains = false;
-    }
-    return sql_finish(plan, error);
+    *gains = !has_slow_start(plan) &&
+             (scan->note || sql_is_valid(db, &ok, error, RANGE_BY_CALLS, scan->view, "1", job->call));
+    return sql_finish(plan, error) && ok;
 }
 
 bool
@@ -138,10 +166,12 @@ scan_run(const struct pixlog_analysis *analysis, const struct scan *scan, error_
 {
     struct job job = {
         analysis, scan,
-        sqlite3_mprintf("CASE WHEN %s THEN %s END", scan->filter, scan->sieve ? scan->sieve : "1")};
+        sqlite3_mprintf("CASE WHEN %s THEN %s END", scan->filter, scan->sieve ? scan->sieve : "1"),
+        sqlite3_mprintf(scan->note ? "0" : "pixlog_row(?3, %s\n)", scan->columns)};
     int64_t last_id = 0;
     bool in_ranges = false;
-    bool ok = (job.test || fail_memory(error)) && add_note(scan, analysis->db, error) &&
+    bool ok = ((job.test && job.call) || fail_memory(error)) &&
+              add_function(scan, analysis->db, error) &&
               (is_condition(analysis->chosen.thread) ||
                sql_integer(analysis->db, &last_id, error, "SELECT max(id) FROM %s", scan->view)) &&
               (last_id <= SCAN_RANGE_IDS || gains_from_ranges(&job, &in_ranges, error));
@@ -157,27 +187,10 @@ scan_run(const struct pixlog_analysis *analysis, const struct scan *scan, error_
     ok = ok &&
          (in_ranges
               ? parallel_run(&ranges, (struct parallel_plan){0, &analysis->observer, 0, 1}, error)
-              : scan_whole(&job, error));
+              : scan_rows(sql_prepare(analysis->db, error, WHOLE_BY_ROWS, scan->columns, scan->view,
+                                      scan->filter, job.test),
+                          &scan->scanner, error));
     sqlite3_free(job.test);
+    sqlite3_free(job.call);
     return ok;
-}
-
-bool
-pixlog_can_scan(const char *source)
-{
-    return text_is(text_of(source), "queries") || text_is(text_of(source), "candidates");
-}
-
-bool
-pixlog_scan(struct pixlog_analysis *analysis, const char *source, const char *columns,
-            const struct pixlog_scanner *scanner, error_report *error)
-{
-    if (!pixlog_can_scan(source))
-        return fail(error, BAD_OPTION, "only queries and candidates can be scanned");
-    return scan_run(analysis,
-                    &(struct scan){.view = source,
-                                   .columns = columns,
-                                   .filter = analysis->chosen.rays,
-                                   .scanner = *scanner},
-                    error);
 }

@@ -19,12 +19,12 @@ struct scan {
 
 bool scan_run(const struct pixlog_analysis *analysis, const struct scan *scan, error_report *error);
 
-static inline bool
-scan_may_have_window(const char *columns)
-{
-    return text_find(text_of(columns), "over");
-}
+/* Gives the scanner the rows of any statement, on this thread, and finishes it. */
+bool scan_rows(sqlite3_stmt *rows, const struct pixlog_scanner *scanner, error_report *error);
 
 void *scan_part(sqlite3_value *value);
+
+/* The connection that fills this part. */
+sqlite3 *scan_connection(void *part);
 
 #endif

@@ -14,12 +14,12 @@ struct id_part {
 };
 
 static void
-add_id(const void *shared, void *own, sqlite3_stmt *row)
+add_id(const void *shared, void *own, sqlite3_value **row)
 {
     struct id_part *part = own;
 
     (void)shared;
-    part->has_failed |= !array_push(&part->ids, sql_word(row, 0));
+    part->has_failed |= !array_push(&part->ids, (uint32_t)sqlite3_value_int64(row[0]));
 }
 
 static bool
@@ -138,7 +138,7 @@ pixlog_explain(struct pixlog_analysis *analysis, const struct pixlog_explain_opt
                error_report *error)
 {
     struct explainer explainer = {
-        .rays.db = analysis->db, .crossings.db = analysis->db, .api = analysis->api};
+        .rays.db = analysis->db, .crossings.db = analysis->db, .api = analysis->traits.api};
     struct pixlog_explain_options options;
 
     if (!options_copy(&options, sizeof options, given, error) ||
@@ -242,7 +242,7 @@ pixlog_explain_sites(struct pixlog_analysis *analysis, error_report *error)
                      (struct rerun){.reach = REPLAY_WAY, .visit = add_ray, .user = &adder},
                      error) &&
         sql_begin(db, error) &&
-        sql_end(db, store_totals(db, analysis->api, &adder, error), error) &&
+        sql_end(db, store_totals(db, analysis->traits.api, &adder, error), error) &&
         schema_run(db, "analysis/passages", error);
 
     keyed_release(&adder.passages);

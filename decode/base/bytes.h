@@ -7,15 +7,22 @@
 
 /* As SQLite's files have it.  GCC makes slow code of the loop when some bytes are known. */
 static inline void
-store_be64(uint8_t *p, uint64_t value)
+store_be32(uint8_t *p, uint32_t value)
 {
 #if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    value = __builtin_bswap64(value);
+    value = __builtin_bswap32(value);
     memcpy(p, &value, sizeof value);
 #else
     for (unsigned i = 0; i < sizeof value; i++)
-        p[i] = (uint8_t)(value >> (56 - 8 * i));
+        p[i] = (uint8_t)(value >> (24 - 8 * i));
 #endif
+}
+
+static inline void
+store_be64(uint8_t *p, uint64_t value)
+{
+    store_be32(p, (uint32_t)(value >> 32));
+    store_be32(p + 4, (uint32_t)value);
 }
 
 #endif

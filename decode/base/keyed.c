@@ -4,6 +4,17 @@
 
 #include "decode/base/os.h"
 
+static void
+fill_slot(struct keyed *table, const void *key, size_t place)
+{
+    uint64_t hash = key_hash(key);
+    uint32_t tag = keyed_tag(table, hash);
+
+    while (table->slots[hash & (table->slot_count - 1)])
+        hash += KEYED_STEP;
+    table->slots[hash & (table->slot_count - 1)] = tag | (uint32_t)(place + 1);
+}
+
 static bool
 grow_slots(struct keyed *table, size_t item_size)
 {
@@ -15,8 +26,8 @@ grow_slots(struct keyed *table, size_t item_size)
     free(table->slots);
     table->slots = slots;
     table->slot_count = count;
-    for (uint32_t i = 0; i < table->count; i++)
-        *keyed_slot(table, item_size, (char *)table->items + i * item_size) = i + 1;
+    for (size_t i = 0; i < table->count; i++)
+        fill_slot(table, (char *)table->items + i * item_size, i);
     return true;
 }
 
@@ -31,8 +42,7 @@ keyed_add(struct keyed *table, size_t item_size, const void *key)
 
     char *item = memset((char *)table->items + table->count * item_size, 0, item_size);
 
-    *keyed_slot(table, item_size, key) = (uint32_t)table->count + 1;
-    table->count++;
+    fill_slot(table, key, table->count++);
     return memcpy(item, key, KEY_BYTES);
 }
 

@@ -8,13 +8,13 @@
 #include "decode/base/array.h"
 
 /* Each item starts with a key of three words. */
-enum { KEY_BYTES = 3 * sizeof(uint32_t) };
+enum { KEY_BYTES = 3 * sizeof(uint32_t), KEYED_STEP = 9 };
 
 /* A zeroed one is empty. */
 struct keyed {
     void *items;
     size_t count, capacity;
-    uint32_t *slots; /* places in `items`, plus one */
+    uint32_t *slots; /* below slot_count, a place in `items` plus one; above, bits of its hash */
     size_t slot_count;
 };
 
@@ -40,19 +40,43 @@ keys_are_equal(const void *a, const void *b)
 }
 
 /* Keys that differ only in the low bits of their first word share a cache line. */
-static inline uint32_t *
-keyed_slot(const struct keyed *table, size_t item_size, const void *key)
+static inline uint64_t
+key_hash(const void *key)
 {
     const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
     uint64_t hash = ((key_word(key, 0) >> 3) * golden + key_word(key, 1)) * golden;
 
-    hash = (hash ^ hash >> 32 ^ key_word(key, 2)) * golden >> 32 << 3;
-    for (hash += key_word(key, 0) & 7;; hash += 9) {
-        uint32_t *slot = &table->slots[hash & (table->slot_count - 1)];
+    return ((hash ^ hash >> 32 ^ key_word(key, 2)) * golden >> 32 << 3) + (key_word(key, 0) & 7);
+}
 
-        if (!*slot || keys_are_equal((char *)table->items + (*slot - 1) * item_size, key))
-            return slot;
+/* Where the search for a key starts, for a PREFETCH. */
+static inline const uint32_t *
+keyed_first_slot(const struct keyed *table, const void *key)
+{
+    return table->slots ? &table->slots[key_hash(key) & (table->slot_count - 1)] : NULL;
+}
+
+/* So that a search seldom has to look at another key's item. */
+static inline uint32_t
+keyed_tag(const struct keyed *table, uint64_t hash)
+{
+    return (uint32_t)hash & ~(uint32_t)(table->slot_count - 1);
+}
+
+/* NULL if no item has this key. */
+static inline void *
+keyed_find(const struct keyed *table, size_t item_size, const void *key)
+{
+    uint64_t hash = key_hash(key);
+    uint32_t tag = keyed_tag(table, hash), slot;
+
+    for (; table->count && (slot = table->slots[hash & (table->slot_count - 1)]); hash += KEYED_STEP) {
+        size_t place = (slot ^ tag) - 1;
+
+        if (place < table->count && keys_are_equal((char *)table->items + place * item_size, key))
+            return (char *)table->items + place * item_size;
     }
+    return NULL;
 }
 
 void *keyed_add(struct keyed *table, size_t item_size, const void *key);
@@ -62,11 +86,10 @@ void *keyed_add(struct keyed *table, size_t item_size, const void *key);
 static inline void *
 keyed_get(struct keyed *table, size_t item_size, const void *key, bool *is_new)
 {
-    uint32_t place = table->count ? *keyed_slot(table, item_size, key) : 0;
+    void *item = keyed_find(table, item_size, key);
 
-    *is_new = !place;
-    return place ? (char *)table->items + (place - 1) * item_size
-                 : keyed_add(table, item_size, key);
+    *is_new = !item;
+    return item ? item : keyed_add(table, item_size, key);
 }
 
 void keyed_clear(struct keyed *table);

@@ -23,6 +23,7 @@ extern "C" {
 
 struct pixlog_analysis;
 struct sqlite3_stmt;
+struct sqlite3_value;
 
 struct pixlog_analysis_options {
     size_t size; /* sizeof this struct */
@@ -150,7 +151,7 @@ PIXLOG_DECODE_API struct sqlite3_stmt *pixlog_select(struct pixlog_analysis *ana
 struct pixlog_scanner {
     void *shared;
     size_t part_size; /* a part's results: zeroed at first, then as merge() leaves it */
-    void (*add_row)(const void *shared, void *part, struct sqlite3_stmt *row);
+    void (*add_row)(const void *shared, void *part, struct sqlite3_value **row);
     bool (*merge)(void *shared, void *part, struct pixlog_decode_error *error); /* in ID order */
     void (*release)(void *part);                                                /* may be NULL */
 };

@@ -53,6 +53,14 @@ record_float(const struct record *record, enum field_id id)
 }
 
 static inline bool
+records_share_primitive(const struct record *a, const struct record *b)
+{
+    return record_field(a, FIELD_PRIMITIVE) == record_field(b, FIELD_PRIMITIVE) &&
+           record_field(a, FIELD_INSTANCE) == record_field(b, FIELD_INSTANCE) &&
+           record_field(a, FIELD_GEOMETRY) == record_field(b, FIELD_GEOMETRY);
+}
+
+static inline bool
 record_has_type(const struct record *record)
 {
     return record_field(record, FIELD_TYPE) == log_kinds[record->kind].type;

@@ -31,20 +31,37 @@ unpack_thread(uint64_t identity, enum packing packing)
                            (int32_t)unpack_axis(identity, axes[2]), 0};
 }
 
+/* The commonest packing gets shifts that are constants. */
 static inline struct thread
-record_thread(const struct capture *capture, const struct record *record)
+identity_thread(uint64_t identity, enum packing packing)
+{
+    return packing == PACKING_DISPATCH ? unpack_thread(identity, PACKING_DISPATCH)
+                                       : unpack_thread(identity, packing);
+}
+
+static inline uint64_t
+record_identity(const struct record *record)
+{
+    return (uint64_t)record_field(record, FIELD_IDENTITY_HIGH) << 32 |
+           record_field(record, FIELD_IDENTITY_LOW);
+}
+
+static inline enum packing
+record_packing(const struct capture *capture, const struct record *record)
 {
     const struct stage *stage =
         capture_stage(capture, record->segment->log, record_field(record, FIELD_SITE));
-    uint64_t identity = (uint64_t)record_field(record, FIELD_IDENTITY_HIGH) << 32 |
-                        record_field(record, FIELD_IDENTITY_LOW);
 
-    if (!stage || record_field(record, FIELD_IDENTITY_INVALID) ||
-        record_field(record, FIELD_IDENTITY_OVERFLOWED))
-        return unpack_thread(identity, PACKING_UNKNOWN);
-    /* The commonest gets shifts that are constants. */
-    return stage->packing == PACKING_DISPATCH ? unpack_thread(identity, PACKING_DISPATCH)
-                                              : unpack_thread(identity, stage->packing);
+    return !stage || record_field(record, FIELD_IDENTITY_INVALID) ||
+                   record_field(record, FIELD_IDENTITY_OVERFLOWED)
+               ? PACKING_UNKNOWN
+               : stage->packing;
+}
+
+static inline struct thread
+record_thread(const struct capture *capture, const struct record *record)
+{
+    return identity_thread(record_identity(record), record_packing(capture, record));
 }
 
 #endif

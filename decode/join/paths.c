@@ -14,6 +14,12 @@
 #define DOUBT_SHARE 0.3F
 #define ROUNDING (16 * FLT_EPSILON)
 
+enum { BLOCK_HITS = 16 };
+
+struct point {
+    float x, y, z;
+};
+
 struct start {
     const struct entry *parent;
     uint32_t depth;
@@ -63,6 +69,20 @@ point_of(const struct walk *walk, const struct entry *query, enum field_id x)
                           float_of(walk, query, x + 2)};
 }
 
+static inline struct point
+point_at(const float columns[3][LATEST_HITS], size_t slot)
+{
+    return (struct point){columns[0][slot], columns[1][slot], columns[2][slot]};
+}
+
+static inline void
+put_point(float columns[3][LATEST_HITS], size_t slot, struct point point)
+{
+    columns[0][slot] = point.x;
+    columns[1][slot] = point.y;
+    columns[2][slot] = point.z;
+}
+
 static inline float
 squared_distance(struct point a, struct point b)
 {
@@ -80,10 +100,7 @@ hit_one_primitive(const struct walk *walk, const struct entry *a, const struct e
 {
     const struct record first = range_record(walk->range, a), second = range_record(walk->range, b);
 
-    return record_field(&first, FIELD_PRIMITIVE) == record_field(&second, FIELD_PRIMITIVE) &&
-           record_field(&first, FIELD_INSTANCE) == record_field(&second, FIELD_INSTANCE) &&
-           record_field(&first, FIELD_GEOMETRY) == record_field(&second, FIELD_GEOMETRY) &&
-           is_hit(walk, a) && is_hit(walk, b);
+    return records_share_primitive(&first, &second) && is_hit(walk, a) && is_hit(walk, b);
 }
 
 static inline void
@@ -100,16 +117,17 @@ add_hit(struct walk *walk, const struct entry *query)
 
     float own = OFFSET_SHARE * length, first = FIRST_HIT_SHARE * walk->first_length;
     float reach = (own > first ? own : first) + ROUNDING * (fabsf(end.x) + fabsf(end.y) + fabsf(end.z));
+    struct path_hits *hits = &walk->worker->hits;
+    size_t slot = walk->hit_count++ % LATEST_HITS;
 
-    walk->worker->hits[walk->hit_count++ % LATEST_HITS] = (struct path_hit){
-        .origin = origin,
-        .end = end,
-        .reach2 = reach * reach,
-        .doubt2 = DOUBT_SHARE * DOUBT_SHARE * length * length,
-        .depth = walk->start.depth,
-        .query = query,
-        .segment = walk->segment,
-    };
+    put_point(hits->origin, slot, origin);
+    put_point(hits->end, slot, end);
+    hits->t_min[slot] = float_of(walk, query, FIELD_T_MIN);
+    hits->reach2[slot] = reach * reach;
+    hits->doubt2[slot] = DOUBT_SHARE * DOUBT_SHARE * length * length;
+    hits->depth[slot] = (uint8_t)walk->start.depth;
+    hits->query[slot] = query;
+    hits->segment[slot] = walk->segment;
 }
 
 /* Rays from one origin are siblings, unless one goes on where the other stopped. */
@@ -143,41 +161,72 @@ depth_after(uint32_t depth)
     return (uint32_t)min_size(depth + 1, DEPTH_UNKNOWN);
 }
 
+/* False if find_start() would pass over the whole block.  Compilers test several hits at a time,
+ * which a thread of many samples needs. */
+static inline bool
+may_matter(const struct path_hits *hits, size_t block, struct point origin, float t_min,
+           bool minds_doubt)
+{
+    const float *doubt2 = minds_doubt ? hits->doubt2 : hits->reach2;
+    int any = 0;
+
+    for (size_t i = 0; i < BLOCK_HITS; i++) {
+        size_t slot = block + i;
+        float gap = squared_distance(point_at(hits->end, slot), origin);
+
+        any |= (gap <= hits->reach2[slot]) | (gap <= doubt2[slot]) |
+               ((hits->origin[0][slot] == origin.x) & (hits->t_min[slot] < t_min));
+    }
+    return any;
+}
+
 /* The nearest hit, unless another is less than twice as far.  The ray's own segment comes first.
  * Whichever it is of several, the depth is known if theirs agree. */
 static inline struct start
 find_start(const struct walk *walk, const struct entry *ray, uint32_t root_depth)
 {
+    const struct path_hits *hits = &walk->worker->hits;
     const struct point origin = point_of(walk, ray, FIELD_ORIGIN_X);
-    const struct path_hit *nearest = NULL;
+    size_t oldest = walk->hit_count - min_size(walk->hit_count, LATEST_HITS), nearest = 0;
     float least = INFINITY, second = INFINITY;
     bool depths_agree = true;
 
-    for (size_t i = walk->hit_count; i-- > walk->hit_count - min_size(walk->hit_count, LATEST_HITS);) {
-        const struct path_hit *hit = &walk->worker->hits[i % LATEST_HITS];
-        bool is_own = hit->segment == walk->segment, is_sibling = are_equal(hit->origin, origin);
-        float gap = is_sibling ? 0 : squared_distance(hit->end, origin);
+    for (size_t i = walk->hit_count; i-- > oldest;) {
+        size_t slot = i % LATEST_HITS;
+        bool has_nearest = least < INFINITY, is_own = hits->segment[slot] == walk->segment;
 
-        if (!is_own && nearest && nearest->segment == walk->segment)
+        if (!is_own && has_nearest && hits->segment[nearest] == walk->segment)
             break;
-        if (!(is_sibling ? goes_on(walk, ray, hit->query) : gap <= hit->reach2 && gap < INFINITY)) {
-            /* Too far to be sure that it starts there, and too near to be sure that it does not. */
-            if (!is_sibling && is_own && gap <= hit->doubt2)
-                root_depth = DEPTH_UNKNOWN;
+        if (slot % BLOCK_HITS == BLOCK_HITS - 1 &&
+            !may_matter(hits, slot + 1 - BLOCK_HITS, origin, float_of(walk, ray, FIELD_T_MIN),
+                        !has_nearest && root_depth != DEPTH_UNKNOWN)) {
+            i -= BLOCK_HITS - 1;
             continue;
         }
-        if (!is_own && sizes_differ(hit->segment, walk->segment))
-            continue;
-        depths_agree &= !nearest || nearest->depth == hit->depth;
-        second = gap < least ? least : gap < second ? gap : second;
-        nearest = gap < least ? hit : nearest;
-        least = gap < least ? gap : least;
+
+        bool is_sibling = are_equal(point_at(hits->origin, slot), origin);
+        float gap = is_sibling ? 0 : squared_distance(point_at(hits->end, slot), origin);
+
+        if (!(is_sibling ? goes_on(walk, ray, hits->query[slot])
+                         : gap <= hits->reach2[slot] && gap < INFINITY)) {
+            /* Too far to be sure that it starts there, and too near to be sure that it does not. */
+            if (!is_sibling && is_own && gap <= hits->doubt2[slot])
+                root_depth = DEPTH_UNKNOWN;
+        } else if (is_own || !sizes_differ(hits->segment[slot], walk->segment)) {
+            depths_agree &= !has_nearest || hits->depth[nearest] == hits->depth[slot];
+            second = gap < least ? least : gap < second ? gap : second;
+            nearest = gap < least ? slot : nearest;
+            least = gap < least ? gap : least;
+        }
     }
-    if (!nearest)
+    if (least == INFINITY)
         return (struct start){NULL, root_depth};
+
+    uint32_t depth = depth_after(hits->depth[nearest]);
+
     if (second <= 4 * least)
-        return (struct start){NULL, depths_agree ? depth_after(nearest->depth) : DEPTH_UNKNOWN};
-    return (struct start){nearest->query, depth_after(nearest->depth)};
+        return (struct start){NULL, depths_agree ? depth : DEPTH_UNKNOWN};
+    return (struct start){hits->query[nearest], depth};
 }
 
 /* However many rays leave one point, and whatever they hit. */

@@ -13,23 +13,21 @@ struct lineage {
     uint64_t depth : 7, hits_parent : 1;
 };
 
-struct point {
-    float x, y, z;
-};
-
-struct path_hit {
-    struct point origin, end;
-    float reach2, doubt2; /* squares of how far from `end` a ray surely starts there, and may */
-    uint32_t depth;
-    const struct entry *query;
-    const struct segment *segment;
+/* A ring, by columns so that a block of it can be tested at once. */
+struct path_hits {
+    float origin[3][LATEST_HITS], end[3][LATEST_HITS], t_min[LATEST_HITS];
+    float reach2[LATEST_HITS]; /* the square of how far from the end a ray may start */
+    float doubt2[LATEST_HITS]; /* and of how far it cannot be ruled out */
+    uint8_t depth[LATEST_HITS];
+    const struct entry *query[LATEST_HITS];
+    const struct segment *segment[LATEST_HITS];
 };
 
 /* It starts zeroed. */
 struct path_worker {
     struct ordinal_worker order;
     ARRAY(bool) is_followed;
-    struct path_hit hits[LATEST_HITS]; /* a ring */
+    struct path_hits hits;
 };
 
 /* Fills lineages[id] for the thread's queries.  False if memory runs out. */

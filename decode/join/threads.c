@@ -11,6 +11,8 @@ enum {
     MAX_RANGES = 1 << 10,    /* so that a chunk's share of a range is worth a read */
     SAMPLES_PER_RANGE = 16,
     GROUP_COLUMNS = 8, /* of the usual thread group, whose records lie together */
+    MOST_ALIGNED = 1 << 18, /* records in a range that has grown to hold whole groups */
+    FEWEST_ALIGNED = 8,     /* such ranges, to share among the cores */
 };
 
 struct threads {
@@ -18,7 +20,7 @@ struct threads {
     struct os_file *scratch;
     bool saw_pipeline;
     size_t query_chunks, chunks, ranges;
-    struct sort_item last_majors[MAX_RANGES]; /* of every range but the last */
+    struct sort_item last_majors[MAX_RANGES]; /* of each range */
     uint32_t *starts; /* for each chunk, where each range starts in it, and where the last ends */
 };
 
@@ -36,22 +38,30 @@ struct partition_worker {
     uint32_t malformed_segments[CHUNK_RECORDS];
 };
 
-/* A range ends with a column of thread groups, unless that would more than double it. */
-static struct sort_item
-end_of_range(const struct sort_item *samples, size_t range)
+/* A range ends with a column of thread groups, unless that would make it too large. */
+static void
+divide_samples(struct threads *threads, const struct sort_item *samples, size_t count, uint64_t total)
 {
-    const struct sort_item *last = &samples[(range + 1) * SAMPLES_PER_RANGE];
-    uint64_t aligned = last->key | (((uint64_t)GROUP_COLUMNS << ENTRY_Y_BITS) - 1);
+    size_t most = min_size((size_t)(count * (uint64_t)MOST_ALIGNED / total), count / FEWEST_ALIGNED);
 
-    return aligned < last[SAMPLES_PER_RANGE - 1].key ? (struct sort_item){aligned, 0} : *last;
+    for (size_t start = 0; start + SAMPLES_PER_RANGE < count;) {
+        uint64_t last = samples[start + SAMPLES_PER_RANGE - 1].key;
+        uint64_t aligned = last | (((uint64_t)GROUP_COLUMNS << ENTRY_Y_BITS) - 1);
+
+        if (sort_lower_bound(samples, count, aligned + 1) - start <= most)
+            last = aligned;
+        threads->last_majors[threads->ranges++].key = last;
+        start = sort_lower_bound(samples, count, last + 1);
+    }
 }
 
 static bool
 choose_ranges(struct threads *threads, error_report *error)
 {
     const struct capture *capture = threads->capture;
-    size_t count = threads->ranges > 1 ? threads->ranges * SAMPLES_PER_RANGE : 0;
     uint64_t total = (uint64_t)capture->length[QUERIES] + capture->length[CANDIDATES];
+    size_t wanted = min_size((size_t)(total / RANGE_RECORDS) + 1, MAX_RANGES);
+    size_t count = wanted > 1 ? wanted * SAMPLES_PER_RANGE : 0;
     struct {
         struct record_reader reader;
         struct sort_item items[];
@@ -70,10 +80,11 @@ choose_ranges(struct threads *threads, error_report *error)
         if (ok)
             sample->items[i] = (struct sort_item){entry_of(capture, &record, 0).major, 0};
     }
-    if (ok)
+    if (ok && count) {
         sort_by_key(sample->items, sample->items + count, count);
-    for (size_t range = 0; ok && range + 1 < threads->ranges; range++)
-        threads->last_majors[range] = end_of_range(sample->items, range);
+        divide_samples(threads, sample->items, count, total);
+    }
+    threads->last_majors[threads->ranges++].key = UINT64_MAX;
     free(sample);
     return ok;
 }
@@ -209,13 +220,12 @@ static bool
 partition(struct threads *threads, const char *path, struct parallel_plan plan, error_report *error)
 {
     const struct capture *capture = threads->capture;
-    size_t records = (size_t)capture->length[QUERIES] + capture->length[CANDIDATES];
 
     threads->query_chunks = reader_chunk_count(capture, QUERIES, CHUNK_RECORDS);
     threads->chunks =
         threads->query_chunks + reader_chunk_count(capture, CANDIDATES, CHUNK_RECORDS);
-    threads->ranges = min_size(records / RANGE_RECORDS + 1, MAX_RANGES);
-    threads->last_majors[threads->ranges - 1].key = UINT64_MAX;
+    if (!choose_ranges(threads, error))
+        return false;
     threads->starts = calloc((threads->chunks + 1) * (threads->ranges + 1), sizeof(uint32_t));
     if (!threads->starts)
         return fail_memory(error);
@@ -230,7 +240,7 @@ partition(struct threads *threads, const char *path, struct parallel_plan plan, 
         .spares_memory = true,
     };
 
-    return threads->scratch && choose_ranges(threads, error) && parallel_run(&job, plan, error);
+    return threads->scratch && parallel_run(&job, plan, error);
 }
 
 static struct threads *

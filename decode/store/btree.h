@@ -30,7 +30,8 @@ void btree_rows_free(struct btree_rows *rows);
 
 /* A row being written: its payload's size, a table's row ID, the values' types, their bytes. */
 struct btree_row {
-    uint8_t *cell, *payload, *type, *value;
+    uint8_t *cell, *payload, *value;
+    size_t columns; /* so far */
 };
 
 static inline uint8_t *
@@ -49,7 +50,7 @@ static inline struct btree_row
 btree_begin_payload(uint8_t *cell, uint8_t *payload, unsigned columns)
 {
     payload[0] = (uint8_t)(1 + columns);
-    return (struct btree_row){cell, payload, payload + 1, payload + 1 + columns};
+    return (struct btree_row){cell, payload, payload + 1 + columns, 0};
 }
 
 /* Give it `columns` values, with NULL for an INTEGER PRIMARY KEY.  The table's later columns read
@@ -71,38 +72,56 @@ btree_index_row(struct btree_rows *rows, unsigned columns)
     return btree_begin_payload(cell, cell + 1, columns);
 }
 
-/* Stores eight bytes, of which the first `size` count. */
+/* Takes a value whose bytes are in place. */
+static inline void
+btree_add_value(struct btree_row *row, unsigned type, size_t size)
+{
+    row->payload[++row->columns] = (uint8_t)type;
+    row->value += size;
+}
+
+/* May store up to eight bytes. */
 static inline void
 btree_put_value(struct btree_row *row, unsigned type, uint64_t bits, unsigned size)
 {
-    *row->type++ = (uint8_t)type;
-    store_be64(row->value, bits);
-    row->value += size;
+    if (size == 1)
+        *row->value = (uint8_t)bits;
+    else if (size <= 4)
+        store_be32(row->value, (uint32_t)bits << (32 - 8 * size));
+    else
+        store_be64(row->value, bits << (64 - 8 * size));
+    btree_add_value(row, type, size);
 }
 
 static inline void
 btree_null(struct btree_row *row)
 {
-    *row->type++ = 0;
+    btree_add_value(row, 0, 0);
+}
+
+static inline bool
+fits_in_bytes(int64_t value, unsigned size)
+{
+    return value >= -(INT64_C(1) << (8 * size - 1)) && value < INT64_C(1) << (8 * size - 1);
 }
 
 static inline void
 btree_integer(struct btree_row *row, int64_t value)
 {
-    uint64_t bits = (uint64_t)value, magnitude = value < 0 ? ~bits : bits;
+    uint64_t bits = (uint64_t)value;
 
     if (bits <= 1)
-        *row->type++ = (uint8_t)(8 + bits);
-    else if (magnitude >> 7 == 0)
-        btree_put_value(row, 1, bits << 56, 1);
-    else if (magnitude >> 15 == 0)
-        btree_put_value(row, 2, bits << 48, 2);
-    else if (magnitude >> 23 == 0)
-        btree_put_value(row, 3, bits << 40, 3);
-    else if (magnitude >> 31 == 0)
-        btree_put_value(row, 4, bits << 32, 4);
-    else if (magnitude >> 47 == 0)
-        btree_put_value(row, 5, bits << 16, 6);
+        btree_add_value(row, 8 + (unsigned)bits, 0);
+    else if (fits_in_bytes(value, 1))
+        btree_put_value(row, 1, bits, 1);
+    else if (fits_in_bytes(value, 2))
+        btree_put_value(row, 2, bits, 2);
+    else if (fits_in_bytes(value, 3))
+        btree_put_value(row, 3, bits, 3);
+    else if (fits_in_bytes(value, 4))
+        btree_put_value(row, 4, bits, 4);
+    else if (fits_in_bytes(value, 6))
+        btree_put_value(row, 5, bits, 6);
     else
         btree_put_value(row, 6, bits, 8);
 }
@@ -141,7 +160,7 @@ btree_scaled(struct btree_row *row, float value, double scale)
     uint32_t end = float_to_bits((float)(0x1p31 / scale));
 
     if (2 * float_to_bits(value) - 2 * least < 2 * (end - least)) /* doubling drops the sign */
-        btree_put_value(row, 4, (uint64_t)(int32_t)(value * (float)scale) << 32, 4);
+        btree_put_value(row, 4, (uint32_t)(int32_t)(value * (float)scale), 4);
     else
         btree_real(row, value * scale);
 }

@@ -237,11 +237,12 @@ insert_extent(struct insert *insert, const struct extent *extent)
     for (enum tally_measure i = 0; i < MEASURE_COUNT; i++) {
         float least = extent->least[i], greatest = extent->greatest[i];
 
-        insert_real_if(insert, least <= greatest,
-                       i <= MEASURE_T_MAX ? decimal_of_float(least) : least);
-        insert_real_if(insert, least <= greatest,
-                       i <= MEASURE_T_MAX ? decimal_of_float(greatest) : greatest);
+        insert_real_if(insert, least <= greatest, decimal_of_float(least));
+        insert_real_if(insert, least <= greatest, decimal_of_float(greatest));
     }
+    insert_real_if(insert, extent->greatest_origin >= 0, extent->greatest_origin);
+    insert_integer(insert, extent->greatest_x);
+    insert_integer(insert, extent->greatest_y);
 }
 
 static void

@@ -158,21 +158,54 @@ sort_by_owner(struct join *join, uint32_t *sorted)
     return total;
 }
 
-bool
-store_owner_index(struct store *store, error_report *error)
-{
-    uint32_t *sorted = calloc((size_t)store->capture->length[CANDIDATES] + 1, sizeof *sorted);
-    size_t count = sorted ? sort_by_owner(store->join, sorted) : 0;
-    struct btree_rows rows = {0};
-    bool ok = sorted || fail_memory(error);
+struct owner_job {
+    const struct store *store;
+    const uint32_t *sorted;
+    size_t count;
+};
 
-    for (size_t start = 0; ok && start < count; start += OWNER_BATCH) {
-        ok = btree_rows_reset(&rows, OWNER_BATCH, 2) || fail_memory(error);
-        for (size_t i = start; ok && i < min_size(count, start + OWNER_BATCH); i++)
-            add_pair_row(&rows, store->join->owners[sorted[i]].query, sorted[i]);
-        ok = ok && btree_append(store->trees[TREE_CANDIDATES_BY_QUERY], &rows, error);
-    }
-    btree_rows_free(&rows);
+static bool
+encode_owners(void *shared, void *rows, size_t batch, error_report *error)
+{
+    const struct owner_job *job = shared;
+
+    if (!btree_rows_reset(rows, OWNER_BATCH, 2))
+        return fail_memory(error);
+    for (size_t i = batch * OWNER_BATCH; i < min_size(job->count, (batch + 1) * OWNER_BATCH); i++)
+        add_pair_row(rows, job->store->join->owners[job->sorted[i]].query, job->sorted[i]);
+    return true;
+}
+
+static bool
+append_owners(void *shared, void *rows, size_t batch, error_report *error)
+{
+    const struct owner_job *job = shared;
+
+    (void)batch;
+    return btree_append(job->store->trees[TREE_CANDIDATES_BY_QUERY], rows, error);
+}
+
+static void
+release_rows(void *rows)
+{
+    btree_rows_free(rows);
+}
+
+bool
+store_owner_index(struct store *store, struct parallel_plan plan, error_report *error)
+{
+    uint32_t *sorted = os_allocate_large((size_t)store->capture->length[CANDIDATES] + 1, sizeof *sorted);
+    size_t count = sorted ? sort_by_owner(store->join, sorted) : 0;
+    const struct parallel_job job = {
+        .items = (count + OWNER_BATCH - 1) / OWNER_BATCH,
+        .shared = &(struct owner_job){store, sorted, count},
+        .work = encode_owners,
+        .finish = append_owners,
+        .worker_size = sizeof(struct btree_rows),
+        .release = release_rows,
+    };
+    bool ok = (sorted || fail_memory(error)) && parallel_run(&job, plan, error);
+
     free(sorted);
     return ok;
 }

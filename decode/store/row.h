@@ -12,7 +12,7 @@
 struct decimal_cache {
     struct cached_decimal {
         uint32_t float_bits;
-        uint8_t type, size; /* both 0 while the entry is empty */
+        uint8_t header[2], size; /* as of a row of its own, whose type is 0 while there is none */
         uint8_t bytes[sizeof(double)];
     } entries[256];
 };
@@ -22,16 +22,15 @@ put_decimal(struct btree_row *cells, struct decimal_cache *cache, uint32_t bits)
 {
     struct cached_decimal *entry = &cache->entries[bits * 0x9E3779B9U >> 24];
 
-    if (entry->float_bits != bits || !entry->type) {
-        struct btree_row alone = {.type = &entry->type, .value = entry->bytes};
+    if (entry->float_bits != bits || !entry->header[1]) {
+        struct btree_row alone = {.payload = entry->header, .value = entry->bytes};
 
         btree_real(&alone, decimal_of_float(float_from_bits(bits)));
         entry->float_bits = bits;
         entry->size = (uint8_t)(alone.value - entry->bytes);
     }
-    *cells->type++ = entry->type;
     memcpy(cells->value, entry->bytes, sizeof entry->bytes);
-    cells->value += entry->size;
+    btree_add_value(cells, entry->header[1], entry->size);
 }
 
 /* All that decides which columns a row has.  Given as constants, it leaves straight code. */
@@ -42,11 +41,19 @@ struct row_shape {
     enum field_id end; /* the fields from here on are left out */
 };
 
-/* The columns of a pipeline's rays come last of all. */
+/* Whether an inline ray's record of this shape can have it. */
 static inline bool
-field_is_recorded(enum field_id id, enum record_kind kind)
+shape_allows(struct row_shape shape, enum field_id id)
 {
-    return field_is_stored(id, kind) && !field_is_resolved(id);
+    if (field_is_detail(id) && !shape.has_detail)
+        return false;
+    switch (record_fields[id].when) {
+    case IF_PRIMITIVE: return shape.what == OUTCOME_TRIANGLE || shape.what == OUTCOME_PROCEDURAL;
+    case IF_NO_HIT: return shape.has_detail || !outcome_is_hit(shape.what);
+    case IF_TRIANGLE: return shape.what == OUTCOME_TRIANGLE;
+    case IF_COMMITTED_BOX: return shape.what == OUTCOME_PROCEDURAL;
+    default: return true;
+    }
 }
 
 static inline bool
@@ -54,17 +61,13 @@ field_has_meaning(const struct record *record, struct row_shape shape, enum fiel
 {
     if (record->resolved)
         return record->resolved->known >> id % 64 & 1;
-    if (field_is_detail(id) && !shape.has_detail)
+    if (!shape_allows(shape, id))
         return false;
     switch (record_fields[id].when) {
-    case IF_PRIMITIVE: return shape.what == OUTCOME_TRIANGLE || shape.what == OUTCOME_PROCEDURAL;
     case IF_NO_HIT:
         return shape.has_detail || shape.what == OUTCOME_MISS ||
-               (shape.what == OUTCOME_UNKNOWN &&
-                record_field(record, FIELD_STATUS) == STATUS_NOTHING);
-    case IF_TRIANGLE: return shape.what == OUTCOME_TRIANGLE;
-    case IF_COMMITTED_BOX:
-        return shape.what == OUTCOME_PROCEDURAL && record_field(record, FIELD_COMMITTED);
+               record_field(record, FIELD_STATUS) == STATUS_NOTHING;
+    case IF_COMMITTED_BOX: return record_field(record, FIELD_COMMITTED);
     case IF_IN_WAVE: return record_field(record, FIELD_WAVE_SIZE);
     case IF_INDEXED:
         return record_field(record, id) != STRUCTURE_UNKNOWN && !record_names_owner(record);
@@ -114,15 +117,15 @@ holds_default(const struct record *record, struct row_shape shape, enum field_id
            (field_defaults_to_zero(id) && !field_value(record, shape, id));
 }
 
-/* Of those before `limit`, the field after the last that holds something. */
+/* The field after the last that holds something. */
 static inline enum field_id
-end_of_fields(const struct record *record, struct row_shape shape, enum field_id limit)
+end_of_fields(const struct record *record, struct row_shape shape)
 {
     enum field_id end = 0;
 
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
-        if (id < limit && field_is_recorded(id, record->kind) && !holds_default(record, shape, id))
+        if (field_is_recorded(id, record->kind) && !holds_default(record, shape, id))
             end = id + 1;
     }
     return end;
@@ -139,43 +142,53 @@ basic_shape(const struct record *record)
 
 /* A row leaves out the columns at its end that hold their defaults. */
 static inline struct row_shape
-exact_shape(const struct record *record, struct thread thread)
+exact_shape(const struct record *record, const struct thread *thread)
 {
     struct row_shape shape = basic_shape(record);
 
-    shape.has_thread = thread.packing != PACKING_UNKNOWN;
+    shape.has_thread = thread->packing != PACKING_UNKNOWN;
     shape.nans = nan_bits(record, shape);
     shape.end = shape.nans || !shape.has_thread || record->resolved
                     ? FIELD_COUNT
-                    : end_of_fields(record, shape, FIELD_COUNT);
+                    : end_of_fields(record, shape);
     return shape;
 }
 
-#define FIRST_RARE_FIELD FIELD_NON_OPAQUE_BOX
+#define FIRST_RARE_FIELD FIELD_REASON
 
-/* Whether an inline ray's record is of this sort, with a thread, no NaN and no rare field.  If so,
- * `shape` is as exact_shape() has it. */
 static inline bool
-has_usual_shape(const struct record *record, struct thread thread, enum outcome what,
-                bool has_detail, struct row_shape *shape)
+has_rare_fields(const struct record *record, struct row_shape shape)
 {
-    bool has_rare = false;
-    float sum = 0; /* NaN too for some infinities, which then only take longer */
+    return end_of_fields(record, shape) > FIRST_RARE_FIELD;
+}
 
-    *shape = (struct row_shape){.what = what, .has_detail = has_detail, .has_thread = true};
-    if (basic_shape(record).what != what || basic_shape(record).has_detail != has_detail ||
-        thread.packing == PACKING_UNKNOWN)
-        return false;
+/* For an inline ray's record with a thread, no NaN and no rare field. */
+static inline struct row_shape
+usual_shape(enum record_kind kind, enum outcome what, bool has_detail)
+{
+    struct row_shape shape = {.what = what, .has_detail = has_detail, .has_thread = true};
+
+    UNROLLED
+    for (enum field_id id = 0; id < FIRST_RARE_FIELD; id++) {
+        if (field_is_recorded(id, kind) && shape_allows(shape, id))
+            shape.end = id + 1;
+    }
+    return shape;
+}
+
+/* True for some infinities too. */
+static inline bool
+may_have_nan(const struct record *record, struct row_shape shape)
+{
+    float sum = 0;
+
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
-        if (!field_is_recorded(id, record->kind))
-            continue;
-        has_rare |= id >= FIRST_RARE_FIELD && !holds_default(record, *shape, id);
-        if (field_is_float(id) && field_has_meaning(record, *shape, id))
-            sum += float_if_known(record, *shape, id);
+        if (field_is_recorded(id, record->kind) && field_is_float(id) &&
+            field_has_meaning(record, shape, id))
+            sum += float_if_known(record, shape, id);
     }
-    shape->end = end_of_fields(record, *shape, FIRST_RARE_FIELD);
-    return !has_rare && !isnan(sum);
+    return isnan(sum);
 }
 
 static inline unsigned
@@ -185,8 +198,8 @@ count_field_columns(const struct record *record, struct row_shape shape)
 
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
-        if (field_is_stored(id, record->kind))
-            count += field_is_resolved(id) ? record->resolved != NULL : id < shape.end;
+        count += field_is_recorded(id, record->kind) && id < shape.end;
+        count += field_is_in(id, record->kind) && field_is_resolved(id) && record->resolved;
     }
     return count;
 }
@@ -194,18 +207,19 @@ count_field_columns(const struct record *record, struct row_shape shape)
 /* Up to `packing`.  The caller adds `own_columns` more, and then calls log_row_end(). */
 static inline struct btree_row
 log_row_begin(struct btree_rows *rows, const struct record *record, struct row_shape shape,
-              struct thread thread, unsigned own_columns)
+              const struct thread *thread, unsigned own_columns)
 {
-    enum { FIRST_COLUMNS = 6 };
+    enum { FIRST_COLUMNS = 7 };
     struct btree_row cells = btree_table_row(
         rows, record->id, FIRST_COLUMNS + own_columns + count_field_columns(record, shape));
 
     btree_null(&cells);
     btree_integer(&cells, record->segment->id);
-    btree_integer_if(&cells, shape.has_thread, thread.x);
-    btree_integer_if(&cells, shape.has_thread, thread.y);
-    btree_integer_if(&cells, thread.z != THREAD_NO_Z, thread.z);
-    btree_integer(&cells, thread.packing);
+    btree_integer_if(&cells, field_has_meaning(record, shape, FIELD_SITE), record_field(record, FIELD_SITE));
+    btree_integer_if(&cells, shape.has_thread, thread->x);
+    btree_integer_if(&cells, shape.has_thread, thread->y);
+    btree_integer_if(&cells, thread->z != THREAD_NO_Z, thread->z);
+    btree_integer(&cells, thread->packing);
     return cells;
 }
 
@@ -220,8 +234,8 @@ put_resolved_fields(struct btree_row *cells, const struct record *record, struct
 }
 
 static inline void
-log_row_end(struct btree_rows *rows, struct btree_row cells, const struct record *record,
-            struct row_shape shape, struct thread thread, struct decimal_cache *decimals)
+log_row_end(struct btree_rows *rows, struct btree_row *cells, const struct record *record,
+            struct row_shape shape, const struct thread *thread, struct decimal_cache *decimals)
 {
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
@@ -230,21 +244,21 @@ log_row_end(struct btree_rows *rows, struct btree_row cells, const struct record
         if (id >= shape.end)
             break;
         if (!field_has_meaning(record, shape, id))
-            btree_null(&cells);
+            btree_null(cells);
         else if (!field_is_float(id))
-            btree_integer(&cells, field_value(record, shape, id));
+            btree_integer(cells, field_value(record, shape, id));
         else if (record_fields[id].type == AS_DISTANCE)
-            put_decimal(&cells, decimals, field_value(record, shape, id));
+            put_decimal(cells, decimals, field_value(record, shape, id));
         else
-            btree_scaled(&cells, float_from_bits(field_value(record, shape, id)), field_scale(id));
+            btree_scaled(cells, float_from_bits(field_value(record, shape, id)), field_scale(id));
     }
     if (shape.nans || !shape.has_thread || record->resolved)
-        btree_integer(&cells, shape.nans);
+        btree_integer(cells, shape.nans);
     if (!shape.has_thread || record->resolved)
-        btree_integer_if(&cells, !shape.has_thread, (int64_t)thread.raw);
+        btree_integer_if(cells, !shape.has_thread, (int64_t)thread->raw);
     if (record->resolved)
-        put_resolved_fields(&cells, record, shape);
-    btree_end_row(rows, cells);
+        put_resolved_fields(cells, record, shape);
+    btree_end_row(rows, *cells);
 }
 
 #endif

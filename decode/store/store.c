@@ -64,12 +64,11 @@ commit(const struct store *store, sqlite3 *db, int result, error_report *error)
 }
 
 static bool
-create_schema(const struct store *store, int64_t roots[TREE_COUNT], error_report *error)
+create_tables(const struct store *store, int64_t roots[TREE_COUNT], error_report *error)
 {
     sqlite3 *db;
     int result = begin(store, &db);
-    bool ok = result != SQLITE_OK || schema_create(db, store->capture->scenes.count,
-                                                   side_tables_api(&store->capture->tables), error);
+    bool ok = result != SQLITE_OK || schema_run(db, "tables", error);
 
     for (size_t i = 0; ok && result == SQLITE_OK && i < TREE_COUNT; i++)
         ok = sql_integer(db, &roots[i], error, "SELECT rootpage FROM sqlite_schema WHERE name = %Q",
@@ -94,20 +93,38 @@ write_big_trees(struct store *store, const int64_t roots[TREE_COUNT], struct par
     ok = ok && store_thread_indexes(store, parallel_part(plan, 0, 0.35), error) &&
          store_logs(store, parallel_part(plan, 0.35, 0.9), error) &&
          store_values(store, parallel_part(plan, 0.9, 0.95), error) &&
-         store_owner_index(store, error) && btree_file_finish(file, error);
+         store_owner_index(store, parallel_part(plan, 0.95, 1), error) && btree_file_finish(file, error);
     btree_file_free(file);
     return ok;
 }
 
+static struct traits
+traits_of(const struct capture *capture)
+{
+    bool has_detail = capture->pipeline;
+
+    array_for (const struct ray_log, log, &capture->logs)
+        has_detail |= log->buffers[QUERIES].detail_slots || log->buffers[CANDIDATES].detail_slots;
+    return (struct traits){side_tables_api(&capture->tables),
+                           (capture->name_count ? FEATURE_NAMES : 0U) |
+                               (has_detail ? FEATURE_DETAIL : 0U) |
+                               (capture->length[USER_VALUES] ? FEATURE_VALUES : 0U) |
+                               (capture->pipeline ? FEATURE_PIPELINE : 0U) |
+                               (capture->scenes.count ? FEATURE_SCENE | FEATURE_NAMES : 0U)};
+}
+
+/* Only now is it known whether there are a pipeline's records. */
 static bool
-write_small_tables(const struct store *store, error_report *error)
+write_views_and_small_tables(const struct store *store, error_report *error)
 {
     sqlite3 *db;
     int result = begin(store, &db);
 
-    if (result == SQLITE_OK)
-        result = store_catalog(store, db);
-    return commit(store, db, result, error);
+    if (result == SQLITE_OK && !schema_create_views(db, traits_of(store->capture), error)) {
+        sqlite3_close(db);
+        return false;
+    }
+    return commit(store, db, result == SQLITE_OK ? store_catalog(store, db) : result, error);
 }
 
 static bool
@@ -188,9 +205,9 @@ store_write(struct capture *capture, struct os_file *file, unsigned threads, err
     const struct parallel_plan plan = {threads, &capture->observer, 0, 1};
     double scene_starts = capture->scenes.count ? 0.6 : 1;
     int64_t roots[TREE_COUNT] = {0};
-    bool ok = store.join && create_schema(&store, roots, error) &&
+    bool ok = store.join && create_tables(&store, roots, error) &&
               write_big_trees(&store, roots, parallel_part(plan, 0, scene_starts), error) &&
-              write_small_tables(&store, error);
+              write_views_and_small_tables(&store, error);
 
     if (ok) {
         warn_of_records(&store, QUERIES);

@@ -58,7 +58,7 @@ bool store_logs(struct store *store, struct parallel_plan plan, error_report *er
 bool store_values(struct store *store, struct parallel_plan plan, error_report *error);
 
 /* Uses up the join's candidate counts. */
-bool store_owner_index(struct store *store, error_report *error);
+bool store_owner_index(struct store *store, struct parallel_plan plan, error_report *error);
 
 /* Returns SQLite's result code. */
 int store_catalog(const struct store *store, sqlite3 *db);

@@ -7,25 +7,45 @@ _Static_assert(sizeof(struct tally_key) == KEY_BYTES, "a tally starts with its k
 void
 extent_clear(struct extent *extent)
 {
+    *extent = (struct extent){.least_length = INFINITY, .greatest_length = -INFINITY, .greatest_origin = -1};
     for (size_t i = 0; i < MEASURE_COUNT; i++) {
-        extent->least_length = extent->least[i] = INFINITY;
-        extent->greatest_length = extent->greatest[i] = -INFINITY;
+        extent->least[i] = INFINITY;
+        extent->greatest[i] = -INFINITY;
     }
+}
+
+static void
+extent_merge(struct extent *whole, const struct extent *part)
+{
+    for (enum tally_measure i = 0; i < MEASURE_COUNT; i++) {
+        if (part->least[i] <= part->greatest[i]) {
+            extent_take(whole, i, part->least[i]);
+            extent_take(whole, i, part->greatest[i]);
+        }
+    }
+    if (part->least_length <= part->greatest_length) {
+        extent_take_length(whole, part->least_length);
+        extent_take_length(whole, part->greatest_length);
+    }
+    extent_take_origin(whole, part->greatest_origin);
+    extent_take_thread(whole, part->greatest_x, part->greatest_y);
 }
 
 bool
 tallies_merge(struct keyed *tallies, struct keyed *later)
 {
     keyed_for (const struct tally, part, later) {
-        struct tally *whole = tallies_count(tallies, part->key);
+        if (!part->records)
+            continue;
+
+        struct tally *whole = tallies_get(tallies, part->key);
 
         if (!whole)
             return false;
-        whole->records += part->records - 1;
+        whole->records += part->records;
         for (size_t i = 0; i < SUM_COUNT; i++)
             whole->sums[i] += part->sums[i];
-        extent_widen(&whole->extent, part->extent.least, part->extent.greatest,
-                     part->extent.least_length, part->extent.greatest_length);
+        extent_merge(&whole->extent, &part->extent);
     }
     keyed_clear(later);
     return true;

@@ -31,20 +31,14 @@ enum tally_sum {
     CANDIDATE_SUM_COUNT,
 };
 
-enum tally_measure {
-    MEASURE_T_HIT,
-    MEASURE_T_MIN,
-    MEASURE_T_MAX,
-    MEASURE_DEPTH,
-    MEASURE_ORIGIN,
-    MEASURE_THREAD = MEASURE_ORIGIN + 3,
-    MEASURE_COUNT = MEASURE_THREAD + 2,
-};
+enum tally_measure { MEASURE_T_HIT, MEASURE_T_MIN, MEASURE_T_MAX, MEASURE_DEPTH, MEASURE_COUNT };
 
-/* Where least > greatest, there is no value yet. */
+/* Where least > greatest, there is no value yet.  NaN changes nothing. */
 struct extent {
     float least[MEASURE_COUNT], greatest[MEASURE_COUNT];
     double least_length, greatest_length; /* squared */
+    float greatest_origin;                /* in size, along any axis; below 0 for none */
+    uint32_t greatest_x, greatest_y;
 };
 
 struct tally {
@@ -55,37 +49,63 @@ struct tally {
 
 void extent_clear(struct extent *extent);
 
-/* Counts a record into its group.  NULL if memory runs out. */
+/* The record's group.  NULL if memory runs out. */
 static inline struct tally *
-tallies_count(struct keyed *tallies, struct tally_key key)
+tallies_get(struct keyed *tallies, struct tally_key key)
 {
     bool is_new;
     struct tally *tally = keyed_get(tallies, sizeof *tally, &key, &is_new);
 
-    if (!tally)
-        return NULL;
-    if (is_new)
+    if (tally && is_new)
         extent_clear(&tally->extent);
-    tally->records++;
     return tally;
 }
 
-/* It seldom has to, and tests that fail cost less than stores. */
-static inline void
-extent_widen(struct extent *extent, const float *least, const float *greatest, double least_length,
-             double greatest_length)
+/* Counts a record into its group.  False if memory runs out. */
+static inline bool
+tallies_count(struct keyed *tallies, struct tally_key key)
 {
-    UNROLLED
-    for (size_t i = 0; i < MEASURE_COUNT; i++) {
-        if (least[i] < extent->least[i])
-            extent->least[i] = least[i];
-        if (greatest[i] > extent->greatest[i])
-            extent->greatest[i] = greatest[i];
-    }
-    if (least_length < extent->least_length)
-        extent->least_length = least_length;
-    if (greatest_length > extent->greatest_length)
-        extent->greatest_length = greatest_length;
+    struct tally *tally = tallies_get(tallies, key);
+
+    if (tally)
+        tally->records++;
+    return tally;
+}
+
+/* These seldom have to widen it, and tests that fail cost less than stores. */
+
+static inline void
+extent_take(struct extent *extent, enum tally_measure measure, float value)
+{
+    if (value < extent->least[measure])
+        extent->least[measure] = value;
+    if (value > extent->greatest[measure])
+        extent->greatest[measure] = value;
+}
+
+static inline void
+extent_take_length(struct extent *extent, double length)
+{
+    if (length < extent->least_length)
+        extent->least_length = length;
+    if (length > extent->greatest_length)
+        extent->greatest_length = length;
+}
+
+static inline void
+extent_take_origin(struct extent *extent, float size)
+{
+    if (size > extent->greatest_origin)
+        extent->greatest_origin = size;
+}
+
+static inline void
+extent_take_thread(struct extent *extent, uint32_t x, uint32_t y)
+{
+    if (x > extent->greatest_x)
+        extent->greatest_x = x;
+    if (y > extent->greatest_y)
+        extent->greatest_y = y;
 }
 
 /* Moves the totals of `later` into `tallies`, and leaves it empty. */

@@ -33,6 +33,14 @@ field_is_stored(enum field_id id, enum record_kind kind)
     return field_is_in(id, kind) && record_fields[id].role != ROLE_RAW;
 }
 
+/* In the run of columns that follows the decoder's own.  The site comes before those, and the columns
+ * of a pipeline's rays last of all. */
+static inline bool
+field_is_recorded(enum field_id id, enum record_kind kind)
+{
+    return field_is_stored(id, kind) && id != FIELD_SITE && !field_is_resolved(id);
+}
+
 /* Otherwise its column's default is NULL. */
 static inline bool
 field_defaults_to_zero(enum field_id id)

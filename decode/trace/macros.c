@@ -8,7 +8,7 @@
 struct expansion {
     sqlite3 *db;
     const rule_list *rules;
-    enum api api;
+    struct traits traits;
     sqlite3_str *out;
     error_report *error;
     bool shown[FIELD_COUNT];
@@ -59,7 +59,7 @@ write_fields(struct expansion *e, struct text arguments)
     enum record_kind kind = take_kind(&arguments);
 
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
-        if (field_is_stored(id, kind) && !field_is_resolved(id))
+        if (field_is_recorded(id, kind))
             sqlite3_str_appendf(e->out, "%s%s%s,\n  ", record_fields[id].column, type_of(id),
                                 field_defaults_to_zero(id) ? " DEFAULT 0" : "");
     }
@@ -83,13 +83,15 @@ write_words(struct expansion *e, struct text column)
     return true;
 }
 
-/* A trace from before a field was added has NULL for it. */
 static void
-write_column(struct expansion *e, enum field_id id, sqlite3_stmt *stored)
+write_column(struct expansion *e, enum field_id id)
 {
     const char *column = record_fields[id].column;
+    unsigned needed = field_is_resolved(id) ? FEATURE_PIPELINE
+                      : field_is_detail(id) ? FEATURE_DETAIL
+                                            : 0;
 
-    if (sql_column(stored, column) < 0)
+    if (needed & ~e->traits.features)
         sqlite3_str_appendall(e->out, "NULL");
     else if (field_words(id))
         write_case(e, text_of(column), field_words(id));
@@ -100,31 +102,24 @@ write_column(struct expansion *e, enum field_id id, sqlite3_stmt *stored)
     e->shown[id] = true;
 }
 
-static sqlite3_stmt *
-stored_columns(struct expansion *e, enum record_kind kind)
-{
-    return sql_prepare(e->db, e->error, "SELECT * FROM %s_log", log_kinds[kind].noun);
-}
-
 /* @columns(KIND NAME...): these fields, for a view. */
 static bool
 write_columns(struct expansion *e, struct text arguments)
 {
     enum record_kind kind = take_kind(&arguments);
-    sqlite3_stmt *stored = stored_columns(e, kind);
 
-    while (stored && arguments.length) {
+    while (arguments.length) {
         struct text name = take_word(&arguments);
 
         for (enum field_id id = 0; id < FIELD_COUNT; id++) {
             if (!field_is_stored(id, kind) || !text_is(name, record_fields[id].column))
                 continue;
-            write_column(e, id, stored);
+            write_column(e, id);
             sqlite3_str_appendf(e->out, ",  -- %s%s", record_fields[id].meaning,
                                 arguments.length ? "\n  " : "");
         }
     }
-    return sql_finish(stored, e->error);
+    return true;
 }
 
 /* @other_columns(KIND): the fields that the view has not named, so that a new one needs no edit. */
@@ -132,16 +127,15 @@ static bool
 write_other_columns(struct expansion *e, struct text arguments)
 {
     enum record_kind kind = take_kind(&arguments);
-    sqlite3_stmt *stored = stored_columns(e, kind);
 
-    for (enum field_id id = 0; stored && id < FIELD_COUNT; id++) {
+    for (enum field_id id = 0; id < FIELD_COUNT; id++) {
         if (!field_is_in(id, kind) || record_fields[id].role < ROLE_NOTE || e->shown[id])
             continue;
         sqlite3_str_appendall(e->out, ", ");
-        write_column(e, id, stored);
+        write_column(e, id);
         sqlite3_str_appendf(e->out, "  -- %s\n  ", record_fields[id].meaning);
     }
-    return sql_finish(stored, e->error);
+    return true;
 }
 
 /* @nan_fields(KIND) */
@@ -231,6 +225,16 @@ write_part(struct expansion *e, struct text name)
     return expand(e, text_of(schema_text(path)));
 }
 
+/* @include_or_null(FEATURE NAME): likewise, if the trace has the feature. */
+static bool
+write_part_or_null(struct expansion *e, struct text name)
+{
+    if (!traits_lack(e->traits, take_word(&name)))
+        return write_part(e, name);
+    sqlite3_str_appendall(e->out, "NULL");
+    return true;
+}
+
 /* @rules(): the rows of that view. */
 static bool
 write_rules(struct expansion *e, struct text arguments)
@@ -254,8 +258,8 @@ write_terms(struct expansion *e, struct text arguments)
     (void)arguments;
     for (const struct term *term = term_table; term < term_table + term_count; term++)
         sqlite3_str_appendf(e->out, "%s(%Q, %Q, %u, %Q, %Q)", term == term_table ? "" : ",\n  ",
-                            api_names[e->api], kinds[term->kind], term->bit, term->names[API_D3D12],
-                            term->names[e->api]);
+                            api_names[e->traits.api], kinds[term->kind], term->bit, term->names[API_D3D12],
+                            term->names[e->traits.api]);
     return true;
 }
 
@@ -311,6 +315,7 @@ static const struct macro {
     {"@identity(", write_identity},
     {"@nan_fields(", write_nan_fields},
     {"@include(", write_part},
+    {"@include_or_null(", write_part_or_null},
     {"@sample_size(", write_sample_size},
     {"@span_rays(", write_span_rays},
     {"@rules(", write_rules},
@@ -346,10 +351,10 @@ expand(struct expansion *e, struct text sql)
 }
 
 char *
-macros_expand(sqlite3 *db, const rule_list *rules, enum api api, struct text sql,
+macros_expand(sqlite3 *db, const rule_list *rules, struct traits traits, struct text sql,
               error_report *error)
 {
-    struct expansion e = {db, rules, api, sqlite3_str_new(db), error, {0}};
+    struct expansion e = {db, rules, traits, sqlite3_str_new(db), error, {0}};
 
     if (expand(&e, sql))
         return sql_string_finish(e.out, error);

@@ -6,7 +6,7 @@
 #include "decode/trace/rules.h"
 
 /* The tables and views that `sql` uses must be in `db`.  Free the result with sqlite3_free(). */
-char *macros_expand(sqlite3 *db, const rule_list *rules, enum api api, struct text sql,
+char *macros_expand(sqlite3 *db, const rule_list *rules, struct traits traits, struct text sql,
                     error_report *error);
 
 #endif

@@ -118,7 +118,7 @@ bring_up_to_date(sqlite3 *db, const char *path, error_report *error)
 }
 
 sqlite3 *
-trace_open(const char *path, bool yields_to_user, error_report *error)
+trace_open(const char *path, bool yields_to_user, struct traits *traits, error_report *error)
 {
     struct os_file *file = os_open(path, error); /* for the system's reason, which SQLite hides */
     sqlite3 *db = NULL;
@@ -127,7 +127,7 @@ trace_open(const char *path, bool yields_to_user, error_report *error)
         return NULL;
     os_close(file);
     if (open_for_reading(path, &db, error) && bring_up_to_date(db, path, error) &&
-        schema_overlay(db, yields_to_user, error))
+        schema_overlay(db, yields_to_user, traits, error))
         return db;
     sqlite3_close(db);
     return NULL;
@@ -136,7 +136,7 @@ trace_open(const char *path, bool yields_to_user, error_report *error)
 struct sqlite3 *
 pixlog_trace_open(const char *path, struct pixlog_decode_error *error)
 {
-    return trace_open(path, true, error);
+    return trace_open(path, true, &(struct traits){0}, error);
 }
 
 struct sqlite3 *
@@ -145,7 +145,8 @@ pixlog_trace_blank(struct pixlog_decode_error *error)
     sqlite3 *db;
 
     if ((sqlite3_open(":memory:", &db) == SQLITE_OK || fail_memory(error)) &&
-        schema_create(db, true, API_D3D12, error))
+        schema_run(db, "tables", error) &&
+        schema_create_views(db, (struct traits){API_D3D12, ALL_FEATURES}, error))
         return db;
     sqlite3_close(db);
     return NULL;

@@ -3,9 +3,10 @@
 #define PIXLOG_TRACE_OPEN_H
 
 #include "decode/base/sql.h"
+#include "decode/trace/traits.h"
 
 /* As pixlog_trace_open(); schema_overlay() explains `yields_to_user`. */
-sqlite3 *trace_open(const char *path, bool yields_to_user, error_report *error);
+sqlite3 *trace_open(const char *path, bool yields_to_user, struct traits *traits, error_report *error);
 
 /* Removes the journals that an earlier database of this name left; SQLite would play them into
  * the new one. */

@@ -12,7 +12,6 @@ header_entry(struct rule *rule, struct text key)
 {
     return text_is(key, "severity") ? &rule->severity
            : text_is(key, "advice") ? &rule->advice
-           : text_is(key, "needs")  ? &rule->needs
            : text_is(key, "judges") ? &rule->judges
            : text_is(key, "api")    ? &rule->api
                                     : NULL;
@@ -99,71 +98,66 @@ check_api(struct rule *rule, enum api api, error_report *error)
                               rule->origin, api_names[API_D3D12], api_names[API_VULKAN], rule->api);
 }
 
-bool
-rules_add(rule_list *rules, const char *origin, const char *text, enum api api, error_report *error)
+/* `statements` is the part of `text` to take those from. */
+static bool
+add_rule(rule_list *rules, const char *origin, struct text text, struct text statements,
+         enum api api, error_report *error)
 {
     const char *base = os_base_name(origin), *dot = strrchr(base, '.');
-    struct text body = text_of(text);
 
     if (!array_push(rules, (struct rule){.origin = origin}))
         return fail_memory(error);
 
     struct rule *rule = &rules->items[rules->count - 1];
 
-    if (text_starts_with(body, "\xEF\xBB\xBF"))
-        body = text_after(body, 3);
     rule->name = sqlite3_mprintf(
         "%.*s", (int)(dot && dot > base ? (size_t)(dot - base) : strlen(base)), base);
-    if (!rule->name || !read_header(rule, body, api) || !rule_read_statements(rule, body))
+    if (!rule->name || !read_header(rule, text, api) || !rule_read_statements(rule, statements))
         return fail_memory(error);
     return check_severity(rule, error) &&
-           (rule->statements.count || fail(error, MALFORMED, "%s: has no SELECT", origin)) &&
+           (rule->statements.count || statements.length < text.length ||
+            fail(error, MALFORMED, "%s: has no SELECT", origin)) &&
            check_api(rule, api, error);
 }
 
-static void
-keep_simple_statements(struct rule *rule)
+bool
+rules_add(rule_list *rules, const char *origin, const char *text, enum api api, error_report *error)
 {
-    size_t kept = 0;
+    struct text body = text_of(text);
 
-    array_for (struct rule_statement, statement, &rule->statements) {
-        if (statement->view)
-            rule->statements.items[kept++] = *statement;
-        else
-            free(statement->terms.items);
-    }
-    rule->statements.count = kept;
+    if (text_starts_with(body, "\xEF\xBB\xBF"))
+        body = text_after(body, 3);
+    return add_rule(rules, origin, body, body, api, error);
 }
 
 static bool
-add_translated(rule_list *rules, const struct schema_file *file, enum api api, error_report *error)
+add_translated(rule_list *rules, const struct schema_file *file, struct traits traits,
+               error_report *error)
 {
-    size_t size = terms_translate(NULL, 0, api, file->text) + 1;
+    size_t size = terms_translate(NULL, 0, traits.api, file->text) + 1;
     char *text = malloc(size);
 
     if (!text)
         return fail_memory(error);
-    terms_translate(text, size, api, file->text);
+    terms_translate(text, size, traits.api, file->text);
 
-    bool ok = rules_add(rules, file->name, text, api, error);
+    bool ok = add_rule(rules, file->name, text_of(text), traits_needed_part(traits, text_of(text)),
+                       traits.api, error);
 
     free(text);
     return ok;
 }
 
 bool
-rules_add_builtin(rule_list *rules, bool has_scene, enum api api, error_report *error)
+rules_add_builtin(rule_list *rules, struct traits traits, error_report *error)
 {
     for (const struct schema_file *file = schema_files; file->name; file++) {
         if (text_starts_with(text_of(file->name), "checks/") &&
-            !add_translated(rules, file, api, error))
+            !add_translated(rules, file, traits, error))
             return false;
     }
-    array_for (struct rule, rule, rules) {
+    array_for (struct rule, rule, rules)
         rule->is_builtin = true;
-        if (!has_scene && rule->needs)
-            keep_simple_statements(rule);
-    }
     return true;
 }
 
@@ -178,7 +172,6 @@ rules_release(rule_list *rules)
         sqlite3_free(rule->severity);
         sqlite3_free(rule->advice);
         sqlite3_free(rule->judges);
-        sqlite3_free(rule->needs);
         sqlite3_free(rule->api);
     }
     free(rules->items);

@@ -4,8 +4,7 @@
 
 #include "decode/base/array.h"
 #include "decode/base/sql.h"
-#include "decode/base/terms.h"
-#include "decode/base/text.h"
+#include "decode/trace/traits.h"
 #include "instr/format/logs.h"
 
 /* One of its statements.  Most have a simple form, whose parts are kept so that the statements of
@@ -33,7 +32,7 @@ static const char *const rule_views[LOG_KINDS] = {"checked_queries", "checked_ca
 struct rule {
     const char *origin; /* the file, for messages */
     bool is_builtin;
-    char *name, *severity, *advice, *judges, *needs, *api; /* NULL if the header does not say */
+    char *name, *severity, *advice, *judges, *api; /* NULL if the header does not say */
     char *sql;                                             /* without comments */
     ARRAY(struct rule_statement) statements;
 };
@@ -45,9 +44,8 @@ typedef ARRAY(struct rule) rule_list;
 bool rules_add(rule_list *rules, const char *origin, const char *text, enum api api,
                error_report *error);
 
-/* To an empty list.  A rule that says "needs: scene" keeps only its simple statements in a trace
- * without one.  The others would find nothing, and take long to prepare. */
-bool rules_add_builtin(rule_list *rules, bool has_scene, enum api api, error_report *error);
+/* To an empty list, without the statements that need a feature which the trace lacks. */
+bool rules_add_builtin(rule_list *rules, struct traits traits, error_report *error);
 
 void rules_release(rule_list *rules);
 

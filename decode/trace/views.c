@@ -9,8 +9,8 @@
 struct maker {
     sqlite3 *db;
     rule_list rules;
-    enum api api;
-    bool temporary, yields_to_user, has_yielded, has_scene;
+    struct traits traits;
+    bool temporary, yields_to_user, has_yielded;
     error_report *error;
 };
 
@@ -27,8 +27,27 @@ is_taken(struct maker *maker, const char *name, bool *taken)
     return ok;
 }
 
+/* Keeps the list of columns, which has one on each line, and gives no rows. */
+static char *
+without_rows(struct text definition, error_report *error)
+{
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    int columns = 0;
+
+    for (struct text line; definition.length && !text_starts_with(definition, ") AS");) {
+        line = text_take_line(&definition);
+        sqlite3_str_appendf(sql, "%.*s\n", TEXT_ARGUMENTS(line));
+        columns += text_starts_with(line, "  ") && !text_starts_with(line, "  --");
+    }
+    sqlite3_str_appendall(sql, ") AS SELECT NULL");
+    while (--columns > 0)
+        sqlite3_str_appendall(sql, ", NULL");
+    sqlite3_str_appendall(sql, " WHERE 0");
+    return sql_string_finish(sql, error);
+}
+
 static bool
-make_view(struct maker *maker, struct text definition)
+make_view(struct maker *maker, struct text definition, bool has_rows)
 {
     bool taken;
 
@@ -38,7 +57,9 @@ make_view(struct maker *maker, struct text definition)
     if (taken)
         return true;
 
-    char *sql = macros_expand(maker->db, &maker->rules, maker->api, definition, maker->error);
+    char *sql =
+        has_rows ? macros_expand(maker->db, &maker->rules, maker->traits, definition, maker->error)
+                 : without_rows(definition, maker->error);
     bool ok = sql && sql_run(maker->db, maker->error, "CREATE %s VIEW %s",
                              maker->temporary ? "TEMP" : "", sql);
 
@@ -50,11 +71,14 @@ make_view(struct maker *maker, struct text definition)
 static bool
 make_file(struct maker *maker, const char *text)
 {
+    const char *end_of_needed = text + traits_needed_part(maker->traits, text_of(text)).length;
+
     for (const char *at = strstr(text, CREATE_VIEW); at;) {
         const char *start = at + strlen(CREATE_VIEW);
 
         at = strstr(start, CREATE_VIEW);
-        if (!make_view(maker, (struct text){start, at ? (size_t)(at - start) : strlen(start)}))
+        if (!make_view(maker, (struct text){start, at ? (size_t)(at - start) : strlen(start)},
+                       start < end_of_needed))
             return false;
     }
     return true;
@@ -63,7 +87,7 @@ make_file(struct maker *maker, const char *text)
 static bool
 make_views(struct maker maker)
 {
-    bool ok = rules_add_builtin(&maker.rules, maker.has_scene, maker.api, maker.error);
+    bool ok = rules_add_builtin(&maker.rules, maker.traits, maker.error);
 
     for (const struct schema_file *file = schema_files; ok && file->name; file++) {
         /* The rules would take the user's table for our view, so the stored ones stand. */
@@ -79,7 +103,7 @@ make_views(struct maker maker)
 bool
 schema_run(sqlite3 *db, const char *name, error_report *error)
 {
-    char *sql = macros_expand(db, NULL, API_D3D12, text_of(schema_text(name)), error);
+    char *sql = macros_expand(db, NULL, (struct traits){.features = ALL_FEATURES}, text_of(schema_text(name)), error);
     bool ok = sql && sql_script(db, sql, error);
 
     sqlite3_free(sql);
@@ -105,67 +129,31 @@ find_stamp(sqlite3 *db, int64_t *stamp, error_report *error)
 }
 
 bool
-schema_create(sqlite3 *db, bool has_scene, enum api api, error_report *error)
+schema_create_views(sqlite3 *db, struct traits traits, error_report *error)
 {
     int64_t stamp;
 
-    return schema_run(db, "tables", error) &&
-           make_views(
-               (struct maker){.db = db, .api = api, .has_scene = has_scene, .error = error}) &&
+    return make_views((struct maker){.db = db, .traits = traits, .error = error}) &&
            find_stamp(db, &stamp, error) &&
-           sql_run(db, error, "INSERT INTO pixlog_stamp VALUES (%lld)", (long long)stamp);
+           sql_run(db, error, "INSERT INTO pixlog_traits VALUES (%d, %u, %lld)", traits.api,
+                   traits.features, (long long)stamp);
 }
 
 bool
-schema_has_scene(sqlite3 *db, bool *has_scene, error_report *error)
+schema_overlay(sqlite3 *db, bool yields_to_user, struct traits *traits, error_report *error)
 {
-    int64_t found;
-    bool ok = sql_integer(db, &found, error, "SELECT 1 FROM pixlog_build");
+    sqlite3_stmt *row = sql_prepare(db, error, "SELECT api, features, stamp FROM pixlog_traits");
+    int64_t stored = -1, stamp;
 
-    *has_scene = found;
-    return ok;
-}
-
-static bool
-has_our_views(sqlite3 *db, bool *has, error_report *error)
-{
-    int64_t stored, stamp;
-    bool ok = sql_integer(db, &stored, error, "SELECT stamp FROM pixlog_stamp") &&
-              find_stamp(db, &stamp, error);
-
-    *has = ok && stored == stamp;
-    return ok;
-}
-
-bool
-schema_api(sqlite3 *db, enum api *api, error_report *error)
-{
-    int64_t is_vulkan;
-    bool ok =
-        sql_integer(db, &is_vulkan, error,
-                    "SELECT min(EXISTS (SELECT 1 FROM main.site_property WHERE site_id = id AND "
-                    "key = 'api' AND value = %Q)) FROM main.site",
-                    api_names[API_VULKAN]);
-
-    *api = ok && is_vulkan ? API_VULKAN : API_D3D12;
-    return ok;
-}
-
-bool
-schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error)
-{
-    bool has_scene, is_ours = false;
-    enum api api;
-    int64_t version;
-
-    if (!sql_integer(db, &version, error, "PRAGMA user_version") ||
-        (version == SCHEMA_VERSION && !has_our_views(db, &is_ours, error)))
-        return false;
-    return is_ours || (schema_has_scene(db, &has_scene, error) && schema_api(db, &api, error) &&
-                       make_views((struct maker){.db = db,
-                                                 .api = api,
-                                                 .temporary = true,
-                                                 .yields_to_user = yields_to_user,
-                                                 .has_scene = has_scene,
-                                                 .error = error}));
+    *traits = (struct traits){API_D3D12, ALL_FEATURES};
+    if (sql_next(row)) {
+        *traits = (struct traits){sql_word(row, 0) % API_COUNT, sql_word(row, 1)};
+        stored = sqlite3_column_int64(row, 2);
+    }
+    return sql_finish(row, error) && find_stamp(db, &stamp, error) &&
+           (stamp == stored || make_views((struct maker){.db = db,
+                                                         .traits = *traits,
+                                                         .temporary = true,
+                                                         .yields_to_user = yields_to_user,
+                                                         .error = error}));
 }

@@ -3,7 +3,7 @@
 #define PIXLOG_TRACE_VIEWS_H
 
 #include "decode/base/sql.h"
-#include "decode/base/terms.h"
+#include "decode/trace/traits.h"
 
 /* SQL on sqlite_schema.  Ours are the views that start with a comment. */
 #define VIEW_COMMENT "char(10) || '  -- '"
@@ -12,17 +12,14 @@
 /* The build makes it from all the files that decide what the views say. */
 extern const uint32_t view_sources_checksum;
 
-/* In an empty database. */
-bool schema_create(sqlite3 *db, bool has_scene, enum api api, error_report *error);
-
-bool schema_has_scene(sqlite3 *db, bool *has_scene, error_report *error);
-bool schema_api(sqlite3 *db, enum api *api, error_report *error);
+/* Once schema/tables.sql has run. */
+bool schema_create_views(sqlite3 *db, struct traits traits, error_report *error);
 
 /* Runs a file of schema/, such as "migrations/1". */
 bool schema_run(sqlite3 *db, const char *name, error_report *error);
 
 /* Puts this program's views, and so its rules, in front of stored ones, if any differ.  With
- * `yields_to_user`, none hides a table or view that the user has added to the trace. */
-bool schema_overlay(sqlite3 *db, bool yields_to_user, error_report *error);
+ * `yields_to_user`, none hides a table or view that the user has added to the trace.  Reads `traits`. */
+bool schema_overlay(sqlite3 *db, bool yields_to_user, struct traits *traits, error_report *error);
 
 #endif

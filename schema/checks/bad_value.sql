@@ -1,4 +1,5 @@
 -- severity: warning
+-- needs: values
 -- advice: A value that the shader logged is NaN or infinite. Look for a division by 0 before that line.
 --
 -- A vector counts once.

@@ -1,4 +1,5 @@
 -- severity: error
+-- needs: detail
 -- advice: A procedural hit was committed outside TMin to the current t. Drivers differ in what they
 --   make of that: compare t with RayTMin() and CommittedRayT() first.
 -- advice on vulkan: rayQueryGenerateIntersectionEXT() was given a t outside TMin to the committed t, which

@@ -1,4 +1,5 @@
 -- severity: warning
+-- needs: detail
 -- advice: The ray hits at its very end, so rounding decides whether its target shadows itself. Shorten
 --   TMax a little, or leave the target out of the mask.
 --

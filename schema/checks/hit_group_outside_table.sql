@@ -1,4 +1,5 @@
 -- severity: error
+-- needs: pipeline
 -- advice: A hit group's index is past the end of its table, so what runs is undefined. The index is the call's
 --   offset, plus its stride times the geometry's index, plus the instance's offset. Check those, and the size and
 --   stride that the launch gives the table.

@@ -1,4 +1,5 @@
 -- severity: warning
+-- needs: pipeline
 -- advice: No shader told what became of the ray, and it has an index past the end of a shader table; the detail says
 --   which. What runs is undefined if it used that one: the miss index for a miss, the hit group for a hit. Check the
 --   call's indices, the instances' offsets, and each table's size and stride.
@@ -16,6 +17,7 @@ WHERE outcome = 'unknown'
     SELECT segment_id, site_id FROM site_segments JOIN segments ON id = segment_id
     WHERE coalesce(miss_records, hit_group_records) IS NOT NULL);
 
+-- needs: scene
 -- The scene shows what it may have hit.
 SELECT example_query_id AS query_id, rays AS count,
        format('%s, geometry %d: index %d in a table of %d', coalesce(i.name, 'instance ' || i.instance), geometries - 1,

@@ -1,4 +1,5 @@
 -- severity: error
+-- needs: pipeline
 -- advice: The miss index is past the end of the miss table, so what runs is undefined. Check the index, and
 --   the size and stride that the launch gives the table.
 SELECT id AS query_id,

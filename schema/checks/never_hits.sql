@@ -1,5 +1,4 @@
 -- severity: warning
--- needs: scene
 -- advice: No ray of this site hit. Check its mask, its TMax, the space of its rays and the bound
 --   structure.
 --
@@ -14,6 +13,7 @@ WHERE outcome = 'miss' AND mask <> 0 AND t_min < t_max AND sound
       SELECT 1 FROM replays
       WHERE segment_id = here.segment_id AND site_id = here.site_id AND sure = tried AND tried >= min(rays, 1024)));
 
+-- needs: scene
 -- Where the scene is known, it takes something in their way or beyond TMax, and names the commonest.
 SELECT example_query_id AS query_id, here.rays AS count,
        coalesce((SELECT name FROM instances AS i WHERE (i.structure_id, i.instance) = (o.structure_id, o.instance)),

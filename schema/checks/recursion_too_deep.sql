@@ -1,4 +1,5 @@
 -- severity: error
+-- needs: pipeline
 -- advice: TraceRay() was called deeper than the pipeline declares, which may remove the device. Count the
 --   depth in the payload and stop in time, or raise MaxTraceRecursionDepth. A shadow ray counts too.
 --

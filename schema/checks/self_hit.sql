@@ -39,6 +39,7 @@ WHERE (segment_id, site_id) IN (
          SELECT 1000 * count(*) > (SELECT max(rank) FROM sample)
          FROM (SELECT 1 FROM sample CROSS JOIN suspects ON id = query_id LIMIT 5)));
 
+-- needs: detail
 -- A ray that should pass through, but was moved to the side that it came from, hits the same face again.
 -- So may a shadow ray, but not nearly all that a site traces; and so does a short probe, but not at its start.
 SELECT id AS query_id FROM checked_queries

@@ -17,11 +17,11 @@ CREATE VIEW candidates AS SELECT
   nans <> 0
     AS has_nan,     -- 1 if a triangle's t, u or v is NaN.
   iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = log.flags),
-      (SELECT names FROM flag_set WHERE flag_set.flags = 0))
+      (SELECT names FROM flag_set AS few WHERE few.flags = 0))
     AS flag_names,  -- As in queries.
   @include(labels)
   @other_columns(candidates)
-  , @include(shader)
+  , @include_or_null(pipeline shader)
     AS shader       -- The any-hit or intersection shader; NULL for an inline ray.
 FROM candidate_log AS log;
 

@@ -14,7 +14,7 @@ CREATE VIEW queries AS SELECT
     AS has_nan,      -- 1 if a recorded float is NaN.
   candidate_count,   -- Linked candidates.  NULL if not logged, or if an ambiguous one may be its own.
   iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = log.flags),
-      (SELECT names FROM flag_set WHERE flag_set.flags = 0))
+      (SELECT names FROM flag_set AS few WHERE few.flags = 0))
     AS flag_names,   -- Such as FORCE_OPAQUE|SKIP_TRIANGLES, or NONE; see the view terms.
   @nan_fields(queries)
     AS nan_fields,   -- The columns that were NaN, separated by spaces; NULL if none.
@@ -27,8 +27,8 @@ CREATE VIEW queries AS SELECT
     AS hits_parent   -- 1 if it hit the primitive that its parent did.
   , length2          -- The square of the direction's length; 1 where only rounding parts them.
   @other_columns(queries)
-  , iif(miss_index IS NULL AND shader_id IS NULL, 'inline', 'pipeline')
+  , coalesce(@include_or_null(pipeline kind), 'inline')
     AS kind          -- inline or pipeline.
-  , @include(shader)
+  , @include_or_null(pipeline shader)
     AS shader        -- The closest-hit or miss shader that ran; NULL if none is known to have.
 FROM query_log AS log;

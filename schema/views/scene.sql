@@ -1,3 +1,14 @@
+CREATE VIEW segment_structures (
+  -- One row for each segment.
+  segment_id,   -- Joins to segments.id.
+  structure_id  -- The one that all its rays traced; NULL if there are several, or it is not known.
+) AS
+SELECT id, (
+  SELECT iif(count(*) = count(structure_id) AND min(structure_id) = max(structure_id), min(structure_id), NULL)
+  FROM pixlog_tie WHERE segment_id = s.id)
+FROM segment AS s ORDER BY id;
+
+-- needs: scene
 CREATE VIEW structures (
   -- One row for each build of a top-level acceleration structure that the capture could have traced.
   id,         -- From 1, in the order of the builds.
@@ -59,16 +70,6 @@ FROM (SELECT segment_id, x.* FROM pixlog_tie CROSS JOIN pixlog_site_tie AS x USI
 WHERE as_index <> 0xFFFFFFFF OR NOT EXISTS (
   SELECT 1 FROM pixlog_site_tie WHERE (first_query_id, site_id) = (own.first_query_id, own.site_id) AND as_index < 0xFFFFFFFF);
 
-CREATE VIEW segment_structures (
-  -- One row for each segment.
-  segment_id,   -- Joins to segments.id.
-  structure_id  -- The one that all its rays traced; NULL if there are several, or it is not known.
-) AS
-SELECT id, (
-  SELECT iif(count(*) = count(structure_id) AND min(structure_id) = max(structure_id), min(structure_id), NULL)
-  FROM pixlog_tie WHERE segment_id = s.id)
-FROM segment AS s ORDER BY id;
-
 CREATE VIEW bad_updates (
   -- One row for each structure that an illegal update made, with the first fault against its last full build.
   address,    -- On the GPU.
@@ -110,43 +111,47 @@ SELECT id, geometries, mirrored, primitives, active, bad_indices, bad_geometry, 
        inverted_boxes, hash, low_x, low_y, low_z, high_x, high_y, high_z
 FROM pixlog_mesh;
 
-CREATE VIEW instances AS SELECT
+CREATE VIEW instances (
   -- One row for each instance of each structure.
-  s.id
-    AS structure_id,     -- Joins to structures.id.
-  instance,              -- InstanceIndex.
-  instance_id,           -- InstanceID; in Vulkan, its custom index.
-  mask,                  -- Its instance mask.
-  flags,                 -- 1 TRIANGLE_CULL_DISABLE, 2 FRONT_COUNTERCLOCKWISE, 4 FORCE_OPAQUE, 8 FORCE_NON_OPAQUE.
-  hit_group_offset,      -- InstanceContributionToHitGroupIndex.
+  structure_id,      -- Joins to structures.id.
+  instance,          -- InstanceIndex.
+  instance_id,       -- InstanceID; in Vulkan, its custom index.
+  mask,              -- Its instance mask.
+  flags,             -- 1 TRIANGLE_CULL_DISABLE, 2 FRONT_COUNTERCLOCKWISE, 4 FORCE_OPAQUE, 8 FORCE_NON_OPAQUE.
+  hit_group_offset,  -- InstanceContributionToHitGroupIndex.
+  name,              -- From `decode --names`, or else its bottom level's; NULL if it has none.
+  address,           -- Of its bottom level; NULL if it is inactive.
+  mesh_id,           -- Joins to meshes.id; NULL if it is inactive, or that build was not recorded.
+  transform_fault,   -- not finite or singular; NULL if it can be inverted.
+  determinant,       -- Below 0 if it is mirrored, which does not turn its faces round.
+  m00,               -- Its transform, by row and column; NULL for NaN.
+  m01,               -- Likewise.
+  m02,               -- Likewise.
+  m03,               -- Likewise: its place in x.
+  m10,               -- Likewise.
+  m11,               -- Likewise.
+  m12,               -- Likewise.
+  m13,               -- Likewise: its place in y.
+  m20,               -- Likewise.
+  m21,               -- Likewise.
+  m22,               -- Likewise.
+  m23                -- Likewise: its place in z.
+) AS
+SELECT s.id, instance, instance_id, mask, flags, hit_group_offset,
   coalesce((SELECT name FROM pixlog_naming WHERE (key, geometry, is_id) = (instance, -1, 0) AND frame IN (0, s.frame)
             ORDER BY frame DESC),
            (SELECT name FROM pixlog_naming WHERE (key, geometry, is_id) = (instance_id, -1, 1) AND frame IN (0, s.frame)
             ORDER BY frame DESC),
            (SELECT name FROM pixlog_build WHERE id = (
 @include(bottom)
-  ))) AS name,           -- From `decode --names`, or else its bottom level's; NULL if it has none.
-  nullif(address, 0)
-    AS address,          -- Of its bottom level; NULL if it is inactive.
+  ))),
+  nullif(address, 0),
   (SELECT mesh_id FROM pixlog_build WHERE id = (
 @include(bottom)
-  )) AS mesh_id,         -- Joins to meshes.id; NULL if it is inactive, or that build was not recorded.
-  CASE fault WHEN 1 THEN 'not finite' WHEN 2 THEN 'singular' END
-    AS transform_fault,  -- not finite or singular; NULL if it can be inverted.
-  m00 * (m11 * m22 - m12 * m21) - m01 * (m10 * m22 - m12 * m20) + m02 * (m10 * m21 - m11 * m20)
-    AS determinant,      -- Below 0 if it is mirrored, which does not turn its faces round.
-  m00,                   -- Its transform, by row and column; NULL for NaN.
-  m01,                   -- Likewise.
-  m02,                   -- Likewise.
-  m03,                   -- Likewise: its place in x.
-  m10,                   -- Likewise.
-  m11,                   -- Likewise.
-  m12,                   -- Likewise.
-  m13,                   -- Likewise: its place in y.
-  m20,                   -- Likewise.
-  m21,                   -- Likewise.
-  m22,                   -- Likewise.
-  m23                    -- Likewise: its place in z.
+  )),
+  CASE fault WHEN 1 THEN 'not finite' WHEN 2 THEN 'singular' END,
+  m00 * (m11 * m22 - m12 * m21) - m01 * (m10 * m22 - m12 * m20) + m02 * (m10 * m21 - m11 * m20),
+  m00, m01, m02, m03, m10, m11, m12, m13, m20, m21, m22, m23
 FROM pixlog_structure AS s JOIN pixlog_instance AS i USING (list_id);
 
 CREATE VIEW stale_instances (

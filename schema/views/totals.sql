@@ -106,8 +106,7 @@ CREATE VIEW ray_totals (
 SELECT segment_id, site_id, records, records * (outcome IN ('triangle', 'procedural', 'hit')),
        records * (outcome = 'unknown'), counted, candidates, min_t_hit, max_t_hit,
        min_length, max_length, flags, mask, outcome, reason, has_nan,
-       min_t_min, max_t_min, min_t_max, max_t_max, min_depth, max_depth, in_waves, lanes,
-       max(-min_x, max_x, -min_y, max_y, -min_z, max_z)
+       min_t_min, max_t_min, min_t_max, max_t_max, min_depth, max_depth, in_waves, lanes, max_origin
 FROM query_totals;
 
 CREATE VIEW candidate_groups (

@@ -31,10 +31,24 @@ looks_like_formula(struct text text)
 }
 
 static void
+write_quoted(struct sink *sink, const char *bytes, size_t size)
+{
+    size_t most = 2 * size + 2;
+    char *room = sink_reserve(sink, most);
+
+    if (room)
+        sink->bytes.count += csv_write(room, most, bytes, size);
+}
+
+static void
 write_text(struct sink *sink, struct text text, bool for_terminal)
 {
     if (is_bare_word(text)) {
         sink_write(sink, text.start, text.length);
+        return;
+    }
+    if (!for_terminal && !looks_like_formula(text)) {
+        write_quoted(sink, text.start, text.length);
         return;
     }
 
@@ -45,12 +59,8 @@ write_text(struct sink *sink, struct text text, bool for_terminal)
         sink_printable(&field, text);
     else
         sink_write(&field, text.start, text.length);
-
-    size_t most = 2 * field.bytes.count + 2;
-    char *room = sink_reserve(sink, most);
-
-    if (room && !field.failed)
-        sink->bytes.count += csv_write(room, most, field.bytes.items, field.bytes.count);
+    if (!field.failed)
+        write_quoted(sink, field.bytes.items, field.bytes.count);
     sink->failed |= !sink_finish(&field, true, &sink->error);
 }
 

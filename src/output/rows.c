@@ -66,13 +66,13 @@ release_batch(void *own)
 }
 
 static void
-add_scanned_row(const void *shared, void *own, sqlite3_stmt *row)
+add_scanned_row(const void *shared, void *own, sqlite3_value **row)
 {
     const struct stream *stream = shared;
     struct batch *batch = own;
 
     for (size_t i = 0; i < stream->columns; i++)
-        value_take(&batch->values[i], row, (int)i, stream->is_float[i]);
+        value_copy(&batch->values[i], row[i], stream->is_float[i]);
     format_row(stream, batch, batch->values);
     batch->rows++;
 }

@@ -19,10 +19,8 @@ struct value {
 
 /* Text is valid until the statement steps. */
 static inline void
-value_take(struct value *value, sqlite3_stmt *statement, int column, bool is_float)
+value_copy(struct value *value, sqlite3_value *source, bool is_float)
 {
-    sqlite3_value *source = sqlite3_column_value(statement, column);
-
     value->type = sqlite3_value_type(source);
     if (value->type == SQLITE_INTEGER) {
         value->integer = sqlite3_value_int64(source);
@@ -34,6 +32,12 @@ value_take(struct value *value, sqlite3_stmt *statement, int column, bool is_flo
 
         value->text = (struct text){start ? start : "", (size_t)sqlite3_value_bytes(source)};
     }
+}
+
+static inline void
+value_take(struct value *value, sqlite3_stmt *statement, int column, bool is_float)
+{
+    value_copy(value, sqlite3_column_value(statement, column), is_float);
 }
 
 /* Likewise, where there are too few rows to be worth asking about each column first. */

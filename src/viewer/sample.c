@@ -27,12 +27,12 @@ struct batch {
 };
 
 static void
-add_id(const void *shared, void *part, sqlite3_stmt *row)
+add_id(const void *shared, void *part, sqlite3_value **row)
 {
     struct batch *batch = part;
 
     (void)shared;
-    batch->has_failed |= !array_push(&batch->ids, sql_word(row, 0));
+    batch->has_failed |= !array_push(&batch->ids, (uint32_t)sqlite3_value_int64(row[0]));
 }
 
 static bool

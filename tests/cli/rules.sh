@@ -109,7 +109,7 @@ test_views_are_made_only_if_the_stored_ones_may_differ() {
     decode_capture faults
     sqlite3 faults.db 'CREATE VIEW mine AS SELECT * FROM queries'
     same $'made\n0' "$(pixlog query faults.db "$made" --format csv | tr -d '\r')"
-    sqlite3 faults.db 'UPDATE pixlog_stamp SET stamp = stamp - 1'
+    sqlite3 faults.db 'UPDATE pixlog_traits SET stamp = stamp - 1'
     same $'made\n1' "$(pixlog query faults.db "$made" --format csv | tr -d '\r')"
 }
 

@@ -268,7 +268,7 @@ START_TEST(no_builtin_rule_takes_its_own_pass_over_a_log)
     sqlite3 *db = pixlog_trace_blank(&error);
     rule_list rules = {0};
 
-    ck_assert(db && rules_add_builtin(&rules, true, API_D3D12, &error));
+    ck_assert(db && rules_add_builtin(&rules, (struct traits){API_D3D12, ALL_FEATURES}, &error));
     array_for (const struct rule, rule, &rules) {
         array_for (const struct rule_statement, statement, &rule->statements) {
             sqlite3_stmt *plan =

@@ -141,7 +141,7 @@ count_result(struct changes *changes, const struct match *match)
         !place_object(changes, map, &key.objects[SIDE_B]))
         return false;
     if (changes->results.count >= MOST_RESULTS &&
-        !*keyed_slot(&changes->results, sizeof key, &key)) {
+        !keyed_find(&changes->results, sizeof key, &key)) {
         key.objects[SIDE_A] = key.objects[SIDE_B] = OTHER_OBJECTS;
         key.field = FIELD_COUNT;
     }

@@ -80,8 +80,7 @@ write_rate(struct writer *writer, const struct rates *rates, const struct object
            double limit)
 {
     const struct object_rate *site =
-        (const struct object_rate *)rates->objects.items +
-        (*keyed_slot(&rates->objects, sizeof *rate, (uint32_t[]){rate->site_key, ANY_HIT, 0}) - 1);
+        keyed_find(&rates->objects, sizeof *rate, (uint32_t[]){rate->site_key, ANY_HIT, 0});
     struct insert *insert = &writer->insert;
     struct proportion pair[SIDES];
 

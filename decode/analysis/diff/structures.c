@@ -85,12 +85,9 @@ read_sites(struct keyed *sites, sqlite3 *db, const struct paired_site *paired, e
 static const void *
 find(const struct keyed *table, size_t size, uint32_t segment, uint32_t site, uint32_t as_index)
 {
-    uint32_t place =
-        table->count ? *keyed_slot(table, size, (const uint32_t[]){segment, site, as_index}) : 0;
+    const void *item = keyed_find(table, size, (const uint32_t[]){segment, site, as_index});
 
-    if (!place)
-        return as_index == EVERY_INDEX ? NULL : find(table, size, segment, site, EVERY_INDEX);
-    return (const char *)table->items + (place - 1) * size;
+    return item || as_index == EVERY_INDEX ? item : find(table, size, segment, site, EVERY_INDEX);
 }
 
 static uint32_t
@@ -189,7 +186,7 @@ instances_pair(struct instance_maps *maps, struct pixlog_analysis *const traces[
                 "CREATE TEMP TABLE pixlog_instance_changes (change, name, structure_a, instance_a, "
                 "before, structure_b, instance_b, after, top_level)");
 
-    if (ok && (traces[SIDE_A]->has_scene || traces[SIDE_B]->has_scene))
+    if (ok && (traces[SIDE_A]->traits.features | traces[SIDE_B]->traits.features) & FEATURE_SCENE)
         ok = read_structures(&traced[SIDE_A], db, error) &&
              read_structures(&traced[SIDE_B], traces[SIDE_B]->db, error) &&
              read_sites(&sites[SIDE_A], db, pairing->sides[SIDE_A].sites, error) &&

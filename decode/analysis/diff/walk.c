@@ -232,12 +232,12 @@ struct id_list {
 };
 
 static void
-add_id(const void *shared, void *part, sqlite3_stmt *row)
+add_id(const void *shared, void *part, sqlite3_value **row)
 {
     struct id_list *list = part;
 
     (void)shared;
-    list->ids[list->count++] = (uint32_t)sqlite3_column_int64(row, 0);
+    list->ids[list->count++] = (uint32_t)sqlite3_value_int64(row[0]);
 }
 
 static bool

@@ -1,0 +1,1 @@
+iif(miss_index IS NULL AND shader_id IS NULL, NULL, 'pipeline')
