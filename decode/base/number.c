@@ -259,9 +259,9 @@ decimal_of_float(float value)
     double divisor = exact_divisor(decimal), digits = (double)decimal.digits;
 
     if (divisor != 0) {
-        double quotient = digits / divisor, rest = fma(-quotient, divisor, digits) / divisor;
+        double quotient = digits / divisor, rest = fma(-quotient, divisor, digits);
 
-        if (quotient + rest * 1.002 == quotient && (float)quotient == size)
+        if (quotient + rest * (1.002 / divisor) == quotient && (float)quotient == size)
             return copysign(quotient, value);
     }
     return copysign(decimal_by_trial(size), value);

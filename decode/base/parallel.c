@@ -146,7 +146,7 @@ parallel_run(const struct parallel_job *job, struct parallel_plan plan, error_re
     bool ok = run.monitor;
 
     for (size_t i = 0; i < run.slot_count; i++) {
-        run.slots[i].worker = calloc(1, job->worker_size);
+        run.slots[i].worker = os_allocate_large(1, job->worker_size);
         ok = ok && run.slots[i].worker;
     }
     if (ok)

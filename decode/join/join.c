@@ -349,10 +349,10 @@ prefetch_ahead(const struct join *join, const struct thread_range *range,
                const struct thread_entries *thread)
 {
     enum { AHEAD = 24 };
-    size_t first = (size_t)(thread->items - range->entries.items) + AHEAD;
+    size_t first = (size_t)(thread->items - range->entries) + AHEAD;
 
-    for (size_t i = first; i < min_size(first + thread->count, range->entries.count); i++) {
-        const struct entry *entry = &range->entries.items[i];
+    for (size_t i = first; i < min_size(first + thread->count, range->count); i++) {
+        const struct entry *entry = &range->entries[i];
 
         if (entry->kind == ENTRY_QUERY) {
             PREFETCH(range_record(range, entry).bytes);

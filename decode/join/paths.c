@@ -44,7 +44,7 @@ struct walk {
 static inline enum outcome
 outcome_of(const struct walk *walk, const struct entry *query)
 {
-    return walk->range->queries.items[query->place].outcome;
+    return walk->range->queries[query->place].outcome;
 }
 
 static inline bool

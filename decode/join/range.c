@@ -25,15 +25,15 @@ count_neighbours(const struct listed_query *queries, size_t count, const struct 
 static bool
 read_queries(struct thread_range *range, const struct capture *capture, error_report *error)
 {
-    const struct listed_query *queries = range->queries.items;
+    const struct listed_query *queries = range->queries;
 
-    for (size_t place = 0; place < range->queries.count;) {
+    for (size_t place = 0; place < range->query_count;) {
         uint32_t first_id = queries[place].id;
         const struct segment *segment =
             &capture->segments.items[capture_segment_index(capture, QUERIES, first_id)];
         size_t end =
-            place + count_neighbours(queries + place, range->queries.count - place, segment);
-        uint8_t *fetched = range->records.items + place * QUERY_BYTES, *kept = fetched;
+            place + count_neighbours(queries + place, range->query_count - place, segment);
+        uint8_t *fetched = range->records + place * QUERY_BYTES, *kept = fetched;
 
         if (!records_fetch(segment->log, QUERIES, first_id, queries[end - 1].id - first_id + 1,
                            fetched, error))
@@ -43,7 +43,7 @@ read_queries(struct thread_range *range, const struct capture *capture, error_re
                                              (size_t)(queries[place].id - first_id) * QUERY_BYTES,
                                          QUERIES, queries[place].id, segment, NULL, NULL};
 
-            range->unsorted.items[place] = entry_of(capture, &query, (uint32_t)place);
+            range->unsorted[place] = entry_of(capture, &query, (uint32_t)place);
             if (query.bytes != kept)
                 memcpy(kept, query.bytes, QUERY_BYTES);
         }
@@ -99,7 +99,7 @@ static bool
 sort_by_counting(struct thread_range *range, size_t count, struct grid grid)
 {
     size_t cells = (size_t)(grid.size[0] * grid.size[1] * grid.size[2]);
-    const struct entry *unsorted = range->unsorted.items;
+    const struct entry *unsorted = range->unsorted;
 
     if (!array_reserve(&range->cells, cells + 1))
         return false;
@@ -111,14 +111,14 @@ sort_by_counting(struct thread_range *range, size_t count, struct grid grid)
     for (size_t cell = 1; cell < cells; cell++)
         next[cell] += next[cell - 1];
     for (size_t i = 0; i < count; i++)
-        range->entries.items[next[cell_of(&unsorted[i], grid)]++] = unsorted[i];
+        range->entries[next[cell_of(&unsorted[i], grid)]++] = unsorted[i];
     return true;
 }
 
 static bool
 sort_by_keys(struct thread_range *range, size_t count)
 {
-    const struct entry *unsorted = range->unsorted.items;
+    const struct entry *unsorted = range->unsorted;
 
     if (!array_reserve(&range->order, 2 * count))
         return false;
@@ -132,7 +132,7 @@ sort_by_keys(struct thread_range *range, size_t count)
         order[i].key = unsorted[order[i].index].major;
     sort_by_key(order, order + count, count);
     for (size_t i = 0; i < count; i++)
-        range->entries.items[i] = unsorted[order[i].index];
+        range->entries[i] = unsorted[order[i].index];
     return true;
 }
 
@@ -140,38 +140,51 @@ sort_by_keys(struct thread_range *range, size_t count)
 static bool
 sort_entries(struct thread_range *range, size_t count)
 {
-    const struct grid grid = find_grid(range->unsorted.items, count);
+    const struct grid grid = find_grid(range->unsorted, count);
     double cells = (double)grid.size[0] * (double)grid.size[1] * (double)grid.size[2];
 
-    range->entries.count = count;
     return cells <= (double)count * MOST_CELLS ? sort_by_counting(range, count, grid)
                                                : sort_by_keys(range, count);
+}
+
+static bool
+make_room(struct thread_range *range)
+{
+    size_t record_bytes = (range->query_count + READER_BLOCK_RECORDS) * QUERY_BYTES;
+    size_t size = 2 * range->count * sizeof(struct entry) +
+                  range->query_count * sizeof(struct listed_query) + record_bytes;
+
+    if (size > range->memory_size) {
+        free(range->memory);
+        range->memory = os_allocate_large(size + size / 4, 1);
+        range->memory_size = range->memory ? size + size / 4 : 0;
+    }
+    if (!range->memory)
+        return false;
+    range->entries = range->memory;
+    range->unsorted = range->entries + range->count;
+    range->queries = (struct listed_query *)(range->unsorted + range->count);
+    range->records = (uint8_t *)(range->queries + range->query_count);
+    return true;
 }
 
 FLATTEN bool
 range_load(struct thread_range *range, const struct capture *capture, const struct threads *threads,
            size_t index, error_report *error)
 {
-    size_t queries = threads_range_size(threads, index, QUERIES);
-    size_t count = queries + threads_range_size(threads, index, CANDIDATES);
-
-    range->queries.count = queries;
-    if (!array_reserve(&range->queries, queries) || !array_reserve(&range->unsorted, count) ||
-        !array_reserve(&range->entries, count) ||
-        !array_reserve(&range->records, (queries + READER_BLOCK_RECORDS) * QUERY_BYTES))
-        return fail_memory(error);
-    return threads_read(threads, index, QUERIES, range->queries.items, error) &&
-           threads_read(threads, index, CANDIDATES, range->unsorted.items + queries, error) &&
-           read_queries(range, capture, error) && (sort_entries(range, count) || fail_memory(error));
+    range->query_count = threads_range_size(threads, index, QUERIES);
+    range->count = range->query_count + threads_range_size(threads, index, CANDIDATES);
+    return (make_room(range) || fail_memory(error)) &&
+           threads_read(threads, index, QUERIES, range->queries, error) &&
+           threads_read(threads, index, CANDIDATES, range->unsorted + range->query_count, error) &&
+           read_queries(range, capture, error) &&
+           (sort_entries(range, range->count) || fail_memory(error));
 }
 
 void
 range_release(struct thread_range *range)
 {
-    free(range->entries.items);
-    free(range->queries.items);
-    free(range->records.items);
-    free(range->unsorted.items);
+    free(range->memory);
     free(range->cells.items);
     free(range->order.items);
 }

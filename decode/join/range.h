@@ -7,13 +7,16 @@
 
 struct thread_range {
     /* By thread; within one, its queries and then its candidates, each in log order. */
-    ARRAY(struct entry) entries;
+    struct entry *entries;
+    size_t count, query_count;
 
     /* By a query's `place` */
-    ARRAY(struct listed_query) queries;
-    ARRAY(uint8_t) records; /* without detail */
+    struct listed_query *queries;
+    uint8_t *records; /* without detail */
 
-    ARRAY(struct entry) unsorted;
+    struct entry *unsorted;
+    void *memory; /* of those four, in one piece so that it can have large pages */
+    size_t memory_size;
     ARRAY(uint32_t) cells;
     ARRAY(struct sort_item) order;
 };
@@ -26,7 +29,7 @@ void range_release(struct thread_range *range);
 static inline struct record
 range_record(const struct thread_range *range, const struct entry *query)
 {
-    return (struct record){.bytes = range->records.items + (size_t)query->place * QUERY_BYTES,
+    return (struct record){.bytes = range->records + (size_t)query->place * QUERY_BYTES,
                            .kind = QUERIES};
 }
 
@@ -40,8 +43,8 @@ struct thread_entries {
 static inline bool
 range_next_thread(const struct thread_range *range, struct thread_entries *thread)
 {
-    const struct entry *first = thread->items ? thread->items + thread->count : range->entries.items;
-    const struct entry *end = range->entries.items + range->entries.count, *entry = first;
+    const struct entry *first = thread->items ? thread->items + thread->count : range->entries;
+    const struct entry *end = range->entries + range->count, *entry = first;
 
     *thread = (struct thread_entries){first, 0, 0};
     for (; entry < end && entry_same_thread(entry, first); entry++)

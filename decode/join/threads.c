@@ -8,7 +8,7 @@
 enum {
     CHUNK_RECORDS = 1 << 17,
     RANGE_RECORDS = 1 << 15, /* so that a range sorts in the cache */
-    MAX_RANGES = 1 << 10,    /* so that a chunk's share of a range is worth a read */
+    MAX_RANGES = 1 << 11,    /* so that a chunk's share of a range is worth a read */
     SAMPLES_PER_RANGE = 16,
     GROUP_COLUMNS = 8, /* of the usual thread group, whose records lie together */
     MOST_ALIGNED = 1 << 18, /* records in a range that has grown to hold whole groups */
@@ -38,7 +38,8 @@ struct partition_worker {
     uint32_t malformed_segments[CHUNK_RECORDS];
 };
 
-/* A range ends with a column of thread groups, unless that would make it too large. */
+/* A range ends with a column of thread groups, unless that would make it too large.  It may then have
+ * as little as half the usual size. */
 static void
 divide_samples(struct threads *threads, const struct sort_item *samples, size_t count, uint64_t total)
 {
@@ -46,7 +47,7 @@ divide_samples(struct threads *threads, const struct sort_item *samples, size_t 
 
     for (size_t start = 0; start + SAMPLES_PER_RANGE < count;) {
         uint64_t last = samples[start + SAMPLES_PER_RANGE - 1].key;
-        uint64_t aligned = last | (((uint64_t)GROUP_COLUMNS << ENTRY_Y_BITS) - 1);
+        uint64_t aligned = samples[start + SAMPLES_PER_RANGE / 2 - 1].key | (((uint64_t)GROUP_COLUMNS << ENTRY_Y_BITS) - 1);
 
         if (sort_lower_bound(samples, count, aligned + 1) - start <= most)
             last = aligned;
@@ -60,7 +61,7 @@ choose_ranges(struct threads *threads, error_report *error)
 {
     const struct capture *capture = threads->capture;
     uint64_t total = (uint64_t)capture->length[QUERIES] + capture->length[CANDIDATES];
-    size_t wanted = min_size((size_t)(total / RANGE_RECORDS) + 1, MAX_RANGES);
+    size_t wanted = min_size((size_t)(total / RANGE_RECORDS) + 1, MAX_RANGES / 2);
     size_t count = wanted > 1 ? wanted * SAMPLES_PER_RANGE : 0;
     struct {
         struct record_reader reader;

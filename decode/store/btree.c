@@ -31,6 +31,12 @@ enum {
     BATCH_BYTES = 1 << 20,
 };
 
+struct cells {
+    const uint8_t *bytes;
+    const uint16_t *sizes;
+    size_t used, count;
+};
+
 struct level {
     size_t used, count;
     uint8_t cells[MAX_PAGE];
@@ -91,6 +97,10 @@ btree_rows_reset(struct btree_rows *rows, size_t count, unsigned columns)
     if (rows->bytes.count)
         memset(rows->bytes.items, 0, rows->bytes.count);
     rows->bytes.count = rows->sizes.count = 0;
+    if (count * largest > rows->bytes.capacity) { /* most of it is never used, so do not copy it */
+        free(rows->bytes.items);
+        rows->bytes.items = NULL;
+    }
     return array_reserve(&rows->bytes, count * largest) && array_reserve(&rows->sizes, count);
 }
 
@@ -141,37 +151,44 @@ header_size(unsigned depth)
     return depth ? INTERIOR_HEADER : LEAF_HEADER;
 }
 
-/* Lays out the open page of a level, and leaves the level empty. */
-static void
-format_page(struct btree *tree, unsigned depth, uint32_t right_child, uint8_t *page)
+/* Those of its open page.  They stay until more are added. */
+static struct cells
+empty_level(struct level *level)
 {
-    struct level *level = tree->levels[depth];
-    size_t content = tree->file->page_size - level->used, offset = content;
+    const struct cells cells = {level->cells, level->sizes, level->used, level->count};
+
+    level->used = level->count = 0;
+    return cells;
+}
+
+static void
+format_page(const struct btree *tree, unsigned depth, struct cells cells, uint32_t right_child,
+            uint8_t *page)
+{
+    size_t content = tree->file->page_size - cells.used, offset = content;
     uint8_t *pointer = page + header_size(depth);
 
     memset(page, 0, content);
     page[0] = depth ? tree->leaf_type & (uint8_t)~PAGE_IS_LEAF : tree->leaf_type;
-    put_big_endian(page + 3, 2, level->count);
+    put_big_endian(page + 3, 2, cells.count);
     put_big_endian(page + 5, 2, content); /* 65,536 is written as 0 */
     if (depth)
         put_big_endian(page + 8, CHILD_SIZE, right_child);
-    for (size_t i = 0; i < level->count; i++, pointer += POINTER_SIZE) {
+    for (size_t i = 0; i < cells.count; i++, pointer += POINTER_SIZE) {
         put_big_endian(pointer, POINTER_SIZE, offset);
-        offset += level->sizes[i];
+        offset += cells.sizes[i];
     }
-    memcpy(page + content, level->cells, level->used);
-    level->used = level->count = 0;
+    memcpy(page + content, cells.bytes, cells.used);
 }
 
 static bool add_cells(struct btree *tree, unsigned depth, const uint8_t *cells,
                       const uint16_t *sizes, size_t count, error_report *error);
 
 static bool
-close_full_page(struct btree *tree, unsigned depth, error_report *error)
+close_full_page(struct btree *tree, unsigned depth, struct cells cells, error_report *error)
 {
-    struct level *level = tree->levels[depth];
-    size_t key_size = level->sizes[level->count - 1];
-    const uint8_t *key = level->cells + level->used - key_size;
+    size_t key_size = cells.sizes[cells.count - 1];
+    const uint8_t *key = cells.bytes + cells.used - key_size;
     uint8_t divider[CHILD_SIZE + BTREE_MAX_CELL];
     uint32_t number, right_child = 0;
 
@@ -179,8 +196,8 @@ close_full_page(struct btree *tree, unsigned depth, error_report *error)
         key += varint_size(key);
         key_size = varint_size(key);
     } else {
-        level->used -= key_size;
-        level->count--;
+        cells.used -= key_size;
+        cells.count--;
     }
     if (depth > 0) {
         right_child = get_big_endian(key, CHILD_SIZE);
@@ -195,7 +212,7 @@ close_full_page(struct btree *tree, unsigned depth, error_report *error)
         return false;
     put_big_endian(divider, CHILD_SIZE, number);
     memcpy(divider + CHILD_SIZE, key, key_size);
-    format_page(tree, depth, right_child, page);
+    format_page(tree, depth, cells, right_child, page);
     return add_cells(tree, depth + 1, divider, &divider_size, 1, error);
 }
 
@@ -216,13 +233,19 @@ add_cells(struct btree *tree, unsigned depth, const uint8_t *cells, const uint16
 
         while (taken < count && bytes + sizes[taken] + POINTER_SIZE * (taken + 1) <= room)
             bytes += sizes[taken++];
-        memcpy(level->cells + level->used, cells, bytes);
-        memcpy(level->sizes + level->count, sizes, taken * sizeof *sizes);
-        level->used += bytes;
-        level->count += taken;
-        if (taken == count)
-            return true;
-        if (!close_full_page(tree, depth, error))
+
+        struct cells full = {cells, sizes, bytes, taken};
+
+        if (level->count || taken == count) { /* else they make a page by themselves */
+            memcpy(level->cells + level->used, cells, bytes);
+            memcpy(level->sizes + level->count, sizes, taken * sizeof *sizes);
+            level->used += bytes;
+            level->count += taken;
+            if (taken == count)
+                return true;
+            full = empty_level(level);
+        }
+        if (!close_full_page(tree, depth, full, error))
             return false;
         cells += bytes;
         sizes += taken;
@@ -260,12 +283,12 @@ finish_tree(struct btree *tree, error_report *error)
 
         if (!page)
             return false;
-        format_page(tree, depth, child, page);
+        format_page(tree, depth, empty_level(tree->levels[depth]), child, page);
         child = number;
     }
     if (!write_batch(file, error))
         return false;
-    format_page(tree, depth, child, file->batch);
+    format_page(tree, depth, empty_level(tree->levels[depth]), child, file->batch);
     return os_write(file->file, page_offset(file, tree->root), file->batch, file->page_size, error);
 }
 

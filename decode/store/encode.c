@@ -286,12 +286,13 @@ static inline struct form_key
 key_of(const struct record *record)
 {
     bool has_index = record_field(record, FIELD_STRUCTURE) != STRUCTURE_UNKNOWN;
+    uint64_t own = record->kind == QUERIES ? record_field(record, FIELD_MASK) : word_with(record, FIELD_KIND, 0);
 
-    return (struct form_key){
-        {word_with(record, FIELD_STATUS, bits_of(FIELD_GEOMETRY)) | word_with(record, FIELD_SITE, 0) << 32,
-         has_index | word_with(record, FIELD_TYPE, bits_of(FIELD_INVOCATION)) << 32},
-        (uint32_t)(record->kind == QUERIES ? record_field(record, FIELD_MASK) : word_with(record, FIELD_KIND, 0)),
-        record->segment->id << 1 | (record->detail != NULL)};
+    return (struct form_key){{
+        word_with(record, FIELD_SITE, 0) << 32 | word_with(record, FIELD_STATUS, bits_of(FIELD_GEOMETRY)),
+        word_with(record, FIELD_TYPE, bits_of(FIELD_INVOCATION)) << 32 | own,
+        (uint64_t)record->segment->id << 2 | (uint64_t)has_index << 1 | (record->detail != NULL),
+    }};
 }
 
 APART static bool
@@ -321,11 +322,11 @@ add_inline_records(struct encoder *encoder, enum record_kind kind)
         record.kind = kind; /* as a constant */
 
         const struct form_key key = key_of(&record);
-        uint64_t hash = (key.pairs[0] + key.pairs[1] + key.rest) * UINT64_C(0x9E3779B97F4A7C15);
+        uint64_t hash = (key.parts[0] + key.parts[1] + key.parts[2]) * UINT64_C(0x9E3779B97F4A7C15);
         struct form *form = &encoder->forms[hash >> (64 - FORM_BITS)];
 
-        if (form->key.pairs[0] != key.pairs[0] || form->key.pairs[1] != key.pairs[1] ||
-            form->key.rest != key.rest || form->key.segment != key.segment) {
+        if (form->key.parts[0] != key.parts[0] || form->key.parts[1] != key.parts[1] ||
+            form->key.parts[2] != key.parts[2]) {
             form->key = key;
             if (!make_form(encoder, &record, form))
                 return false;

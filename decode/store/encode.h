@@ -15,8 +15,7 @@ typedef bool record_adder(struct encoder *encoder, const struct form *form,
 
 /* A record without its thread, ray, hit and counter. */
 struct form_key {
-    uint64_t pairs[2]; /* of its last four words */
-    uint32_t rest, segment;
+    uint64_t parts[3];
 };
 
 /* What follows from that, which most records share with many others. */

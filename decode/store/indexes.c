@@ -75,7 +75,7 @@ join_range(void *shared, void *own, size_t index, error_report *error)
     if (!range_load(range, join->capture, job->threads, index, error))
         return false;
     for (size_t i = 0; i < THREAD_TREES; i++) {
-        if (!btree_rows_reset(&worker->rows[i], range->entries.count, THREAD_COLUMNS))
+        if (!btree_rows_reset(&worker->rows[i], range->count, THREAD_COLUMNS))
             return fail_memory(error);
     }
     for (struct thread_entries thread = {0}; range_next_thread(range, &thread);) {
