@@ -104,6 +104,7 @@ decode_libinternal_la_SOURCES = \
 	decode/store/steps.c \
 	decode/store/store.c decode/store/store.h \
 	decode/store/tally.c decode/store/tally.h \
+	decode/store/totals.c \
 	decode/store/values.c \
 	decode/trace/columns.c decode/trace/columns.h \
 	decode/trace/macros.c decode/trace/macros.h \

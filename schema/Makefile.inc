@@ -34,6 +34,7 @@ schema_sql = \
 	schema/analysis/losses.sql \
 	schema/analysis/passages.sql \
 	schema/analysis/summary.sql \
+	schema/analysis/summary_details.sql \
 	schema/analysis/thread.sql \
 	schema/analysis/why.sql \
 	schema/migrations/1.sql

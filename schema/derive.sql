@@ -23,15 +23,6 @@ DELETE FROM emit_point
 WHERE rowid NOT IN (
   SELECT min(rowid) FROM emit_point GROUP BY site_id, emit, record, reason, file, line, col);
 
-INSERT INTO pixlog_site_segment
-SELECT segment_id, site_id, sum(records), sum(records * (outcome IN ('triangle', 'procedural', 'hit'))),
-       sum(records * (outcome = 'unknown')), sum(records * (mask IS 0)),
-       (SELECT size FROM pixlog_size AS s WHERE (s.segment_id, s.site_id) = (t.segment_id, t.site_id)),
-       max(max_thread_x) + 1, max(max_thread_y) + 1, sum(continuing)
-FROM query_totals AS t GROUP BY segment_id, site_id;
-
-DROP TABLE pixlog_size;
-
 INSERT INTO pixlog_site_kind
 SELECT segment_id, site_id, kind, sum(records), sum(records * (link IN ('ambiguous', 'orphan'))),
        sum(records * (link = 'orphan')), sum(detailed), max(any_is_hit OR committed), max(any_passed_over),

@@ -84,11 +84,6 @@ CREATE TABLE pixlog_site_kind (
   PRIMARY KEY (segment_id, site_id, kind)
 ) WITHOUT ROWID;
 
--- Only until derive.sql has run.
-CREATE TABLE pixlog_size (
-  segment_id INTEGER, site_id INTEGER, size REAL, PRIMARY KEY (segment_id, site_id)
-) WITHOUT ROWID;
-
 CREATE TABLE pixlog_aim (segment_id INTEGER, site_id INTEGER, x REAL, y REAL, z REAL, radius REAL);
 CREATE INDEX pixlog_aims_by_site ON pixlog_aim (segment_id, site_id);
 

@@ -54,11 +54,13 @@ write_for_people(sqlite3 *db, enum api api, const struct section *section, enum 
     char title[128], columns[2048];
     int64_t count;
 
+    if (style == SUMMARY_SHORT && !section->in_short)
+        return true;
     if (!sql_integer(db, &count, error, "SELECT count(*) FROM answer_%s WHERE %s", section->key,
                      section->shown))
         return false;
     limit += count == limit + 1; /* that row takes no more room than saying so */
-    if (!count || (style == SUMMARY_SHORT && !section->in_short))
+    if (!count)
         return true;
 
     terms_translate(title, sizeof title, api, section->title);
@@ -125,7 +127,7 @@ summary_write(struct pixlog_analysis *trace, enum summary_style style, const cha
               struct sink *sink, error_report *error)
 {
     enum api api = API_D3D12;
-    bool ok = pixlog_summarize(trace, error) && trace_api(trace, &api, error);
+    bool ok = (style == SUMMARY_SHORT ? pixlog_summarize_briefly : pixlog_summarize)(trace, error) && trace_api(trace, &api, error);
 
     if (style == SUMMARY_JSON)
         return ok && write_json(trace, sink, error);

@@ -11,7 +11,6 @@
 struct finder {
     const struct pixlog_analysis *analysis;
     const struct breach_search *search;
-    bool tries_each; /* sieve, before they all share a scan */
     ARRAY(struct sieve) sieves;
     struct keyed groups; /* of struct suspects */
 };
@@ -241,7 +240,8 @@ add_statement(struct finder *finder, const struct rule *rule,
 
     if (sieve.is_replaced && !sieve.judges)
         return true;
-    if (usable && finder->tries_each && !sieve_try(&sieve, &usable, error))
+    /* Trying ours would take longer than checking a small trace; a test does it. */
+    if (usable && !rule->is_builtin && !sieve_try(&sieve, &usable, error))
         return false;
     if (!usable)
         return run_as_written(finder, rule, statement, error);
@@ -294,11 +294,11 @@ find(struct finder *finder, error_report *error)
     return true;
 }
 
-static bool
-find_anew(const struct pixlog_analysis *analysis, const struct breach_search *search,
-          bool tries_each, error_report *error)
+bool
+breaches_find(const struct pixlog_analysis *analysis, const struct breach_search *search,
+              error_report *error)
 {
-    struct finder finder = {.analysis = analysis, .search = search, .tries_each = tries_each};
+    struct finder finder = {.analysis = analysis, .search = search};
 
     if (!analysis_forget(analysis, "pixlog_breaches", error) ||
         !sql_script(analysis->db,
@@ -315,20 +315,6 @@ find_anew(const struct pixlog_analysis *analysis, const struct breach_search *se
     free(finder.sieves.items);
     keyed_release(&finder.groups);
     return sql_end(analysis->db, ok, error);
-}
-
-/* For one thread, trying each sieve takes longer than the search, so that waits for a failure. */
-bool
-breaches_find(const struct pixlog_analysis *analysis, const struct breach_search *search,
-              error_report *error)
-{
-    if (is_condition(analysis->chosen.thread) && !search->totals) {
-        if (find_anew(analysis, search, false, error))
-            return true;
-        if (error->cause != PIXLOG_DECODE_BAD_OPTION)
-            return false;
-    }
-    return find_anew(analysis, search, true, error);
 }
 
 bool

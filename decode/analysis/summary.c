@@ -103,15 +103,23 @@ choose_samples(const struct pixlog_analysis *analysis, error_report *error)
 }
 
 bool
+pixlog_summarize_briefly(struct pixlog_analysis *analysis, error_report *error)
+{
+    return analysis_forget(analysis,
+                           "answer_totals answer_sites answer_unlogged chosen_rays chosen_candidates",
+                           error) &&
+           choose_sites_and_segments(analysis, error) && choose_rays(analysis, error) &&
+           choose_candidates(analysis, error) && schema_run(analysis->db, "analysis/summary", error);
+}
+
+bool
 pixlog_summarize(struct pixlog_analysis *analysis, error_report *error)
 {
-    return analysis_forget(
-               analysis,
-               "answer_totals answer_sites answer_setups answer_instances answer_segments "
-               "answer_shaders chosen_runs answer_unlogged chosen_rays chosen_candidates "
-               "chosen_samples",
-               error) &&
-           choose_sites_and_segments(analysis, error) && choose_rays(analysis, error) &&
-           choose_candidates(analysis, error) && choose_shader_runs(analysis, error) &&
-           choose_samples(analysis, error) && schema_run(analysis->db, "analysis/summary", error);
+    return analysis_forget(analysis,
+                           "answer_setups answer_instances answer_segments answer_shaders "
+                           "chosen_runs chosen_samples",
+                           error) &&
+           pixlog_summarize_briefly(analysis, error) && choose_shader_runs(analysis, error) &&
+           choose_samples(analysis, error) &&
+           schema_run(analysis->db, "analysis/summary_details", error);
 }

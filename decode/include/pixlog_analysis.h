@@ -86,8 +86,11 @@ PIXLOG_DECODE_API const char *pixlog_chosen(const struct pixlog_analysis *analys
 PIXLOG_DECODE_API bool pixlog_losses(struct pixlog_analysis *analysis,
                                      struct pixlog_decode_error *error);
 
-/* answer_totals, answer_sites, answer_setups, answer_instances, answer_segments and
- * answer_unlogged, as in schema/analysis/summary.sql. */
+/* answer_totals, answer_sites and answer_unlogged, as in schema/analysis/summary.sql. */
+PIXLOG_DECODE_API bool pixlog_summarize_briefly(struct pixlog_analysis *analysis,
+                                                struct pixlog_decode_error *error);
+
+/* Those, and answer_setups, answer_shaders, answer_instances and answer_segments. */
 PIXLOG_DECODE_API bool pixlog_summarize(struct pixlog_analysis *analysis,
                                         struct pixlog_decode_error *error);
 

@@ -40,13 +40,12 @@ determinant(const double *a, const double *b, const double *c)
 static bool
 nearest_point(const struct aim_line *lines, size_t count, double point[3])
 {
-    double m[3][3] = {{0}}, v[3] = {0};
+    double m[3][3] = {{0}}, v[3] = {0}, weight = 1 / (double)count;
 
     for (const struct aim_line *line = lines; line < lines + count; line++) {
         for (size_t i = 0; i < 3; i++) {
             for (size_t j = 0; j < 3; j++) {
-                double across =
-                    ((i == j) - line->direction[i] * line->direction[j]) / (double)count;
+                double across = ((i == j) - line->direction[i] * line->direction[j]) * weight;
 
                 m[i][j] += across;
                 v[i] += across * (line->origin[j] - lines->origin[j]);

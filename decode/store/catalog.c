@@ -1,8 +1,5 @@
 /* The small tables of schema/tables.sql. */
-#include <math.h>
-
 #include "decode/base/insert.h"
-#include "decode/base/number.h"
 #include "decode/input/fields.h"
 #include "decode/store/store.h"
 #include "decode/trace/views.h"
@@ -215,93 +212,6 @@ insert_unlogged(struct insert *insert, const struct capture *capture)
 }
 
 static void
-insert_group(struct insert *insert, const struct tally *tally, const char *const *how_words)
-{
-    insert_integer(insert, tally->key.segment);
-    insert_integer(insert, tally->key.site);
-    insert_integer(insert, tally->key.flags);
-    insert_integer_if(insert, !tally->key.lacks_mask, tally->key.mask);
-    insert_string(insert, outcome_words[tally->key.what]);
-    insert_string(insert, how_words[tally->key.how]);
-    insert_integer(insert, tally->key.has_nan);
-    insert_integer(insert, tally->records);
-}
-
-static void
-insert_extent(struct insert *insert, const struct extent *extent)
-{
-    bool has_length = extent->least_length <= extent->greatest_length;
-
-    insert_real_if(insert, has_length, has_length ? sqrt(extent->least_length) : 0);
-    insert_real_if(insert, has_length, has_length ? sqrt(extent->greatest_length) : 0);
-    for (enum tally_measure i = 0; i < MEASURE_COUNT; i++) {
-        float least = extent->least[i], greatest = extent->greatest[i];
-
-        insert_real_if(insert, least <= greatest, decimal_of_float(least));
-        insert_real_if(insert, least <= greatest, decimal_of_float(greatest));
-    }
-    insert_real_if(insert, extent->greatest_origin >= 0, extent->greatest_origin);
-    insert_integer(insert, extent->greatest_x);
-    insert_integer(insert, extent->greatest_y);
-}
-
-static void
-insert_aims(struct insert *insert, const struct store *store)
-{
-    insert_into(insert, "pixlog_aim");
-    array_for (const struct aim, aim, &store->aims) {
-        insert_integer(insert, aim->segment);
-        insert_integer(insert, aim->site);
-        for (size_t axis = 0; axis < 3; axis++)
-            insert_real_if(insert, true, aim->at[axis]);
-        insert_real_if(insert, true, aim->radius);
-    }
-}
-
-static void
-insert_sizes(struct insert *insert, const struct store *store)
-{
-    insert_into(insert, "pixlog_size");
-    array_for (const struct site_size, size, &store->sizes) {
-        insert_integer(insert, size->segment);
-        insert_integer(insert, size->site);
-        insert_real_if(insert, true, size->size);
-    }
-}
-
-static void
-insert_totals(struct insert *insert, const struct totals *totals)
-{
-    insert_into(insert, "query_totals");
-    keyed_for (const struct tally, tally, &totals->records[QUERIES]) {
-        insert_group(insert, tally, reason_words);
-        for (size_t i = 0; i < SUM_COUNT; i++)
-            insert_integer(insert, tally->sums[i]);
-        insert_extent(insert, &tally->extent);
-    }
-    insert_into(insert, "candidate_totals");
-    keyed_for (const struct tally, tally, &totals->records[CANDIDATES]) {
-        insert_group(insert, tally, link_words);
-        for (size_t i = 0; i < CANDIDATE_SUM_COUNT; i++)
-            insert_integer(insert, i < SUM_DETAILED ? tally->sums[i] > 0 : tally->sums[i]);
-    }
-    insert_into(insert, "pixlog_shader_totals");
-    keyed_for (const struct tally, tally, &totals->shaders) {
-        insert_integer(insert, tally->key.segment);
-        insert_integer(insert, tally->key.site);
-        insert_integer(insert, tally->key.flags);
-        insert_string(insert, tally->key.how ? decision_words[tally->key.what] : NULL);
-        insert_integer(insert, tally->records);
-    }
-    insert_into(insert, "instance_totals");
-    keyed_for (const struct tally, tally, &totals->instances) {
-        insert_integer(insert, tally->key.site);
-        insert_integer_if(insert, tally->key.segment != UINT32_MAX, tally->key.segment);
-        insert_integer(insert, tally->records);
-    }
-}
-
-static void
 insert_statistic(struct insert *insert, const char *subject, const char *what, bool known,
                  int64_t value, const char *meaning)
 {
@@ -413,20 +323,18 @@ insert_statistics(struct insert *insert, const struct store *store)
 }
 
 int
-store_catalog(const struct store *store, sqlite3 *db)
+store_catalog(struct store *store, sqlite3 *db)
 {
     struct insert insert = {.db = db};
 
     insert_sites(&insert, &store->capture->tables);
     insert_ray_shaders(&insert, &store->capture->tables);
     insert_value_sites(&insert, &store->capture->tables);
-    insert_aims(&insert, store);
-    insert_sizes(&insert, store);
     insert_emit_points(&insert, &store->capture->tables);
     insert_segments(&insert, store->capture);
     insert_names(&insert, store->capture);
     insert_unlogged(&insert, store->capture);
-    insert_totals(&insert, &store->totals);
+    store_totals(store, &insert);
     insert_statistics(&insert, store);
     store_steps(store->capture, &insert);
     if (insert_finish(&insert) != SQLITE_OK)

@@ -147,8 +147,7 @@ sort_by_owner(struct join *join, uint32_t *sorted)
     for (uint32_t query = 1; query <= capture->length[QUERIES]; query++) {
         uint32_t count = next[query] & ~COUNT_DOUBTFUL;
 
-        if (count)
-            next[query] = total;
+        next[query] = total;
         total += count;
     }
     for (uint32_t id = 1; id <= capture->length[CANDIDATES]; id++) {
@@ -195,7 +194,7 @@ bool
 store_owner_index(struct store *store, struct parallel_plan plan, error_report *error)
 {
     uint32_t *sorted = os_allocate_large((size_t)store->capture->length[CANDIDATES] + 1, sizeof *sorted);
-    size_t count = sorted ? sort_by_owner(store->join, sorted) : 0;
+    size_t count = sorted && store->capture->length[CANDIDATES] ? sort_by_owner(store->join, sorted) : 0;
     const struct parallel_job job = {
         .items = (count + OWNER_BATCH - 1) / OWNER_BATCH,
         .shared = &(struct owner_job){store, sorted, count},

@@ -115,9 +115,12 @@ survey_site(const struct sampler *sampler, uint32_t id, error_report *error)
             return fail_memory(error);
     }
 
-    const struct site_size size = {sampler->segment, id, span_size(rays, count)};
+    struct site_segment *group = keyed_get(&store->site_segments, sizeof *group,
+                                           (uint32_t[]){sampler->segment, id, 0}, &(bool){false});
 
-    return array_push(&store->sizes, size) || fail_memory(error);
+    if (group)
+        group->size = span_size(rays, count);
+    return group || fail_memory(error);
 }
 
 static bool

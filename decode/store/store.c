@@ -115,7 +115,7 @@ traits_of(const struct capture *capture)
 
 /* Only now is it known whether there are a pipeline's records. */
 static bool
-write_views_and_small_tables(const struct store *store, error_report *error)
+write_views_and_small_tables(struct store *store, error_report *error)
 {
     sqlite3 *db;
     int result = begin(store, &db);
@@ -218,7 +218,7 @@ store_write(struct capture *capture, struct os_file *file, unsigned threads, err
                       "skipped %u values that are malformed or in no side table",
                       store.malformed_values);
     free(store.aims.items);
-    free(store.sizes.items);
+    keyed_release(&store.site_segments);
     totals_release(&store.totals);
     join_free(store.join);
     return ok && write_scenes_and_names(&store, parallel_part(plan, scene_starts, 1), error);

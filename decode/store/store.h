@@ -29,8 +29,10 @@ struct totals {
     struct keyed records[RECORD_KINDS], instances, shaders;
 };
 
-struct site_size {
-    uint32_t segment, site;
+/* The sample gives it its size, and the totals the rest. */
+struct site_segment {
+    uint32_t segment, site, zero; /* its key */
+    uint32_t rays, hits, unknown, masked, continuing, greatest_x, greatest_y;
     double size;
 };
 
@@ -41,7 +43,7 @@ struct store {
     struct btree *trees[TREE_COUNT];
     struct totals totals;
     ARRAY(struct aim) aims;
-    ARRAY(struct site_size) sizes;
+    struct keyed site_segments;
     uint32_t malformed_values;
 };
 
@@ -61,7 +63,7 @@ bool store_values(struct store *store, struct parallel_plan plan, error_report *
 bool store_owner_index(struct store *store, struct parallel_plan plan, error_report *error);
 
 /* Returns SQLite's result code. */
-int store_catalog(const struct store *store, sqlite3 *db);
+int store_catalog(struct store *store, sqlite3 *db);
 
 /* These two are only for a capture with a scene. */
 bool store_scenes(const struct store *store, sqlite3 *db, struct parallel_plan plan,
@@ -73,6 +75,7 @@ bool store_replay(const struct store *store, sqlite3 *db, struct parallel_plan p
 bool store_finish_insert(const struct store *store, struct insert *insert, bool ok,
                          error_report *error);
 
+void store_totals(struct store *store, struct insert *insert);
 void store_steps(const struct capture *capture, struct insert *insert);
 
 void totals_release(struct totals *totals);

@@ -1,0 +1,124 @@
+/* The tables of totals in schema/tables.sql. */
+#include <math.h>
+
+#include "decode/base/number.h"
+#include "decode/store/store.h"
+
+static void
+insert_group(struct insert *insert, const struct tally *tally, const char *const *how_words)
+{
+    insert_integer(insert, tally->key.segment);
+    insert_integer(insert, tally->key.site);
+    insert_integer(insert, tally->key.flags);
+    insert_integer_if(insert, !tally->key.lacks_mask, tally->key.mask);
+    insert_string(insert, outcome_words[tally->key.what]);
+    insert_string(insert, how_words[tally->key.how]);
+    insert_integer(insert, tally->key.has_nan);
+    insert_integer(insert, tally->records);
+}
+
+static void
+insert_extent(struct insert *insert, const struct extent *extent)
+{
+    bool has_length = extent->least_length <= extent->greatest_length;
+
+    insert_real_if(insert, has_length, has_length ? sqrt(extent->least_length) : 0);
+    insert_real_if(insert, has_length, has_length ? sqrt(extent->greatest_length) : 0);
+    for (enum tally_measure i = 0; i < MEASURE_COUNT; i++) {
+        float least = extent->least[i], greatest = extent->greatest[i];
+
+        insert_real_if(insert, least <= greatest, decimal_of_float(least));
+        insert_real_if(insert, least <= greatest, decimal_of_float(greatest));
+    }
+    insert_real_if(insert, extent->greatest_origin >= 0, extent->greatest_origin);
+    insert_integer(insert, extent->greatest_x);
+    insert_integer(insert, extent->greatest_y);
+}
+
+static void
+insert_aims(struct insert *insert, const struct store *store)
+{
+    insert_into(insert, "pixlog_aim");
+    array_for (const struct aim, aim, &store->aims) {
+        insert_integer(insert, aim->segment);
+        insert_integer(insert, aim->site);
+        for (size_t axis = 0; axis < 3; axis++)
+            insert_real_if(insert, true, aim->at[axis]);
+        insert_real_if(insert, true, aim->radius);
+    }
+}
+
+static void
+insert_totals(struct insert *insert, const struct totals *totals)
+{
+    insert_into(insert, "query_totals");
+    keyed_for (const struct tally, tally, &totals->records[QUERIES]) {
+        insert_group(insert, tally, reason_words);
+        for (size_t i = 0; i < SUM_COUNT; i++)
+            insert_integer(insert, tally->sums[i]);
+        insert_extent(insert, &tally->extent);
+    }
+    insert_into(insert, "candidate_totals");
+    keyed_for (const struct tally, tally, &totals->records[CANDIDATES]) {
+        insert_group(insert, tally, link_words);
+        for (size_t i = 0; i < CANDIDATE_SUM_COUNT; i++)
+            insert_integer(insert, i < SUM_DETAILED ? tally->sums[i] > 0 : tally->sums[i]);
+    }
+    insert_into(insert, "pixlog_shader_totals");
+    keyed_for (const struct tally, tally, &totals->shaders) {
+        insert_integer(insert, tally->key.segment);
+        insert_integer(insert, tally->key.site);
+        insert_integer(insert, tally->key.flags);
+        insert_string(insert, tally->key.how ? decision_words[tally->key.what] : NULL);
+        insert_integer(insert, tally->records);
+    }
+    insert_into(insert, "instance_totals");
+    keyed_for (const struct tally, tally, &totals->instances) {
+        insert_integer(insert, tally->key.site);
+        insert_integer_if(insert, tally->key.segment != UINT32_MAX, tally->key.segment);
+        insert_integer(insert, tally->records);
+    }
+}
+
+static void
+insert_site_segments(struct insert *insert, struct store *store)
+{
+    keyed_for (const struct tally, tally, &store->totals.records[QUERIES]) {
+        struct site_segment *group =
+            keyed_get(&store->site_segments, sizeof *group,
+                      (uint32_t[]){tally->key.segment, tally->key.site, 0}, &(bool){false});
+
+        if (!group) {
+            insert->result = SQLITE_NOMEM;
+            return;
+        }
+        group->rays += tally->records;
+        group->hits += outcome_is_hit(tally->key.what) ? tally->records : 0;
+        group->unknown += tally->key.what == OUTCOME_UNKNOWN ? tally->records : 0;
+        group->masked += tally->key.mask || tally->key.lacks_mask ? 0 : tally->records;
+        group->continuing += tally->sums[SUM_CONTINUING];
+        group->greatest_x = (uint32_t)max_size(group->greatest_x, tally->extent.greatest_x);
+        group->greatest_y = (uint32_t)max_size(group->greatest_y, tally->extent.greatest_y);
+    }
+    insert_into(insert, "pixlog_site_segment");
+    keyed_for (const struct site_segment, group, &store->site_segments) {
+        insert_integer(insert, group->segment);
+        insert_integer(insert, group->site);
+        insert_integer(insert, group->rays);
+        insert_integer(insert, group->hits);
+        insert_integer(insert, group->unknown);
+        insert_integer(insert, group->masked);
+        insert_real_if(insert, true, group->size);
+        insert_integer(insert, (int64_t)group->greatest_x + 1);
+        insert_integer(insert, (int64_t)group->greatest_y + 1);
+        insert_integer(insert, group->continuing);
+    }
+}
+
+void
+store_totals(struct store *store, struct insert *insert)
+{
+    insert_totals(insert, &store->totals);
+    insert_site_segments(insert, store);
+    insert_aims(insert, store);
+}
