@@ -127,7 +127,9 @@ summary_write(struct pixlog_analysis *trace, enum summary_style style, const cha
               struct sink *sink, error_report *error)
 {
     enum api api = API_D3D12;
-    bool ok = (style == SUMMARY_SHORT ? pixlog_summarize_briefly : pixlog_summarize)(trace, error) && trace_api(trace, &api, error);
+    bool ok =
+        (style == SUMMARY_SHORT ? pixlog_summarize_briefly : pixlog_summarize)(trace, error) &&
+        trace_api(trace, &api, error);
 
     if (style == SUMMARY_JSON)
         return ok && write_json(trace, sink, error);

@@ -56,7 +56,8 @@ connect_to(const struct pixlog_analysis *analysis, const char *path, struct trai
 sqlite3 *
 analysis_connect(const struct pixlog_analysis *analysis, error_report *error)
 {
-    return connect_to(analysis, sqlite3_db_filename(analysis->db, "main"), &(struct traits){0}, error);
+    return connect_to(analysis, sqlite3_db_filename(analysis->db, "main"), &(struct traits){0},
+                      error);
 }
 
 struct pixlog_analysis *
@@ -71,7 +72,8 @@ pixlog_analysis_open(const char *path, const struct pixlog_analysis_options *opt
     }
     memcpy(analysis->path, path, strlen(path) + 1);
     if (options_copy(&analysis->options, sizeof analysis->options, options, error) &&
-        (analysis->db = connect_to(analysis, path, &analysis->traits, error)) && pixlog_choose(analysis, NULL, error)) {
+        (analysis->db = connect_to(analysis, path, &analysis->traits, error)) &&
+        pixlog_choose(analysis, NULL, error)) {
         analysis->observer = (struct observer){analysis->options.warn, analysis->options.progress,
                                                analysis->options.user};
         return analysis;

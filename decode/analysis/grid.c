@@ -178,7 +178,8 @@ scan_rays(struct grid *grid, struct pixlog_analysis *analysis, const char *colum
         return false;
     grid->has_order = needs_order;
 
-    char *sql = sqlite3_mprintf("%s\n%s", columns, needs_order ? ", segment_id << 32 | ordinal" : "");
+    char *sql =
+        sqlite3_mprintf("%s\n%s", columns, needs_order ? ", segment_id << 32 | ordinal" : "");
     const struct scan scan = {.view = "queries",
                               .columns = sql,
                               .filter = analysis->chosen.rays,

@@ -54,10 +54,11 @@ add_function(const struct scan *scan, sqlite3 *db, error_report *error)
 {
     const int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
 
-    return (scan->note ? sqlite3_create_function(db, "pixlog_note", -1, flags, scan->scanner.shared,
-                                                 scan->note, NULL, NULL)
-                       : sqlite3_create_function(db, "pixlog_row", -1, flags, (void *)&scan->scanner,
-                                                 take_row, NULL, NULL)) == SQLITE_OK ||
+    return (scan->note
+                ? sqlite3_create_function(db, "pixlog_note", -1, flags, scan->scanner.shared,
+                                          scan->note, NULL, NULL)
+                : sqlite3_create_function(db, "pixlog_row", -1, flags, (void *)&scan->scanner,
+                                          take_row, NULL, NULL)) == SQLITE_OK ||
            sql_fail(db, error);
 }
 
@@ -156,8 +157,8 @@ gains_from_ranges(const struct job *job, bool *gains, error_report *error)
                                      scan->view, scan->filter, job->test);
     bool ok = true;
 
-    *gains = !has_slow_start(plan) &&
-             (scan->note || sql_is_valid(db, &ok, error, RANGE_BY_CALLS, scan->view, "1", job->call));
+    *gains = !has_slow_start(plan) && (scan->note || sql_is_valid(db, &ok, error, RANGE_BY_CALLS,
+                                                                  scan->view, "1", job->call));
     return sql_finish(plan, error) && ok;
 }
 

@@ -1,5 +1,5 @@
-/* pixlog_scan().  Looking up each row's labels would be a third of an export's work, so "*" does that
- * once for all the rows that share them. */
+/* pixlog_scan().  Looking up each row's labels would be a third of an export's work, so "*" does
+ * that once for all the rows that share them. */
 #include <stdlib.h>
 
 #include "decode/analysis/scan.h"
@@ -48,9 +48,9 @@ look_up(const struct labeller *labeller, struct labelled_part *part, sqlite3_val
     sqlite3 *db = scan_connection(part);
 
     if (!part->lookup &&
-        !(part->lookup =
-              sql_prepare(db, &part->error, "SELECT %s, %s, %s, %s FROM %s WHERE id = ?", label_names[0],
-                          label_names[1], label_names[2], label_names[3], labeller->view)))
+        !(part->lookup = sql_prepare(db, &part->error, "SELECT %s, %s, %s, %s FROM %s WHERE id = ?",
+                                     label_names[0], label_names[1], label_names[2], label_names[3],
+                                     labeller->view)))
         return false;
     sqlite3_bind_int64(part->lookup, 1, sqlite3_value_int64(id));
     sqlite3_step(part->lookup);
@@ -58,7 +58,8 @@ look_up(const struct labeller *labeller, struct labelled_part *part, sqlite3_val
     bool has_all = true;
 
     for (int i = 0; i < LABELS; i++)
-        has_all &= (labels->values[i] = sqlite3_value_dup(sqlite3_column_value(part->lookup, i))) != NULL;
+        has_all &=
+            (labels->values[i] = sqlite3_value_dup(sqlite3_column_value(part->lookup, i))) != NULL;
     return (sqlite3_reset(part->lookup) == SQLITE_OK || sql_fail(db, &part->error)) &&
            (has_all || fail_memory(&part->error));
 }
@@ -116,7 +117,8 @@ release_labelled(void *own)
     sqlite3_finalize(part->lookup);
 }
 
-/* Lists the view's columns, with NULL for each label.  False if a user's view has taken its place. */
+/* Lists the view's columns, with NULL for each label.  False if a user's view has taken its place.
+ */
 static bool
 find_columns(struct labeller *labeller, sqlite3_stmt *all, sqlite3_str *list)
 {

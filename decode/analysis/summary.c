@@ -105,11 +105,12 @@ choose_samples(const struct pixlog_analysis *analysis, error_report *error)
 bool
 pixlog_summarize_briefly(struct pixlog_analysis *analysis, error_report *error)
 {
-    return analysis_forget(analysis,
-                           "answer_totals answer_sites answer_unlogged chosen_rays chosen_candidates",
-                           error) &&
+    return analysis_forget(
+               analysis, "answer_totals answer_sites answer_unlogged chosen_rays chosen_candidates",
+               error) &&
            choose_sites_and_segments(analysis, error) && choose_rays(analysis, error) &&
-           choose_candidates(analysis, error) && schema_run(analysis->db, "analysis/summary", error);
+           choose_candidates(analysis, error) &&
+           schema_run(analysis->db, "analysis/summary", error);
 }
 
 bool

@@ -70,7 +70,8 @@ keyed_find(const struct keyed *table, size_t item_size, const void *key)
     uint64_t hash = key_hash(key);
     uint32_t tag = keyed_tag(table, hash), slot;
 
-    for (; table->count && (slot = table->slots[hash & (table->slot_count - 1)]); hash += KEYED_STEP) {
+    for (; table->count && (slot = table->slots[hash & (table->slot_count - 1)]);
+         hash += KEYED_STEP) {
         size_t place = (slot ^ tag) - 1;
 
         if (place < table->count && keys_are_equal((char *)table->items + place * item_size, key))

@@ -373,11 +373,13 @@ join_thread(struct join *join, struct join_worker *worker, const struct thread_r
     prefetch_ahead(join, range, thread);
 
     /* The lineage of a lone ray is all zeros. */
-    bool has_paths = entry_is_known(thread->items) && thread->query_count > !join->capture->pipeline;
+    bool has_paths =
+        entry_is_known(thread->items) && thread->query_count > !join->capture->pipeline;
 
     return (thread->count == thread->query_count ||
             link_candidates(join, worker, thread->items, thread->count)) &&
-           (!has_paths || paths_trace(join->capture, &worker->paths, range, thread, join->lineages));
+           (!has_paths ||
+            paths_trace(join->capture, &worker->paths, range, thread, join->lineages));
 }
 
 /* A leak in a full log is an overflow.  Elsewhere it is one site's trouble, such as a geometry

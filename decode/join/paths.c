@@ -116,7 +116,8 @@ add_hit(struct walk *walk, const struct entry *query)
     walk->first_length = walk->hit_count ? walk->first_length : length;
 
     float own = OFFSET_SHARE * length, first = FIRST_HIT_SHARE * walk->first_length;
-    float reach = (own > first ? own : first) + ROUNDING * (fabsf(end.x) + fabsf(end.y) + fabsf(end.z));
+    float reach =
+        (own > first ? own : first) + ROUNDING * (fabsf(end.x) + fabsf(end.y) + fabsf(end.z));
     struct path_hits *hits = &walk->worker->hits;
     size_t slot = walk->hit_count++ % LATEST_HITS;
 
@@ -277,9 +278,9 @@ follow(struct walk *walk, const struct entry *queries, size_t place, uint32_t or
     };
     if (!is_last && is_hit(walk, query))
         add_hit(walk, query);
-    walk->has_unknown |= outcome_of(walk, query) == OUTCOME_UNKNOWN ||
-                         (outcome_of(walk, query) == OUTCOME_HIT &&
-                          !pipeline_hides_hit(pipeline, query->id));
+    walk->has_unknown |=
+        outcome_of(walk, query) == OUTCOME_UNKNOWN ||
+        (outcome_of(walk, query) == OUTCOME_HIT && !pipeline_hides_hit(pipeline, query->id));
     walk->previous = caller ? NULL : query;
     if (pipeline)
         walk->worker->is_followed.items[place] = true;
@@ -324,7 +325,8 @@ are_of_one_frame(const struct segment *a, const struct segment *b)
 
 FLATTEN bool
 paths_trace(const struct capture *capture, struct path_worker *worker,
-            const struct thread_range *range, const struct thread_entries *thread, struct lineage *lineages)
+            const struct thread_range *range, const struct thread_entries *thread,
+            struct lineage *lineages)
 {
     struct walk walk = {.capture = capture, .range = range, .worker = worker, .lineages = lineages};
     const struct entry *queries = thread->items;

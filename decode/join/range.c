@@ -31,8 +31,7 @@ read_queries(struct thread_range *range, const struct capture *capture, error_re
         uint32_t first_id = queries[place].id;
         const struct segment *segment =
             &capture->segments.items[capture_segment_index(capture, QUERIES, first_id)];
-        size_t end =
-            place + count_neighbours(queries + place, range->query_count - place, segment);
+        size_t end = place + count_neighbours(queries + place, range->query_count - place, segment);
         uint8_t *fetched = range->records + place * QUERY_BYTES, *kept = fetched;
 
         if (!records_fetch(segment->log, QUERIES, first_id, queries[end - 1].id - first_id + 1,
@@ -41,7 +40,11 @@ read_queries(struct thread_range *range, const struct capture *capture, error_re
         for (; place < end; place++, kept += QUERY_BYTES) {
             const struct record query = {fetched +
                                              (size_t)(queries[place].id - first_id) * QUERY_BYTES,
-                                         QUERIES, queries[place].id, segment, NULL, NULL};
+                                         QUERIES,
+                                         queries[place].id,
+                                         segment,
+                                         NULL,
+                                         NULL};
 
             range->unsorted[place] = entry_of(capture, &query, (uint32_t)place);
             if (query.bytes != kept)

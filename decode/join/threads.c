@@ -10,7 +10,7 @@ enum {
     RANGE_RECORDS = 1 << 15, /* so that a range sorts in the cache */
     MAX_RANGES = 1 << 11,    /* so that a chunk's share of a range is worth a read */
     SAMPLES_PER_RANGE = 16,
-    GROUP_COLUMNS = 8, /* of the usual thread group, whose records lie together */
+    GROUP_COLUMNS = 8,      /* of the usual thread group, whose records lie together */
     MOST_ALIGNED = 1 << 18, /* records in a range that has grown to hold whole groups */
     FEWEST_ALIGNED = 8,     /* such ranges, to share among the cores */
 };
@@ -38,16 +38,19 @@ struct partition_worker {
     uint32_t malformed_segments[CHUNK_RECORDS];
 };
 
-/* A range ends with a column of thread groups, unless that would make it too large.  It may then have
- * as little as half the usual size. */
+/* A range ends with a column of thread groups, unless that would make it too large.  It may then
+ * have as little as half the usual size. */
 static void
-divide_samples(struct threads *threads, const struct sort_item *samples, size_t count, uint64_t total)
+divide_samples(struct threads *threads, const struct sort_item *samples, size_t count,
+               uint64_t total)
 {
-    size_t most = min_size((size_t)(count * (uint64_t)MOST_ALIGNED / total), count / FEWEST_ALIGNED);
+    size_t most =
+        min_size((size_t)(count * (uint64_t)MOST_ALIGNED / total), count / FEWEST_ALIGNED);
 
     for (size_t start = 0; start + SAMPLES_PER_RANGE < count;) {
         uint64_t last = samples[start + SAMPLES_PER_RANGE - 1].key;
-        uint64_t aligned = samples[start + SAMPLES_PER_RANGE / 2 - 1].key | (((uint64_t)GROUP_COLUMNS << ENTRY_Y_BITS) - 1);
+        uint64_t aligned = samples[start + SAMPLES_PER_RANGE / 2 - 1].key |
+                           (((uint64_t)GROUP_COLUMNS << ENTRY_Y_BITS) - 1);
 
         if (sort_lower_bound(samples, count, aligned + 1) - start <= most)
             last = aligned;

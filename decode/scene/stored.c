@@ -145,8 +145,8 @@ load_structure(struct stored_scene *scene, const struct tie *tie, struct structu
 {
     enum { ID, MASK, FLAGS, IS_ACTIVE, MESH, UPDATE, TRANSFORM };
     sqlite3 *db = scene->reader.db;
-    char *sql =
-        macros_expand(db, NULL, (struct traits){.features = ALL_FEATURES}, text_of(schema_text("replayed_instances")), error);
+    char *sql = macros_expand(db, NULL, (struct traits){.features = ALL_FEATURES},
+                              text_of(schema_text("replayed_instances")), error);
     sqlite3_stmt *rows = sql ? sql_prepare(db, error, "%s", sql) : NULL;
     bool ok = true;
 

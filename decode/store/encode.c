@@ -150,10 +150,10 @@ compare_with_owner(struct encoder *encoder, const struct record *candidate, stru
 
     float t_hit = float_if_known(&query, basic_shape(&query), FIELD_T_HIT);
 
-    tally->sums[SUM_IS_HIT] |= outcome_is_hit(query_outcome(&query)) &&
-                               records_share_primitive(&query, candidate);
-    tally->sums[SUM_PASSED_OVER] |= query_outcome(&query) == OUTCOME_MISS ||
-                                    float_if_known(candidate, shape, FIELD_T) < t_hit;
+    tally->sums[SUM_IS_HIT] |=
+        outcome_is_hit(query_outcome(&query)) && records_share_primitive(&query, candidate);
+    tally->sums[SUM_PASSED_OVER] |=
+        query_outcome(&query) == OUTCOME_MISS || float_if_known(candidate, shape, FIELD_T) < t_hit;
     return true;
 }
 
@@ -219,9 +219,9 @@ FLATTEN APART static bool
 add_any(struct encoder *encoder, const struct form *form, const struct record *record)
 {
     (void)form;
-    return !record_is_valid(record) || (record->kind == QUERIES
-                                            ? add_exactly(encoder, *record, QUERIES)
-                                            : add_exactly(encoder, *record, CANDIDATES));
+    return !record_is_valid(record) ||
+           (record->kind == QUERIES ? add_exactly(encoder, *record, QUERIES)
+                                    : add_exactly(encoder, *record, CANDIDATES));
 }
 
 static inline bool
@@ -264,7 +264,9 @@ static record_adder *const usual_adders[RECORD_KINDS][OUTCOME_PROCEDURAL + 1][2]
     [QUERIES] = {{add_miss, add_detailed_miss},
                  {add_triangle_hit, add_detailed_triangle_hit},
                  {add_box_hit, add_detailed_box_hit}},
-    [CANDIDATES] = {{NULL, NULL}, {add_triangle, add_detailed_triangle}, {add_box, add_detailed_box}},
+    [CANDIDATES] = {{NULL, NULL},
+                    {add_triangle, add_detailed_triangle},
+                    {add_box, add_detailed_box}},
 };
 
 /* Forms */
@@ -286,10 +288,12 @@ static inline struct form_key
 key_of(const struct record *record)
 {
     bool has_index = record_field(record, FIELD_STRUCTURE) != STRUCTURE_UNKNOWN;
-    uint64_t own = record->kind == QUERIES ? record_field(record, FIELD_MASK) : word_with(record, FIELD_KIND, 0);
+    uint64_t own = record->kind == QUERIES ? record_field(record, FIELD_MASK)
+                                           : word_with(record, FIELD_KIND, 0);
 
     return (struct form_key){{
-        word_with(record, FIELD_SITE, 0) << 32 | word_with(record, FIELD_STATUS, bits_of(FIELD_GEOMETRY)),
+        word_with(record, FIELD_SITE, 0) << 32 |
+            word_with(record, FIELD_STATUS, bits_of(FIELD_GEOMETRY)),
         word_with(record, FIELD_TYPE, bits_of(FIELD_INVOCATION)) << 32 | own,
         (uint64_t)record->segment->id << 2 | (uint64_t)has_index << 1 | (record->detail != NULL),
     }};
@@ -302,7 +306,8 @@ make_form(struct encoder *encoder, const struct record *record, struct form *for
 
     form->add = add_any;
     form->packing = record_packing(encoder->join->capture, record);
-    if (!record_is_valid(record) || form->packing == PACKING_UNKNOWN || has_rare_fields(record, shape))
+    if (!record_is_valid(record) || form->packing == PACKING_UNKNOWN ||
+        has_rare_fields(record, shape))
         return true;
     form->add = usual_adders[record->kind][shape.what][shape.has_detail];
     if (record->kind == CANDIDATES)
@@ -311,7 +316,8 @@ make_form(struct encoder *encoder, const struct record *record, struct form *for
     const struct tally *tally = tally_of(encoder, record, shape, REASON_COMPLETED);
 
     describe_site(encoder->join->capture, record, form);
-    form->tally = tally ? (uint32_t)(tally - (struct tally *)encoder->totals.records[QUERIES].items) : 0;
+    form->tally =
+        tally ? (uint32_t)(tally - (struct tally *)encoder->totals.records[QUERIES].items) : 0;
     return tally || fail_memory(encoder->reader.error);
 }
 

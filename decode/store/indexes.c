@@ -193,8 +193,10 @@ release_rows(void *rows)
 bool
 store_owner_index(struct store *store, struct parallel_plan plan, error_report *error)
 {
-    uint32_t *sorted = os_allocate_large((size_t)store->capture->length[CANDIDATES] + 1, sizeof *sorted);
-    size_t count = sorted && store->capture->length[CANDIDATES] ? sort_by_owner(store->join, sorted) : 0;
+    uint32_t *sorted =
+        os_allocate_large((size_t)store->capture->length[CANDIDATES] + 1, sizeof *sorted);
+    size_t count =
+        sorted && store->capture->length[CANDIDATES] ? sort_by_owner(store->join, sorted) : 0;
     const struct parallel_job job = {
         .items = (count + OWNER_BATCH - 1) / OWNER_BATCH,
         .shared = &(struct owner_job){store, sorted, count},

@@ -148,9 +148,8 @@ exact_shape(const struct record *record, const struct thread *thread)
 
     shape.has_thread = thread->packing != PACKING_UNKNOWN;
     shape.nans = nan_bits(record, shape);
-    shape.end = shape.nans || !shape.has_thread || record->resolved
-                    ? FIELD_COUNT
-                    : end_of_fields(record, shape);
+    shape.end = shape.nans || !shape.has_thread || record->resolved ? FIELD_COUNT
+                                                                    : end_of_fields(record, shape);
     return shape;
 }
 
@@ -215,7 +214,8 @@ log_row_begin(struct btree_rows *rows, const struct record *record, struct row_s
 
     btree_null(&cells);
     btree_integer(&cells, record->segment->id);
-    btree_integer_if(&cells, field_has_meaning(record, shape, FIELD_SITE), record_field(record, FIELD_SITE));
+    btree_integer_if(&cells, field_has_meaning(record, shape, FIELD_SITE),
+                     record_field(record, FIELD_SITE));
     btree_integer_if(&cells, shape.has_thread, thread->x);
     btree_integer_if(&cells, shape.has_thread, thread->y);
     btree_integer_if(&cells, thread->z != THREAD_NO_Z, thread->z);

@@ -93,7 +93,8 @@ write_big_trees(struct store *store, const int64_t roots[TREE_COUNT], struct par
     ok = ok && store_thread_indexes(store, parallel_part(plan, 0, 0.35), error) &&
          store_logs(store, parallel_part(plan, 0.35, 0.9), error) &&
          store_values(store, parallel_part(plan, 0.9, 0.95), error) &&
-         store_owner_index(store, parallel_part(plan, 0.95, 1), error) && btree_file_finish(file, error);
+         store_owner_index(store, parallel_part(plan, 0.95, 1), error) &&
+         btree_file_finish(file, error);
     btree_file_free(file);
     return ok;
 }

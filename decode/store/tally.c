@@ -7,7 +7,8 @@ _Static_assert(sizeof(struct tally_key) == KEY_BYTES, "a tally starts with its k
 void
 extent_clear(struct extent *extent)
 {
-    *extent = (struct extent){.least_length = INFINITY, .greatest_length = -INFINITY, .greatest_origin = -1};
+    *extent = (struct extent){
+        .least_length = INFINITY, .greatest_length = -INFINITY, .greatest_origin = -1};
     for (size_t i = 0; i < MEASURE_COUNT; i++) {
         extent->least[i] = INFINITY;
         extent->greatest[i] = -INFINITY;

@@ -33,8 +33,8 @@ field_is_stored(enum field_id id, enum record_kind kind)
     return field_is_in(id, kind) && record_fields[id].role != ROLE_RAW;
 }
 
-/* In the run of columns that follows the decoder's own.  The site comes before those, and the columns
- * of a pipeline's rays last of all. */
+/* In the run of columns that follows the decoder's own.  The site comes before those, and the
+ * columns of a pipeline's rays last of all. */
 static inline bool
 field_is_recorded(enum field_id id, enum record_kind kind)
 {
@@ -104,7 +104,8 @@ enum { LAUNCH_SLACK = 7, LAUNCH_SLACK_DIVISOR = 20 };
 enum { SAMPLE_SIZE = 4096, SAMPLE_FLOATS = 6 };
 
 static inline uint32_t
-sample_hash(uint32_t x, uint32_t y, const float origin_and_direction[SAMPLE_FLOATS], bool may_have_nan)
+sample_hash(uint32_t x, uint32_t y, const float origin_and_direction[SAMPLE_FLOATS],
+            bool may_have_nan)
 {
     const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
     uint64_t hash = (uint64_t)x << 32 | y;
@@ -113,7 +114,8 @@ sample_hash(uint32_t x, uint32_t y, const float origin_and_direction[SAMPLE_FLOA
     for (size_t i = 0; i < SAMPLE_FLOATS; i++) {
         float value = origin_and_direction[i];
 
-        hash = (hash << 27 | hash >> 37) + (may_have_nan && isnan(value) ? 0 : float_to_bits(value)) * golden;
+        hash = (hash << 27 | hash >> 37) +
+               (may_have_nan && isnan(value) ? 0 : float_to_bits(value)) * golden;
     }
     hash = (hash ^ hash >> 32) * golden;
     return (uint32_t)((hash ^ hash >> 32) * golden >> 32);

@@ -258,8 +258,8 @@ write_terms(struct expansion *e, struct text arguments)
     (void)arguments;
     for (const struct term *term = term_table; term < term_table + term_count; term++)
         sqlite3_str_appendf(e->out, "%s(%Q, %Q, %u, %Q, %Q)", term == term_table ? "" : ",\n  ",
-                            api_names[e->traits.api], kinds[term->kind], term->bit, term->names[API_D3D12],
-                            term->names[e->traits.api]);
+                            api_names[e->traits.api], kinds[term->kind], term->bit,
+                            term->names[API_D3D12], term->names[e->traits.api]);
     return true;
 }
 

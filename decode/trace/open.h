@@ -6,7 +6,8 @@
 #include "decode/trace/traits.h"
 
 /* As pixlog_trace_open(); schema_overlay() explains `yields_to_user`. */
-sqlite3 *trace_open(const char *path, bool yields_to_user, struct traits *traits, error_report *error);
+sqlite3 *trace_open(const char *path, bool yields_to_user, struct traits *traits,
+                    error_report *error);
 
 /* Removes the journals that an earlier database of this name left; SQLite would play them into
  * the new one. */

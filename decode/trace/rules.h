@@ -33,7 +33,7 @@ struct rule {
     const char *origin; /* the file, for messages */
     bool is_builtin;
     char *name, *severity, *advice, *judges, *api; /* NULL if the header does not say */
-    char *sql;                                             /* without comments */
+    char *sql;                                     /* without comments */
     ARRAY(struct rule_statement) statements;
 };
 

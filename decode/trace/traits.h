@@ -24,7 +24,8 @@ struct traits {
 /* By its name in schema/, such as "scene".  Only a known feature can be lacking. */
 bool traits_lack(struct traits traits, struct text name);
 
-/* Up to the first line "-- needs: NAME" whose feature is lacking: what follows would find nothing. */
+/* Up to the first line "-- needs: NAME" whose feature is lacking: what follows would find nothing.
+ */
 struct text traits_needed_part(struct traits traits, struct text sql);
 
 #endif

@@ -103,7 +103,8 @@ make_views(struct maker maker)
 bool
 schema_run(sqlite3 *db, const char *name, error_report *error)
 {
-    char *sql = macros_expand(db, NULL, (struct traits){.features = ALL_FEATURES}, text_of(schema_text(name)), error);
+    char *sql = macros_expand(db, NULL, (struct traits){.features = ALL_FEATURES},
+                              text_of(schema_text(name)), error);
     bool ok = sql && sql_script(db, sql, error);
 
     sqlite3_free(sql);

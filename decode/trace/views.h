@@ -19,7 +19,8 @@ bool schema_create_views(sqlite3 *db, struct traits traits, error_report *error)
 bool schema_run(sqlite3 *db, const char *name, error_report *error);
 
 /* Puts this program's views, and so its rules, in front of stored ones, if any differ.  With
- * `yields_to_user`, none hides a table or view that the user has added to the trace.  Reads `traits`. */
+ * `yields_to_user`, none hides a table or view that the user has added to the trace.  Reads
+ * `traits`. */
 bool schema_overlay(sqlite3 *db, bool yields_to_user, struct traits *traits, error_report *error);
 
 #endif

@@ -12,7 +12,7 @@
 
 #ifdef __GNUC__
 #define FLATTEN __attribute__((flatten))   /* for a loop that runs once a record */
-#define APART __attribute__((noinline))     /* for what such a loop seldom calls */
+#define APART __attribute__((noinline))    /* for what such a loop seldom calls */
 #define UNROLLED _Pragma("GCC unroll 128") /* for a loop over a constant table */
 #define PREFETCH(address) __builtin_prefetch(address)
 #define RETURNS_NONNULL __attribute__((returns_nonnull))

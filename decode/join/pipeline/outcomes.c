@@ -59,8 +59,7 @@ miss_would_show(const struct launch_evidence *launch, const struct span *span)
     const struct limits *limits = &launch->segment->limits;
     const struct site *sites = launch->capture->tables.sites;
 
-    if (!span->is_whole || launch->are_several ||
-        miss->segment != launch->segment->id)
+    if (!span->is_whole || launch->are_several || miss->segment != launch->segment->id)
         return false;
     /* A call that is undefined may run no shader at all. */
     if (!span->has_valid_ray ||
