@@ -18,6 +18,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/replay_support.c tests/unit/replay_support.h \
 	tests/unit/replay_test.c \
 	tests/unit/rules_test.c \
+	tests/unit/scan_test.c \
 	tests/unit/shader_support.c tests/unit/shader_support.h \
 	tests/unit/side_table_test.c \
 	tests/unit/spirv_test.c \

@@ -215,14 +215,20 @@ write_sides_differ(struct expansion *e, struct text b)
     return true;
 }
 
-/* @include(NAME): a file of schema/parts. */
+/* @include(NAME): a file of schema/parts.  Its opening comment would pass for a column's. */
 static bool
 write_part(struct expansion *e, struct text name)
 {
     char path[64];
 
     sqlite3_snprintf(sizeof path, path, "parts/%.*s", TEXT_ARGUMENTS(name));
-    return expand(e, text_of(schema_text(path)));
+
+    struct text part = text_of(schema_text(path));
+
+    while (text_starts_with(part, "--"))
+        text_take_line(&part);
+    part.length -= part.length && part.start[part.length - 1] == '\n';
+    return expand(e, part);
 }
 
 /* @include_or_null(FEATURE NAME): likewise, if the trace has the feature. */

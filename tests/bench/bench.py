@@ -10,7 +10,9 @@ $EARLIER_PIXLOG is the path of another release.
 """
 import importlib.util
 import json
+import mmap
 import os
+import shlex
 import shutil
 import sqlite3
 import statistics
@@ -152,8 +154,8 @@ def make_trace(shape: str, copies: int) -> Run:
 
 
 def analyse(line: str, trace: str, program: Path = PIXLOG) -> Command:
-    name, *options = line.split()
-    makes = {"image": "a.png", "report": "a.html"}.get(name, "")
+    name, *options = shlex.split(line.format(trace=trace))
+    makes = {"image": "a.png", "report": "a.html", "export": "a.csv"}.get(name, "")
     return Command([program, name, trace, *options, *(["-o", makes] if makes else [])], makes)
 
 
@@ -277,11 +279,12 @@ def segment_options(count: int) -> list[str]:
     return [f"--segment={queries * i // count},{candidates * i // count}" for i in range(1, count)]
 
 
+SHAPES = (("ten candidates a query", "crowded", 4, 0), ("every key repeated", "repeated", 30, 0),
+          ("one thread, a million traces", "thread", 30, 0), ("10,000 segments", "frame", 30, 10000))
+
+
 def shapes(_: Run) -> None:
-    for name, shape, copies, segments in (
-            ("ten candidates a query", "crowded", 4, 0), ("every key repeated", "repeated", 30, 0),
-            ("one thread, a million traces", "thread", 30, 0),
-            ("10,000 segments", "frame", 30, 10000)):
+    for name, shape, copies, segments in SHAPES:
         runs = []
         for scale in (1, 4):
             tile(shape, copies * scale)
@@ -333,18 +336,34 @@ def view(ours: Run) -> None:
               f"and the page paused for up to {times['longest pause']:.2f} s")
 
 
+EARLIER_LINES = {"summary": 31, "rays --thread 1000,500": 31,
+                 "query 'SELECT * FROM queries WHERE x = 1000 AND y = 500'": 31, "check": 7,
+                 "image instance --site 0": 7, "image candidates": 5, "image findings": 5,
+                 "export queries": 3, "report": 1, "diff {trace}": 1}
+
+
+def beside_earlier(name: str, now: Command, then: Command, repeats: int) -> None:
+    ours, theirs = in_turns(now, then, repeats=repeats)
+    show(name, ours, at_most(ours / theirs, 1, f"x its {theirs.seconds:.3f} s"))
+
+
 def earlier(_: Run) -> None:
+    """Each program reads its own trace."""
     if not EARLIER:
         print("  EARLIER_PIXLOG is not set")
         return
-    for name, repeats, now, then in (
-            ("decode", 5, decode("frame"), decode("frame", trace="other.db", program=EARLIER)),
-            *((line, 3, analyse(line, "frame.db"), analyse(line, "other.db", EARLIER))
-              for line in ANALYSES),
-            ("instrument 300 sites", 9, instrumenting("extras-sites-300", "--no-detail"),
-             instrumenting("extras-sites-300", program=EARLIER))):
-        ours, theirs = in_turns(now, then, repeats=repeats)
-        show(name, ours, at_most(ours / theirs, 1, f"x its {theirs.seconds:.3f} s"))
+    beside_earlier("decode", decode("frame"), decode("frame", trace="old.db", program=EARLIER), 15)
+    for line, repeats in EARLIER_LINES.items():
+        beside_earlier(line[:31], analyse(line, "frame.db"), analyse(line, "old.db", EARLIER), repeats)
+    for name, shape, copies, segments in (*SHAPES, ("the courtyard alone", "frame", 1, 0)):
+        tile(shape, copies)
+        options = segment_options(segments)
+        beside_earlier(name, decode("other", *options),
+                       decode("other", *options, trace="old.db", program=EARLIER), 7)
+    beside_earlier("check of the courtyard", analyse("check", "other.db"),
+                   analyse("check", "old.db", EARLIER), 15)
+    beside_earlier("instrument 300 sites", instrumenting("extras-sites-300", "--no-detail"),
+                   instrumenting("extras-sites-300", program=EARLIER), 9)
 
 
 def capture(_: Run) -> None:

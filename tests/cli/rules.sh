@@ -113,6 +113,22 @@ test_views_are_made_only_if_the_stored_ones_may_differ() {
     same $'made\n1' "$(pixlog query faults.db "$made" --format csv | tr -d '\r')"
 }
 
+test_views_lose_nothing_with_the_sql_that_they_leave_out() {
+    local dump view
+    decode_capture faults --names "$data/names.csv"
+    for dump in dump firefly pipeline scene; do
+        exits 0 pixlog decode "$data/$dump.bin" -o "$dump.db"
+    done
+    for dump in faults dump firefly pipeline scene; do
+        cp "$dump.db" whole.db
+        sqlite3 whole.db 'UPDATE pixlog_traits SET features = 31, stamp = 0'
+        for view in $(sqlite3 whole.db "SELECT name FROM sqlite_schema WHERE type = 'view'"); do
+            same "$view 0" "$view $(pixlog query whole.db --format csv "SELECT count(*) FROM
+                (SELECT * FROM temp.$view EXCEPT SELECT * FROM main.$view)" | tail -n 1 | tr -d '\r')"
+        done
+    done
+}
+
 test_allow() {
     needs jq
     logged mistakes '' entry=main

@@ -161,6 +161,74 @@ START_TEST(floats_survive_and_threads_do_not_matter)
 }
 END_TEST
 
+/* Records differ from their neighbours in one small field, so that none may take another's form. */
+START_TEST(like_records_keep_their_own_fields)
+{
+    enum { COUNT = 20000 };
+    bytes queries = {0}, candidates = {0};
+    struct ray ray = {{1, 2, 3, 0, 0, 0, 1, 5}, .structure = UINT32_MAX};
+    uint32_t *const fields[] = {&ray.site,   &ray.flags,   &ray.mask,      &ray.status,
+                                &ray.reason, &ray.subcall, &ray.state_bits};
+    uint64_t seed = 7;
+
+    for (ray.low = 0; ray.low < COUNT; ray.low++) {
+        size_t field = random_below(&seed, COUNT_OF(fields));
+
+        *fields[field] =
+            field >= 4 ? random_below(&seed, 4) == 0 : random_below(&seed, 2) << !field;
+        ray.structure = random_below(&seed, 8) ? UINT32_MAX : 1;
+        /* The origin says what the row must be. */
+        ray.floats[0] = (float)(ray.structure == 1);
+        for (size_t i = 0; i < COUNT_OF(fields); i++)
+            ray.floats[0] = 2 * ray.floats[0] + (float)(*fields[i] != 0);
+        add_query(&queries, ray);
+    }
+
+    sqlite3 *db = decode_rays(&queries, &candidates);
+
+    assert_rows(db,
+                "SELECT count(*) FROM queries JOIN identities USING (id) WHERE x = id - 1 AND "
+                "origin_x = (as_index IS 1) * 128 + site_id * 32 + flags * 32 + mask * 16 + "
+                "(outcome = 'triangle') * 8 + (reason = 'aborted') * 4 + subcall * 2 + helper_lane",
+                "20000");
+    assert_rows(db,
+                "SELECT site_id, flags, mask, outcome, reason, count(*) FROM queries GROUP BY 1, "
+                "2, 3, 4, 5 "
+                "EXCEPT SELECT site_id, flags, mask, outcome, reason, rays FROM ray_totals",
+                "");
+    sqlite3_close(db);
+}
+END_TEST
+
+/* Groups of 8 by 8 threads come in any order: filling a screen, thinly, in one column or in layers.
+ */
+START_TEST(every_launch_is_indexed_and_joined)
+{
+    static const uint32_t shapes[][4] = {
+        {40, 40, 1, 1}, {40, 40, 1, 7}, {1, 1600, 1, 1}, {10, 10, 16, 1}};
+    const uint32_t *shape = shapes[_i], groups = shape[0] * shape[1] * shape[2];
+    bytes queries = {0}, candidates = {0};
+
+    for (uint32_t i = 0; i < 64 * groups; i++) {
+        uint32_t group = i / 64 * 611 % groups, row = group / shape[0];
+        struct ray ray = {.low = (group % shape[0] * 8 + i % 8) * shape[3],
+                          .high = row / shape[1] << 20 | (row % shape[1] * 8 + i / 8 % 8),
+                          .status = 1,
+                          .primitive = i + 1};
+
+        add_query(&queries, ray);
+        if (i % 3 == 0)
+            add_candidate(&candidates, ray);
+    }
+
+    sqlite3 *db = decode_rays(&queries, &candidates);
+
+    assert_rows(db, "PRAGMA integrity_check", "ok");
+    assert_rows(db, "SELECT count(*) FROM candidates WHERE query_id = primitive", "34134");
+    sqlite3_close(db);
+}
+END_TEST
+
 static bool
 cancel_later(void *user, double fraction)
 {
@@ -222,6 +290,8 @@ decode_tests(TCase *tests)
     tcase_add_test(tests, small_fields_and_nans);
     tcase_add_test(tests, identities_follow_the_stage);
     tcase_add_test(tests, floats_survive_and_threads_do_not_matter);
+    tcase_add_test(tests, like_records_keep_their_own_fields);
+    tcase_add_loop_test(tests, every_launch_is_indexed_and_joined, 0, 4);
     tcase_add_test(tests, cancelling_leaves_nothing);
     tcase_add_test(tests, lookups_use_indexes_and_totals_need_no_scan);
 }

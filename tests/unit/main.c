@@ -37,7 +37,7 @@ main(void)
         {"number", number_tests},     {"output", output_tests},   {"side_table", side_table_tests},
         {"findings", findings_tests}, {"names", names_tests},     {"steps", steps_tests},
         {"markers", markers_tests},   {"session", session_tests}, {"structures", structures_tests},
-        {"chunks", chunks_tests},     {"spirv", spirv_tests},
+        {"chunks", chunks_tests},     {"spirv", spirv_tests},     {"scan", scan_tests},
     };
     const char *temporary = getenv("TMPDIR");
     const char *only = getenv("ONLY");

@@ -88,6 +88,10 @@ START_TEST(no_parent_is_guessed)
           {{9, 0, 0, 0, 0, 1, 0, 4}, .reason = 3},
           {{9, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}},
          "NULL NULL"}, /* after a result that was not read */
+        {{{{9, 0, 0, 0, 1, 0, 0, 4}, .status = MISS},
+          {{9, 0, 0, 0, 0, 1, 0, 4}, .reason = 3},
+          {{9, 0, 0, 0, 0, 0, 1, 9}, .status = MISS}},
+         "NULL 0"}, /* its sibling, in a thread without hits */
     };
     bytes queries = {0};
 
@@ -101,6 +105,39 @@ START_TEST(no_parent_is_guessed)
     sqlite3 *db = decode_queries(&queries);
 
     assert_rows(db, "SELECT parent_id, depth FROM queries WHERE id = 3", threads[_i].last);
+    sqlite3_close(db);
+}
+END_TEST
+
+/* Hits lie 10 apart, and the last ray starts at, near or from the origin of one so many rays back.
+ */
+START_TEST(a_long_thread_looks_at_its_latest_hits)
+{
+    enum { AT, NEAR, THROUGH, WAYS, HITS = 300 };
+    bytes queries = {0};
+
+    for (uint32_t back = 1; back <= HITS; back++) {
+        float x = 10 * (float)(HITS - back);
+
+        for (uint32_t i = 0; i <= HITS; i++) {
+            struct ray ray = HIT(10 * (float)i, 0);
+
+            if (i == HITS)
+                ray = _i == THROUGH
+                          ? (struct ray){{x, 0, 0, 4.01F, 0, 1, 0, 9}, .mask = 1}
+                          : (struct ray){{x, _i == AT ? 4 : 4.5F, 0, 0, 1, 0, 0, 9}, .mask = 1};
+            ray.low = back;
+            ray.counter = i % 256;
+            add_query(&queries, ray);
+        }
+    }
+
+    sqlite3 *db = decode_queries(&queries);
+
+    assert_rows(db,
+                "SELECT min(x), max(x), id - parent_id = x, depth FROM queries WHERE mask "
+                "GROUP BY 3, 4 ORDER BY 1",
+                _i == NEAR ? "1 256 NULL NULL; 257 300 NULL 0" : "1 256 1 1; 257 300 NULL 0");
     sqlite3_close(db);
 }
 END_TEST
@@ -188,7 +225,8 @@ paths_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, parents_at_any_scale_and_place, 0, 4);
     tcase_add_test(tests, the_size_ignores_a_stray_origin_and_a_far_sky);
-    tcase_add_loop_test(tests, no_parent_is_guessed, 0, 5);
+    tcase_add_loop_test(tests, no_parent_is_guessed, 0, 6);
+    tcase_add_loop_test(tests, a_long_thread_looks_at_its_latest_hits, 0, 3);
     tcase_add_loop_test(tests, another_launch_size_is_another_pixel, 0, 2);
     tcase_add_loop_test(tests, a_frame_goes_on_only_in_its_own_run, 0, 2);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "decode/analysis/breaches.h"
+#include "decode/analysis/sieve.h"
 #include "decode/trace/rules.h"
 #include "tests/unit/support.h"
 
@@ -261,6 +262,29 @@ START_TEST(any_statement_works_for_one_thread)
 }
 END_TEST
 
+/* Checking tries only the user's. */
+START_TEST(every_simple_builtin_rule_works_as_a_sieve)
+{
+    error_report error;
+    sqlite3 *db = pixlog_trace_blank(&error);
+    rule_list rules = {0};
+
+    ck_assert(db && rules_add_builtin(&rules, (struct traits){(enum api)_i, ALL_FEATURES}, &error));
+    array_for (const struct rule, rule, &rules) {
+        array_for (const struct rule_statement, statement, &rule->statements) {
+            struct sieve sieve = {.db = db, .rule = rule, .statement = statement};
+            bool usable = true;
+
+            require((!statement->view || sieve_try(&sieve, &usable, &error)) && usable, "%s",
+                    rule->name);
+            sieve_release(&sieve);
+        }
+    }
+    rules_release(&rules);
+    sqlite3_close(db);
+}
+END_TEST
+
 /* Such a pass would be made for every `rays`, and on one core. */
 START_TEST(no_builtin_rule_takes_its_own_pass_over_a_log)
 {
@@ -289,6 +313,7 @@ void
 rules_tests(TCase *tests)
 {
     tcase_add_test(tests, no_builtin_rule_takes_its_own_pass_over_a_log);
+    tcase_add_loop_test(tests, every_simple_builtin_rule_works_as_a_sieve, 0, API_COUNT);
     tcase_add_loop_test(tests, check_agrees_with_the_plain_rules, 0, 5);
     tcase_add_test(tests, a_picture_has_only_the_chosen_rays);
     tcase_add_test(tests, a_users_statement_means_what_it_says);

@@ -20,6 +20,7 @@ void ordinal_tests(TCase *tests);
 void paths_tests(TCase *tests);
 void replay_tests(TCase *tests);
 void rules_tests(TCase *tests);
+void scan_tests(TCase *tests);
 void dump_tests(TCase *tests);
 void findings_tests(TCase *tests);
 void names_tests(TCase *tests);
