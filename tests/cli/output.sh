@@ -104,7 +104,7 @@ test_every_column_is_documented() {
                 name NOT IN (SELECT name FROM pragma_table_info(substr('$view', 9)))"); do
             grep -q "^  $column  *[^ ]" out || fail "$view.$column has no comment"
         done
-        (($(grep -c '^  ' out) <= 1 + $(sql faults.db "SELECT count(*) FROM pragma_table_info('$view')"))) ||
+        (($(sed -n '/^  [a-z_0-9]*  /,$p' out | grep -c '^  ') <= $(sql faults.db "SELECT count(*) FROM pragma_table_info('$view')"))) ||
             fail "$view has a stray comment"
     done
 }
