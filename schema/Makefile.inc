@@ -26,7 +26,7 @@ schema_sql = \
 	schema/parts/instance_name.sql \
 	schema/parts/geometry_name.sql \
 	schema/parts/mixed_name.sql \
-	schema/parts/kind.sql \
+	schema/parts/pipeline_kind.sql \
 	schema/parts/shader.sql \
 	schema/analysis/check.sql \
 	schema/analysis/diff.sql \

@@ -157,8 +157,9 @@ gains_from_ranges(const struct job *job, bool *gains, error_report *error)
                                      scan->view, scan->filter, job->test);
     bool ok = true;
 
-    *gains = !has_slow_start(plan) && (scan->note || sql_is_valid(db, &ok, error, RANGE_BY_CALLS,
-                                                                  scan->view, "1", job->call));
+    *gains = !has_slow_start(plan) &&
+             (scan->note || sql_is_valid(db, &ok, error, "SELECT 1 FROM %s WHERE coalesce(0, %s\n)",
+                                         scan->view, scan->columns));
     return sql_finish(plan, error) && ok;
 }
 
@@ -172,7 +173,7 @@ scan_run(const struct pixlog_analysis *analysis, const struct scan *scan, error_
     int64_t last_id = 0;
     bool in_ranges = false;
     bool ok = ((job.test && job.call) || fail_memory(error)) &&
-              add_function(scan, analysis->db, error) &&
+              (!scan->note || add_function(scan, analysis->db, error)) &&
               (is_condition(analysis->chosen.thread) ||
                sql_integer(analysis->db, &last_id, error, "SELECT max(id) FROM %s", scan->view)) &&
               (last_id <= SCAN_RANGE_IDS || gains_from_ranges(&job, &in_ranges, error));

@@ -4,6 +4,7 @@
 
 #include "decode/analysis/scan.h"
 #include "decode/base/keyed.h"
+#include "decode/trace/views.h"
 
 enum { KEYS = 3, LABELS = 4, MOST_COLUMNS = 100, MOST_KNOWN = 1 << 12 };
 
@@ -117,8 +118,7 @@ release_labelled(void *own)
     sqlite3_finalize(part->lookup);
 }
 
-/* Lists the view's columns, with NULL for each label.  False if a user's view has taken its place.
- */
+/* Lists the view's columns, with NULL for each label.  False if it lacks one that is needed. */
 static bool
 find_columns(struct labeller *labeller, sqlite3_stmt *all, sqlite3_str *list)
 {
@@ -175,9 +175,20 @@ pixlog_scan(struct pixlog_analysis *analysis, const char *source, const char *co
 {
     const struct scan scan = {
         .view = source, .columns = columns, .filter = analysis->chosen.rays, .scanner = *scanner};
+    int64_t is_users = 0;
 
     if (!pixlog_can_scan(source))
         return fail(error, BAD_OPTION, "only queries and candidates can be scanned");
+    if (analysis->options.for_users_sql &&
+        !sql_integer(
+            analysis->db, &is_users, error,
+            "SELECT 1 FROM main.sqlite_schema WHERE name = %Q COLLATE NOCASE AND " USERS_OWN_OBJECT,
+            source))
+        return false;
+    if (is_users) /* No shortcut holds for what has taken our view's place. */
+        return scan_rows(sql_prepare(analysis->db, error, "SELECT %s\nFROM %s WHERE %s ORDER BY id",
+                                     columns, source, scan.filter),
+                         scanner, error);
     return strcmp(columns, "*") == 0 ? scan_all_columns(analysis, scan, error)
                                      : scan_run(analysis, &scan, error);
 }

@@ -50,8 +50,7 @@ outcome_of(const struct walk *walk, const struct entry *query)
 static inline bool
 is_hit(const struct walk *walk, const struct entry *query)
 {
-    return outcome_of(walk, query) == OUTCOME_TRIANGLE ||
-           outcome_of(walk, query) == OUTCOME_PROCEDURAL;
+    return outcome_has_primitive(outcome_of(walk, query));
 }
 
 static inline float

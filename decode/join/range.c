@@ -153,14 +153,15 @@ sort_entries(struct thread_range *range, size_t count)
 static bool
 make_room(struct thread_range *range)
 {
-    size_t record_bytes = (range->query_count + READER_BLOCK_RECORDS) * QUERY_BYTES;
-    size_t size = 2 * range->count * sizeof(struct entry) +
-                  range->query_count * sizeof(struct listed_query) + record_bytes;
+    uint64_t size = 2 * (uint64_t)range->count * sizeof(struct entry) +
+                    (uint64_t)range->query_count * (sizeof(struct listed_query) + QUERY_BYTES) +
+                    (uint64_t)READER_BLOCK_RECORDS * QUERY_BYTES;
 
     if (size > range->memory_size) {
+        size += size / 4;
         free(range->memory);
-        range->memory = os_allocate_large(size + size / 4, 1);
-        range->memory_size = range->memory ? size + size / 4 : 0;
+        range->memory = size == (size_t)size ? os_allocate_large((size_t)size, 1) : NULL;
+        range->memory_size = range->memory ? (size_t)size : 0;
     }
     if (!range->memory)
         return false;

@@ -143,7 +143,8 @@ compare_with_owner(struct encoder *encoder, const struct record *candidate, stru
                    uint32_t owner, struct tally *tally)
 {
     const struct record query = {.bytes = fetch_owner(encoder, candidate->segment->log, owner),
-                                 .kind = QUERIES};
+                                 .kind = QUERIES,
+                                 .segment = candidate->segment};
 
     if (!query.bytes)
         return false;

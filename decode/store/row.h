@@ -48,7 +48,7 @@ shape_allows(struct row_shape shape, enum field_id id)
     if (field_is_detail(id) && !shape.has_detail)
         return false;
     switch (record_fields[id].when) {
-    case IF_PRIMITIVE: return shape.what == OUTCOME_TRIANGLE || shape.what == OUTCOME_PROCEDURAL;
+    case IF_PRIMITIVE: return outcome_has_primitive(shape.what);
     case IF_NO_HIT: return shape.has_detail || !outcome_is_hit(shape.what);
     case IF_TRIANGLE: return shape.what == OUTCOME_TRIANGLE;
     case IF_COMMITTED_BOX: return shape.what == OUTCOME_PROCEDURAL;

@@ -28,6 +28,12 @@ outcome_is_hit(enum outcome outcome)
 }
 
 static inline bool
+outcome_has_primitive(enum outcome outcome)
+{
+    return outcome == OUTCOME_TRIANGLE || outcome == OUTCOME_PROCEDURAL;
+}
+
+static inline bool
 field_is_stored(enum field_id id, enum record_kind kind)
 {
     return field_is_in(id, kind) && record_fields[id].role != ROLE_RAW;

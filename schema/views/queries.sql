@@ -27,7 +27,7 @@ CREATE VIEW queries AS SELECT
     AS hits_parent   -- 1 if it hit the primitive that its parent did.
   , length2          -- The square of the direction's length; 1 where only rounding parts them.
   @other_columns(queries)
-  , coalesce(@include_or_null(pipeline kind), 'inline')
+  , coalesce(@include_or_null(pipeline pipeline_kind), 'inline')
     AS kind          -- inline or pipeline.
   , @include_or_null(pipeline shader)
     AS shader        -- The closest-hit or miss shader that ran; NULL if none is known to have.

@@ -9,6 +9,7 @@ SELECT id, (
 FROM segment AS s ORDER BY id;
 
 -- needs: scene
+-- Without one, each view from here on keeps only its list of columns, so it must have such a list.
 CREATE VIEW structures (
   -- One row for each build of a top-level acceleration structure that the capture could have traced.
   id,         -- From 1, in the order of the builds.

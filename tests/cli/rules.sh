@@ -129,6 +129,14 @@ test_views_lose_nothing_with_the_sql_that_they_leave_out() {
     done
 }
 
+test_export_takes_no_shortcut_through_a_users_view() {
+    decode_capture courtyard
+    sqlite3 courtyard.db "CREATE TABLE mine AS SELECT * FROM queries ORDER BY x, y;
+        UPDATE mine SET segment_label = 'ray' || id; DROP VIEW queries; CREATE VIEW queries AS SELECT * FROM mine"
+    exits 0 pixlog export courtyard.db queries -o -
+    same 'ray1 ray2 ray3' "$(grep -om3 'ray[0-9][0-9]*' out | xargs)"
+}
+
 test_allow() {
     needs jq
     logged mistakes '' entry=main
