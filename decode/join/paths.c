@@ -25,6 +25,11 @@ struct start {
     uint32_t depth;
 };
 
+struct followed {
+    const struct entry *query; /* NULL if no ray can be its sibling */
+    struct start start;
+};
+
 /* Along the rays of one thread and frame. */
 struct walk {
     const struct capture *capture;
@@ -37,8 +42,7 @@ struct walk {
     float first_length; /* of its first hit */
     bool has_unknown;
 
-    const struct entry *previous; /* NULL if the next ray cannot be its sibling */
-    struct start start;           /* of that */
+    struct followed first, previous; /* in the segment */
 };
 
 static inline enum outcome
@@ -103,7 +107,7 @@ hit_one_primitive(const struct walk *walk, const struct entry *a, const struct e
 }
 
 static inline void
-add_hit(struct walk *walk, const struct entry *query)
+add_hit(struct walk *walk, const struct entry *query, uint32_t depth)
 {
     struct point origin = point_of(walk, query, FIELD_ORIGIN_X);
     struct point direction = point_of(walk, query, FIELD_DIR_X);
@@ -125,7 +129,7 @@ add_hit(struct walk *walk, const struct entry *query)
     hits->t_min[slot] = float_of(walk, query, FIELD_T_MIN);
     hits->reach2[slot] = reach * reach;
     hits->doubt2[slot] = DOUBT_SHARE * DOUBT_SHARE * length * length;
-    hits->depth[slot] = (uint8_t)walk->start.depth;
+    hits->depth[slot] = (uint8_t)depth;
     hits->query[slot] = query;
     hits->segment[slot] = walk->segment;
 }
@@ -231,12 +235,12 @@ find_start(const struct walk *walk, const struct entry *ray, uint32_t root_depth
 
 /* However many rays leave one point, and whatever they hit. */
 static inline bool
-is_sibling_of_previous(const struct walk *walk, const struct entry *query)
+are_siblings(const struct walk *walk, const struct entry *earlier, const struct entry *query)
 {
-    return walk->previous &&
-           are_equal(point_of(walk, walk->previous, FIELD_ORIGIN_X),
+    return earlier &&
+           are_equal(point_of(walk, earlier, FIELD_ORIGIN_X),
                      point_of(walk, query, FIELD_ORIGIN_X)) &&
-           float_of(walk, walk->previous, FIELD_T_MIN) == float_of(walk, query, FIELD_T_MIN);
+           float_of(walk, earlier, FIELD_T_MIN) == float_of(walk, query, FIELD_T_MIN);
 }
 
 /* The ray of the shader that traced this one, among the earlier ones of its thread and segment. */
@@ -261,26 +265,35 @@ follow(struct walk *walk, const struct entry *queries, size_t place, uint32_t or
     const struct entry *query = &queries[place];
     uint32_t caller_id = pipeline ? pipeline->parent_of[query->id] : 0;
     const struct entry *caller = caller_id ? find_caller(walk, queries, place, caller_id) : NULL;
+    struct start start;
 
     if (caller)
-        walk->start = (struct start){caller, depth_after(walk->lineages[caller->id].depth)};
-    else if (caller_id || !is_sibling_of_previous(walk, query))
-        walk->start = find_start(walk, query, walk->has_unknown || caller_id ? DEPTH_UNKNOWN : 0);
+        start = (struct start){caller, depth_after(walk->lineages[caller->id].depth)};
+    else if (caller_id)
+        start = find_start(walk, query, DEPTH_UNKNOWN);
+    else if (are_siblings(walk, walk->previous.query, query))
+        start = walk->previous.start;
+    else if (are_siblings(walk, walk->first.query, query)) /* as each sample from a camera is */
+        start = walk->first.start;
+    else
+        start = find_start(walk, query, walk->has_unknown ? DEPTH_UNKNOWN : 0);
 
-    const struct entry *parent = walk->start.parent;
+    const struct entry *parent = start.parent;
 
     walk->lineages[query->id] = (struct lineage){
         .ordinal = ordinal & 0x3FFFFFF,
         .parent = (parent ? parent->id : 0) & 0x3FFFFFFF,
-        .depth = walk->start.depth & DEPTH_UNKNOWN,
+        .depth = start.depth & DEPTH_UNKNOWN,
         .hits_parent = parent && hit_one_primitive(walk, query, parent),
     };
     if (!is_last && is_hit(walk, query))
-        add_hit(walk, query);
+        add_hit(walk, query, start.depth);
     walk->has_unknown |=
         outcome_of(walk, query) == OUTCOME_UNKNOWN ||
         (outcome_of(walk, query) == OUTCOME_HIT && !pipeline_hides_hit(pipeline, query->id));
-    walk->previous = caller ? NULL : query;
+    walk->previous = (struct followed){caller ? NULL : query, start};
+    if (!ordinal)
+        walk->first = walk->previous;
     if (pipeline)
         walk->worker->is_followed.items[place] = true;
 }
@@ -337,7 +350,7 @@ paths_trace(const struct capture *capture, struct path_worker *worker,
         if (walk.segment && !are_of_one_frame(walk.segment, segment))
             walk.hit_count = walk.has_unknown = 0;
         walk.segment = segment;
-        walk.previous = NULL;
+        walk.first.query = walk.previous.query = NULL;
         if (!(size = order_segment(&walk, queries, left)))
             return false;
         for (uint32_t ordinal = 0; ordinal < size; ordinal++)

@@ -142,6 +142,24 @@ START_TEST(a_long_thread_looks_at_its_latest_hits)
 }
 END_TEST
 
+/* The second ray's hit is near the camera, from which the next sample starts. */
+START_TEST(each_sample_from_a_fixed_camera_is_a_root)
+{
+    bytes queries = {0};
+
+    add_query(&queries, (struct ray)HIT(0, 0));
+    add_query(&queries,
+              (struct ray){{0, 4, 0, 0, 0.1F, -1, 0, 4}, .status = TRIANGLE, .counter = 1});
+    add_query(&queries,
+              (struct ray){{0, 0, _i ? 0.01F : 0, 0, 1, 0, 0, 9}, .status = MISS, .counter = 2});
+
+    sqlite3 *db = decode_queries(&queries);
+
+    assert_rows(db, "SELECT depth FROM queries", _i ? "0; 1; NULL" : "0; 1; 0");
+    sqlite3_close(db);
+}
+END_TEST
+
 START_TEST(another_launch_size_is_another_pixel)
 {
     bytes dump = dump_begin(), queries = {0};
@@ -227,6 +245,7 @@ paths_tests(TCase *tests)
     tcase_add_test(tests, the_size_ignores_a_stray_origin_and_a_far_sky);
     tcase_add_loop_test(tests, no_parent_is_guessed, 0, 6);
     tcase_add_loop_test(tests, a_long_thread_looks_at_its_latest_hits, 0, 3);
+    tcase_add_loop_test(tests, each_sample_from_a_fixed_camera_is_a_root, 0, 2);
     tcase_add_loop_test(tests, another_launch_size_is_another_pixel, 0, 2);
     tcase_add_loop_test(tests, a_frame_goes_on_only_in_its_own_run, 0, 2);
 }
