@@ -12,7 +12,8 @@ SELECT id AS query_id FROM suspects
 -- That is legal, so the site must show that its rays are meant to end at their tips.
 WHERE (segment_id, site_id) IN (
   SELECT segment_id, site_id FROM site_segments AS here
-  WHERE (
+  WHERE EXISTS (SELECT 1 FROM ray_totals WHERE segment_id = here.segment_id AND site_id = here.site_id
+                AND (min_dir_length < 0.9 OR max_dir_length > 1.1)) AND (
     WITH ray AS NOT MATERIALIZED (
       SELECT rank, x, y, origin_x, origin_y, origin_z, t_hit, t_max, length2, here.size AS size,
              origin_x + dir_x AS tip_x, origin_y + dir_y AS tip_y, origin_z + dir_z AS tip_z

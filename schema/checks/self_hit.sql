@@ -34,7 +34,8 @@ SELECT id AS query_id FROM suspects
 -- A sound renderer has a few of these where surfaces meet, so it takes one ray in a thousand.
 WHERE (segment_id, site_id) IN (
   SELECT segment_id, site_id FROM site_segments AS here
-  WHERE (WITH sample AS NOT MATERIALIZED (
+  WHERE hits AND
+        (WITH sample AS NOT MATERIALIZED (
            SELECT * FROM query_samples WHERE segment_id = here.segment_id AND site_id = here.site_id)
          SELECT 1000 * count(*) > (SELECT max(rank) FROM sample)
          FROM (SELECT 1 FROM sample CROSS JOIN suspects ON id = query_id LIMIT 5)));

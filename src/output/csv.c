@@ -9,16 +9,20 @@
 #define CSV_INFINITY "1e999"
 
 static bool
+is_letter(char c)
+{
+    return (unsigned)((c | 0x20) - 'a') <= 'z' - 'a';
+}
+
+/* Without branches, which the "_" and "|" in each row's flags would mislead. */
+static bool
 is_bare_word(struct text text)
 {
-    for (size_t i = 0; i < text.length; i++) {
-        char c = text.start[i];
-        bool letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+    bool is_bare = text.length && is_letter(text.start[0]);
 
-        if (!letter && (i == 0 || !(c == '_' || c == '|' || (c >= '0' && c <= '9'))))
-            return false;
-    }
-    return text.length > 0;
+    for (const char *c = text.start; c < text.start + text.length; c++)
+        is_bare &= is_letter(*c) | (*c == '_') | (*c == '|') | ((unsigned)(*c - '0') <= 9);
+    return is_bare;
 }
 
 static bool
