@@ -10,7 +10,6 @@ $EARLIER_PIXLOG is the path of another release.
 """
 import importlib.util
 import json
-import mmap
 import os
 import shlex
 import shutil
@@ -56,6 +55,13 @@ class Run:
         return self.seconds / other.seconds
 
 
+# A virtual machine may give idle memory back to its host, and is then slow to use it again.  This
+# is a process of its own, since a child's peak memory starts from its parent's.
+WARM_MEMORY = [sys.executable, "-c", "import mmap; size = 1200 << 20; "
+               "memory = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE); memory.madvise(mmap.MADV_HUGEPAGE); "
+               "memory[::4096] = bytes(size // 4096)"]
+
+
 @dataclass
 class Command:
     words: Sequence[Argument]
@@ -63,10 +69,12 @@ class Command:
     stdout: str = os.devnull
 
     def run(self) -> Run:
-        """Once, starting with a quiet disk."""
+        """Once, starting with a quiet disk, and with warm memory for what it makes."""
         if self.makes:
             Path(self.makes).unlink(missing_ok=True)
         os.sync()
+        if self.makes:
+            subprocess.run(WARM_MEMORY, check=True)
         with open(self.stdout, "wb") as out, tempfile.TemporaryFile() as errors:
             start = time.perf_counter()
             child = subprocess.Popen(self.words, stdout=out, stderr=errors)
