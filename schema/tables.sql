@@ -52,12 +52,10 @@ CREATE TABLE query_totals (
   counted INTEGER,     -- Queries whose candidate_count is known.
   candidates INTEGER,  -- The sum of those counts.
   in_waves INTEGER, lanes INTEGER,  -- Queries whose wave is known, and the lanes of those waves.
-  continuing INTEGER,               -- Queries whose parent is in an earlier segment.
   min_length REAL, max_length REAL,  -- Of the direction.
   min_t_hit REAL, max_t_hit REAL, min_t_min REAL, max_t_min REAL, min_t_max REAL, max_t_max REAL,
   min_depth INTEGER, max_depth INTEGER,
-  max_origin REAL,  -- In size, along any axis.
-  max_thread_x INTEGER, max_thread_y INTEGER
+  max_origin REAL  -- In size, along any axis.
 );
 CREATE INDEX pixlog_totals_by_site ON query_totals (segment_id, site_id);
 

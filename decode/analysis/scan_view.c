@@ -1,4 +1,4 @@
-/* pixlog_scan().  Looking up each row's labels would be a third of an export's work, so "*" does
+/* pixlog_scan().  Looking up each row's labels would slow an export, so "*" does
  * that once for all the rows that share them. */
 #include <stdlib.h>
 
@@ -175,15 +175,12 @@ pixlog_scan(struct pixlog_analysis *analysis, const char *source, const char *co
 {
     const struct scan scan = {
         .view = source, .columns = columns, .filter = analysis->chosen.rays, .scanner = *scanner};
-    int64_t is_users = 0;
+    bool is_users = false;
 
     if (!pixlog_can_scan(source))
         return fail(error, BAD_OPTION, "only queries and candidates can be scanned");
     if (analysis->options.for_users_sql &&
-        !sql_integer(
-            analysis->db, &is_users, error,
-            "SELECT 1 FROM main.sqlite_schema WHERE name = %Q COLLATE NOCASE AND " USERS_OWN_OBJECT,
-            source))
+        !schema_is_users(analysis->db, text_of(source), &is_users, error))
         return false;
     if (is_users) /* No shortcut holds for what has taken our view's place. */
         return scan_rows(sql_prepare(analysis->db, error, "SELECT %s\nFROM %s WHERE %s ORDER BY id",

@@ -142,7 +142,7 @@ put_result(struct resolution r, const struct span *span)
         span->hit.is_bare && outcome_is_hit(span->outcome) ? OUTCOME_HIT : span->outcome;
     put(r, FIELD_REASON, span->end == NOT_KNOWN ? REASON_EXITED : REASON_COMPLETED);
     put(r, FIELD_GIVEN_T_MAX, span->t_max);
-    if (span->outcome == OUTCOME_TRIANGLE || span->outcome == OUTCOME_PROCEDURAL) {
+    if (outcome_has_primitive(span->outcome)) {
         if (!span->is_lone)
             put(r, FIELD_T_MAX, 0); /* its word is the hit's, and the detail has it */
         put(r, FIELD_T_HIT, span->hit.t);

@@ -38,13 +38,11 @@ read_queries(struct thread_range *range, const struct capture *capture, error_re
                            fetched, error))
             return false;
         for (; place < end; place++, kept += QUERY_BYTES) {
-            const struct record query = {fetched +
-                                             (size_t)(queries[place].id - first_id) * QUERY_BYTES,
-                                         QUERIES,
-                                         queries[place].id,
-                                         segment,
-                                         NULL,
-                                         NULL};
+            size_t offset = (size_t)(queries[place].id - first_id) * QUERY_BYTES;
+            const struct record query = {.bytes = fetched + offset,
+                                         .kind = QUERIES,
+                                         .id = queries[place].id,
+                                         .segment = segment};
 
             range->unsorted[place] = entry_of(capture, &query, (uint32_t)place);
             if (query.bytes != kept)
@@ -99,8 +97,9 @@ cell_of(const struct entry *entry, struct grid grid)
 }
 
 static bool
-sort_by_counting(struct thread_range *range, size_t count, struct grid grid)
+sort_by_counting(struct thread_range *range, struct grid grid)
 {
+    size_t count = range->count;
     size_t cells = (size_t)(grid.size[0] * grid.size[1] * grid.size[2]);
     const struct entry *unsorted = range->unsorted;
 
@@ -119,8 +118,9 @@ sort_by_counting(struct thread_range *range, size_t count, struct grid grid)
 }
 
 static bool
-sort_by_keys(struct thread_range *range, size_t count)
+sort_by_keys(struct thread_range *range)
 {
+    size_t count = range->count;
     const struct entry *unsorted = range->unsorted;
 
     if (!array_reserve(&range->order, 2 * count))
@@ -139,15 +139,15 @@ sort_by_keys(struct thread_range *range, size_t count)
     return true;
 }
 
-/* Most launches fill their grid, and then counting takes a third of the time. */
+/* Most launches fill their grid, and then one pass of counting sorts them. */
 static bool
-sort_entries(struct thread_range *range, size_t count)
+sort_entries(struct thread_range *range)
 {
-    const struct grid grid = find_grid(range->unsorted, count);
+    const struct grid grid = find_grid(range->unsorted, range->count);
     double cells = (double)grid.size[0] * (double)grid.size[1] * (double)grid.size[2];
 
-    return cells <= (double)count * MOST_CELLS ? sort_by_counting(range, count, grid)
-                                               : sort_by_keys(range, count);
+    return cells <= (double)range->count * MOST_CELLS ? sort_by_counting(range, grid)
+                                                      : sort_by_keys(range);
 }
 
 static bool
@@ -181,8 +181,7 @@ range_load(struct thread_range *range, const struct capture *capture, const stru
     return (make_room(range) || fail_memory(error)) &&
            threads_read(threads, index, QUERIES, range->queries, error) &&
            threads_read(threads, index, CANDIDATES, range->unsorted + range->query_count, error) &&
-           read_queries(range, capture, error) &&
-           (sort_entries(range, range->count) || fail_memory(error));
+           read_queries(range, capture, error) && (sort_entries(range) || fail_memory(error));
 }
 
 void

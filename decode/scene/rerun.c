@@ -143,8 +143,7 @@ logged_ray_of(const struct stored_ray *stored)
         .t_max = ray_has(stored, SLOT_T_MAX) ? float_from_bits(word[SLOT_T_MAX]) : INFINITY,
         .mask = word[SLOT_MASK],
         .flags = word[SLOT_FLAGS],
-        .has_hit =
-            word[SLOT_OUTCOME] == OUTCOME_TRIANGLE || word[SLOT_OUTCOME] == OUTCOME_PROCEDURAL,
+        .has_hit = outcome_has_primitive(word[SLOT_OUTCOME]),
         .is_unread = word[SLOT_OUTCOME] >= OUTCOME_UNKNOWN,
         .hit_something = word[SLOT_OUTCOME] == OUTCOME_HIT,
         .is_of_pipeline = ray_has(stored, SLOT_MISS_INDEX),

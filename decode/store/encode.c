@@ -152,7 +152,7 @@ compare_with_owner(struct encoder *encoder, const struct record *candidate, stru
     float t_hit = float_if_known(&query, basic_shape(&query), FIELD_T_HIT);
 
     tally->sums[SUM_IS_HIT] |=
-        outcome_is_hit(query_outcome(&query)) && records_share_primitive(&query, candidate);
+        outcome_has_primitive(query_outcome(&query)) && records_share_primitive(&query, candidate);
     tally->sums[SUM_PASSED_OVER] |=
         query_outcome(&query) == OUTCOME_MISS || float_if_known(candidate, shape, FIELD_T) < t_hit;
     return true;

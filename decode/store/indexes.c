@@ -23,7 +23,7 @@ rows_for(struct thread_worker *worker, enum big_tree tree)
 }
 
 static inline void
-add_thread_row(struct btree_rows *rows, const struct entry *entry, uint32_t id)
+add_thread_row(struct btree_rows *rows, const struct entry *entry)
 {
     struct btree_row row = btree_index_row(rows, THREAD_COLUMNS);
     struct thread thread = entry_thread(entry);
@@ -31,7 +31,7 @@ add_thread_row(struct btree_rows *rows, const struct entry *entry, uint32_t id)
     btree_integer(&row, thread.x);
     btree_integer(&row, thread.y);
     btree_integer_if(&row, thread.z != THREAD_NO_Z, thread.z);
-    btree_integer(&row, id);
+    btree_integer(&row, entry->id);
     btree_end_row(rows, row);
 }
 
@@ -53,14 +53,14 @@ index_thread(struct thread_worker *worker, const struct join *join, struct threa
 
     for (const struct entry *query = thread.items; query < candidates; query++) {
         if (is_known)
-            add_thread_row(rows_for(worker, TREE_QUERIES_BY_THREAD), thread.items, query->id);
+            add_thread_row(rows_for(worker, TREE_QUERIES_BY_THREAD), query);
         else
             add_pair_row(rows_for(worker, TREE_QUERIES_BY_IDENTITY),
                          (int64_t)entry_thread(query).raw, query->id);
     }
     for (const struct entry *entry = candidates; entry < thread.items + thread.count; entry++) {
         if (is_known && !join_is_linked(join, entry->id))
-            add_thread_row(rows_for(worker, TREE_UNLINKED_BY_THREAD), entry, entry->id);
+            add_thread_row(rows_for(worker, TREE_UNLINKED_BY_THREAD), entry);
     }
 }
 

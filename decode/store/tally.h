@@ -19,7 +19,7 @@ enum tally_sum {
     SUM_CANDIDATES,
     SUM_IN_WAVES,
     SUM_LANES,      /* of those waves */
-    SUM_CONTINUING, /* a ray of an earlier segment */
+    SUM_CONTINUING, /* a ray of an earlier segment; stored only for a whole site */
     SUM_COUNT,
 
     /* Of candidates; the first two only tell none from some */

@@ -31,8 +31,6 @@ insert_extent(struct insert *insert, const struct extent *extent)
         insert_real_if(insert, least <= greatest, decimal_of_float(greatest));
     }
     insert_real_if(insert, extent->greatest_origin >= 0, extent->greatest_origin);
-    insert_integer(insert, extent->greatest_x);
-    insert_integer(insert, extent->greatest_y);
 }
 
 static void
@@ -54,7 +52,7 @@ insert_totals(struct insert *insert, const struct totals *totals)
     insert_into(insert, "query_totals");
     keyed_for (const struct tally, tally, &totals->records[QUERIES]) {
         insert_group(insert, tally, reason_words);
-        for (size_t i = 0; i < SUM_COUNT; i++)
+        for (size_t i = 0; i < SUM_CONTINUING; i++)
             insert_integer(insert, tally->sums[i]);
         insert_extent(insert, &tally->extent);
     }

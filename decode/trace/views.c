@@ -14,16 +14,16 @@ struct maker {
     error_report *error;
 };
 
-static bool
-is_taken(struct maker *maker, const char *name, bool *taken)
+bool
+schema_is_users(sqlite3 *db, struct text name, bool *is_users, error_report *error)
 {
-    int64_t found = 0;
-    bool ok = !maker->yields_to_user || sql_integer(maker->db, &found, maker->error,
-                                                    "SELECT 1 FROM main.sqlite_schema WHERE name = "
-                                                    "'%.*q' COLLATE NOCASE AND " USERS_OWN_OBJECT,
-                                                    (int)strcspn(name, " "), name);
+    int64_t found;
+    bool ok = sql_integer(db, &found, error,
+                          "SELECT 1 FROM main.sqlite_schema WHERE name = '%.*q' COLLATE NOCASE "
+                          "AND " USERS_OWN_OBJECT,
+                          TEXT_ARGUMENTS(name));
 
-    *taken = found;
+    *is_users = found;
     return ok;
 }
 
@@ -49,9 +49,10 @@ without_rows(struct text definition, error_report *error)
 static bool
 make_view(struct maker *maker, struct text definition, bool has_rows)
 {
-    bool taken;
+    const struct text name = {definition.start, strcspn(definition.start, " ")};
+    bool taken = false;
 
-    if (!is_taken(maker, definition.start, &taken))
+    if (maker->yields_to_user && !schema_is_users(maker->db, name, &taken, maker->error))
         return false;
     maker->has_yielded |= taken;
     if (taken)

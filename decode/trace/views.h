@@ -15,6 +15,9 @@ extern const uint32_t view_sources_checksum;
 /* Once schema/tables.sql has run. */
 bool schema_create_views(sqlite3 *db, struct traits traits, error_report *error);
 
+/* Whether a table or view of the user's own has this name. */
+bool schema_is_users(sqlite3 *db, struct text name, bool *is_users, error_report *error);
+
 /* Runs a file of schema/, such as "migrations/1". */
 bool schema_run(sqlite3 *db, const char *name, error_report *error);
 

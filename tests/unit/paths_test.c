@@ -113,7 +113,7 @@ END_TEST
  */
 START_TEST(a_long_thread_looks_at_its_latest_hits)
 {
-    enum { AT, NEAR, THROUGH, WAYS, HITS = 300 };
+    enum { AT, NEAR, THROUGH, HITS = 300 };
     bytes queries = {0};
 
     for (uint32_t back = 1; back <= HITS; back++) {

@@ -26,8 +26,7 @@ object_instance(uint32_t object)
 static inline bool
 object_is_hit(uint32_t object)
 {
-    return object >> INSTANCE_BITS == OUTCOME_TRIANGLE ||
-           object >> INSTANCE_BITS == OUTCOME_PROCEDURAL;
+    return outcome_has_primitive(object >> INSTANCE_BITS);
 }
 
 /* Fills a table in A's connection. */
