@@ -19,7 +19,8 @@ AM_CONDITIONAL([CROSS], [test "$cross_compiling" = yes])
 AM_CONDITIONAL([WINDOWS], [test "$host_os" = mingw32])
 
 AC_SEARCH_LIBS([sqrt], [m])
-AM_COND_IF([WINDOWS], [], [AC_SEARCH_LIBS([pthread_create], [pthread])])
+AM_COND_IF([WINDOWS], [], [AC_SEARCH_LIBS([pthread_create], [pthread])
+                           AC_SEARCH_LIBS([dlopen], [dl])])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.40])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 AC_CHECK_LIB([csv], [csv_write], [AC_SUBST([CSV_LIBS], [-lcsv])],

@@ -5,6 +5,11 @@
 
 #include "decode/base/error.h"
 
+typedef void desktop_function(void);
+
+/* In a shared library, which stays loaded.  NULL on failure.  Windows has no need of it. */
+desktop_function *desktop_find_function(const char *library, const char *name, error_report *error);
+
 /* Bytes that nobody can guess; up to 256. */
 bool desktop_random(uint8_t *bytes, size_t size, error_report *error);
 

@@ -1,6 +1,7 @@
 src_libcli_la_SOURCES += \
 	decode/base/desktop.h \
 	src/viewer/assets.c src/viewer/assets.h \
+	src/viewer/http.c src/viewer/http.h \
 	src/viewer/overview.c \
 	src/viewer/picture_data.c src/viewer/picture_data.h \
 	src/viewer/request.c src/viewer/request.h \
@@ -13,10 +14,11 @@ src_libcli_la_SOURCES += \
 	src/viewer/thread.c
 if WINDOWS
 src_libcli_la_SOURCES += decode/base/os/windows/desktop.c
+src_libcli_la_LIBADD += $(MICROHTTPD_LIBS)
 else
 src_libcli_la_SOURCES += decode/base/os/posix/desktop.c
 endif
-src_libcli_la_LIBADD += $(MICROHTTPD_LIBS) $(ZLIB_LIBS)
+src_libcli_la_LIBADD += $(ZLIB_LIBS)
 
 # The page is bundled in the source folder, and a tarball has the bundle, as it has configure.
 web = $(srcdir)/src/viewer/web

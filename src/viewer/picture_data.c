@@ -138,7 +138,7 @@ picture_data_write(const struct picture *picture, const struct layout *layout, b
     struct scale scale;
     int64_t may_lack_rays;
 
-    if (!sql_integer(db, &may_lack_rays, error, "SELECT 1 FROM (" STATED_LOSSES ")") ||
+    if (!sql_integer(db, &may_lack_rays, error, "SELECT 1 FROM answer_losses") ||
         !scale_fit(&scale, picture->subject, picture->grid, picture->channel, picture->range, db,
                    may_lack_rays, KEY_ENTRIES, error))
         return false;

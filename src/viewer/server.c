@@ -4,7 +4,6 @@
  */
 #include "src/viewer/server.h"
 
-#include <microhttpd.h>
 #include <stdlib.h>
 #ifndef _WIN32
 #include <netinet/in.h>
@@ -13,6 +12,7 @@
 #include "decode/base/bytes.h"
 #include "decode/base/desktop.h"
 #include "src/viewer/assets.h"
+#include "src/viewer/http.h"
 
 enum {
     SECRET_BYTES = 16,
@@ -60,9 +60,9 @@ struct server {
 static struct MHD_Response *
 with_header(struct MHD_Response *response, const char *name, const char *value)
 {
-    if (!response || MHD_add_response_header(response, name, value))
+    if (!response || http.add_response_header(response, name, value))
         return response;
-    MHD_destroy_response(response);
+    http.destroy_response(response);
     return NULL;
 }
 
@@ -78,7 +78,7 @@ with_number(struct MHD_Response *response, const char *name, uint64_t number)
 static struct MHD_Response *
 copy_of(struct text text)
 {
-    return MHD_create_response_from_buffer(text.length, (void *)text.start, MHD_RESPMEM_MUST_COPY);
+    return http.create_response_from_buffer(text.length, (void *)text.start, MHD_RESPMEM_MUST_COPY);
 }
 
 static enum MHD_Result
@@ -91,9 +91,9 @@ reply(struct MHD_Connection *connection, unsigned status, const char *type,
     if (!response)
         return MHD_NO;
 
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
+    enum MHD_Result result = http.queue_response(connection, status, response);
 
-    MHD_destroy_response(response);
+    http.destroy_response(response);
     return result;
 }
 
@@ -166,7 +166,7 @@ list_as_running(struct server *server, struct job *job, bool is_running)
 static enum MHD_Result
 tell_progress(struct server *server, struct MHD_Connection *connection)
 {
-    const char *name = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "of");
+    const char *name = http.lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "of");
     char json[32] = "{\"fraction\": null}";
 
     os_monitor_enter(server->monitor);
@@ -218,9 +218,9 @@ send_answer(struct MHD_Connection *connection, struct job *job, size_t array_byt
     const struct viewed *viewed = job->request.viewed;
     bool is_download = job->request.rows;
     struct MHD_Response *response =
-        is_download ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, DOWNLOAD_BLOCK,
-                                                        read_download, job, free_job)
-                    : MHD_create_response_from_buffer_with_free_callback_cls(
+        is_download ? http.create_response_from_callback(MHD_SIZE_UNKNOWN, DOWNLOAD_BLOCK,
+                                                         read_download, job, free_job)
+                    : http.create_response_from_buffer_with_free_callback_cls(
                           data->bytes.count, data->bytes.items, free_job, job);
 
     if (!response)
@@ -245,9 +245,9 @@ run_job(struct server *server, struct MHD_Connection *connection, const struct r
     job->request.arguments.command = &route->form;
     job->request.mistake = -1;
     job->request.socket =
-        (intptr_t)MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+        (intptr_t)http.get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
             ->connect_fd;
-    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_parameter, job);
+    http.get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_parameter, job);
     list_as_running(server, job, true);
 
     bool ok = !job->error.cause && request_answer(&job->request, route, &array_bytes, &job->error);
@@ -317,7 +317,7 @@ handle(void *own, struct MHD_Connection *connection, const char *path, const cha
     const char *rest = after_secret(path, server->token);
 
     (void)version, (void)body;
-    if (!names_this_machine(MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
+    if (!names_this_machine(http.lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
         return refuse(connection, MHD_HTTP_FORBIDDEN, "pixlog answers only to 127.0.0.1.\n");
     if (!rest && after_secret(path, server->ticket) &&
         os_microseconds() < atomic_exchange(&server->ticket_expiry, 0))
@@ -355,7 +355,7 @@ start_listening(struct server *server, uint16_t port, error_report *error)
     const struct sockaddr_in loopback = {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
 
-    server->daemon = MHD_start_daemon(
+    server->daemon = http.start_daemon(
         MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, port, NULL,
         NULL, handle, server, MHD_OPTION_SOCK_ADDR, &loopback, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
@@ -364,7 +364,7 @@ start_listening(struct server *server, uint16_t port, error_report *error)
         return fail(error, SYSTEM, "cannot listen on 127.0.0.1:%u%s", port,
                     port ? "; the port is taken or reserved. Without --port, any free one will do"
                          : "");
-    port = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
+    port = http.get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
     snprintf(server->address, ADDRESS_SIZE, form, port, server->token);
     snprintf(server->invitation, ADDRESS_SIZE, form, port, server->ticket);
     return true;
@@ -380,7 +380,7 @@ server_start(const struct viewed *viewed, uint16_t port, error_report *error)
         return NULL;
     }
     server->viewed = viewed;
-    if (((server->monitor = os_monitor_create()) || fail_memory(error)) &&
+    if (((server->monitor = os_monitor_create()) || fail_memory(error)) && http_load(error) &&
         make_secret(server->token, error) && make_secret(server->ticket, error) &&
         start_listening(server, port, error))
         return server;
@@ -394,7 +394,7 @@ server_stop(struct server *server)
     if (!server)
         return;
     if (server->daemon)
-        MHD_stop_daemon(server->daemon);
+        http.stop_daemon(server->daemon);
     os_monitor_destroy(server->monitor);
     free(server);
 }

@@ -1,5 +1,6 @@
 #include "decode/base/desktop.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -8,6 +9,20 @@
 #include <unistd.h>
 
 #include "decode/base/os/port.h"
+
+desktop_function *
+desktop_find_function(const char *library, const char *name, error_report *error)
+{
+    void *loaded = dlopen(library, RTLD_NOW);
+    const union {
+        void *object;
+        desktop_function *function;
+    } found = {loaded ? dlsym(loaded, name) : NULL};
+
+    if (!found.object)
+        (void)fail(error, SYSTEM, "cannot load a library that the viewer needs: %s", dlerror());
+    return found.function;
+}
 
 bool
 desktop_random(uint8_t *bytes, size_t size, error_report *error)
