@@ -106,12 +106,15 @@ decode_libinternal_la_SOURCES = \
 	decode/store/tally.c decode/store/tally.h \
 	decode/store/totals.c \
 	decode/store/values.c \
+	decode/trace/clearance.c decode/trace/clearance.h \
 	decode/trace/columns.c decode/trace/columns.h \
+	decode/trace/losses.c decode/trace/losses.h \
 	decode/trace/macros.c decode/trace/macros.h \
 	decode/trace/open.c decode/trace/open.h \
 	decode/trace/pages.c decode/trace/pages.h \
 	decode/trace/ray_reader.c decode/trace/ray_reader.h \
 	decode/trace/rule_form.c decode/trace/rule_form.h \
+	decode/trace/rule_totals.c decode/trace/rule_totals.h \
 	decode/trace/rules.c decode/trace/rules.h \
 	decode/trace/span.c decode/trace/span.h \
 	decode/trace/traits.c decode/trace/traits.h \
@@ -133,11 +136,9 @@ decode_libpixlog_decode_la_LIBTOOLFLAGS =
 include_HEADERS += decode/include/pixlog_analysis.h decode/include/pixlog_decode.h
 pkgconfig_DATA += decode/pixlog-decode.pc
 
-view_sources = $(schema_sql) $(schema_checks) decode/base/terms.def \
+view_sources = $(schema_sql) $(schema_checks) decode/base/terms.def instr/format/fields.def \
 	$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/decode/trace/*.h $(srcdir)/instr/format/*.h))) \
-	instr/format/fields.def \
-	decode/trace/columns.c decode/trace/macros.c decode/trace/rule_form.c decode/trace/rules.c \
-	decode/trace/traits.c decode/trace/views.c
+	$(patsubst %,decode/trace/%.c,clearance columns macros rule_form rule_totals rules traits views)
 
 decode/trace/checksum.c: $(view_sources) schema/checks
 	$(AM_V_GEN)$(MKDIR_P) decode/trace && { \

@@ -31,7 +31,9 @@ schema_sql = \
 	schema/analysis/check.sql \
 	schema/analysis/diff.sql \
 	schema/analysis/launches.sql \
+	schema/analysis/launches_left_out.sql \
 	schema/analysis/losses.sql \
+	schema/analysis/notes.sql \
 	schema/analysis/passages.sql \
 	schema/analysis/summary.sql \
 	schema/analysis/summary_details.sql \

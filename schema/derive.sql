@@ -1,6 +1,7 @@
 -- Runs once, when decoding has filled the tables.
 
-WITH flag (bit, name) AS (
+WITH terms (api, kind, bit, term, name) AS (VALUES @terms()),
+flag (bit, name) AS (
   SELECT bit, name FROM terms WHERE kind = 'ray flag'
   UNION ALL
   SELECT column1, format('0x%X', column1) FROM (VALUES (0x800), (0x1000), (0x2000), (0x4000), (0x8000)))
@@ -29,25 +30,6 @@ SELECT segment_id, site_id, kind, sum(records), sum(records * (link IN ('ambiguo
        max(of_pipeline) > 0
 FROM candidate_totals GROUP BY segment_id, site_id, kind;
 
--- The Nth step at a trace call is the thread's Nth ray there, if both were seen equally often.  Where
--- a thread's invocations can overlap, that takes a single invocation.
-WITH
-call AS (
-  SELECT site_id, CAST(value AS INTEGER) AS instruction, stage
-  FROM site_property JOIN site ON site.id = site_id WHERE key = 'instruction'),
-stepped AS (
-  SELECT step.id AS step_id, shader, site_id, row_number() OVER (at_call ORDER BY step.id) AS number,
-         count(*) OVER at_call AS total,
-         stage IN ('cs', 'raygeneration') OR min(invocation) OVER at_call = max(invocation) OVER at_call AS in_order
-  FROM call CROSS JOIN step USING (instruction) WINDOW at_call AS (PARTITION BY shader, site_id)),
-traced AS (
-  SELECT q.id AS query_id, shader, site_id, row_number() OVER (at_call ORDER BY segment_id, ordinal) AS number,
-         count(*) OVER at_call AS total
-  FROM pixlog_step_thread AS t CROSS JOIN query_log AS q ON q.x = t.x AND q.y = t.y AND coalesce(q.z, 0) = t.z
-  WINDOW at_call AS (PARTITION BY shader, site_id))
-INSERT INTO pixlog_step_query
-SELECT step_id, query_id FROM stepped JOIN traced USING (shader, site_id, number, total) WHERE in_order;
-
 -- In a full log, a candidate without a query shows that queries were dropped.  A pipeline's may
 -- be of a call that was never logged.
 UPDATE segment SET lacks_queries = 1
@@ -73,3 +55,23 @@ UNION ALL
 SELECT 'candidates_unknown_site', coalesce(sum(records), 0),
        'Candidates whose site no side table has'
 FROM candidate_totals WHERE site_id NOT IN (SELECT id FROM site);
+
+-- needs: steps
+-- The Nth step at a trace call is the thread's Nth ray there, if both were seen equally often.  Where
+-- a thread's invocations can overlap, that takes a single invocation.
+WITH
+call AS (
+  SELECT site_id, CAST(value AS INTEGER) AS instruction, stage
+  FROM site_property JOIN site ON site.id = site_id WHERE key = 'instruction'),
+stepped AS (
+  SELECT step.id AS step_id, shader, site_id, row_number() OVER (at_call ORDER BY step.id) AS number,
+         count(*) OVER at_call AS total,
+         stage IN ('cs', 'raygeneration') OR min(invocation) OVER at_call = max(invocation) OVER at_call AS in_order
+  FROM call CROSS JOIN step USING (instruction) WINDOW at_call AS (PARTITION BY shader, site_id)),
+traced AS (
+  SELECT q.id AS query_id, shader, site_id, row_number() OVER (at_call ORDER BY segment_id, ordinal) AS number,
+         count(*) OVER at_call AS total
+  FROM pixlog_step_thread AS t CROSS JOIN query_log AS q ON q.x = t.x AND q.y = t.y AND coalesce(q.z, 0) = t.z
+  WINDOW at_call AS (PARTITION BY shader, site_id))
+INSERT INTO pixlog_step_query
+SELECT step_id, query_id FROM stepped JOIN traced USING (shader, site_id, number, total) WHERE in_order;

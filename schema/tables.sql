@@ -52,6 +52,7 @@ CREATE TABLE query_totals (
   counted INTEGER,     -- Queries whose candidate_count is known.
   candidates INTEGER,  -- The sum of those counts.
   in_waves INTEGER, lanes INTEGER,  -- Queries whose wave is known, and the lanes of those waves.
+  hits_parent INTEGER,
   min_length REAL, max_length REAL,  -- Of the direction.
   min_t_hit REAL, max_t_hit REAL, min_t_min REAL, max_t_min REAL, min_t_max REAL, max_t_max REAL,
   min_depth INTEGER, max_depth INTEGER,
@@ -136,7 +137,7 @@ CREATE TABLE emit_point (
 CREATE TABLE pixlog_unlogged (what TEXT, reason TEXT);
 
 -- One row, as in decode/trace/traits.h.  While the stamp fits the views, commands need not make their own.
-CREATE TABLE pixlog_traits (api INTEGER, features INTEGER, stamp INTEGER);
+CREATE TABLE pixlog_traits (api INTEGER, features INTEGER, lacks_nothing INTEGER, cleared INTEGER, stamp INTEGER);
 
 CREATE TABLE statistic (name TEXT PRIMARY KEY, value INTEGER, meaning TEXT);
 

@@ -16,7 +16,7 @@ static const char findings_sql[] =
     "FROM answer_findings";
 /* clang-format on */
 
-#define SCENE_NOTES "FROM answer_losses WHERE name IN ('scene_sampled', 'scene_unknown')"
+#define SCENE_NOTES "FROM answer_notes WHERE name IN ('scene_sampled', 'scene_unknown')"
 
 #define SILENT_RULES                                                                               \
     "Rules about all of a site's rays, such as never_hits, are silent where some are missing."
@@ -70,6 +70,7 @@ findings_print(struct pixlog_analysis *trace, const char *path, struct sink *out
     int64_t is_partial = 0;
     sqlite3_stmt *rows = findings_count(pixlog_analysis_db(trace), &counts, error) &&
                                  losses_print(trace, "", out, error) &&
+                                 pixlog_notes(trace, error) &&
                                  sql_integer(pixlog_analysis_db(trace), &is_partial, error,
                                              "SELECT 1 FROM answer_losses WHERE kind = 'chosen'")
                              ? sql_prepare(pixlog_analysis_db(trace), error, "%s", findings_sql)
@@ -97,7 +98,7 @@ findings_print(struct pixlog_analysis *trace, const char *path, struct sink *out
 bool
 findings_json(struct pixlog_analysis *trace, struct sink *out, error_report *error)
 {
-    return pixlog_losses(trace, error) &&
+    return pixlog_losses(trace, error) && pixlog_notes(trace, error) &&
            sql_run(pixlog_analysis_db(trace), error,
                    "INSERT INTO answer_findings (rule, severity, count, advice, allowed) "
                    "SELECT name, 'note', value, meaning || '. ' || %Q, 0 FROM answer_losses WHERE "

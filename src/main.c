@@ -38,6 +38,8 @@ main(int argc, char **argv)
     error_report error = {0};
 
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    /* Otherwise each of the small tables that a statement makes starts with 20 pages. */
+    sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
 
     enum exit_status status =
         os_start_program(&argc, &argv, &error) ? run(argc, argv, &error) : EXIT_TROUBLE;

@@ -14,7 +14,6 @@
 static const struct section {
     const char *key, *title;
     const char *columns; /* for people */
-    const char *shown;   /* likewise: which rows */
     const char *keep;    /* the order in which rows are kept, when not all fit */
     int rows;            /* on one screen */
     bool in_short;
@@ -26,7 +25,7 @@ static const struct section {
      PERCENT("unfinished_share") " AS unfinished, "
      RANGE("t_hit") " AS t_hit, "
      RANGE("dir_length") " AS \"|dir|\"",
-     "1", "rays DESC, site", 16, true},
+     "rays DESC, site", 16, true},
     {"setups", "Their inputs, paths and waves",
      "site, " FIRST_FEW("flags") " AS flags, " FIRST_FEW("masks") " AS masks, "
      RANGE("t_min") " AS t_min, "
@@ -34,15 +33,15 @@ static const struct section {
      RANGE("depth") " AS depth, "
      PERCENT("wave_fullness") " AS \"waves full\", "
      "round(wave_coherence, 2) AS coherence",
-     "1", "rays DESC, site", 16, false},
+     "rays DESC, site", 16, false},
     {"shaders", "Shaders that they ran",
      "shader, name, stage, location, runs, " PERCENT("accepted_share") " AS accepted",
-     "1", "runs DESC, shader", 8, false},
+     "runs DESC, shader", 8, false},
     {"instances", "Instances that cause most candidates",
-     "instance, name, candidates, " PERCENT("share") " AS share", "1", "candidates DESC", 5, false},
-    {"segments", "Segments", "*", "1", "queries_lost DESC, segment", 8, false},
-    {"unlogged", "Not logged", "what, reason", "1", "rowid", 8, true},
-    {"losses", "Notes", "name, value, meaning", "kind = 'note'", "rowid", 20, true},
+     "instance, name, candidates, " PERCENT("share") " AS share", "candidates DESC", 5, false},
+    {"segments", "Segments", "*", "queries_lost DESC, segment", 8, false},
+    {"unlogged", "Not logged", "what, reason", "rowid", 8, true},
+    {"notes", "Notes", "*", "rowid", 20, true},
 };
 /* clang-format on */
 
@@ -56,8 +55,7 @@ write_for_people(sqlite3 *db, enum api api, const struct section *section, enum 
 
     if (style == SUMMARY_SHORT && !section->in_short)
         return true;
-    if (!sql_integer(db, &count, error, "SELECT count(*) FROM answer_%s WHERE %s", section->key,
-                     section->shown))
+    if (!sql_integer(db, &count, error, "SELECT count(*) FROM answer_%s", section->key))
         return false;
     limit += count == limit + 1; /* that row takes no more room than saying so */
     if (!count)
@@ -66,11 +64,11 @@ write_for_people(sqlite3 *db, enum api api, const struct section *section, enum 
     terms_translate(title, sizeof title, api, section->title);
     terms_translate(columns, sizeof columns, api, section->columns);
 
-    sqlite3_stmt *rows = sql_prepare(
-        db, error,
-        "SELECT %s FROM answer_%s WHERE rowid IN "
-        "(SELECT rowid FROM answer_%s WHERE %s ORDER BY %s LIMIT %lld) ORDER BY rowid",
-        columns, section->key, section->key, section->shown, section->keep, (long long)limit);
+    sqlite3_stmt *rows =
+        sql_prepare(db, error,
+                    "SELECT %s FROM answer_%s WHERE rowid IN "
+                    "(SELECT rowid FROM answer_%s ORDER BY %s LIMIT %lld) ORDER BY rowid",
+                    columns, section->key, section->key, section->keep, (long long)limit);
 
     if (rows) {
         sink_string(sink, "\n");
@@ -88,9 +86,12 @@ static bool
 write_json(struct pixlog_analysis *trace, struct sink *sink, error_report *error)
 {
     bool ok = pixlog_losses(trace, error) &&
-              answer_json(trace, "{\"losses\": ", "SELECT * FROM answer_losses", sink, error);
+              answer_json(trace, "{\"losses\": ",
+                          "SELECT * FROM answer_losses UNION ALL "
+                          "SELECT name, 'note', value, meaning, NULL FROM answer_notes",
+                          sink, error);
 
-    /* The last section is the losses again. */
+    /* The last section is those notes. */
     for (size_t i = 0; ok && i + 1 < COUNT_OF(sections); i++) {
         char select[64];
 

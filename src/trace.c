@@ -154,8 +154,7 @@ select_losses(struct pixlog_analysis *trace, error_report *error)
         return NULL;
     return sql_prepare(
         pixlog_analysis_db(trace), error,
-        "SELECT kind = 'chosen', meaning || '.' || coalesce(' ' || remedy, '') FROM (" STATED_LOSSES
-        ")");
+        "SELECT kind = 'chosen', meaning || '.' || coalesce(' ' || remedy, '') FROM answer_losses");
 }
 
 bool

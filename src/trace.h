@@ -53,7 +53,7 @@ struct pixlog_analysis *trace_open_chosen(const struct arguments *arguments, boo
 bool trace_has_scene(struct pixlog_analysis *trace, bool *has_scene, error_report *error);
 bool trace_api(struct pixlog_analysis *trace, enum api *api, error_report *error);
 
-/* Each of these fills answer_losses, and gives all but its notes. */
+/* Each of these fills answer_losses, and gives its rows. */
 
 /* Sentences, which start with `prefix`, and an empty line after them. */
 bool losses_print(struct pixlog_analysis *trace, const char *prefix, struct sink *out,
@@ -65,7 +65,7 @@ bool losses_warn(struct pixlog_analysis *trace, error_report *error);
 #define STALE_WARNING "The log has no counters, so these rays may be stale, from an earlier run."
 
 /* The same rows, for a caller's own format. */
-#define STATED_LOSSES "SELECT * FROM answer_losses WHERE kind <> 'note'"
+#define STATED_LOSSES "SELECT * FROM answer_losses"
 
 /* `before`, and then the rows of a SELECT as JSON. */
 bool answer_json(struct pixlog_analysis *trace, const char *before, const char *select,

@@ -2,16 +2,6 @@
 
 #include "decode/trace/views.h"
 
-static bool
-reset(const struct pixlog_analysis *analysis, error_report *error)
-{
-    return sql_script(analysis->db,
-                      "CREATE TEMP TABLE IF NOT EXISTS pixlog_apart (segment_id, site_id, rays, "
-                      "width, height, is_given, main_width, main_height);"
-                      "DELETE FROM pixlog_apart",
-                      error);
-}
-
 /* Of different sizes.  An old trace is scanned for those, which one shader in one segment does not
  * need. */
 static bool
@@ -37,11 +27,10 @@ launches_keep_apart(const struct pixlog_analysis *analysis, const struct conditi
     sqlite3 *db = analysis->db;
     int64_t several = 0;
 
-    if (!reset(analysis, error) ||
-        (filter->one_launch_size && !has_several(analysis, chosen, &several, error)))
+    if (filter->one_launch_size && !has_several(analysis, chosen, &several, error))
         return NULL;
     if (several &&
-        (!analysis_forget(analysis, "chosen_launches", error) ||
+        (!analysis_forget(analysis, "chosen_launches pixlog_apart", error) ||
          !sql_run(db, error,
                   "CREATE TEMP TABLE chosen_launches AS SELECT * FROM launches "
                   "WHERE %s AND %s AND width > %u AND height > %u AND (%d OR segment_id IN (SELECT "
@@ -51,10 +40,11 @@ launches_keep_apart(const struct pixlog_analysis *analysis, const struct conditi
          !schema_run(db, "analysis/launches", error)))
         return NULL;
 
-    sqlite3_stmt *row =
-        sql_prepare(db, error,
-                    "SELECT coalesce('(segment_id << 16 | site_id) NOT IN (' || "
-                    "group_concat(segment_id << 16 | site_id) || ')', '1') FROM pixlog_apart");
+    sqlite3_stmt *row = sql_prepare(
+        db, error,
+        !several ? "SELECT 1"
+                 : "SELECT coalesce('(segment_id << 16 | site_id) NOT IN (' || "
+                   "group_concat(segment_id << 16 | site_id) || ')', '1') FROM pixlog_apart");
     char *condition = sql_next(row) ? sqlite3_mprintf("%s", sql_text(row, 0)) : NULL;
 
     if (sql_finish(row, error) && (condition || fail_memory(error)))

@@ -6,6 +6,9 @@
 
 enum { FIRST_PARAMETER = 1, LAST_PARAMETER, PART_PARAMETER };
 
+/* A sieve is through so many before other connections would be ready. */
+enum { SIEVED_ALONE_IDS = 1 << 16 };
+
 /* A call for each row costs far less than a result row, but only a range has it in order. */
 #define RANGE_BY_CALLS "SELECT 1 FROM %s WHERE id BETWEEN ?1 AND ?2 AND CASE WHEN %s THEN %s END"
 #define WHOLE_BY_ROWS "SELECT %s\nFROM %s WHERE %s AND %s ORDER BY id"
@@ -176,7 +179,8 @@ scan_run(const struct pixlog_analysis *analysis, const struct scan *scan, error_
               (!scan->note || add_function(scan, analysis->db, error)) &&
               (is_condition(analysis->chosen.thread) ||
                sql_integer(analysis->db, &last_id, error, "SELECT max(id) FROM %s", scan->view)) &&
-              (last_id <= SCAN_RANGE_IDS || gains_from_ranges(&job, &in_ranges, error));
+              (last_id <= (scan->sieve ? SIEVED_ALONE_IDS : SCAN_RANGE_IDS) ||
+               gains_from_ranges(&job, &in_ranges, error));
     const struct parallel_job ranges = {
         .items = ((size_t)(uint32_t)last_id + SCAN_RANGE_IDS - 1) / SCAN_RANGE_IDS,
         .shared = &job,

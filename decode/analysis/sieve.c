@@ -1,7 +1,7 @@
 #include "decode/analysis/sieve.h"
 
 #include "decode/trace/columns.h"
-#include "decode/trace/rule_form.h"
+#include "decode/trace/rule_totals.h"
 
 #define VERDICTS                                                                                   \
     "%.*s SELECT * FROM (WITH verdict (segment_id, site_id) AS (%.*s) SELECT * FROM verdict) "
@@ -87,66 +87,36 @@ sieve_group(struct sieve *sieve, struct keyed *groups, uint32_t segment, uint32_
     return group;
 }
 
-/* What the totals tell of each group of like records.  Where a column has a range, as t_min has
- * least_t_min and greatest_t_min, NULL means that no record has a value. */
-static const char *const totals[LOG_KINDS] = {
-    "(SELECT segment_id, site_id, flags, mask, outcome, reason, has_nan, "
-    "coalesce(min_t_min, -9e999) AS least_t_min, coalesce(max_t_min, 9e999) AS greatest_t_min, "
-    "min_t_max AS least_t_max, max_t_max AS greatest_t_max, "
-    "min_t_hit AS least_t_hit, max_t_hit AS greatest_t_hit FROM ray_totals)",
-    "(SELECT segment_id, site_id, flags, mask, kind, link, has_nan FROM candidate_groups)",
-    "(SELECT segment_id, site_id FROM ray_values)"};
-
-static const char *
-bound_of(struct text operand, const char *bound)
-{
-    return operand.start[0] >= '0' && operand.start[0] <= '9' ? "" : bound;
-}
-
-/* A term that names only columns of the totals is the same for all records of a group.  And no
- * record has a < b unless the least a is below the greatest b.  NULL if memory runs out. */
-static char *
-term_of_group(struct text term)
-{
-    struct text less, greater;
-
-    if (!rule_term_compares(term, &less, &greater))
-        return sqlite3_mprintf("%.*s", TEXT_ARGUMENTS(term));
-    return sqlite3_mprintf("%s%.*s < %s%.*s", bound_of(less, "least_"), TEXT_ARGUMENTS(less),
-                           bound_of(greater, "greatest_"), TEXT_ARGUMENTS(greater));
-}
-
-/* Also counts the first terms that the totals can judge, which are quick to test. */
 static bool
 can_be_met(const struct sieve *sieve, const struct pixlog_analysis *analysis, bool *possible,
-           size_t *quick_terms, error_report *error)
+           error_report *error)
 {
-    const char *groups = totals[sieve->statement->kind];
     sqlite3_str *sql = sqlite3_str_new(analysis->db);
     int64_t found = 0;
-    bool ok = true;
 
-    array_for (const struct text, term, &sieve->statement->terms) {
-        char *test = term_of_group(*term);
+    rule_write_groups(sql, sieve->statement, false);
 
-        ok = ok && (test || fail_memory(error));
-        if (ok &&
-            sql_is_valid(analysis->db, &ok, error, "SELECT 1 FROM %s WHERE (%s)", groups, test)) {
-            sqlite3_str_appendf(sql, " AND (%s)", test);
-            *quick_terms += term == sieve->statement->terms.items + *quick_terms;
-        }
-        sqlite3_free(test);
-    }
+    char *groups = sql_string_finish(sql, error);
+    bool ok =
+        groups && sql_integer(analysis->db, &found, error, "SELECT 1 %s AND %s AND %s", groups,
+                              sieve->statement->kind == USER_VALUES ? "1" : analysis->chosen.sites,
+                              analysis->chosen.segments);
 
-    char *terms = sql_string_finish(sql, error);
-
-    ok = ok && terms &&
-         sql_integer(analysis->db, &found, error, "SELECT 1 FROM %s WHERE %s AND %s%s", groups,
-                     sieve->statement->kind == USER_VALUES ? "1" : analysis->chosen.sites,
-                     analysis->chosen.segments, terms);
-    sqlite3_free(terms);
+    sqlite3_free(groups);
     *possible = found;
     return ok;
+}
+
+/* The first terms that the totals can judge are quick to test. */
+static size_t
+count_quick_terms(const struct rule_statement *statement)
+{
+    size_t count = 0;
+
+    while (count < statement->terms.count &&
+           rule_totals_judge(statement, statement->terms.items[count]))
+        count++;
+    return count;
 }
 
 /* Reading the samples of many small groups is dearer than the scan that it might save. */
@@ -154,10 +124,10 @@ static bool
 are_verdicts_cheap(const struct sieve *sieve, sqlite3 *db, bool *cheap, error_report *error)
 {
     int64_t few = 1;
-    bool ok =
-        !text_find(sieve->statement->verdict, "query_samples") ||
-        sql_integer(db, &few, error,
-                    "SELECT 16 * sum(min(rays, %d)) < sum(rays) FROM site_segments", SAMPLE_SIZE);
+    bool ok = !text_find(sieve->statement->verdict, "query_samples") ||
+              sql_integer(db, &few, error,
+                          "SELECT sum(min(rays, %d)) < 8 * %d + sum(rays) / 16 FROM site_segments",
+                          SAMPLE_SIZE, SAMPLE_SIZE);
 
     *cheap = few;
     return ok;
@@ -226,21 +196,20 @@ sieve_write(struct sieve *sieve, const struct pixlog_analysis *analysis, struct 
 {
     const struct rule_statement *statement = sieve->statement;
     bool possible = true, cheap = false;
-    size_t quick_terms = 0;
+    bool has_thread = is_condition(analysis->chosen.thread);
 
     /* One thread's rays are fewer than the totals. */
-    if (!is_condition(analysis->chosen.thread) &&
-        (!can_be_met(sieve, analysis, &possible, &quick_terms, error) ||
-         (possible && statement->verdict.start &&
-          !are_verdicts_cheap(sieve, analysis->db, &cheap, error)) ||
-         (cheap && !write_sites(sieve, analysis, groups, sql, &possible, error))))
+    if (!has_thread && (!can_be_met(sieve, analysis, &possible, error) ||
+                        (possible && statement->verdict.start &&
+                         !are_verdicts_cheap(sieve, analysis->db, &cheap, error)) ||
+                        (cheap && !write_sites(sieve, analysis, groups, sql, &possible, error))))
         return false;
     if (!possible)
         return true;
     if (!cheap)
         sqlite3_str_appendall(sql, "WHEN ");
     /* The inner CASE decides.  The terms before it only spare most rows the cost of its NULL. */
-    write_terms(statement, quick_terms, sql);
+    write_terms(statement, has_thread ? 0 : count_quick_terms(statement), sql);
     sqlite3_str_appendall(sql, "CASE WHEN ");
     write_terms(statement, statement->terms.count, sql);
     sqlite3_str_appendf(sql, "1 THEN pixlog_note(?3, %u, %.*s, %s) END THEN 0\n", sieve->number,

@@ -1,26 +1,24 @@
-/* Gives schema/analysis/losses.sql and summary.sql what passes the filter. */
+/* Gives the summaries of schema/analysis what passes the filter. */
 #include "decode/analysis/analysis.h"
+#include "decode/trace/losses.h"
 #include "decode/trace/views.h"
-
-static bool
-choose_sites_and_segments(const struct pixlog_analysis *analysis, error_report *error)
-{
-    return analysis_forget(analysis, "chosen_sites chosen_segments", error) &&
-           sql_run(analysis->db, error,
-                   "CREATE TEMP VIEW chosen_sites AS SELECT *, id AS site_id FROM sites WHERE %s",
-                   analysis->chosen.sites) &&
-           sql_run(analysis->db, error,
-                   "CREATE TEMP VIEW chosen_segments AS SELECT *, id AS segment_id FROM segments "
-                   "WHERE %s",
-                   analysis->chosen.segments);
-}
 
 bool
 pixlog_losses(struct pixlog_analysis *analysis, error_report *error)
 {
-    return analysis_forget(analysis, "answer_losses", error) &&
-           choose_sites_and_segments(analysis, error) &&
-           schema_run(analysis->db, "analysis/losses", error);
+    const struct conditions *chosen = &analysis->chosen;
+
+    return losses_find(analysis->db, analysis->traits, chosen->sites, chosen->segments, error) &&
+           (!is_condition(chosen->launches) ||
+            schema_run(analysis->db, "analysis/launches_left_out", error));
+}
+
+bool
+pixlog_notes(struct pixlog_analysis *analysis, error_report *error)
+{
+    return analysis_forget(analysis, "answer_notes", error) &&
+           losses_choose(analysis->db, analysis->chosen.sites, analysis->chosen.segments, error) &&
+           schema_run_for(analysis->db, analysis->traits, "analysis/notes", error);
 }
 
 static bool
@@ -108,7 +106,7 @@ pixlog_summarize_briefly(struct pixlog_analysis *analysis, error_report *error)
     return analysis_forget(
                analysis, "answer_totals answer_sites answer_unlogged chosen_rays chosen_candidates",
                error) &&
-           choose_sites_and_segments(analysis, error) && choose_rays(analysis, error) &&
+           pixlog_notes(analysis, error) && choose_rays(analysis, error) &&
            choose_candidates(analysis, error) &&
            schema_run(analysis->db, "analysis/summary", error);
 }

@@ -1,6 +1,7 @@
 #include "decode/base/terms.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "decode/base/bytes.h"
@@ -39,9 +40,11 @@ terms_translate(char *out, size_t room, enum api api, const char *text)
 {
     size_t length = 0;
 
+    if (api == API_D3D12)
+        return (size_t)snprintf(out, room, "%s", text);
     for (const char *at = text; *at;) {
         bool starts_word = at == text || !is_in_word(at[-1]);
-        const struct term *term = api != API_D3D12 && starts_word ? term_at(at) : NULL;
+        const struct term *term = starts_word ? term_at(at) : NULL;
         const char *piece = term ? term->names[api] : at;
 
         for (size_t left = term ? strlen(piece) : 1; left; left--, length++, piece++) {

@@ -81,12 +81,16 @@ PIXLOG_DECODE_API const char *pixlog_chosen(const struct pixlog_analysis *analys
 
 /* Questions */
 
-/* answer_losses: name, kind (lost, doubtful, chosen or note), value, meaning, remedy.  Show all but
- * the notes before any other answer, so that "no ray" is not taken for a fact. */
+/* answer_losses: name, kind (lost, doubtful or chosen), value, meaning, remedy.  Show them before
+ * any other answer, so that "no ray" is not taken for a fact. */
 PIXLOG_DECODE_API bool pixlog_losses(struct pixlog_analysis *analysis,
                                      struct pixlog_decode_error *error);
 
-/* answer_totals, answer_sites and answer_unlogged, as in schema/analysis/summary.sql. */
+/* answer_notes: name, value, meaning.  What else is in doubt, such as links that were inferred. */
+PIXLOG_DECODE_API bool pixlog_notes(struct pixlog_analysis *analysis,
+                                    struct pixlog_decode_error *error);
+
+/* Those; and answer_totals, answer_sites and answer_unlogged, as in schema/analysis/summary.sql. */
 PIXLOG_DECODE_API bool pixlog_summarize_briefly(struct pixlog_analysis *analysis,
                                                 struct pixlog_decode_error *error);
 

@@ -35,6 +35,7 @@ read_site_id(const struct parser *parser, struct text fields, const char *key, u
                     parser->origin, parser->line, key, (int)min_size(value.length, 40),
                     value.length ? value.start : "");
     *id = (uint16_t)number;
+    parser->tables->id_limit = (uint32_t)max_size(parser->tables->id_limit, *id + 1U);
     return true;
 }
 
@@ -312,7 +313,7 @@ side_tables_api(const struct side_tables *tables)
 {
     enum api api = API_D3D12;
 
-    for (const struct site *site = tables->sites; site < tables->sites + SITE_ID_COUNT; site++) {
+    for (const struct site *site = tables->sites; site < tables->sites + tables->id_limit; site++) {
         if (!site->fields.start || site->components)
             continue;
         if (!text_equal(fields_get(site->fields, "api"), text_of(api_names[API_VULKAN])))

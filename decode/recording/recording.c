@@ -215,7 +215,7 @@ pixlog_recording_end(struct pixlog_recording *recording, bool was_cut,
             else
                 recorded->rays += log->buffers[QUERIES].stored;
         }
-        for (size_t id = 0; id < SITE_ID_COUNT; id++) {
+        for (size_t id = 0; id < capture->tables.id_limit; id++) {
             const struct site *site = &capture->tables.sites[id];
 
             recorded->lineless_sites +=

@@ -2,7 +2,6 @@
 #include "decode/base/insert.h"
 #include "decode/input/fields.h"
 #include "decode/store/store.h"
-#include "decode/trace/views.h"
 #include "instr/format/demangle.h"
 
 static void
@@ -42,7 +41,7 @@ static void
 insert_sites(struct insert *insert, const struct side_tables *tables)
 {
     insert_into(insert, "site");
-    for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
+    for (uint32_t id = 0; id < tables->id_limit; id++) {
         const struct site *site = &tables->sites[id];
 
         if (!site->fields.start || site->components)
@@ -55,14 +54,14 @@ insert_sites(struct insert *insert, const struct side_tables *tables)
         insert_location(insert, site->fields);
     }
     insert_into(insert, "pixlog_shader");
-    for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
+    for (uint32_t id = 0; id < tables->id_limit; id++) {
         if (!tables->sites[id].fields.start || tables->sites[id].components)
             continue;
         insert_integer(insert, id);
         insert_integer(insert, tables->sites[id].shader);
     }
     insert_into(insert, "site_property");
-    for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
+    for (uint32_t id = 0; id < tables->id_limit; id++) {
         if (tables->sites[id].components)
             continue;
         insert_properties(insert, id, "", tables->sites[id].fields);
@@ -89,7 +88,7 @@ static void
 insert_ray_shaders(struct insert *insert, const struct side_tables *tables)
 {
     insert_into(insert, "pixlog_ray_shader");
-    for (uint32_t id = 0; tables->have_pipeline && id < SITE_ID_COUNT; id++) {
+    for (uint32_t id = 0; tables->have_pipeline && id < tables->id_limit; id++) {
         const struct site *shader = &tables->sites[id];
 
         if (!shader->is_shader)
@@ -105,7 +104,7 @@ static void
 insert_value_sites(struct insert *insert, const struct side_tables *tables)
 {
     insert_into(insert, "pixlog_value_site");
-    for (uint32_t id = 0; id < SITE_ID_COUNT; id++) {
+    for (uint32_t id = 0; id < tables->id_limit; id++) {
         const struct site *site = &tables->sites[id];
 
         for (uint32_t component = 0; component < site->components; component++) {
@@ -276,7 +275,7 @@ capacity_of_values(const struct side_tables *tables)
 {
     uint64_t least = UINT64_MAX, capacity;
 
-    for (const struct site *site = tables->sites; site < tables->sites + SITE_ID_COUNT; site++) {
+    for (const struct site *site = tables->sites; site < tables->sites + tables->id_limit; site++) {
         if (site->components &&
             text_to_number(fields_get(site->options, "capacity"), UINT32_MAX, &capacity))
             least = capacity < least ? capacity : least;
@@ -337,12 +336,5 @@ store_catalog(struct store *store, sqlite3 *db)
     store_totals(store, &insert);
     insert_statistics(&insert, store);
     store_steps(store->capture, &insert);
-    if (insert_finish(&insert) != SQLITE_OK)
-        return insert.result;
-
-    error_report cause;
-
-    return schema_run(db, "derive", &cause) ? SQLITE_OK
-           : sqlite3_errcode(db)            ? sqlite3_errcode(db)
-                                            : SQLITE_NOMEM;
+    return insert_finish(&insert);
 }

@@ -93,6 +93,7 @@ add_query(struct encoder *encoder, const struct form *form, const struct record 
     bool has_depth = shape.has_thread && form->has_all_ancestors && depth != DEPTH_UNKNOWN;
 
     tally->records++;
+    tally->sums[SUM_HITS_PARENT] += hits_parent;
     if (counted) {
         tally->sums[SUM_COUNTED]++;
         tally->sums[SUM_CANDIDATES] += count;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "decode/base/sql.h"
+#include "decode/trace/clearance.h"
 #include "decode/trace/views.h"
 #include "schema/schema.h"
 
@@ -22,9 +23,25 @@ static const char *const tree_names[TREE_COUNT] = {
     [TREE_VALUES_BY_THREAD] = "pixlog_values_by_thread",
 };
 
+static bool
+check_write(const struct store *store, sqlite3 *db, int result, error_report *error)
+{
+    return result == SQLITE_OK ||
+           fail(error, SYSTEM, "%s: cannot write: %s", os_name(store->file),
+                sqlite3_errcode(db) == result ? sqlite3_errmsg(db) : sqlite3_errstr(result));
+}
+
+bool
+store_finish_insert(const struct store *store, struct insert *insert, bool ok, error_report *error)
+{
+    int result = insert_finish(insert);
+
+    return ok && check_write(store, insert->db, result, error);
+}
+
 /* Nobody else can see the file yet, and it is flushed once, when it is published. */
-static int
-begin(const struct store *store, sqlite3 **db)
+static bool
+begin(const struct store *store, sqlite3 **db, error_report *error)
 {
     char sql[256];
     int result = sql_open(os_real_path(store->file), SQLITE_OPEN_READWRITE, db);
@@ -34,49 +51,29 @@ begin(const struct store *store, sqlite3 **db)
                      "PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY; BEGIN;"
                      "PRAGMA application_id = %d; PRAGMA user_version = %d",
                      PAGE_SIZE, SCHEMA_APPLICATION_ID, SCHEMA_VERSION);
-    return result == SQLITE_OK ? sqlite3_exec(*db, sql, NULL, NULL, NULL) : result;
-}
-
-static bool
-fail_to_write(const struct store *store, sqlite3 *db, int result, error_report *error)
-{
-    return fail(error, SYSTEM, "%s: cannot write: %s", os_name(store->file),
-                sqlite3_errcode(db) == result ? sqlite3_errmsg(db) : sqlite3_errstr(result));
-}
-
-bool
-store_finish_insert(const struct store *store, struct insert *insert, bool ok, error_report *error)
-{
-    int result = insert_finish(insert);
-
-    return ok && (result == SQLITE_OK || fail_to_write(store, insert->db, result, error));
-}
-
-static bool
-commit(const struct store *store, sqlite3 *db, int result, error_report *error)
-{
     if (result == SQLITE_OK)
-        result = sqlite3_exec(db, "COMMIT", NULL, NULL, NULL);
-    if (result != SQLITE_OK)
-        (void)fail_to_write(store, db, result, error);
-    sqlite3_close(db);
-    return result == SQLITE_OK;
+        result = sqlite3_exec(*db, sql, NULL, NULL, NULL);
+    return check_write(store, *db, result, error);
+}
+
+static bool
+commit(const struct store *store, sqlite3 *db, error_report *error)
+{
+    return check_write(store, db, sqlite3_exec(db, "COMMIT", NULL, NULL, NULL), error);
 }
 
 static bool
 create_tables(const struct store *store, int64_t roots[TREE_COUNT], error_report *error)
 {
     sqlite3 *db;
-    int result = begin(store, &db);
-    bool ok = result != SQLITE_OK || schema_run(db, "tables", error);
+    bool ok = begin(store, &db, error) && schema_run(db, "tables", error);
 
-    for (size_t i = 0; ok && result == SQLITE_OK && i < TREE_COUNT; i++)
+    for (size_t i = 0; ok && i < TREE_COUNT; i++)
         ok = sql_integer(db, &roots[i], error, "SELECT rootpage FROM sqlite_schema WHERE name = %Q",
                          tree_names[i]);
-    if (ok)
-        return commit(store, db, result, error);
+    ok = ok && commit(store, db, error);
     sqlite3_close(db);
-    return false;
+    return ok;
 }
 
 static bool
@@ -106,26 +103,25 @@ traits_of(const struct capture *capture)
 
     array_for (const struct ray_log, log, &capture->logs)
         has_detail |= log->buffers[QUERIES].detail_slots || log->buffers[CANDIDATES].detail_slots;
-    return (struct traits){side_tables_api(&capture->tables),
-                           (capture->name_count ? FEATURE_NAMES : 0U) |
+    return (struct traits){.api = side_tables_api(&capture->tables),
+                           .features =
+                               (capture->name_count ? FEATURE_NAMES : 0U) |
                                (has_detail ? FEATURE_DETAIL : 0U) |
                                (capture->length[USER_VALUES] ? FEATURE_VALUES : 0U) |
                                (capture->pipeline ? FEATURE_PIPELINE : 0U) |
+                               (capture->streams.count ? FEATURE_STEPS : 0U) |
                                (capture->scenes.count ? FEATURE_SCENE | FEATURE_NAMES : 0U)};
 }
 
 /* Only now is it known whether there are a pipeline's records. */
 static bool
-write_views_and_small_tables(struct store *store, error_report *error)
+write_views_and_small_tables(struct store *store, sqlite3 **db, error_report *error)
 {
-    sqlite3 *db;
-    int result = begin(store, &db);
+    const struct traits traits = traits_of(store->capture);
 
-    if (result == SQLITE_OK && !schema_create_views(db, traits_of(store->capture), error)) {
-        sqlite3_close(db);
-        return false;
-    }
-    return commit(store, db, result == SQLITE_OK ? store_catalog(store, db) : result, error);
+    return begin(store, db, error) && check_write(store, *db, store_catalog(store, *db), error) &&
+           schema_run_for(*db, traits, "derive", error) &&
+           schema_create_plain_views(*db, traits, error);
 }
 
 static bool
@@ -142,23 +138,22 @@ derive_names(sqlite3 *db, error_report *error)
 
 /* The replay reads what has been committed, and holds a transaction of its own. */
 static bool
-write_scenes_and_names(const struct store *store, struct parallel_plan plan, error_report *error)
+write_scenes_and_names(const struct store *store, sqlite3 *db, struct parallel_plan plan,
+                       error_report *error)
 {
-    bool has_scene = store->capture->scenes.count;
-    sqlite3 *db = NULL;
+    if (!store->capture->scenes.count)
+        return !store->capture->name_details || derive_names(db, error);
+    return store_scenes(store, db, plan, error) && schema_run(db, "derive_scene", error) &&
+           derive_names(db, error) && commit(store, db, error) &&
+           store_replay(store, db, plan, error) && sql_begin(db, error);
+}
 
-    if (!has_scene && !store->capture->name_details)
-        return true;
+static bool
+write_rules(const struct store *store, sqlite3 *db, error_report *error)
+{
+    struct traits traits = traits_of(store->capture);
 
-    int result = begin(store, &db);
-    bool ok = (result == SQLITE_OK || fail_to_write(store, db, result, error)) &&
-              (!has_scene ||
-               (store_scenes(store, db, plan, error) && schema_run(db, "derive_scene", error))) &&
-              derive_names(db, error) && sql_script(db, "COMMIT", error) &&
-              (!has_scene || store_replay(store, db, plan, error));
-
-    sqlite3_close(db);
-    return ok;
+    return clearance_find(db, &traits, error) && schema_create_rule_views(db, traits, error);
 }
 
 static void
@@ -206,9 +201,10 @@ store_write(struct capture *capture, struct os_file *file, unsigned threads, err
     const struct parallel_plan plan = {threads, &capture->observer, 0, 1};
     double scene_starts = capture->scenes.count ? 0.6 : 1;
     int64_t roots[TREE_COUNT] = {0};
+    sqlite3 *db = NULL;
     bool ok = store.join && create_tables(&store, roots, error) &&
               write_big_trees(&store, roots, parallel_part(plan, 0, scene_starts), error) &&
-              write_views_and_small_tables(&store, error);
+              write_views_and_small_tables(&store, &db, error);
 
     if (ok) {
         warn_of_records(&store, QUERIES);
@@ -222,5 +218,8 @@ store_write(struct capture *capture, struct os_file *file, unsigned threads, err
     keyed_release(&store.site_segments);
     totals_release(&store.totals);
     join_free(store.join);
-    return ok && write_scenes_and_names(&store, parallel_part(plan, scene_starts, 1), error);
+    ok = ok && write_scenes_and_names(&store, db, parallel_part(plan, scene_starts, 1), error) &&
+         write_rules(&store, db, error) && commit(&store, db, error);
+    sqlite3_close(db);
+    return ok;
 }

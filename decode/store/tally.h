@@ -18,7 +18,8 @@ enum tally_sum {
     SUM_COUNTED,
     SUM_CANDIDATES,
     SUM_IN_WAVES,
-    SUM_LANES,      /* of those waves */
+    SUM_LANES, /* of those waves */
+    SUM_HITS_PARENT,
     SUM_CONTINUING, /* a ray of an earlier segment; stored only for a whole site */
     SUM_COUNT,
 

@@ -1,6 +1,7 @@
 #include "decode/trace/macros.h"
 
 #include "decode/trace/columns.h"
+#include "decode/trace/rule_totals.h"
 #include "decode/trace/span.h"
 #include "instr/format/stages.h"
 #include "schema/schema.h"
@@ -283,6 +284,9 @@ write_judge(struct expansion *e, struct text what)
         if (rule->statements.count > 1 || !statement->view)
             return fail(e->error, MALFORMED, "%s: to judge inputs, it must be one simple SELECT",
                         rule->origin);
+        /* Flags are also judged in candidates, whose queries may be lost. */
+        if (statement->is_cleared && !text_is(what, "flags"))
+            continue;
         sqlite3_str_appendall(e->out, "\n    WHEN ");
         rule_write_terms(e->out, statement);
         sqlite3_str_appendf(e->out, " THEN %Q", rule->name);
@@ -291,19 +295,20 @@ write_judge(struct expansion *e, struct text what)
     return true;
 }
 
-/* @breaches(): every rule's statements. */
+/* @breaches(): every statement that is not cleared, each after UNION ALL. */
 static bool
 write_breaches(struct expansion *e, struct text arguments)
 {
-    const char *separator = "";
-
     (void)arguments;
     array_for (const struct rule, rule, e->rules) {
         array_for (const struct rule_statement, statement, &rule->statements) {
-            sqlite3_str_appendall(e->out, separator);
-            if (!rule_write_select(e->out, e->db, rule, statement, false, NULL, e->error))
+            if (statement->is_cleared)
+                continue;
+            sqlite3_str_appendall(e->out, "\nUNION ALL\n");
+            if (rule_has_totals(statement))
+                rule_write_guarded(e->out, rule, statement);
+            else if (!rule_write_select(e->out, e->db, rule, statement, false, NULL, e->error))
                 return false;
-            separator = "\nUNION ALL\n";
         }
     }
     return true;

@@ -142,11 +142,12 @@ pixlog_trace_open(const char *path, struct pixlog_decode_error *error)
 struct sqlite3 *
 pixlog_trace_blank(struct pixlog_decode_error *error)
 {
+    const struct traits traits = {.api = API_D3D12, .features = ALL_FEATURES};
     sqlite3 *db;
 
     if ((sqlite3_open(":memory:", &db) == SQLITE_OK || fail_memory(error)) &&
-        schema_run(db, "tables", error) &&
-        schema_create_views(db, (struct traits){API_D3D12, ALL_FEATURES}, error))
+        schema_run(db, "tables", error) && schema_create_plain_views(db, traits, error) &&
+        schema_create_rule_views(db, traits, error))
         return db;
     sqlite3_close(db);
     return NULL;

@@ -194,10 +194,13 @@ read_form(struct rule_statement *statement)
         simple = take_phrase(&suspects, "SELECT * FROM ") && take_view(statement, &suspects);
         rest = text_trim(rest);
     }
-    simple = simple && take_head(statement, &rest, &kind) &&
+    simple = simple && take_head(statement, &rest, &kind);
+    statement->source = (struct text){rest.start, strcspn(rest.start, " ")};
+    simple = simple &&
              (statement->with.start ? take_phrase(&rest, "suspects WHERE ")
                                     : take_view(statement, &rest)) &&
              (kind == QUERIES) == (statement->kind == QUERIES);
+    statement->condition = rest;
     if (!simple)
         statement->view = NULL;
     return !simple || ((!statement->with.start || add_terms(statement, suspects)) &&
@@ -235,6 +238,34 @@ rule_term_compares(struct text term, struct text *less, struct text *greater)
     *less = rises ? left : right;
     *greater = rises ? right : left;
     return !term.length && is_word_character(left.start[0]) && is_word_character(right.start[0]);
+}
+
+static bool
+is_listed(struct text word, const char *names)
+{
+    for (struct text rest = text_of(names), name; text_take_item(&rest, &name);) {
+        if (name.length == word.length &&
+            !sqlite3_strnicmp(name.start, word.start, (int)word.length))
+            return true;
+    }
+    return false;
+}
+
+bool
+rule_term_needs_only(struct text term, const char *columns)
+{
+    while (term.length) {
+        struct text token = take_token(&term);
+        char first = token.start[0];
+        bool is_name = is_word_character(first) && (first < '0' || first > '9') &&
+                       !text_starts_with(term, "(") &&
+                       !sqlite3_keyword_check(token.start, (int)token.length);
+
+        if (strchr("\"`[", first) || text_is(token, "SELECT") ||
+            (is_name && !is_listed(token, columns)))
+            return false;
+    }
+    return true;
 }
 
 bool

@@ -156,8 +156,19 @@ rules_add_builtin(rule_list *rules, struct traits traits, error_report *error)
             !add_translated(rules, file, traits, error))
             return false;
     }
-    array_for (struct rule, rule, rules)
+
+    uint64_t bit = 1;
+
+    array_for (struct rule, rule, rules) {
         rule->is_builtin = true;
+        array_for (struct rule_statement, statement, &rule->statements) {
+            if (!rule_has_totals(statement) && (statement->view || traits.features & FEATURE_SCENE))
+                continue;
+            statement->bit = bit;
+            statement->is_cleared = traits.cleared & bit;
+            bit <<= 1;
+        }
+    }
     return true;
 }
 

@@ -23,7 +23,11 @@ struct rule_statement {
     const char *view; /* NULL if it is not simple */
     enum record_kind kind;
     struct text with, detail, verdict;
+    struct text source, condition; /* of the main SELECT; the verdict is a part of the condition */
     ARRAY(struct text) terms;
+
+    uint64_t bit; /* if it is one of the first 64 built-in ones that the totals may clear; else 0 */
+    bool is_cleared;
 };
 
 static const char *const rule_views[LOG_KINDS] = {"checked_queries", "checked_candidates",
@@ -57,6 +61,12 @@ void rule_write_terms(sqlite3_str *sql, const struct rule_statement *statement);
 bool rule_write_select(sqlite3_str *sql, sqlite3 *db, const struct rule *rule,
                        const struct rule_statement *statement, bool with_advice, bool *has_rays,
                        error_report *error);
+
+static inline bool
+rule_has_totals(const struct rule_statement *statement)
+{
+    return statement->view && statement->kind != USER_VALUES;
+}
 
 static inline struct text
 rule_detail(const struct rule_statement *statement)

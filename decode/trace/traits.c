@@ -10,11 +10,9 @@ traits_lack(struct traits traits, struct text name)
     static const struct {
         const char *name;
         enum feature feature;
-    } known[] = {{"names", FEATURE_NAMES},
-                 {"detail", FEATURE_DETAIL},
-                 {"values", FEATURE_VALUES},
-                 {"pipeline", FEATURE_PIPELINE},
-                 {"scene", FEATURE_SCENE}};
+    } known[] = {{"names", FEATURE_NAMES},   {"detail", FEATURE_DETAIL},
+                 {"values", FEATURE_VALUES}, {"pipeline", FEATURE_PIPELINE},
+                 {"scene", FEATURE_SCENE},   {"steps", FEATURE_STEPS}};
 
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (text_is(name, known[i].name))

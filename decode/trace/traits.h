@@ -13,12 +13,17 @@ enum feature {
     FEATURE_VALUES = 4,
     FEATURE_PIPELINE = 8,
     FEATURE_SCENE = 16,
-    ALL_FEATURES = 31,
+    FEATURE_STEPS = 32,
+    ALL_FEATURES = 63,
 };
 
 struct traits {
     enum api api;
     unsigned features;
+
+    /* From clearance.h.  They hold only for the SQL that found them, and are otherwise 0. */
+    bool lacks_nothing;
+    uint64_t cleared; /* the `bit` of each statement of a rule that nothing meets */
 };
 
 /* By its name in schema/, such as "scene".  Only a known feature can be lacking. */

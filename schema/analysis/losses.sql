@@ -1,6 +1,8 @@
 -- What the chosen segments and sites lack, worst first.  `kind` is lost (known to be), doubtful
--- (may be), chosen (left out on purpose) or note.
-CREATE TEMP TABLE answer_losses AS
+-- (may be) or chosen (left out on purpose).
+--
+-- Commands skip this for a trace in which `decode` found nothing, so no filter may add a row.
+INSERT INTO answer_losses
 WITH
 stat AS (
   SELECT max(value) FILTER (WHERE name = 'capacity_needed') AS capacity,
@@ -21,7 +23,7 @@ kept AS (SELECT coalesce(sum(rays), 0) AS rays FROM ray_totals
 lost AS (
   SELECT sum(queries_lost) AS rays, count(*) AS segments, count(*) - count(queries_lost) AS uncounted
   FROM chosen_segments WHERE lacks_queries)
-SELECT 'rays_lost' AS name, 'lost' AS kind, iif(uncounted, NULL, lost.rays) AS value,
+SELECT 'rays_lost', 'lost', iif(uncounted, NULL, lost.rays),
        iif(invocations_lost, format('%,d runs of hit and miss shaders were lost', invocations_lost),
        iif(uncounted, 'Rays were lost; without counters, their number is unknown',
        iif(EXISTS (SELECT 1 FROM shader_runs) OR EXISTS (SELECT 1 FROM sites WHERE kind = 'pipeline'),
@@ -29,9 +31,9 @@ SELECT 'rays_lost' AS name, 'lost' AS kind, iif(uncounted, NULL, lost.rays) AS v
            format('%,d of %,d rays were lost (%s%%)', lost.rays, lost.rays + kept.rays,
                   CASE WHEN 100 * lost.rays < lost.rays + kept.rays THEN 'under 1'
                        WHEN 100 * kept.rays < lost.rays + kept.rays AND kept.rays THEN 'over 99'
-                       ELSE format('%.0f', 100.0 * lost.rays / (lost.rays + kept.rays)) END)))) AS meaning,
+                       ELSE format('%.0f', 100.0 * lost.rays / (lost.rays + kept.rays)) END)))),
        CASE WHEN invocations_lost THEN 'Run Microsoft''s pass with a larger maxNumEntriesInLog.'
-            WHEN queries_dropped = 0 THEN copy_again ELSE more_room END AS remedy
+            WHEN queries_dropped = 0 THEN copy_again ELSE more_room END
 FROM lost, kept, remedy WHERE segments
 UNION ALL
 SELECT 'candidates_lost', 'lost', count, format('%,d candidates were lost', count),
@@ -69,42 +71,4 @@ FROM chosen_sites WHERE sample_rate > 1 GROUP BY sample_rate, sample_by
 UNION ALL
 SELECT 'sites_in_region', 'chosen', count(*),
        format('%d site%s logged only the threads in %s', count(*), iif(count(*) > 1, 's', ''), roi), NULL
-FROM chosen_sites WHERE roi IS NOT NULL GROUP BY roi
-UNION ALL
-SELECT 'other_launch_size', 'chosen', sum(rays),
-       format('Left out: %s %s %dx%d, not %dx%d, whose threads %s other pixels',
-              iif(count(DISTINCT segment_id) > 1, count(DISTINCT segment_id) || ' launches', 'a launch'),
-              iif(is_given, 'of', iif(count(DISTINCT segment_id) > 1, 'that seem to be', 'that seems to be')), width, height, main_width, main_height,
-              iif(is_given, 'are', 'may be')),
-       format('So are any findings there. Choose one with --segment %d --site %d, or add --mix-sizes.', min(segment_id), site_id)
-FROM pixlog_apart GROUP BY width, height, is_given
-UNION ALL
-SELECT name, 'note', value, meaning, NULL FROM stats
-WHERE value > 0 AND name NOT IN ('queries', 'candidates', 'capacity_needed', 'links_exact', 'steps',
-                                 'step_invocations', 'step_bytes_needed', 'dumps_truncated', 'values_lost')
-   OR name = 'capacity_needed' AND (SELECT queries_dropped > 0 OR candidates_dropped > 0 FROM stat)
-UNION ALL
-SELECT 'queries_dropped', 'note', NULL, 'Unknown: the counters were not given', NULL
-FROM stat WHERE queries_dropped IS NULL AND invocations_lost IS NULL AND EXISTS (SELECT 1 FROM segments)
-UNION ALL
-SELECT 'scene_meshes', 'note', count(*), 'Meshes that the trace holds, for `pixlog why`', NULL FROM meshes HAVING count(*)
-UNION ALL
-SELECT 'scene_sampled', 'note', tried,
-       format('The rules about the scene replayed a sample of %,d of the %,d rays, and count only those; `pixlog why` replays all', tried, rays), NULL
-FROM (SELECT sum(tried) AS tried FROM replays WHERE segment_id IN (SELECT id FROM chosen_segments)), kept WHERE tried < rays
-UNION ALL
-SELECT 'scene_unknown', 'note', count,
-       format('It is not known which structure %,d of the rays traced; `pixlog why` says why', count), NULL
-FROM (SELECT sum(iif(doubt = 'mixed', (SELECT count(*) FROM query_structures AS q WHERE q.doubt <> 'null' AND
-                                       query_id BETWEEN t.first_query_id AND t.last_query_id),
-                     t.last_query_id - t.first_query_id + 1)) AS count
-      FROM chosen_segments AS s CROSS JOIN structure_spans AS t ON t.first_query_id BETWEEN s.first_query_id AND s.last_query_id
-      WHERE doubt <> 'null')
-WHERE count
-UNION ALL
-SELECT 'sites_without_candidates', 'note', count(*), 'Sites that logged no candidates', NULL
-FROM chosen_sites WHERE logs_candidates = 0 HAVING count(*)
-UNION ALL
-SELECT 'sites_without_options', 'note', count(*),
-       'Sites whose side table does not say if they were sampled', NULL
-FROM chosen_sites WHERE sample_rate IS NULL HAVING count(*);
+FROM chosen_sites WHERE roi IS NOT NULL GROUP BY roi;

@@ -34,8 +34,9 @@ SELECT id AS query_id FROM suspects
 -- A sound renderer has a few of these where surfaces meet, so it takes one ray in a thousand.
 WHERE (segment_id, site_id) IN (
   SELECT segment_id, site_id FROM site_segments AS here
-  WHERE hits AND
-        (WITH sample AS NOT MATERIALIZED (
+  WHERE EXISTS (SELECT 1 FROM ray_totals WHERE segment_id = here.segment_id AND site_id = here.site_id
+                AND hits AND (hits_parent OR coalesce(min_t_hit * min_dir_length <= 2e-5 * max_origin, 1)))
+    AND (WITH sample AS NOT MATERIALIZED (
            SELECT * FROM query_samples WHERE segment_id = here.segment_id AND site_id = here.site_id)
          SELECT 1000 * count(*) > (SELECT max(rank) FROM sample)
          FROM (SELECT 1 FROM sample CROSS JOIN suspects ON id = query_id LIMIT 5)));

@@ -40,7 +40,7 @@ CREATE TEMP VIEW query_totals AS SELECT
   iif(state & 11 IN (1, 2), pixlog_decimal(min_t), NULL) AS min_t_hit,
   iif(state & 11 IN (1, 2), pixlog_decimal(max_t), NULL) AS max_t_hit, min_length, max_length,
   NULL AS min_t_min, NULL AS max_t_min, NULL AS min_depth, NULL AS max_depth, 0 AS in_waves, 0 AS lanes,
-  NULL AS max_origin,
+  NULL AS max_origin, 0 AS hits_parent,
   iif(state & 3, NULL, pixlog_decimal(min_t)) AS min_t_max,
   iif(state & 3, NULL, pixlog_decimal(max_t)) AS max_t_max
 FROM main.query_totals;
@@ -73,8 +73,9 @@ CREATE TEMP VIEW name AS SELECT instance, geometry, 0 AS segment_id, name FROM m
 CREATE TEMP VIEW pixlog_naming AS
 SELECT instance AS key, geometry, 0 AS is_id, 0 AS frame, name, NULL AS id FROM main.name;
 
--- Of the features, it can have only names.
-CREATE TEMP VIEW pixlog_traits AS SELECT 0 AS api, EXISTS (SELECT 1 FROM main.name) AS features, NULL AS stamp;
+-- Of the features, it can have only names and steps.
+CREATE TEMP VIEW pixlog_traits AS SELECT 0 AS api, EXISTS (SELECT 1 FROM main.name) + 32 * EXISTS (SELECT 1 FROM main.step) AS features,
+  0 AS lacks_nothing, 0 AS cleared, NULL AS stamp;
 
 CREATE TEMP TABLE pixlog_name_cell (naming_id, heading, value);
 CREATE TEMP TABLE pixlog_aim (segment_id, site_id, x, y, z, radius);

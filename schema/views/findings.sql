@@ -1,4 +1,4 @@
-CREATE VIEW rules (
+CREATE MATERIALIZED VIEW rules (
   -- What `pixlog check` looks for.  Each is a file of SQL in the folder checks.
   rule,      -- Its name.
   severity,  -- error: the shader or the driver breaks the specification.  warning: legal, but suspect.
@@ -38,6 +38,7 @@ CREATE VIEW query_findings (
   count,       -- 1, unless the rule counts something else, such as lost rays.
   detail       -- What the rule adds, such as the fields that are NaN; else NULL.
 ) AS
+SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
 @breaches();
 
 CREATE VIEW findings (

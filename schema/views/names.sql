@@ -1,3 +1,4 @@
+-- needs: names
 CREATE VIEW names (
   -- The engine's names, from `pixlog decode --names` or the scene, for indices that keep theirs throughout.
   instance,  -- InstanceIndex.

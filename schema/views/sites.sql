@@ -1,4 +1,4 @@
-CREATE VIEW sites (
+CREATE MATERIALIZED VIEW sites (
   -- One row for each trace call in a side table.  A record's site may be missing here.
   -- A shader of a pipeline stands in for the calls of its rays that were not logged.
   id,        -- The site ID in its records.
@@ -59,7 +59,7 @@ CREATE VIEW ray_shaders (
 ) AS
 SELECT id, stage, name, file, line FROM pixlog_ray_shader;
 
-CREATE VIEW site_names (
+CREATE MATERIALIZED VIEW site_names (
   -- What the commands call each site: its line, and whatever tells it from others on that line.
   site_id,    -- Joins to sites.id.
   location,   -- file:line; NULL without debug information.

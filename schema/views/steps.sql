@@ -1,3 +1,4 @@
+-- needs: steps
 CREATE VIEW steps (
   -- One row for each instruction that the selected thread ran, or for each register that it set.
   id,           -- In the order that they ran, one invocation after another.

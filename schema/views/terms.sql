@@ -1,4 +1,4 @@
-CREATE VIEW terms (
+CREATE MATERIALIZED VIEW terms (
   -- What this trace's API calls each thing that the APIs name differently.
   api,   -- vulkan if all its sites are Vulkan's, else d3d12.
   kind,  -- ray flag, instance flag, word or label.

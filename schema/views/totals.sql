@@ -101,12 +101,13 @@ CREATE VIEW ray_totals (
   max_depth,       -- Likewise.
   in_waves,        -- Rays whose wave is known.
   lanes,           -- The sum of the sizes of the waves whose first ray is in the group.
-  max_origin       -- The greatest size of a coordinate of an origin; NULL if that is not known.
+  max_origin,      -- The greatest size of a coordinate of an origin; NULL if that is not known.
+  hits_parent      -- Rays that hit the primitive that their parent did.
 ) AS
 SELECT segment_id, site_id, records, records * (outcome IN ('triangle', 'procedural', 'hit')),
        records * (outcome = 'unknown'), counted, candidates, min_t_hit, max_t_hit,
        min_length, max_length, flags, mask, outcome, reason, has_nan,
-       min_t_min, max_t_min, min_t_max, max_t_max, min_depth, max_depth, in_waves, lanes, max_origin
+       min_t_min, max_t_min, min_t_max, max_t_max, min_depth, max_depth, in_waves, lanes, max_origin, hits_parent
 FROM query_totals;
 
 CREATE VIEW candidate_groups (

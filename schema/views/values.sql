@@ -1,3 +1,4 @@
+-- needs: values
 CREATE VIEW ray_values (
   -- One row for each component of each value that a shader logged with PIXLOG_VALUE.
   query_id,    -- The latest ray that its invocation logged before it; NULL if none.

@@ -55,8 +55,7 @@ static bool
 describe_losses(sqlite3 *db, char *text, size_t size, error_report *error)
 {
     sqlite3_stmt *losses = sql_prepare(
-        db, error,
-        "SELECT coalesce(group_concat(meaning || '.', ' '), '') FROM (" STATED_LOSSES ")");
+        db, error, "SELECT coalesce(group_concat(meaning || '.', ' '), '') FROM answer_losses");
 
     snprintf(text, size, "%s", sql_next(losses) ? sql_text(losses, 0) : "");
     return sql_finish(losses, error);

@@ -211,7 +211,7 @@ test_the_legend_states_the_loss_of_either_trace() {
     needs pngtopnm
     decode_faults base
     cp base.db cut.db
-    sqlite3 cut.db "INSERT OR REPLACE INTO statistic VALUES ('dumps_truncated', 1, '')"
+    forge cut.db "INSERT OR REPLACE INTO statistic VALUES ('dumps_truncated', 1, '')"
     exits 0 pixlog diff base.db base.db -o whole.png
     exits 1 pixlog diff base.db cut.db -o cut.png
     holds "$(pngtopnm cut.png | wc -c)" -gt "$(pngtopnm whole.png | wc -c)"

@@ -46,9 +46,11 @@ test_the_half_size_pass_is_kept_apart() {
 }
 
 test_a_site_without_its_line_is_named_by_its_entry() {
+    needs jq
     decode_example
-    sqlite3 a.db "UPDATE site SET file = NULL, line = NULL, entry = 'Fog' WHERE id = 0; DELETE FROM site_property WHERE site_id = 0"
-    same 'in Fog' "$(sql a.db 'SELECT site_name FROM site_names WHERE site_id = 0')"
+    forge a.db "UPDATE site SET file = NULL, line = NULL, entry = 'Fog' WHERE id = 0; DELETE FROM site_property WHERE site_id = 0"
+    exits 0 pixlog query a.db 'SELECT site_name FROM site_names WHERE site_id = 0' --format json
+    same 'in Fog' "$(json '.[].site_name')"
 }
 
 test_values_follow_their_rays() {

@@ -108,6 +108,11 @@ sql() {
     sqlite3 -init /dev/null -batch -separator ' ' -nullvalue NULL "$1" "$2" | sed -z 's/\n$//; s/\n/; /g'
 }
 
+# forge TRACE SQL: edits the tables under the views, so that pixlog must not trust what `decode` derived from them.
+forge() {
+    sqlite3 "$1" "$2; UPDATE pixlog_traits SET stamp = 0"
+}
+
 # json FILTER: of the file out.
 json() {
     jq -r "$1" out | paste -sd' '

@@ -121,7 +121,7 @@ test_views_lose_nothing_with_the_sql_that_they_leave_out() {
     done
     for dump in faults dump firefly pipeline scene; do
         cp "$dump.db" whole.db
-        sqlite3 whole.db 'UPDATE pixlog_traits SET features = 31, stamp = 0'
+        sqlite3 whole.db 'UPDATE pixlog_traits SET features = 63, stamp = 0'
         for view in $(sqlite3 whole.db "SELECT name FROM sqlite_schema WHERE type = 'view'"); do
             same "$view 0" "$view $(pixlog query whole.db --format csv "SELECT count(*) FROM
                 (SELECT * FROM temp.$view EXCEPT SELECT * FROM main.$view)" | tail -n 1 | tr -d '\r')"

@@ -145,9 +145,10 @@ test_bounces() {
     exits 0 pixlog image run.db shader -o shader.png
 
     # A hit group table that is too short for the instance of the spheres.
-    sqlite3 run.db 'UPDATE segment SET hit_group_records = 3'
-    same "$(sql run.db "SELECT id FROM queries WHERE outcome = 'procedural' AND flags = 12")" \
-        "$(sql run.db "SELECT query_id FROM query_findings WHERE rule = 'hit_group_outside_table' ORDER BY 1")"
+    forge run.db 'UPDATE segment SET hit_group_records = 3'
+    exits 0 pixlog query run.db --format csv "SELECT query_id FROM query_findings WHERE rule = 'hit_group_outside_table' ORDER BY 1"
+    same "$(sql run.db "SELECT id FROM queries WHERE outcome = 'procedural' AND flags = 12" | tr -d ';')" \
+        "$(tail -n +2 out | tr -d '\r' | xargs)"
 }
 
 test_a_capture_from_a_driver() {

@@ -188,10 +188,20 @@ agrees() {
     diff served <(jq . out)
 }
 
+test_other_commands_do_not_load_its_library() {
+    windows_lacks 'shared libmicrohttpd'
+    mkdir broken
+    echo 'not a library' >broken/libmicrohttpd.so.12
+    decode_capture faults
+    export LD_LIBRARY_PATH=$PWD/broken
+    exits 0 pixlog summary faults.db
+    refuses 'cannot load a library that the viewer needs' view faults.db --no-open
+}
+
 test_it_agrees_with_the_commands() {
     exits 0 pixlog decode "$data/firefly.bin" -o a.db
     cp a.db b.db
-    sqlite3 b.db 'UPDATE query_log SET t_min = -1 WHERE x = 8; UPDATE query_totals SET min_t_min = -1'
+    forge b.db 'UPDATE query_log SET t_min = -1 WHERE x = 8; UPDATE query_totals SET min_t_min = -1'
     serve a.db b.db
     asks 200 summary frame=2 'where=y > 9'
     agrees summary 0 summary a.db --frame 2 --where 'y > 9'
@@ -269,7 +279,7 @@ test_source_comes_only_from_its_folder() {
     decode_capture faults
     mkdir -p shaders/lit
     seq 100 | tee secret.hlsl >shaders/lit/faults.hlsl
-    sqlite3 faults.db "UPDATE site SET file = CASE id WHEN 0 THEN 'D:\\game\\lit\\faults.hlsl' WHEN 1 THEN '../secret.hlsl'
+    forge faults.db "UPDATE site SET file = CASE id WHEN 0 THEN 'D:\\game\\lit\\faults.hlsl' WHEN 1 THEN '../secret.hlsl'
         WHEN 2 THEN 'lit/../../secret.hlsl' WHEN 3 THEN '..\\secret.hlsl' ELSE '/$PWD/secret.hlsl' END"
     serve faults.db --source shaders
     asks 200 source site=0

@@ -65,16 +65,6 @@ random_ray(uint64_t *seed, uint32_t site, uint32_t low, uint32_t high)
     return ray;
 }
 
-static void
-edit_database(const char *path, const char *sql)
-{
-    sqlite3 *db;
-
-    sqlite3_open(path, &db);
-    ck_assert_int_eq(sqlite3_exec(db, sql, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(db);
-}
-
 /* Compute threads and pixels with the same x and y.  In B the threads come in another order, and so
  * do the rays of a pixel that is shaded several times. */
 START_TEST(known_edits_are_counted)

@@ -1,5 +1,5 @@
-/* pixlog_check() takes shortcuts.  On random traces it must agree with the rules as they are
- * written, which the view query_findings and SQLite itself run. */
+/* pixlog_check() and the view query_findings take shortcuts.  On random traces they must agree with
+ * the rules as they are written, which SQLite itself runs. */
 #include <math.h>
 
 #include "decode/analysis/breaches.h"
@@ -98,14 +98,91 @@ assert_same_rows(sqlite3 *db, const char *ours, const char *plain)
     sqlite3_free(sql);
 }
 
+/* Without its stamp, a trace gets temporary views from which `decode` has cleared nothing. */
+static void
+assert_views_agree_with_the_plain_rules(void)
+{
+    error_report error;
+    rule_list rules = {0};
+
+    edit_database("trace.db", "UPDATE pixlog_traits SET stamp = 0");
+
+    sqlite3 *db = pixlog_trace_open("trace.db", &error);
+
+    require(db && rules_add_builtin(&rules, (struct traits){.features = ALL_FEATURES}, &error) &&
+                sql_script(db, "CREATE TEMP TABLE plain AS SELECT * FROM query_findings LIMIT 0",
+                           &error),
+            "%s", error.message);
+    array_for (const struct rule, rule, &rules) {
+        array_for (const struct rule_statement, statement, &rule->statements) {
+            sqlite3_str *select = sqlite3_str_new(db);
+
+            require(rule_write_select(select, db, rule, statement, false, NULL, &error) &&
+                        sql_run(db, &error, "INSERT INTO plain %z", sqlite3_str_finish(select)),
+                    "%s", error.message);
+        }
+    }
+#define COUNTED(view) "SELECT *, count(*) FROM " view " GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9"
+    assert_same_rows(db, COUNTED("main.query_findings"), COUNTED("plain"));
+    assert_same_rows(db, COUNTED("temp.query_findings"), COUNTED("plain"));
+    assert_same_rows(db, "SELECT id, sound, number_rule, flag_rule FROM main.checked_queries",
+                     "SELECT id, sound, number_rule, flag_rule FROM temp.checked_queries");
+    assert_same_rows(db, "SELECT id, sound FROM main.checked_candidates",
+                     "SELECT id, sound FROM temp.checked_candidates");
+    rules_release(&rules);
+    sqlite3_close(db);
+}
+
+/* So few rays break only some of the rules, and the others are cleared. */
+START_TEST(decode_clears_no_rule_that_a_ray_breaks)
+{
+    sqlite3 *db = random_trace((uint64_t)_i * (_i < HABITS ? 1 : HABITS) + 5, 1, 1, 12);
+
+    ck_assert_int_ne(number(db, "SELECT cleared FROM pixlog_traits"), 0);
+    sqlite3_close(db);
+    assert_views_agree_with_the_plain_rules();
+}
+END_TEST
+
+START_TEST(flags_are_judged_in_a_candidate_whose_query_is_lost)
+{
+    bytes dump = dump_begin(), queries = {0}, candidates = {0};
+
+    add_query(&queries, (struct ray){.mask = 255, .floats = {[4] = 1, [7] = 1}});
+    add_candidate(&candidates, (struct ray){.low = 1, .mask = 255, .flags = 3, .status = 1});
+    dump_add_text(&dump, "STAG", "cs");
+    dump_add_logs(&dump, &queries, &candidates, 1);
+
+    sqlite3 *db = decode_dump(&dump);
+
+    assert_rows(db, "SELECT link, sound FROM checked_candidates", "orphan 0");
+    sqlite3_close(db);
+}
+END_TEST
+
+/* Each pass over a frame's queries takes about as long as decoding it. */
+START_TEST(findings_read_no_ray_that_the_totals_clear)
+{
+    error_report error;
+    sqlite3 *db = random_trace(0, 3, 1, 20000);
+    sqlite3_stmt *rows =
+        sql_prepare(db, &error, "SELECT * FROM query_findings WHERE rule = 'near_hits'");
+
+    ck_assert(rows && !sql_next(rows));
+    ck_assert_int_lt(sqlite3_stmt_status(rows, SQLITE_STMTSTATUS_VM_STEP, 0), 20000);
+    ck_assert(sql_finish(rows, &error));
+    sqlite3_close(db);
+}
+END_TEST
+
 #define FINDING                                                                                    \
     "rule, severity, site_id, count, example_query_id, x, y, z, segment_id, segments, detail"
 
 START_TEST(check_agrees_with_the_plain_rules)
 {
-    /* The last is large enough for verdicts to be reached before the scan. */
-    static const uint32_t shapes[][3] = {
-        {5, 8, 12}, {3, 8, 300}, {7, 2, 100}, {1, 7, 1500}, {1, 2, 70000}};
+    /* The last two are scanned in ranges, and in the last verdicts wait until they are needed. */
+    static const uint32_t shapes[][3] = {{5, 8, 12},   {3, 8, 300},   {7, 2, 100},
+                                         {1, 7, 1500}, {1, 2, 70000}, {30, 8, 300}};
     const uint32_t *shape = shapes[_i];
     struct pixlog_decode_error error;
 
@@ -144,6 +221,7 @@ START_TEST(check_agrees_with_the_plain_rules)
                      "SELECT rule, site_id, count(*) FROM plain WHERE site_id < 2 AND y % 2 = 0 "
                      "AND query_id GROUP BY 1, 2");
     pixlog_analysis_close(analysis);
+    assert_views_agree_with_the_plain_rules();
 }
 END_TEST
 
@@ -184,6 +262,10 @@ static const char *const statements[] = {
     HEAD "t_min < t_hit",
     HEAD "t_max > 8 AND 9 > t_max",
     HEAD "t_hit < 1 AND t_min < 1",
+    HEAD "abs(MASK - 1) = 1 AND outcome <> 'x'",
+    HEAD "\"mask\" = 0 AND \"x\" < 9",
+    HEAD "mask IN (SELECT 0) AND hits_parent IS NULL",
+    HEAD "t_hit > x",
     HEAD "t_max < t_min + 2",
     HEAD "flags > 4 AND x < 3",
     HEAD "mask = 0 LIMIT 3",
@@ -269,7 +351,9 @@ START_TEST(every_simple_builtin_rule_works_as_a_sieve)
     sqlite3 *db = pixlog_trace_blank(&error);
     rule_list rules = {0};
 
-    ck_assert(db && rules_add_builtin(&rules, (struct traits){(enum api)_i, ALL_FEATURES}, &error));
+    ck_assert(db &&
+              rules_add_builtin(
+                  &rules, (struct traits){.api = (enum api)_i, .features = ALL_FEATURES}, &error));
     array_for (const struct rule, rule, &rules) {
         array_for (const struct rule_statement, statement, &rule->statements) {
             struct sieve sieve = {.db = db, .rule = rule, .statement = statement};
@@ -292,7 +376,7 @@ START_TEST(no_builtin_rule_takes_its_own_pass_over_a_log)
     sqlite3 *db = pixlog_trace_blank(&error);
     rule_list rules = {0};
 
-    ck_assert(db && rules_add_builtin(&rules, (struct traits){API_D3D12, ALL_FEATURES}, &error));
+    ck_assert(db && rules_add_builtin(&rules, (struct traits){.features = ALL_FEATURES}, &error));
     array_for (const struct rule, rule, &rules) {
         array_for (const struct rule_statement, statement, &rule->statements) {
             sqlite3_stmt *plan =
@@ -314,7 +398,10 @@ rules_tests(TCase *tests)
 {
     tcase_add_test(tests, no_builtin_rule_takes_its_own_pass_over_a_log);
     tcase_add_loop_test(tests, every_simple_builtin_rule_works_as_a_sieve, 0, API_COUNT);
-    tcase_add_loop_test(tests, check_agrees_with_the_plain_rules, 0, 5);
+    tcase_add_loop_test(tests, check_agrees_with_the_plain_rules, 0, 6);
+    tcase_add_loop_test(tests, decode_clears_no_rule_that_a_ray_breaks, 0, 4 * HABITS);
+    tcase_add_test(tests, flags_are_judged_in_a_candidate_whose_query_is_lost);
+    tcase_add_test(tests, findings_read_no_ray_that_the_totals_clear);
     tcase_add_test(tests, a_picture_has_only_the_chosen_rays);
     tcase_add_test(tests, a_users_statement_means_what_it_says);
     tcase_add_test(tests, any_statement_works_for_one_thread);

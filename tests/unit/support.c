@@ -209,3 +209,13 @@ number(sqlite3 *db, const char *sql)
 {
     return strtoll(rows(db, sql), NULL, 10);
 }
+
+void
+edit_database(const char *path, const char *sql)
+{
+    sqlite3 *db;
+
+    sqlite3_open(path, &db);
+    ck_assert_int_eq(sqlite3_exec(db, sql, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(db);
+}

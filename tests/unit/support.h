@@ -87,6 +87,8 @@ sqlite3 *decode_dump(bytes *dump);
 const char *rows(sqlite3 *db, const char *sql);
 int64_t number(sqlite3 *db, const char *sql);
 
+void edit_database(const char *path, const char *sql);
+
 #define assert_rows(db, sql, expected) ck_assert_str_eq(rows(db, sql), expected)
 #define assert_contains(text, part)                                                                \
     ck_assert_msg(strstr(text, part), "no \"%s\" in: %s", part, text)
