@@ -12,6 +12,7 @@ decode_libinternal_la_SOURCES = \
 	decode/analysis/launches.c decode/analysis/launches.h \
 	decode/analysis/meshes.c \
 	decode/analysis/scan.c decode/analysis/scan.h \
+	decode/analysis/scan_into.c \
 	decode/analysis/scan_view.c \
 	decode/analysis/sieve.c decode/analysis/sieve.h \
 	decode/analysis/subjects.c \

@@ -12,23 +12,16 @@ FROM (SELECT flags FROM query_totals UNION SELECT flags FROM candidate_totals);
 INSERT INTO name SELECT key, geometry, 0, name FROM pixlog_naming WHERE NOT is_id AND NOT frame;
 
 -- A pipeline's shader is a site only for records whose call was not logged.
-CREATE TEMP TABLE idle AS
-SELECT id FROM pixlog_ray_shader EXCEPT SELECT site_id FROM query_totals EXCEPT SELECT site_id FROM candidate_totals;
-DELETE FROM site WHERE id IN idle;
-DELETE FROM pixlog_shader WHERE site_id IN idle;
-DELETE FROM site_property WHERE site_id IN idle;
-DROP TABLE idle;
+DELETE FROM site
+WHERE id IN (SELECT id FROM pixlog_ray_shader WHERE id NOT IN (SELECT site_id FROM query_totals)
+                                                AND id NOT IN (SELECT site_id FROM candidate_totals));
+DELETE FROM pixlog_shader WHERE site_id NOT IN (SELECT id FROM site);
+DELETE FROM site_property WHERE site_id NOT IN (SELECT id FROM site);
 
 -- A side table repeats an annotation for each copy that the compiler made of its code.
 DELETE FROM emit_point
 WHERE rowid NOT IN (
   SELECT min(rowid) FROM emit_point GROUP BY site_id, emit, record, reason, file, line, col);
-
-INSERT INTO pixlog_site_kind
-SELECT segment_id, site_id, kind, sum(records), sum(records * (link IN ('ambiguous', 'orphan'))),
-       sum(records * (link = 'orphan')), sum(detailed), max(any_is_hit OR committed), max(any_passed_over),
-       max(of_pipeline) > 0
-FROM candidate_totals GROUP BY segment_id, site_id, kind;
 
 -- In a full log, a candidate without a query shows that queries were dropped.  A pipeline's may
 -- be of a call that was never logged.

@@ -11,7 +11,7 @@ CREATE TABLE query_log (
   id INTEGER PRIMARY KEY,
   segment_id INTEGER, site_id INTEGER,
   x INTEGER, y INTEGER, z INTEGER,
-  packing INTEGER,
+  marks INTEGER,   -- The packing of the identity, in two bits; then a bit for each float that is NaN.
   ordinal INTEGER,
   outcome INTEGER,
   candidate_count INTEGER,
@@ -19,8 +19,7 @@ CREATE TABLE query_log (
   depth INTEGER,
   length2 REAL,    -- Rules ask for it so often that it is worth a column.
   @fields(queries)
-  nans INTEGER DEFAULT 0,  -- A bit for each float that is NaN.
-  raw_identity INTEGER     -- Both words, only where x is NULL.
+  raw_identity INTEGER  -- Both words, only where x is NULL.
   @resolved_fields(queries)
 );
 CREATE INDEX query_log_by_thread ON query_log (x, y, z) WHERE x IS NOT NULL;
@@ -30,14 +29,13 @@ CREATE TABLE candidate_log (
   id INTEGER PRIMARY KEY,
   segment_id INTEGER, site_id INTEGER,
   x INTEGER, y INTEGER, z INTEGER,
-  packing INTEGER,
+  marks INTEGER,
   ordinal INTEGER,
   link INTEGER,
   query_id INTEGER,
   first_owner INTEGER,  -- If ambiguous: any query with its key between these two.
   last_owner INTEGER,
   @fields(candidates)
-  nans INTEGER DEFAULT 0,
   raw_identity INTEGER
   @resolved_fields(candidates)
 );
@@ -62,10 +60,7 @@ CREATE INDEX pixlog_totals_by_site ON query_totals (segment_id, site_id);
 
 CREATE TABLE candidate_totals (
   segment_id INTEGER, site_id INTEGER, flags INTEGER, mask INTEGER, kind TEXT, link TEXT,
-  has_nan INTEGER, records INTEGER,
-  any_is_hit INTEGER,       -- Of those without detail, one is its query's hit.
-  any_passed_over INTEGER,  -- Otherwise, whether the query of one missed, or hit something farther.
-  detailed INTEGER, committed INTEGER, of_pipeline INTEGER
+  has_nan INTEGER, records INTEGER, committed INTEGER, of_pipeline INTEGER
 );
 
 CREATE TABLE pixlog_shader_totals (segment_id INTEGER, site_id INTEGER, shader_id INTEGER, decision TEXT, runs INTEGER);
@@ -79,7 +74,10 @@ CREATE TABLE pixlog_site_segment (
 
 CREATE TABLE pixlog_site_kind (
   segment_id INTEGER, site_id INTEGER, kind TEXT, candidates INTEGER, unlinked INTEGER, orphans INTEGER,
-  detailed INTEGER, any_taken INTEGER, any_passed_over INTEGER, of_pipeline INTEGER,
+  detailed INTEGER,
+  any_taken INTEGER,        -- One was committed or, without detail, is its query's hit.
+  any_passed_over INTEGER,  -- Otherwise, whether the query of one missed, or hit something farther.
+  of_pipeline INTEGER,
   PRIMARY KEY (segment_id, site_id, kind)
 ) WITHOUT ROWID;
 

@@ -11,7 +11,8 @@ enum { SIEVED_ALONE_IDS = 1 << 16 };
 
 /* A call for each row costs far less than a result row, but only a range has it in order. */
 #define RANGE_BY_CALLS "SELECT 1 FROM %s WHERE id BETWEEN ?1 AND ?2 AND CASE WHEN %s THEN %s END"
-#define WHOLE_BY_ROWS "SELECT %s\nFROM %s WHERE %s AND %s ORDER BY id"
+#define RANGE_BY_GROUPS "SELECT %s FROM %s WHERE id BETWEEN ?1 AND ?2 AND %s GROUP BY %s"
+#define WHOLE_BY_ROWS "SELECT %s\nFROM %s WHERE %s AND %s %s BY %s"
 
 static const char part_type[] = "pixlog part";
 
@@ -65,6 +66,26 @@ add_function(const struct scan *scan, sqlite3 *db, error_report *error)
            sql_fail(db, error);
 }
 
+static sqlite3_stmt *
+prepare_range(const struct job *job, sqlite3 *db, error_report *error)
+{
+    const struct scan *scan = job->scan;
+
+    return scan->groups ? sql_prepare(db, error, RANGE_BY_GROUPS, job->call, scan->view, job->test,
+                                      scan->groups)
+                        : sql_prepare(db, error, RANGE_BY_CALLS, scan->view, job->test, job->call);
+}
+
+static sqlite3_stmt *
+prepare_whole(const struct job *job, const char *before, error_report *error)
+{
+    const struct scan *scan = job->scan;
+
+    return sql_prepare(job->analysis->db, error, "%s" WHOLE_BY_ROWS, before, scan->columns,
+                       scan->view, scan->filter, job->test, scan->groups ? "GROUP" : "ORDER",
+                       scan->groups ? scan->groups : "id");
+}
+
 static bool
 scan_range(void *shared, void *own, size_t range, error_report *error)
 {
@@ -75,13 +96,13 @@ scan_range(void *shared, void *own, size_t range, error_report *error)
     worker->release = job->scan->scanner.release;
     if (!worker->db && (!(worker->db = analysis_connect(job->analysis, error)) ||
                         !add_function(job->scan, worker->db, error) ||
-                        !(worker->statement = sql_prepare(worker->db, error, RANGE_BY_CALLS,
-                                                          job->scan->view, job->test, job->call))))
+                        !(worker->statement = prepare_range(job, worker->db, error))))
         return false;
     sqlite3_bind_int64(worker->statement, FIRST_PARAMETER, before + 1);
     sqlite3_bind_int64(worker->statement, LAST_PARAMETER, before + SCAN_RANGE_IDS);
     sqlite3_bind_pointer(worker->statement, PART_PARAMETER, worker->part, part_type, NULL);
-    sqlite3_step(worker->statement);
+    while (sql_next(worker->statement)) /* for each group */
+        continue;
     return sqlite3_reset(worker->statement) == SQLITE_OK || sql_fail(worker->db, error);
 }
 
@@ -156,13 +177,13 @@ gains_from_ranges(const struct job *job, bool *gains, error_report *error)
 {
     const struct scan *scan = job->scan;
     sqlite3 *db = job->analysis->db;
-    sqlite3_stmt *plan = sql_prepare(db, error, "EXPLAIN QUERY PLAN " WHOLE_BY_ROWS, scan->columns,
-                                     scan->view, scan->filter, job->test);
+    sqlite3_stmt *plan = prepare_whole(job, "EXPLAIN QUERY PLAN ", error);
     bool ok = true;
 
     *gains = !has_slow_start(plan) &&
-             (scan->note || sql_is_valid(db, &ok, error, "SELECT 1 FROM %s WHERE coalesce(0, %s\n)",
-                                         scan->view, scan->columns));
+             (scan->note || scan->groups ||
+              sql_is_valid(db, &ok, error, "SELECT 1 FROM %s WHERE coalesce(0, %s\n)", scan->view,
+                           scan->columns));
     return sql_finish(plan, error) && ok;
 }
 
@@ -193,9 +214,7 @@ scan_run(const struct pixlog_analysis *analysis, const struct scan *scan, error_
     ok = ok &&
          (in_ranges
               ? parallel_run(&ranges, (struct parallel_plan){0, &analysis->observer, 0, 1}, error)
-              : scan_rows(sql_prepare(analysis->db, error, WHOLE_BY_ROWS, scan->columns, scan->view,
-                                      scan->filter, job.test),
-                          &scan->scanner, error));
+              : scan_rows(prepare_whole(&job, "", error), &scan->scanner, error));
     sqlite3_free(job.test);
     sqlite3_free(job.call);
     return ok;

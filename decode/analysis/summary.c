@@ -1,5 +1,5 @@
 /* Gives the summaries of schema/analysis what passes the filter. */
-#include "decode/analysis/analysis.h"
+#include "decode/analysis/scan.h"
 #include "decode/trace/losses.h"
 #include "decode/trace/views.h"
 
@@ -34,19 +34,27 @@ choose_rays(const struct pixlog_analysis *analysis, error_report *error)
         return sql_run(analysis->db, error,
                        "CREATE TEMP VIEW chosen_rays AS SELECT * FROM ray_totals WHERE %s",
                        analysis->chosen.rays);
-    return sql_run(analysis->db, error,
-                   "CREATE TEMP TABLE chosen_rays AS SELECT segment_id, site_id, count(*) AS rays, "
-                   "sum(outcome NOT IN ('miss', 'unknown')) AS hits, "
-                   "sum(outcome = 'unknown') AS unfinished, "
-                   "count(candidate_count) AS counted, sum(candidate_count) AS candidates, "
-                   "min(t_hit) AS min_t_hit, max(t_hit) AS max_t_hit, "
-                   "sqrt(min(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)) AS min_dir_length, "
-                   "sqrt(max(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)) AS max_dir_length, "
-                   "flags, mask, min(t_min) AS min_t_min, max(t_min) AS max_t_min, "
-                   "min(t_max) AS min_t_max, max(t_max) AS max_t_max, min(depth) AS min_depth, "
-                   "max(depth) AS max_depth, count(wave) AS in_waves, NULL AS lanes "
-                   "FROM queries WHERE %s GROUP BY 1, 2, flags, mask",
-                   analysis->chosen.rays);
+
+    const struct scan scan = {
+        .view = "queries",
+        .columns = "segment_id, site_id, flags, mask, count(*), "
+                   "sum(outcome NOT IN ('miss', 'unknown')), sum(outcome = 'unknown'), "
+                   "count(candidate_count), sum(candidate_count), min(t_hit), max(t_hit), "
+                   "sqrt(min(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)), "
+                   "sqrt(max(dir_x * dir_x + dir_y * dir_y + dir_z * dir_z)), min(t_min), "
+                   "max(t_min), min(t_max), max(t_max), min(depth), max(depth), count(wave), NULL",
+        .filter = analysis->chosen.rays,
+        .groups = "segment_id, site_id, flags, mask",
+    };
+
+    return sql_script(
+               analysis->db,
+               "CREATE TEMP TABLE chosen_rays (segment_id INTEGER, site_id INTEGER, "
+               "flags INTEGER, mask, rays, hits, unfinished, counted, candidates, min_t_hit, "
+               "max_t_hit, min_dir_length, max_dir_length, min_t_min, max_t_min, min_t_max, "
+               "max_t_max, min_depth, max_depth, in_waves, lanes)",
+               error) &&
+           scan_into(analysis, "chosen_rays", scan, error);
 }
 
 static bool
@@ -59,11 +67,20 @@ choose_candidates(const struct pixlog_analysis *analysis, error_report *error)
                        "CREATE TEMP VIEW chosen_candidates AS "
                        "SELECT *, 0 AS linked_only FROM instance_candidates WHERE %s",
                        chosen->sites);
-    return sql_run(analysis->db, error,
-                   "CREATE TEMP TABLE chosen_candidates AS "
-                   "SELECT site_id, instance, count(*) AS candidates, %d AS linked_only "
-                   "FROM candidates WHERE %s GROUP BY 1, 2",
-                   picks_rays(chosen), chosen->owners);
+
+    const struct scan scan = {
+        .view = "candidates",
+        .columns = picks_rays(chosen) ? "site_id, instance, count(*), 1"
+                                      : "site_id, instance, count(*), 0",
+        .filter = chosen->owners,
+        .groups = "site_id, instance",
+    };
+
+    return sql_script(analysis->db,
+                      "CREATE TEMP TABLE chosen_candidates (site_id INTEGER, instance INTEGER, "
+                      "candidates, linked_only)",
+                      error) &&
+           scan_into(analysis, "chosen_candidates", scan, error);
 }
 
 static bool

@@ -9,17 +9,15 @@ insert_into(struct insert *insert, const char *table)
         return;
     sqlite3_snprintf(sizeof sql, sql, "SELECT * FROM %s", table);
     insert->result = sqlite3_prepare_v2(insert->db, sql, -1, &insert->statement, NULL);
-
-    int columns = sqlite3_column_count(insert->statement);
-
+    insert->columns = sqlite3_column_count(insert->statement);
     if (insert_finish(insert) != SQLITE_OK)
         return;
 
     sqlite3_str *text = sqlite3_str_new(insert->db);
 
     sqlite3_str_appendf(text, "INSERT OR IGNORE INTO %s VALUES (", table);
-    for (int i = 1; i <= columns; i++)
-        sqlite3_str_appendall(text, i < columns ? "?," : "?)");
+    for (int i = 1; i <= insert->columns; i++)
+        sqlite3_str_appendall(text, i < insert->columns ? "?," : "?)");
     insert->result = sqlite3_str_errcode(text);
     if (insert->result == SQLITE_OK)
         insert->result =
@@ -32,8 +30,7 @@ advance(struct insert *insert, int bind_result)
 {
     if (insert->result == SQLITE_OK)
         insert->result = bind_result;
-    if (insert->result != SQLITE_OK ||
-        ++insert->column < sqlite3_bind_parameter_count(insert->statement))
+    if (insert->result != SQLITE_OK || ++insert->column < insert->columns)
         return;
     insert->column = 0;
     sqlite3_step(insert->statement);
@@ -71,11 +68,17 @@ insert_real_if(struct insert *insert, bool known, double value)
 }
 
 void
+insert_word(struct insert *insert, const char *word)
+{
+    advance(insert,
+            sqlite3_bind_text(insert->statement, insert->column + 1, word, -1, SQLITE_STATIC));
+}
+
+void
 insert_text(struct insert *insert, struct text text)
 {
     if (!text.length) {
-        advance(insert, sqlite3_bind_text(insert->statement, insert->column + 1,
-                                          text.start ? "" : NULL, 0, SQLITE_STATIC));
+        insert_word(insert, text.start ? "" : NULL);
         return;
     }
 
@@ -103,6 +106,12 @@ void
 insert_string(struct insert *insert, const char *string)
 {
     insert_text(insert, text_of(string));
+}
+
+void
+insert_value(struct insert *insert, const sqlite3_value *value)
+{
+    advance(insert, sqlite3_bind_value(insert->statement, insert->column + 1, value));
 }
 
 void

@@ -9,7 +9,7 @@
 struct insert {
     sqlite3 *db;
     sqlite3_stmt *statement;
-    int column, result;
+    int column, columns, result;
 };
 
 /* Rows go to `table` from now on.  One that repeats a primary key is ignored. */
@@ -20,6 +20,10 @@ void insert_integer(struct insert *insert, int64_t value);
 void insert_integer_if(struct insert *insert, bool known, int64_t value);
 void insert_real_if(struct insert *insert, bool known, double value);
 void insert_string(struct insert *insert, const char *string);
+void insert_value(struct insert *insert, const sqlite3_value *value);
+
+/* One of the program's own, or NULL. */
+void insert_word(struct insert *insert, const char *word);
 
 /* The bytes must stay until the row has been added. */
 void insert_blob(struct insert *insert, const void *bytes, size_t size);

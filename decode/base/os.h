@@ -60,6 +60,9 @@ bool os_truncate(struct os_file *file, uint64_t size, error_report *error);
 bool os_write_behind(struct os_file *file, uint64_t offset, const void *bytes, size_t size,
                      error_report *error);
 
+/* Starts that now, unless the disk is still at it. */
+bool os_flush_behind(struct os_file *file, error_report *error);
+
 /* Reads a file or pipe (standard input if `path` is NULL) and adds a NUL.  Free the result. */
 char *os_read_all(const char *path, size_t limit, size_t *size, error_report *error);
 

@@ -34,12 +34,15 @@ text_trim(struct text text)
 bool
 text_is(struct text text, const char *word)
 {
-    return text.length == strlen(word) && text_starts_with(text, word);
+    return text_starts_with(text, word) && text.length == strlen(word);
 }
 
 bool
 text_starts_with(struct text text, const char *prefix)
 {
+    if (*prefix && text.length && (*prefix | 0x20) != (*text.start | 0x20)) /* as mostly */
+        return false;
+
     size_t length = strlen(prefix);
 
     return text.length >= length && sqlite3_strnicmp(text.start, prefix, (int)length) == 0;
@@ -49,7 +52,7 @@ const char *
 text_find(struct text text, const char *word)
 {
     for (; text.length; text = text_after(text, 1)) {
-        if ((text.start[0] | 0x20) == (word[0] | 0x20) && text_starts_with(text, word))
+        if (text_starts_with(text, word))
             return text.start;
     }
     return NULL;

@@ -125,6 +125,18 @@ log_set_raw_counters(struct ray_log *log, enum record_kind kind, const uint8_t *
     return buffer_set_counters(values, pair, name, 4 * COUNTER_VALUES_WANTED, error);
 }
 
+uint32_t
+capture_capacity_needed(const struct capture *capture, const struct ray_log *log)
+{
+    uint32_t needed = log->buffers[QUERIES].wanted;
+
+    /* A query log that is just full would stop the values. */
+    needed += capture->tables.value_capacity && needed < UINT32_MAX;
+    for (enum record_kind kind = 0; kind < LOG_KINDS; kind++)
+        needed = (uint32_t)max_size(needed, log->buffers[kind].wanted);
+    return needed;
+}
+
 size_t
 capture_segment_index(const struct capture *capture, enum record_kind kind, uint32_t id)
 {

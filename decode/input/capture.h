@@ -167,7 +167,22 @@ bool capture_settle(struct capture *capture, error_report *error);
 
 /* Lookups */
 
+/* The least at which this log would have dropped nothing. */
+uint32_t capture_capacity_needed(const struct capture *capture, const struct ray_log *log);
+
 size_t capture_segment_index(const struct capture *capture, enum record_kind kind, uint32_t id);
+
+/* The same, which it keeps in `last` to try first next time. */
+static inline size_t
+capture_segment_near(const struct capture *capture, enum record_kind kind, uint32_t id,
+                     size_t *last)
+{
+    const struct segment *segment = &capture->segments.items[*last];
+
+    if (id > segment->end[kind] || (*last && id <= segment[-1].end[kind]))
+        *last = capture_segment_index(capture, kind, id);
+    return *last;
+}
 
 static inline const struct stage *
 capture_stage(const struct capture *capture, const struct ray_log *log, uint32_t site)

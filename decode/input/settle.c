@@ -184,7 +184,7 @@ warn_of_overflow(const struct capture *capture, const struct ray_log *first,
         for (const struct ray_log *each = first; each <= log; each++) {
             const struct buffer *buffer = &each->buffers[kind];
 
-            needed = (uint32_t)max_size(needed, buffer->wanted);
+            needed = (uint32_t)max_size(needed, capture_capacity_needed(capture, each));
             saturated |= buffer->wanted == UINT32_MAX;
             wanted += buffer->wanted;
             stored += buffer->stored;

@@ -85,7 +85,7 @@ read_value(struct parser *parser, const struct table *table, struct text fields)
                       : text_is(type, "int") ? VALUE_INT
                                              : VALUE_UNSIGNED,
     };
-    uint64_t components;
+    uint64_t components, capacity;
     uint16_t id;
 
     if (!read_site_id(parser, fields, "id", &id))
@@ -97,6 +97,9 @@ read_value(struct parser *parser, const struct table *table, struct text fields)
                     "float, int, uint or bool",
                     parser->origin, parser->line);
     value.components = (uint8_t)components;
+    if (text_to_number(fields_get(table->options, "capacity"), UINT32_MAX, &capacity) &&
+        (!parser->tables->value_capacity || capacity < parser->tables->value_capacity))
+        parser->tables->value_capacity = (uint32_t)capacity;
     if (parser->tables->sites[id].fields.start)
         return merge_site(parser, &parser->tables->sites[id], &value, id);
     parser->tables->sites[id] = value;

@@ -42,7 +42,8 @@ struct side_tables {
     ARRAY(struct emit_point) emit_points;
     step_tables steps;
     size_t site_count;
-    uint32_t id_limit; /* no ID from here on is used */
+    uint32_t id_limit;       /* no ID from here on is used */
+    uint32_t value_capacity; /* values stop, uncounted, once so many queries are logged; 0: none */
     bool have_pipeline;
     bool share_a_pool; /* as under `pixlog capture`: no log shows how much room all needed */
     struct site sites[SITE_ID_COUNT];

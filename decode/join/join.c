@@ -17,7 +17,7 @@ struct stream {
 enum { STREAM_SHADER_BITS = 17, STREAM_SEGMENT_SHIFT = STREAM_SHADER_BITS + 16 };
 
 struct join *
-join_create(const struct capture *capture, error_report *error)
+join_create(const struct capture *capture, unsigned cores, error_report *error)
 {
     struct join *join = calloc(1, sizeof *join);
     size_t queries = (size_t)capture->length[QUERIES] + 1;
@@ -25,6 +25,7 @@ join_create(const struct capture *capture, error_report *error)
 
     if (join) {
         join->capture = capture;
+        join->cores = cores;
         join->candidate_counts = os_allocate_large(queries, sizeof *join->candidate_counts);
         join->lineages = os_allocate_large(queries, sizeof *join->lineages);
         join->owners = os_allocate_large(candidates, sizeof *join->owners);
@@ -300,12 +301,12 @@ join_stream(const struct stream *stream)
 }
 
 static uint64_t
-stream_key(const struct capture *capture, const struct entry *entry)
+stream_key(const struct capture *capture, const struct entry *entry, size_t *last_segment)
 {
     const struct site *site = &capture->tables.sites[entry->site];
     uint64_t shader = site->fields.start ? site->shader : SITE_ID_COUNT;
-    uint64_t segment = capture_segment_index(
-        capture, entry->kind == ENTRY_QUERY ? QUERIES : CANDIDATES, entry->id);
+    uint64_t segment = capture_segment_near(
+        capture, entry->kind == ENTRY_QUERY ? QUERIES : CANDIDATES, entry->id, last_segment);
 
     return segment << STREAM_SEGMENT_SHIFT | (uint64_t)entry->subcall << STREAM_SHADER_BITS |
            shader;
@@ -321,7 +322,8 @@ link_candidates(struct join *join, struct join_worker *worker, const struct entr
     struct sort_item *items = worker->streams.items;
 
     for (size_t i = 0; i < count; i++)
-        items[i] = (struct sort_item){stream_key(join->capture, &entries[i]), (uint32_t)i};
+        items[i] = (struct sort_item){stream_key(join->capture, &entries[i], &worker->last_segment),
+                                      (uint32_t)i};
     sort_by_key(items, items + count, count);
     for (size_t start = 0, end = 0; start < count; start = end) {
         uint64_t key = items[start].key;
@@ -366,20 +368,52 @@ prefetch_ahead(const struct join *join, const struct thread_range *range,
     }
 }
 
+/* A thread's two jobs, which share nothing that they write. */
+enum { JOB_LINKS, JOB_PATHS, JOB_COUNT };
+
+struct thread_jobs {
+    struct join *join;
+    struct join_worker *worker;
+    const struct thread_range *range;
+    const struct thread_entries *thread;
+};
+
+static inline bool
+do_job(const struct thread_jobs *jobs, size_t job)
+{
+    const struct thread_entries *thread = jobs->thread;
+    struct join *join = jobs->join;
+
+    if (job == JOB_LINKS)
+        return thread->count == thread->query_count ||
+               link_candidates(join, jobs->worker, thread->items, thread->count);
+    /* The lineage of a lone ray is all zeros. */
+    return !entry_is_known(thread->items) || thread->query_count <= !join->capture->pipeline ||
+           paths_trace(join->capture, &jobs->worker->paths, jobs->range, thread, join->lineages);
+}
+
+static bool
+do_job_apart(void *jobs, void *unused, size_t job, error_report *error)
+{
+    (void)unused;
+    return do_job(jobs, job) || fail_memory(error);
+}
+
 FLATTEN bool
 join_thread(struct join *join, struct join_worker *worker, const struct thread_range *range,
-            const struct thread_entries *thread)
+            const struct thread_entries *thread, error_report *error)
 {
+    enum { WORTH_TWO_CORES = 1 << 16 }; /* records, which no other core could share otherwise */
+    const struct thread_jobs jobs = {join, worker, range, thread};
+
+    if (thread->count >= WORTH_TWO_CORES)
+        return parallel_run(&(struct parallel_job){.items = JOB_COUNT,
+                                                   .shared = (void *)&jobs,
+                                                   .work = do_job_apart,
+                                                   .worker_size = 1},
+                            (struct parallel_plan){.threads = join->cores}, error);
     prefetch_ahead(join, range, thread);
-
-    /* The lineage of a lone ray is all zeros. */
-    bool has_paths =
-        entry_is_known(thread->items) && thread->query_count > !join->capture->pipeline;
-
-    return (thread->count == thread->query_count ||
-            link_candidates(join, worker, thread->items, thread->count)) &&
-           (!has_paths ||
-            paths_trace(join->capture, &worker->paths, range, thread, join->lineages));
+    return (do_job(&jobs, JOB_LINKS) && do_job(&jobs, JOB_PATHS)) || fail_memory(error);
 }
 
 /* A leak in a full log is an overflow.  Elsewhere it is one site's trouble, such as a geometry

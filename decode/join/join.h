@@ -31,6 +31,7 @@ struct ownership {
 /* The arrays are indexed by record ID. */
 struct join {
     const struct capture *capture;
+    unsigned cores; /* that it may use; 0 for all */
     uint32_t *candidate_counts;
     struct lineage *lineages;
     struct ownership *owners;
@@ -41,7 +42,7 @@ struct join {
     bool leaky_sites[SITE_ID_COUNT];
 };
 
-struct join *join_create(const struct capture *capture, error_report *error);
+struct join *join_create(const struct capture *capture, unsigned cores, error_report *error);
 void join_free(struct join *join);
 
 /* Once a pipeline's records are joined: marks the rays that may own an ambiguous offer. */
@@ -60,15 +61,16 @@ struct join_worker {
     ARRAY(struct order_query) queries;
     ARRAY(struct order_candidate) candidates;
     struct path_worker paths;
+    size_t last_segment;
     uint32_t site_marks[SITE_ID_COUNT];
 };
 
 void join_worker_release(struct join_worker *worker);
 
-/* Joins and orders a thread of the range; false if memory runs out.  Workers may run this at once
+/* Joins and orders a thread of the range.  Workers may run this at once
  * on different threads.  Each must then call join_merge(), one at a time. */
 bool join_thread(struct join *join, struct join_worker *worker, const struct thread_range *range,
-                 const struct thread_entries *thread);
+                 const struct thread_entries *thread, error_report *error);
 void join_merge(struct join *join, struct join_worker *worker);
 
 static inline bool

@@ -12,22 +12,16 @@
 #define OFFSET_SHARE 0.015F
 #define FIRST_HIT_SHARE 0.005F
 #define DOUBT_SHARE 0.3F
+#define LENS_SHARE 0.1F
 #define ROUNDING (16 * FLT_EPSILON)
+
+/* A place rivals the nearest if the square of its distance is at most so many times as great. */
+#define RIVAL2 4.0F
 
 enum { BLOCK_HITS = 16 };
 
 struct point {
     float x, y, z;
-};
-
-struct start {
-    const struct entry *parent;
-    uint32_t depth;
-};
-
-struct followed {
-    const struct entry *query; /* NULL if no ray can be its sibling */
-    struct start start;
 };
 
 /* Along the rays of one thread and frame. */
@@ -42,7 +36,7 @@ struct walk {
     float first_length; /* of its first hit */
     bool has_unknown;
 
-    struct followed first, previous; /* in the segment */
+    struct followed first; /* in the segment */
 };
 
 static inline enum outcome
@@ -184,6 +178,21 @@ may_matter(const struct path_hits *hits, size_t block, struct point origin, floa
     return any;
 }
 
+/* As each further sample through a lens does.  It must be clearly nearer there than to the hit. */
+static inline bool
+starts_at_camera(const struct walk *walk, struct point origin, float gap)
+{
+    const struct followed *first = &walk->first;
+
+    if (!first->query || first->start.depth)
+        return false;
+
+    float aside = squared_distance(point_of(walk, first->query, FIELD_ORIGIN_X), origin);
+    float lens = LENS_SHARE * walk->first_length;
+
+    return aside <= lens * lens && RIVAL2 * aside < gap && gap < INFINITY;
+}
+
 /* The nearest hit, unless another is less than twice as far.  The ray's own segment comes first.
  * Whichever it is of several, the depth is known if theirs agree. */
 static inline struct start
@@ -191,6 +200,7 @@ find_start(const struct walk *walk, const struct entry *ray, uint32_t root_depth
 {
     const struct path_hits *hits = &walk->worker->hits;
     const struct point origin = point_of(walk, ray, FIELD_ORIGIN_X);
+    const float t_min = float_of(walk, ray, FIELD_T_MIN);
     size_t oldest = walk->hit_count - min_size(walk->hit_count, LATEST_HITS), nearest = 0;
     float least = INFINITY, second = INFINITY;
     bool depths_agree = true;
@@ -202,7 +212,7 @@ find_start(const struct walk *walk, const struct entry *ray, uint32_t root_depth
         if (!is_own && has_nearest && hits->segment[nearest] == walk->segment)
             break;
         if (slot % BLOCK_HITS == BLOCK_HITS - 1 &&
-            !may_matter(hits, slot + 1 - BLOCK_HITS, origin, float_of(walk, ray, FIELD_T_MIN),
+            !may_matter(hits, slot + 1 - BLOCK_HITS, origin, t_min,
                         !has_nearest && root_depth != DEPTH_UNKNOWN)) {
             i -= BLOCK_HITS - 1;
             continue;
@@ -214,7 +224,8 @@ find_start(const struct walk *walk, const struct entry *ray, uint32_t root_depth
         if (!(is_sibling ? goes_on(walk, ray, hits->query[slot])
                          : gap <= hits->reach2[slot] && gap < INFINITY)) {
             /* Too far to be sure that it starts there, and too near to be sure that it does not. */
-            if (!is_sibling && is_own && gap <= hits->doubt2[slot])
+            if (!is_sibling && is_own && gap <= hits->doubt2[slot] &&
+                !starts_at_camera(walk, origin, gap))
                 root_depth = DEPTH_UNKNOWN;
         } else if (is_own || !sizes_differ(hits->segment[slot], walk->segment)) {
             depths_agree &= !has_nearest || hits->depth[nearest] == hits->depth[slot];
@@ -228,7 +239,7 @@ find_start(const struct walk *walk, const struct entry *ray, uint32_t root_depth
 
     uint32_t depth = depth_after(hits->depth[nearest]);
 
-    if (second <= 4 * least)
+    if (second <= RIVAL2 * least)
         return (struct start){NULL, depths_agree ? depth : DEPTH_UNKNOWN};
     return (struct start){hits->query[nearest], depth};
 }
@@ -241,6 +252,20 @@ are_siblings(const struct walk *walk, const struct entry *earlier, const struct 
            are_equal(point_of(walk, earlier, FIELD_ORIGIN_X),
                      point_of(walk, query, FIELD_ORIGIN_X)) &&
            float_of(walk, earlier, FIELD_T_MIN) == float_of(walk, query, FIELD_T_MIN);
+}
+
+/* The first ray's stays, since each sample from a camera starts there.  NULL if there is none. */
+static inline const struct followed *
+find_sibling(const struct walk *walk, const struct entry *query, uint32_t ordinal)
+{
+    for (size_t back = 1; back <= min_size(ordinal, LATEST_RAYS); back++) {
+        const struct followed *earlier = &walk->worker->rays[(ordinal - back) % LATEST_RAYS];
+
+        if (are_siblings(walk, earlier->query, query))
+            return earlier;
+    }
+    return ordinal > LATEST_RAYS && are_siblings(walk, walk->first.query, query) ? &walk->first
+                                                                                 : NULL;
 }
 
 /* The ray of the shader that traced this one, among the earlier ones of its thread and segment. */
@@ -265,18 +290,15 @@ follow(struct walk *walk, const struct entry *queries, size_t place, uint32_t or
     const struct entry *query = &queries[place];
     uint32_t caller_id = pipeline ? pipeline->parent_of[query->id] : 0;
     const struct entry *caller = caller_id ? find_caller(walk, queries, place, caller_id) : NULL;
+    const struct followed *sibling = caller_id ? NULL : find_sibling(walk, query, ordinal);
     struct start start;
 
     if (caller)
         start = (struct start){caller, depth_after(walk->lineages[caller->id].depth)};
-    else if (caller_id)
-        start = find_start(walk, query, DEPTH_UNKNOWN);
-    else if (are_siblings(walk, walk->previous.query, query))
-        start = walk->previous.start;
-    else if (are_siblings(walk, walk->first.query, query)) /* as each sample from a camera is */
-        start = walk->first.start;
+    else if (sibling)
+        start = sibling->start;
     else
-        start = find_start(walk, query, walk->has_unknown ? DEPTH_UNKNOWN : 0);
+        start = find_start(walk, query, caller_id || walk->has_unknown ? DEPTH_UNKNOWN : 0);
 
     const struct entry *parent = start.parent;
 
@@ -291,9 +313,9 @@ follow(struct walk *walk, const struct entry *queries, size_t place, uint32_t or
     walk->has_unknown |=
         outcome_of(walk, query) == OUTCOME_UNKNOWN ||
         (outcome_of(walk, query) == OUTCOME_HIT && !pipeline_hides_hit(pipeline, query->id));
-    walk->previous = (struct followed){caller ? NULL : query, start};
+    walk->worker->rays[ordinal % LATEST_RAYS] = (struct followed){caller ? NULL : query, start};
     if (!ordinal)
-        walk->first = walk->previous;
+        walk->first = walk->worker->rays[0];
     if (pipeline)
         walk->worker->is_followed.items[place] = true;
 }
@@ -345,12 +367,13 @@ paths_trace(const struct capture *capture, struct path_worker *worker,
 
     for (size_t left = thread->query_count, size; left; queries += size, left -= size) {
         const struct segment *segment =
-            &capture->segments.items[capture_segment_index(capture, QUERIES, queries->id)];
+            &capture->segments
+                 .items[capture_segment_near(capture, QUERIES, queries->id, &worker->last_segment)];
 
         if (walk.segment && !are_of_one_frame(walk.segment, segment))
             walk.hit_count = walk.has_unknown = 0;
         walk.segment = segment;
-        walk.first.query = walk.previous.query = NULL;
+        walk.first.query = NULL;
         if (!(size = order_segment(&walk, queries, left)))
             return false;
         for (uint32_t ordinal = 0; ordinal < size; ordinal++)

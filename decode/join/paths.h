@@ -5,7 +5,7 @@
 #include "decode/join/ordinal.h"
 #include "decode/join/range.h"
 
-enum { DEPTH_UNKNOWN = 127, LATEST_HITS = 256 };
+enum { DEPTH_UNKNOWN = 127, LATEST_HITS = 256, LATEST_RAYS = 16 };
 
 /* Of one query; one is kept for each, so it is small. */
 struct lineage {
@@ -23,11 +23,23 @@ struct path_hits {
     const struct segment *segment[LATEST_HITS];
 };
 
+struct start {
+    const struct entry *parent;
+    uint32_t depth;
+};
+
+struct followed {
+    const struct entry *query; /* NULL if no ray can be its sibling */
+    struct start start;
+};
+
 /* It starts zeroed. */
 struct path_worker {
     struct ordinal_worker order;
     ARRAY(bool) is_followed;
+    size_t last_segment;
     struct path_hits hits;
+    struct followed rays[LATEST_RAYS]; /* of the segment, in a ring by their ordinals */
 };
 
 /* Fills lineages[id] for the thread's queries.  False if memory runs out. */

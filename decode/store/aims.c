@@ -9,6 +9,7 @@
 #define POINT_SHARE 1e-3
 #define AREA_SHARE 0.15
 #define LEAST_SPREAD 6
+#define LEAST_DETERMINANT 1e-4
 
 enum { PARTNERS = 6, LEAST_THREAD_SPAN = 7 };
 
@@ -26,7 +27,7 @@ miss_of(const struct aim_line *line, const double *point, double *along)
                           point[2] - line->origin[2]};
 
     *along = dot(to, line->direction);
-    return sqrt(fmax(dot(to, to) - *along * *along, 0));
+    return sqrt(fabs(dot(to, to) - *along * *along)) /* rounding may make it negative */;
 }
 
 static double
@@ -55,11 +56,31 @@ nearest_point(const struct aim_line *lines, size_t count, double point[3])
 
     double whole = determinant(m[0], m[1], m[2]);
 
-    if (whole < 1e-4)
+    if (whole < LEAST_DETERMINANT)
         return false;
     for (size_t i = 0; i < 3; i++)
         point[i] = lines->origin[i] +
                    determinant(i == 0 ? v : m[0], i == 1 ? v : m[1], i == 2 ? v : m[2]) / whole;
+    return true;
+}
+
+/* The same for two lines, which is asked far more often. */
+static bool
+meeting_point(const struct aim_line *a, const struct aim_line *b, double point[3])
+{
+    const double to[3] = {b->origin[0] - a->origin[0], b->origin[1] - a->origin[1],
+                          b->origin[2] - a->origin[2]};
+    double cosine = dot(a->direction, b->direction), sine2 = 1 - cosine * cosine;
+    double on_a = dot(to, a->direction), on_b = dot(to, b->direction);
+
+    if (sine2 < 4 * LEAST_DETERMINANT)
+        return false;
+
+    double along_a = (on_a - cosine * on_b) / sine2, along_b = (cosine * on_a - on_b) / sine2;
+
+    for (size_t i = 0; i < 3; i++)
+        point[i] =
+            a->origin[i] + (along_a * a->direction[i] + to[i] + along_b * b->direction[i]) / 2;
     return true;
 }
 
@@ -106,10 +127,8 @@ static size_t
 find_point(struct aim_line *lines, size_t count, struct aim *aim)
 {
     for (size_t i = 1; i < count && i <= PARTNERS; i++) {
-        const struct aim_line pair[2] = {lines[0], lines[i]};
-
-        if (!nearest_point(pair, 2, aim->at) || !passes(&pair[0], aim->at) ||
-            !passes(&pair[1], aim->at))
+        if (!meeting_point(lines, lines + i, aim->at) || !passes(lines, aim->at) ||
+            !passes(lines + i, aim->at))
             continue;
 
         size_t passing = gather_passing(lines, count, aim->at);

@@ -269,20 +269,6 @@ insert_lost_invocations(struct insert *insert, const struct capture *capture)
                          "Runs of hit and miss shaders that Microsoft's log lacks");
 }
 
-/* Values stop, uncounted, once the query log holds so many.  UINT64_MAX if no shader logs any. */
-static uint64_t
-capacity_of_values(const struct side_tables *tables)
-{
-    uint64_t least = UINT64_MAX, capacity;
-
-    for (const struct site *site = tables->sites; site < tables->sites + tables->id_limit; site++) {
-        if (site->components &&
-            text_to_number(fields_get(site->options, "capacity"), UINT32_MAX, &capacity))
-            least = capacity < least ? capacity : least;
-    }
-    return least;
-}
-
 static void
 insert_statistics(struct insert *insert, const struct store *store)
 {
@@ -290,7 +276,7 @@ insert_statistics(struct insert *insert, const struct store *store)
     bool counted = capture->logs.count > 0 && !capture->tables.share_a_pool;
     size_t needed = 0;
     int64_t broken = 0, values_lost = store->malformed_values;
-    uint64_t value_capacity = capacity_of_values(&capture->tables);
+    uint32_t value_capacity = capture->tables.value_capacity;
     bool values_stopped = false;
 
     insert_into(insert, "statistic");
@@ -298,15 +284,11 @@ insert_statistics(struct insert *insert, const struct store *store)
     insert_losses(insert, capture, CANDIDATES);
     insert_lost_invocations(insert, capture);
     array_for (const struct ray_log, log, &capture->logs) {
-        for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
+        for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
             counted &= log->buffers[kind].counted || !log->buffers[kind].file;
-            needed = max_size(needed, log->buffers[kind].wanted);
-        }
         counted &= !log->invocations.file;
-        values_stopped |= log->buffers[QUERIES].length >= value_capacity;
-        needed =
-            max_size(needed, log->buffers[QUERIES].wanted + (size_t)(value_capacity < UINT64_MAX));
-        needed = max_size(needed, log->buffers[USER_VALUES].wanted);
+        values_stopped |= value_capacity && log->buffers[QUERIES].length >= value_capacity;
+        needed = max_size(needed, capture_capacity_needed(capture, log));
         values_lost += log->buffers[USER_VALUES].wanted - log->buffers[USER_VALUES].length;
     }
     insert_statistic(insert, "capacity", "needed", counted, (int64_t)needed,

@@ -79,8 +79,8 @@ join_range(void *shared, void *own, size_t index, error_report *error)
             return fail_memory(error);
     }
     for (struct thread_entries thread = {0}; range_next_thread(range, &thread);) {
-        if (!join_thread(join, &worker->join, range, &thread))
-            return fail_memory(error);
+        if (!join_thread(join, &worker->join, range, &thread, error))
+            return false;
         index_thread(worker, join, thread);
     }
     return true;

@@ -97,7 +97,7 @@ float_if_known(const struct record *record, struct row_shape shape, enum field_i
 static inline uint32_t
 nan_bits(const struct record *record, struct row_shape shape)
 {
-    uint32_t nans = 0, bit = 1;
+    uint32_t nans = 0, bit = FIRST_NAN_BIT;
 
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
@@ -148,8 +148,7 @@ exact_shape(const struct record *record, const struct thread *thread)
 
     shape.has_thread = thread->packing != PACKING_UNKNOWN;
     shape.nans = nan_bits(record, shape);
-    shape.end = shape.nans || !shape.has_thread || record->resolved ? FIELD_COUNT
-                                                                    : end_of_fields(record, shape);
+    shape.end = !shape.has_thread || record->resolved ? FIELD_COUNT : end_of_fields(record, shape);
     return shape;
 }
 
@@ -193,7 +192,7 @@ may_have_nan(const struct record *record, struct row_shape shape)
 static inline unsigned
 count_field_columns(const struct record *record, struct row_shape shape)
 {
-    unsigned count = !shape.has_thread || record->resolved ? 2 : shape.nans != 0;
+    unsigned count = !shape.has_thread || record->resolved;
 
     UNROLLED
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
@@ -203,7 +202,9 @@ count_field_columns(const struct record *record, struct row_shape shape)
     return count;
 }
 
-/* Up to `packing`.  The caller adds `own_columns` more, and then calls log_row_end(). */
+_Static_assert((int)PACKING_COUNT <= FIRST_NAN_BIT, "they share the column `marks`");
+
+/* Up to `marks`.  The caller adds `own_columns` more, and then calls log_row_end(). */
 static inline struct btree_row
 log_row_begin(struct btree_rows *rows, const struct record *record, struct row_shape shape,
               const struct thread *thread, unsigned own_columns)
@@ -219,7 +220,7 @@ log_row_begin(struct btree_rows *rows, const struct record *record, struct row_s
     btree_integer_if(&cells, shape.has_thread, thread->x);
     btree_integer_if(&cells, shape.has_thread, thread->y);
     btree_integer_if(&cells, thread->z != THREAD_NO_Z, thread->z);
-    btree_integer(&cells, thread->packing);
+    btree_integer(&cells, thread->packing | shape.nans);
     return cells;
 }
 
@@ -252,8 +253,6 @@ log_row_end(struct btree_rows *rows, struct btree_row *cells, const struct recor
         else
             btree_scaled(cells, float_from_bits(field_value(record, shape, id)), field_scale(id));
     }
-    if (shape.nans || !shape.has_thread || record->resolved)
-        btree_integer(cells, shape.nans);
     if (!shape.has_thread || record->resolved)
         btree_integer_if(cells, !shape.has_thread, (int64_t)thread->raw);
     if (record->resolved)

@@ -19,9 +19,9 @@ struct sampler {
     uint32_t segment;
     uint32_t first_held; /* the ID of the first record in `block`, or 0 */
     uint8_t block[READER_BLOCK_RECORDS * QUERY_BYTES];
-    size_t site_count;
-    struct sort_item used_sites[SITE_ID_COUNT], spare[SITE_ID_COUNT];
-    struct site_sample sites[SITE_ID_COUNT];
+    ARRAY(struct site_sample) sites;    /* by ID, up to the greatest so far */
+    ARRAY(struct sort_item) used_sites; /* in the segment */
+    struct sort_item spare[MOST_HELD];
 };
 
 struct sampler *
@@ -39,8 +39,10 @@ sampler_free(struct sampler *sampler)
 {
     if (!sampler)
         return;
-    for (size_t i = 0; i < sampler->site_count; i++)
-        free(sampler->sites[sampler->used_sites[i].key].rays.items);
+    array_for (struct site_sample, site, &sampler->sites)
+        free(site->rays.items);
+    free(sampler->sites.items);
+    free(sampler->used_sites.items);
     btree_rows_free(&sampler->rows);
     free(sampler);
 }
@@ -87,7 +89,7 @@ take_ray(const struct capture *capture, const struct record *query, struct aim_l
 static bool
 survey_site(const struct sampler *sampler, uint32_t id, error_report *error)
 {
-    const struct site_sample *site = &sampler->sites[id];
+    const struct site_sample *site = &sampler->sites.items[id];
     struct store *store = sampler->store;
     size_t count = min_size(site->rays.count,
                             min_size(2 * AIM_LEAST_LINES + site->rays.count / 32, AIM_MOST_LINES));
@@ -126,7 +128,7 @@ survey_site(const struct sampler *sampler, uint32_t id, error_report *error)
 static bool
 write_site(struct sampler *sampler, uint32_t id, error_report *error)
 {
-    struct site_sample *site = &sampler->sites[id];
+    struct site_sample *site = &sampler->sites.items[id];
 
     keep_least(sampler, site);
     if (!survey_site(sampler, id, error))
@@ -142,7 +144,7 @@ write_site(struct sampler *sampler, uint32_t id, error_report *error)
         btree_integer(&row, site->rays.items[rank].index);
         btree_end_row(&sampler->rows, row);
     }
-    free(site->rays.items);
+    free(site->rays.items); /* or memory would grow with the sites of all segments */
     *site = (struct site_sample){0};
     return btree_append(sampler->store->trees[TREE_SAMPLE], &sampler->rows, error);
 }
@@ -150,14 +152,19 @@ write_site(struct sampler *sampler, uint32_t id, error_report *error)
 bool
 sampler_finish(struct sampler *sampler, error_report *error)
 {
-    if (sampler->site_count && !hold_if_small(sampler, error))
+    size_t count = sampler->used_sites.count;
+
+    if (!count)
+        return true;
+    if (!(array_reserve(&sampler->used_sites, 2 * count) || fail_memory(error)) ||
+        !hold_if_small(sampler, error))
         return false;
-    sort_by_key(sampler->used_sites, sampler->spare, sampler->site_count);
-    for (size_t i = 0; i < sampler->site_count; i++) {
-        if (!write_site(sampler, (uint32_t)sampler->used_sites[i].key, error))
+    sort_by_key(sampler->used_sites.items, sampler->used_sites.items + count, count);
+    array_for (const struct sort_item, used, &sampler->used_sites) {
+        if (!write_site(sampler, (uint32_t)used->key, error))
             return false;
     }
-    sampler->site_count = 0;
+    sampler->used_sites.count = 0;
     return true;
 }
 
@@ -166,13 +173,19 @@ sampler_offer(struct sampler *sampler, const struct sampled_ray *rays, size_t co
               error_report *error)
 {
     for (const struct sampled_ray *ray = rays; ray < rays + count; ray++) {
-        struct site_sample *site = &sampler->sites[ray->site];
-
         if (ray->segment != sampler->segment && !sampler_finish(sampler, error))
             return false;
         sampler->segment = ray->segment;
+        while (sampler->sites.count <= ray->site) {
+            if (!array_push(&sampler->sites, (struct site_sample){0}))
+                return fail_memory(error);
+        }
+
+        struct site_sample *site = &sampler->sites.items[ray->site];
+
         if (!site->rays.count) {
-            sampler->used_sites[sampler->site_count++].key = ray->site;
+            if (!array_push(&sampler->used_sites, (struct sort_item){ray->site, 0}))
+                return fail_memory(error);
             site->limit = UINT64_MAX;
         }
         if (ray->hash >= site->limit)

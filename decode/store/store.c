@@ -91,7 +91,7 @@ write_big_trees(struct store *store, const int64_t roots[TREE_COUNT], struct par
          store_logs(store, parallel_part(plan, 0.35, 0.9), error) &&
          store_values(store, parallel_part(plan, 0.9, 0.95), error) &&
          store_owner_index(store, parallel_part(plan, 0.95, 1), error) &&
-         btree_file_finish(file, error);
+         btree_file_finish(file, error) && os_flush_behind(store->file, error);
     btree_file_free(file);
     return ok;
 }
@@ -152,8 +152,13 @@ static bool
 write_rules(const struct store *store, sqlite3 *db, error_report *error)
 {
     struct traits traits = traits_of(store->capture);
+    rule_list rules = {0};
+    bool ok = rules_add_builtin(&rules, traits, error) &&
+              clearance_find(db, &rules, &traits, error) &&
+              schema_create_rule_views(db, &rules, traits, error);
 
-    return clearance_find(db, &traits, error) && schema_create_rule_views(db, traits, error);
+    rules_release(&rules);
+    return ok;
 }
 
 static void
@@ -197,7 +202,8 @@ warn_of_records(const struct store *store, enum record_kind kind)
 bool
 store_write(struct capture *capture, struct os_file *file, unsigned threads, error_report *error)
 {
-    struct store store = {.capture = capture, .file = file, .join = join_create(capture, error)};
+    struct store store = {
+        .capture = capture, .file = file, .join = join_create(capture, threads, error)};
     const struct parallel_plan plan = {threads, &capture->observer, 0, 1};
     double scene_starts = capture->scenes.count ? 0.6 : 1;
     int64_t roots[TREE_COUNT] = {0};

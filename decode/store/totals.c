@@ -11,8 +11,8 @@ insert_group(struct insert *insert, const struct tally *tally, const char *const
     insert_integer(insert, tally->key.site);
     insert_integer(insert, tally->key.flags);
     insert_integer_if(insert, !tally->key.lacks_mask, tally->key.mask);
-    insert_string(insert, outcome_words[tally->key.what]);
-    insert_string(insert, how_words[tally->key.how]);
+    insert_word(insert, outcome_words[tally->key.what]);
+    insert_word(insert, how_words[tally->key.how]);
     insert_integer(insert, tally->key.has_nan);
     insert_integer(insert, tally->records);
 }
@@ -59,15 +59,15 @@ insert_totals(struct insert *insert, const struct totals *totals)
     insert_into(insert, "candidate_totals");
     keyed_for (const struct tally, tally, &totals->records[CANDIDATES]) {
         insert_group(insert, tally, link_words);
-        for (size_t i = 0; i < CANDIDATE_SUM_COUNT; i++)
-            insert_integer(insert, i < SUM_DETAILED ? tally->sums[i] > 0 : tally->sums[i]);
+        insert_integer(insert, tally->sums[SUM_COMMITTED]);
+        insert_integer(insert, tally->sums[SUM_OF_PIPELINE]);
     }
     insert_into(insert, "pixlog_shader_totals");
     keyed_for (const struct tally, tally, &totals->shaders) {
         insert_integer(insert, tally->key.segment);
         insert_integer(insert, tally->key.site);
         insert_integer(insert, tally->key.flags);
-        insert_string(insert, tally->key.how ? decision_words[tally->key.what] : NULL);
+        insert_word(insert, tally->key.how ? decision_words[tally->key.what] : NULL);
         insert_integer(insert, tally->records);
     }
     insert_into(insert, "instance_totals");
@@ -113,10 +113,58 @@ insert_site_segments(struct insert *insert, struct store *store)
     }
 }
 
+struct site_kind {
+    uint32_t segment, site, kind; /* its key */
+    uint32_t candidates, unlinked, orphans, sums[CANDIDATE_SUM_COUNT];
+};
+
+static bool
+add_to_site_kind(struct keyed *kinds, const struct tally *tally)
+{
+    struct site_kind *group = keyed_get(
+        kinds, sizeof *group, (uint32_t[]){tally->key.segment, tally->key.site, tally->key.what},
+        &(bool){false});
+
+    if (!group)
+        return false;
+    group->candidates += tally->records;
+    group->unlinked += tally->key.how > LINK_INFERRED ? tally->records : 0;
+    group->orphans += tally->key.how == LINK_ORPHAN ? tally->records : 0;
+    for (size_t i = 0; i < CANDIDATE_SUM_COUNT; i++)
+        group->sums[i] += tally->sums[i];
+    return true;
+}
+
+static void
+insert_site_kinds(struct insert *insert, const struct totals *totals)
+{
+    struct keyed kinds = {0};
+
+    keyed_for (const struct tally, tally, &totals->records[CANDIDATES]) {
+        if (!add_to_site_kind(&kinds, tally))
+            insert->result = SQLITE_NOMEM;
+    }
+    insert_into(insert, "pixlog_site_kind");
+    keyed_for (const struct site_kind, group, &kinds) {
+        insert_integer(insert, group->segment);
+        insert_integer(insert, group->site);
+        insert_word(insert, outcome_words[group->kind]);
+        insert_integer(insert, group->candidates);
+        insert_integer(insert, group->unlinked);
+        insert_integer(insert, group->orphans);
+        insert_integer(insert, group->sums[SUM_DETAILED]);
+        insert_integer(insert, group->sums[SUM_IS_HIT] || group->sums[SUM_COMMITTED]);
+        insert_integer(insert, group->sums[SUM_PASSED_OVER] > 0);
+        insert_integer(insert, group->sums[SUM_OF_PIPELINE] > 0);
+    }
+    keyed_release(&kinds);
+}
+
 void
 store_totals(struct store *store, struct insert *insert)
 {
     insert_totals(insert, &store->totals);
     insert_site_segments(insert, store);
+    insert_site_kinds(insert, &store->totals);
     insert_aims(insert, store);
 }

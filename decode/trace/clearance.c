@@ -6,46 +6,50 @@
 /* Each statement reads the totals, which with more would slow decoding more than it saves. */
 enum { MOST_GROUPS = 2048 };
 
-/* A verdict that reads a sample, or whatever a suspect is, is left to the reader. */
 static bool
-is_cleared(sqlite3 *db, const struct rule_statement *statement, bool *cleared, error_report *error)
+try_to_clear(sqlite3 *db, struct rule_statement *statement, bool with_verdict, error_report *error)
 {
-    const struct text verdict = statement->verdict;
     sqlite3_str *sql = sqlite3_str_new(db);
-    int64_t found = 0;
+    int64_t found = 1;
 
     if (statement->view)
-        rule_write_groups(sql, statement,
-                          !statement->with.start && !text_find(verdict, "query_samples"));
+        rule_write_groups(sql, statement, with_verdict);
     else
         sqlite3_str_appendf(sql, "FROM (%.*s)", TEXT_ARGUMENTS(statement->sql));
 
-    char *groups = sql_string_finish(sql, error);
-    bool ok = groups && sql_integer(db, &found, error, "SELECT 1 %s", groups);
+    char *rows = sql_string_finish(sql, error);
+    bool ok = rows && sql_integer(db, &found, error, "SELECT 1 %s", rows);
 
-    sqlite3_free(groups);
-    *cleared = !found;
+    sqlite3_free(rows);
+    statement->is_cleared = !found;
     return ok;
+}
+
+/* One that reads rays is left to the reader. */
+static bool
+has_quick_verdict(const struct rule_statement *statement)
+{
+    return statement->view && statement->verdict.start && !statement->with.start &&
+           !text_find(statement->verdict, "query_samples");
 }
 
 static bool
-clear_rules(sqlite3 *db, struct traits *traits, error_report *error)
+clear_rules(sqlite3 *db, rule_list *rules, struct traits *traits, error_report *error)
 {
-    rule_list rules = {0};
-    bool ok = rules_add_builtin(&rules, *traits, error), cleared = false;
-
-    array_for (const struct rule, rule, &rules) {
-        array_for (const struct rule_statement, statement, &rule->statements) {
-            ok = ok && (!statement->bit || is_cleared(db, statement, &cleared, error));
-            traits->cleared |= cleared ? statement->bit : 0;
+    array_for (struct rule, rule, rules) {
+        array_for (struct rule_statement, statement, &rule->statements) {
+            if (statement->bit && (!try_to_clear(db, statement, false, error) ||
+                                   (!statement->is_cleared && has_quick_verdict(statement) &&
+                                    !try_to_clear(db, statement, true, error))))
+                return false;
+            traits->cleared |= statement->is_cleared ? statement->bit : 0;
         }
     }
-    rules_release(&rules);
-    return ok;
+    return true;
 }
 
 bool
-clearance_find(sqlite3 *db, struct traits *traits, error_report *error)
+clearance_find(sqlite3 *db, rule_list *rules, struct traits *traits, error_report *error)
 {
     int64_t losses, groups;
 
@@ -55,5 +59,5 @@ clearance_find(sqlite3 *db, struct traits *traits, error_report *error)
                      "SELECT (SELECT count(*) FROM query_totals) + count(*) FROM candidate_totals"))
         return false;
     traits->lacks_nothing = !losses;
-    return groups > MOST_GROUPS || clear_rules(db, traits, error);
+    return groups > MOST_GROUPS || clear_rules(db, rules, traits, error);
 }

@@ -2,10 +2,10 @@
 #ifndef PIXLOG_TRACE_CLEARANCE_H
 #define PIXLOG_TRACE_CLEARANCE_H
 
-#include "decode/base/sql.h"
-#include "decode/trace/traits.h"
+#include "decode/trace/rules.h"
 
-/* Fills `cleared` and `lacks_nothing`, once the tables are full and the plain views made. */
-bool clearance_find(sqlite3 *db, struct traits *traits, error_report *error);
+/* Once the tables are full and the plain views made: marks the built-in `rules`, and fills
+ * `cleared` and `lacks_nothing`. */
+bool clearance_find(sqlite3 *db, rule_list *rules, struct traits *traits, error_report *error);
 
 #endif

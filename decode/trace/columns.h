@@ -91,11 +91,14 @@ stored_length2(double squared)
     return fabs(squared - 1) <= 4 * FLT_EPSILON ? 1 : squared;
 }
 
-/* A float's bit in the column `nans`. */
+/* In the column `marks`, above the packing. */
+enum { FIRST_NAN_BIT = 4 };
+
+/* A float's bit there. */
 static inline uint32_t
 field_nan_bit(enum field_id id, enum record_kind kind)
 {
-    uint32_t bit = 1;
+    uint32_t bit = FIRST_NAN_BIT;
 
     for (enum field_id earlier = 0; earlier < id; earlier++)
         bit <<= field_is_in(earlier, kind) && field_is_float(earlier);

@@ -145,10 +145,10 @@ write_nan_fields(struct expansion *e, struct text arguments)
 {
     enum record_kind kind = take_kind(&arguments);
 
-    sqlite3_str_appendall(e->out, "CASE WHEN nans THEN rtrim(''");
+    sqlite3_str_appendall(e->out, "CASE WHEN marks > 3 THEN rtrim(''");
     for (enum field_id id = 0; id < FIELD_COUNT; id++) {
         if (field_is_in(id, kind) && field_is_float(id))
-            sqlite3_str_appendf(e->out, " || iif(nans & %u, '%s ', '')", field_nan_bit(id, kind),
+            sqlite3_str_appendf(e->out, " || iif(marks & %u, '%s ', '')", field_nan_bit(id, kind),
                                 record_fields[id].column);
     }
     sqlite3_str_appendall(e->out, ") END");
@@ -160,7 +160,7 @@ static bool
 write_identity(struct expansion *e, struct text arguments)
 {
     (void)arguments;
-    sqlite3_str_appendall(e->out, "CASE packing");
+    sqlite3_str_appendall(e->out, "CASE marks & 3");
     for (enum packing packing = PACKING_UNKNOWN + 1; packing < PACKING_COUNT; packing++) {
         sqlite3_str_appendf(e->out, " WHEN %d THEN 0", packing);
         for (size_t i = 0; i < 3; i++)

@@ -139,16 +139,25 @@ pixlog_trace_open(const char *path, struct pixlog_decode_error *error)
     return trace_open(path, true, &(struct traits){0}, error);
 }
 
-struct sqlite3 *
-pixlog_trace_blank(struct pixlog_decode_error *error)
+sqlite3 *
+trace_blank(struct traits traits, error_report *error)
 {
-    const struct traits traits = {.api = API_D3D12, .features = ALL_FEATURES};
+    rule_list rules = {0};
     sqlite3 *db;
+    bool ok = (sqlite3_open(":memory:", &db) == SQLITE_OK || fail_memory(error)) &&
+              schema_run(db, "tables", error) && schema_create_plain_views(db, traits, error) &&
+              rules_add_builtin(&rules, traits, error) &&
+              schema_create_rule_views(db, &rules, traits, error);
 
-    if ((sqlite3_open(":memory:", &db) == SQLITE_OK || fail_memory(error)) &&
-        schema_run(db, "tables", error) && schema_create_plain_views(db, traits, error) &&
-        schema_create_rule_views(db, traits, error))
+    rules_release(&rules);
+    if (ok)
         return db;
     sqlite3_close(db);
     return NULL;
+}
+
+struct sqlite3 *
+pixlog_trace_blank(struct pixlog_decode_error *error)
+{
+    return trace_blank((struct traits){.cleared = UINT64_MAX}, error);
 }

@@ -13,4 +13,7 @@ sqlite3 *trace_open(const char *path, bool yields_to_user, struct traits *traits
  * the new one. */
 void trace_forget_journals(const char *path);
 
+/* As pixlog_trace_blank(), with the views of a trace that has these traits. */
+sqlite3 *trace_blank(struct traits traits, error_report *error);
+
 #endif

@@ -19,7 +19,7 @@ struct ray_reader {
     sqlite3 *db;
     sqlite3_stmt *lookup;
     struct source sources[SLOT_COUNT];
-    size_t source_count, nans_column, parent_column;
+    size_t source_count, marks_column, parent_column;
     struct table_cursor cursor; /* its root is 0 if the pages cannot be used */
 };
 
@@ -54,7 +54,7 @@ find_sources(struct ray_reader *reader)
                                        field_is_float(id) ? 1 / field_scale(id) : 0,
                                        field_is_float(id) ? field_nan_bit(id, QUERIES) : 0});
     }
-    reader->nans_column = (size_t)sql_column(reader->lookup, "nans");
+    reader->marks_column = (size_t)sql_column(reader->lookup, "marks");
     reader->parent_column = (size_t)sql_column(reader->lookup, "parent");
 }
 
@@ -142,7 +142,8 @@ ray_read(struct ray_reader *reader, uint32_t id, struct stored_ray *ray, error_r
     if (!table_find(&reader->cursor, id, &row) && !look_up(reader, id, &row, error))
         return false;
 
-    uint32_t nans = reader->nans_column < row.count ? word_of(row.values[reader->nans_column]) : 0;
+    uint32_t marks =
+        reader->marks_column < row.count ? word_of(row.values[reader->marks_column]) : 0;
 
     *ray = (struct stored_ray){.word[SLOT_ID] = id};
     if (reader->parent_column < row.count && !(row.nulls >> reader->parent_column & 1))
@@ -157,7 +158,7 @@ ray_read(struct ray_reader *reader, uint32_t id, struct stored_ray *ray, error_r
                 source->unscale != 0
                     ? float_to_bits((float)(row.values[source->column] * source->unscale))
                     : word_of(row.values[source->column]);
-        else if (nans & source->nan_bit)
+        else if (marks & source->nan_bit)
             ray->word[source->slot] = float_to_bits(NAN);
         else if (present || !source->defaults_to_zero)
             continue;

@@ -8,7 +8,7 @@
 
 struct maker {
     sqlite3 *db;
-    rule_list rules;
+    const rule_list *rules; /* only for the views that hold them */
     struct traits traits;
     bool temporary, yields_to_user, has_yielded;
     error_report *error;
@@ -89,7 +89,7 @@ make_view(struct maker *maker, struct text statement, bool has_rows)
         return true;
 
     char *sql =
-        has_rows ? macros_expand(maker->db, &maker->rules, maker->traits, definition, maker->error)
+        has_rows ? macros_expand(maker->db, maker->rules, maker->traits, definition, maker->error)
                  : without_rows(head_of(start), maker->error);
     bool ok = sql && (!maker->temporary && text_starts_with(statement, "CREATE MATERIALIZED")
                           ? materialize(maker, name, sql)
@@ -127,12 +127,16 @@ make_plain_views(struct maker *maker)
 }
 
 static bool
-make_rule_views(struct maker *maker)
+make_all_rule_views(struct maker maker)
 {
-    bool ok = rules_add_builtin(&maker->rules, maker->traits, maker->error) &&
-              make_file(maker, schema_text(RULE_VIEWS));
+    rule_list rules = {0};
 
-    rules_release(&maker->rules);
+    maker.rules = &rules;
+
+    bool ok = rules_add_builtin(&rules, maker.traits, maker.error) &&
+              make_file(&maker, schema_text(RULE_VIEWS));
+
+    rules_release(&rules);
     return ok;
 }
 
@@ -178,11 +182,13 @@ schema_create_plain_views(sqlite3 *db, struct traits traits, error_report *error
 }
 
 bool
-schema_create_rule_views(sqlite3 *db, struct traits traits, error_report *error)
+schema_create_rule_views(sqlite3 *db, const rule_list *rules, struct traits traits,
+                         error_report *error)
 {
     int64_t stamp;
 
-    return make_rule_views(&(struct maker){.db = db, .traits = traits, .error = error}) &&
+    return make_file(&(struct maker){.db = db, .rules = rules, .traits = traits, .error = error},
+                     schema_text(RULE_VIEWS)) &&
            find_stamp(db, &stamp, error) &&
            sql_run(db, error, "INSERT INTO pixlog_traits VALUES (%d, %u, %d, %lld, %lld)",
                    traits.api, traits.features, traits.lacks_nothing, (long long)traits.cleared,
@@ -203,6 +209,10 @@ read_traits(sqlite3 *db, struct traits *traits, bool *fits, error_report *error)
 
     *traits = (struct traits){.api = API_D3D12, .features = ALL_FEATURES};
     *fits = false;
+    if (!row && error->cause == PIXLOG_DECODE_BAD_OPTION)
+        return fail(error, MALFORMED,
+                    "%s: lacks a table or column of pixlog's; decode its dump again",
+                    sqlite3_db_filename(db, "main"));
     if (sql_next(row)) {
         *fits = sqlite3_column_int64(row, STAMP) == stamp;
         *traits = (struct traits){sql_word(row, API) % API_COUNT, sql_word(row, FEATURES),
@@ -227,5 +237,5 @@ schema_overlay(sqlite3 *db, bool yields_to_user, struct traits *traits, error_re
                           .error = error};
 
     /* The rules would take a user's table for our view, so then the stored ones stand. */
-    return fits || (make_plain_views(&maker) && (maker.has_yielded || make_rule_views(&maker)));
+    return fits || (make_plain_views(&maker) && (maker.has_yielded || make_all_rule_views(maker)));
 }

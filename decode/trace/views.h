@@ -2,8 +2,7 @@
 #ifndef PIXLOG_TRACE_VIEWS_H
 #define PIXLOG_TRACE_VIEWS_H
 
-#include "decode/base/sql.h"
-#include "decode/trace/traits.h"
+#include "decode/trace/rules.h"
 
 /* SQL on sqlite_schema.  Ours are the views that start with a comment. */
 #define VIEW_COMMENT "char(10) || '  -- '"
@@ -14,7 +13,8 @@ extern const uint32_t view_sources_checksum;
 
 /* Once schema/tables.sql has run: all but those that hold the rules, and then those. */
 bool schema_create_plain_views(sqlite3 *db, struct traits traits, error_report *error);
-bool schema_create_rule_views(sqlite3 *db, struct traits traits, error_report *error);
+bool schema_create_rule_views(sqlite3 *db, const rule_list *rules, struct traits traits,
+                              error_report *error);
 
 /* Whether a table or view of the user's own has this name. */
 bool schema_is_users(sqlite3 *db, struct text name, bool *is_users, error_report *error);

@@ -8,16 +8,17 @@ WITH
 total AS (
   SELECT site_id, sum(rays) AS rays, sum(hits) AS hits, sum(unfinished) AS unfinished,
          sum(counted) AS counted, sum(candidates) AS linked,
-         max(candidates_lost > 0) AS lacks_candidates, max(queries_lost > 0) AS lacks_queries,
+         max(segment_id IN (SELECT id FROM segments WHERE candidates_lost > 0)) AS lacks_candidates,
+         max(segment_id IN (SELECT id FROM segments WHERE queries_lost > 0)) AS lacks_queries,
          min(min_t_hit) AS min_t_hit, max(max_t_hit) AS max_t_hit,
          min(min_dir_length) AS min_dir_length, max(max_dir_length) AS max_dir_length
-  FROM chosen_rays JOIN segments ON segments.id = segment_id GROUP BY site_id),
+  FROM chosen_rays GROUP BY site_id),
 offered AS (SELECT site_id, sum(candidates) AS offered FROM chosen_candidates
             WHERE NOT linked_only GROUP BY site_id)
 SELECT site_id AS site, location, coalesce(rays, 0) AS rays,
        iif(unfinished AND kind = 'pipeline', NULL, 1.0 * hits / (rays - unfinished)) AS hit_rate,
        CASE WHEN lacks_candidates THEN NULL WHEN counted = rays THEN 1.0 * linked / rays
-            WHEN lacks_queries IS NOT 1 THEN 1.0 * offered / rays END AS candidates_per_ray,
+            WHEN NOT lacks_queries THEN 1.0 * offered / rays END AS candidates_per_ray,
        1.0 * unfinished / rays AS unfinished_share,
        min_t_hit, max_t_hit, min_dir_length, max_dir_length, site_name, kind,
        1.0 * hits / rays AS least_hit_rate

@@ -3,7 +3,8 @@
 
 -- Schema 1 packed the small fields into `bits`, and scaled t as well.
 CREATE TEMP VIEW query_log AS SELECT
-  id, segment_id, x, y, z, bits >> 24 & 3 AS packing,
+  id, segment_id, x, y, z,
+  (bits >> 24 & 3) | ((bits >> 27 & 127) << 2) | ((bits >> 34 & 1) << iif(bits & 3, 10, 9)) AS marks,
   iif(x IS NULL, NULL, pixlog_ordinal(id, x)) AS ordinal,
   iif(bits & 8, 3, bits & 3) AS outcome, candidate_count,
   NULL AS parent, NULL AS depth,
@@ -14,19 +15,18 @@ CREATE TEMP VIEW query_log AS SELECT
   iif(instance IS NULL, NULL, pixlog_decimal(t / 0x1000000)) AS t_hit,
   instance, geometry, primitive, bits >> 2 & 3 AS reason, as_index, bits >> 35 & 0xFFFF AS subcall,
   bits >> 4 & 1 AS helper, bits >> 5 & 1 AS helper_unknown,
-  bits >> 6 & 1 AS invalid, bits >> 7 & 1 AS overflowed,
-  (bits >> 27 & 127) | ((bits >> 34 & 1) << iif(bits & 3, 8, 7)) AS nans, raw_identity,
+  bits >> 6 & 1 AS invalid, bits >> 7 & 1 AS overflowed, raw_identity,
   NULL AS miss_index, NULL AS shader_id
 FROM main.query_log;
 
 CREATE TEMP VIEW candidate_log AS SELECT
-  id, segment_id, x, y, z, bits >> 24 & 3 AS packing, ordinal, bits >> 2 & 3 AS link,
+  id, segment_id, x, y, z, (bits >> 24 & 3) | ((bits >> 27 & 7) << 2) AS marks, ordinal, bits >> 2 & 3 AS link,
   query_id, first_owner, last_owner,
   site_id, bits >> 8 & 255 AS mask, flags, bits >> 16 & 255 AS invocation, bits & 3 AS kind,
   pixlog_decimal(t / 0x1000000) AS t, u, v, instance, geometry, primitive,
   bits >> 26 & 1 AS non_opaque_box, as_index, bits >> 35 & 0xFFFF AS subcall,
   bits >> 4 & 1 AS helper, bits >> 5 & 1 AS helper_unknown,
-  bits >> 6 & 1 AS invalid, bits >> 7 & 1 AS overflowed, bits >> 27 & 7 AS nans, raw_identity,
+  bits >> 6 & 1 AS invalid, bits >> 7 & 1 AS overflowed, raw_identity,
   NULL AS shader_id
 FROM main.candidate_log;
 

@@ -14,7 +14,7 @@ CREATE VIEW candidates AS SELECT
   @words(kind) = 'triangle' OR non_opaque_box
     AS non_opaque,  -- 0 only for an opaque procedural primitive; NULL in an intersection shader.
   @columns(candidates mask flags as_index)
-  nans <> 0
+  marks > 3
     AS has_nan,     -- 1 if a triangle's t, u or v is NaN.
   iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = log.flags),
       (SELECT names FROM flag_set AS few WHERE few.flags = 0))

@@ -10,7 +10,7 @@ CREATE VIEW queries AS SELECT
   @words(outcome)
     AS outcome,      -- triangle, procedural, miss; hit if no shader of a pipeline told of what; or unknown.
   @columns(queries reason instance geometry primitive mask flags as_index)
-  nans <> 0
+  marks > 3
     AS has_nan,      -- 1 if a recorded float is NaN.
   candidate_count,   -- Linked candidates.  NULL if not logged, or if an ambiguous one may be its own.
   iif(flags, (SELECT names FROM flag_set WHERE flag_set.flags = log.flags),

@@ -18,8 +18,8 @@ test_summary() {
         "$(json '.instances[] | .instance, .candidates')"
     mv out totals
     exits 0 pixlog summary courtyard.db --json --where 'id > 0 -- all'
-    same "$(jq -c '.instances, (.sites[] | del(.min_dir_length, .max_dir_length))' totals)" \
-        "$(jq -c '.instances, (.sites[] | del(.min_dir_length, .max_dir_length))' out)"
+    same "$(jq -c '.instances, .setups, (.sites[] | del(.min_dir_length, .max_dir_length))' totals)" \
+        "$(jq -c '.instances, .setups, (.sites[] | del(.min_dir_length, .max_dir_length))' out)"
     exits 0 pixlog summary courtyard.db --json --site 0,2 --where 'y = 0'
     same '144 0' "$(json '.sites[].rays')"
     exits 0 pixlog summary courtyard.db

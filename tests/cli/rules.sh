@@ -113,6 +113,12 @@ test_views_are_made_only_if_the_stored_ones_may_differ() {
     same $'made\n1' "$(pixlog query faults.db "$made" --format csv | tr -d '\r')"
 }
 
+test_a_trace_without_its_traits_is_refused() {
+    decode_capture faults
+    sqlite3 faults.db 'DROP TABLE pixlog_traits'
+    refuses "faults.db: lacks a table or column of pixlog's; decode its dump again" check faults.db
+}
+
 test_views_lose_nothing_with_the_sql_that_they_leave_out() {
     local dump view
     decode_capture faults --names "$data/names.csv"
@@ -124,7 +130,8 @@ test_views_lose_nothing_with_the_sql_that_they_leave_out() {
         sqlite3 whole.db 'UPDATE pixlog_traits SET features = 63, stamp = 0'
         for view in $(sqlite3 whole.db "SELECT name FROM sqlite_schema WHERE type = 'view'"); do
             same "$view 0" "$view $(pixlog query whole.db --format csv "SELECT count(*) FROM
-                (SELECT * FROM temp.$view EXCEPT SELECT * FROM main.$view)" | tail -n 1 | tr -d '\r')"
+                (SELECT * FROM (SELECT * FROM temp.$view EXCEPT SELECT * FROM main.$view) UNION ALL
+                 SELECT * FROM (SELECT * FROM main.$view EXCEPT SELECT * FROM temp.$view))" | tail -n 1 | tr -d '\r')"
         done
     done
 }

@@ -164,6 +164,12 @@ test_lost_values_are_a_finding() {
     rows '0 NULL' "SELECT queries_lost, value FROM segments, stats WHERE name = 'values_lost'"
     exits 1 pixlog check run.db --strict
     has out 'warning: values_lost'
+    # So it takes one more than the rays.
+    instrument values --capacity 8
+    cpu values.dxil run capacity=8 detail=1
+    exits 0 with_raw_files run decode -o run.db --force
+    has err "a capacity of $((rays + 1)) would have been enough"
+    has out "--capacity $((rays + 1)) or more"
 }
 
 test_a_call_is_nothing_unless_asked_for() {

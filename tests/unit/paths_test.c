@@ -142,20 +142,89 @@ START_TEST(a_long_thread_looks_at_its_latest_hits)
 }
 END_TEST
 
-/* The second ray's hit is near the camera, from which the next sample starts. */
-START_TEST(each_sample_from_a_fixed_camera_is_a_root)
+/* The first ray goes 4, and the second one's hit is near the camera. */
+START_TEST(each_sample_from_a_camera_is_a_root)
 {
+    static const struct {
+        float hit_x, origin_x, origin_z;
+        const char *depths;
+    } samples[] = {
+        {0.4F, 0, 0, "0; 1; 0"},
+        {0.4F, 0, 0.01F, "0; 1; 0"},   /* through a lens */
+        {0.4F, 0.2F, 0, "0; 1; NULL"}, /* as near to the hit */
+        {1, 0, 0.3F, "0; 1; 0"},
+        {1, 0, 0.5F, "0; 1; NULL"}, /* too wide for a lens */
+        {INFINITY, 0, 0.01F, "0; 1; NULL"},
+    };
     bytes queries = {0};
 
     add_query(&queries, (struct ray)HIT(0, 0));
-    add_query(&queries,
-              (struct ray){{0, 4, 0, 0, 0.1F, -1, 0, 4}, .status = TRIANGLE, .counter = 1});
-    add_query(&queries,
-              (struct ray){{0, 0, _i ? 0.01F : 0, 0, 1, 0, 0, 9}, .status = MISS, .counter = 2});
+    add_query(&queries, (struct ray){{0, 4, 0, 0, samples[_i].hit_x / 4, -1, 0, 4},
+                                     .status = TRIANGLE,
+                                     .counter = 1});
+    add_query(&queries, (struct ray){{samples[_i].origin_x, 0, samples[_i].origin_z, 0, 1, 0, 0, 9},
+                                     .status = MISS,
+                                     .counter = 2});
 
     sqlite3 *db = decode_queries(&queries);
 
-    assert_rows(db, "SELECT depth FROM queries", _i ? "0; 1; NULL" : "0; 1; 0");
+    assert_rows(db, "SELECT depth FROM queries", samples[_i].depths);
+    sqlite3_close(db);
+}
+END_TEST
+
+/* A ray leaves the first hit, and after `_i` misses another does.  In between, one has hit there.
+ */
+START_TEST(a_recent_ray_from_the_same_origin_is_a_sibling)
+{
+    const struct ray leaving = {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS};
+    struct ray rays[20] = {HIT(0, 0), leaving, HIT(4, -1)};
+    bytes queries = {0};
+    uint32_t count = 3;
+
+    for (; count < 3 + (uint32_t)_i; count++)
+        rays[count] = (struct ray){{100.0F * (float)count, 0, 0, 0, 1, 0, 0, 9}, .status = MISS};
+    rays[count] = leaving;
+    for (uint32_t i = 0; i <= count; i++) {
+        rays[i].counter = i;
+        add_query(&queries, rays[i]);
+    }
+
+    sqlite3 *db = decode_queries(&queries);
+
+    assert_rows(db, "SELECT parent_id FROM queries ORDER BY id DESC LIMIT 1",
+                _i < 15 ? "1" : "NULL");
+    sqlite3_close(db);
+}
+END_TEST
+
+/* Its links and its paths are found on two cores.  Each second ray starts at the hit before it, and
+ * has a candidate. */
+START_TEST(one_thread_with_very_many_rays)
+{
+    bytes dump = dump_begin(), queries = {0}, candidates = {0};
+
+    for (uint32_t i = 0; i < 70000; i++) {
+        struct ray ray = HIT(10.0F * (float)(i >> 1), 0);
+
+        if (i % 2)
+            ray = (struct ray){{ray.floats[0], 4, 0, 0, 1, 0, 0, 9}, .status = MISS};
+        ray.counter = i % 256;
+        add_query(&queries, ray);
+        if (i % 2)
+            add_candidate(
+                &candidates,
+                (struct ray){.counter = i % 256, .status = TRIANGLE, .version = 2, .structure = i});
+    }
+    dump_add_text(&dump, "STAG", "cs");
+    dump_add_logs(&dump, &queries, &candidates, 1 << 20);
+
+    sqlite3 *db = decode_dump(&dump);
+
+    assert_rows(
+        db,
+        "SELECT id % 2, id - parent_id, candidate_count, count(*) FROM queries GROUP BY 1, 2, 3",
+        "0 1 1 35000; 1 NULL 0 35000");
     sqlite3_close(db);
 }
 END_TEST
@@ -245,7 +314,9 @@ paths_tests(TCase *tests)
     tcase_add_test(tests, the_size_ignores_a_stray_origin_and_a_far_sky);
     tcase_add_loop_test(tests, no_parent_is_guessed, 0, 6);
     tcase_add_loop_test(tests, a_long_thread_looks_at_its_latest_hits, 0, 3);
-    tcase_add_loop_test(tests, each_sample_from_a_fixed_camera_is_a_root, 0, 2);
+    tcase_add_loop_test(tests, each_sample_from_a_camera_is_a_root, 0, 6);
+    tcase_add_loop_test(tests, a_recent_ray_from_the_same_origin_is_a_sibling, 13, 17);
+    tcase_add_test(tests, one_thread_with_very_many_rays);
     tcase_add_loop_test(tests, another_launch_size_is_another_pixel, 0, 2);
     tcase_add_loop_test(tests, a_frame_goes_on_only_in_its_own_run, 0, 2);
 }

@@ -4,6 +4,7 @@
 
 #include "decode/analysis/breaches.h"
 #include "decode/analysis/sieve.h"
+#include "decode/trace/open.h"
 #include "decode/trace/rules.h"
 #include "tests/unit/support.h"
 
@@ -348,7 +349,7 @@ END_TEST
 START_TEST(every_simple_builtin_rule_works_as_a_sieve)
 {
     error_report error;
-    sqlite3 *db = pixlog_trace_blank(&error);
+    sqlite3 *db = trace_blank((struct traits){.features = ALL_FEATURES}, &error);
     rule_list rules = {0};
 
     ck_assert(db &&
@@ -373,7 +374,7 @@ END_TEST
 START_TEST(no_builtin_rule_takes_its_own_pass_over_a_log)
 {
     error_report error;
-    sqlite3 *db = pixlog_trace_blank(&error);
+    sqlite3 *db = trace_blank((struct traits){.features = ALL_FEATURES}, &error);
     rule_list rules = {0};
 
     ck_assert(db && rules_add_builtin(&rules, (struct traits){.features = ALL_FEATURES}, &error));

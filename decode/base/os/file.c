@@ -307,22 +307,26 @@ os_truncate(struct os_file *file, uint64_t size, error_report *error)
 }
 
 bool
-os_write_behind(struct os_file *file, uint64_t offset, const void *bytes, size_t size,
-                error_report *error)
+os_flush_behind(struct os_file *file, error_report *error)
 {
-    enum { WORTH_FLUSHING = 16 << 20 };
-
-    if (!os_write(file, offset, bytes, size, error))
-        return false;
-    file->unflushed += size;
-    if (file->unflushed < WORTH_FLUSHING || file->is_stream || file->handle == PORT_CLOSED ||
-        port_flusher_is_busy(file->flusher))
+    if (file->is_stream || file->handle == PORT_CLOSED || port_flusher_is_busy(file->flusher))
         return true;
     if (!finish_flusher(file, error))
         return false;
     file->flusher = port_flusher_start(file->handle);
     file->unflushed = 0;
     return true;
+}
+
+bool
+os_write_behind(struct os_file *file, uint64_t offset, const void *bytes, size_t size,
+                error_report *error)
+{
+    enum { WORTH_FLUSHING = 16 << 20 };
+
+    file->unflushed += size;
+    return os_write(file, offset, bytes, size, error) &&
+           (file->unflushed < WORTH_FLUSHING || os_flush_behind(file, error));
 }
 
 bool
