@@ -165,7 +165,7 @@ test_lost_values_are_a_finding() {
     exits 1 pixlog check run.db --strict
     has out 'warning: values_lost'
     # So it takes one more than the rays.
-    instrument values --capacity 8
+    instrument values --capacity 8 --no-candidates
     cpu values.dxil run capacity=8 detail=1
     exits 0 with_raw_files run decode -o run.db --force
     has err "a capacity of $((rays + 1)) would have been enough"
