@@ -65,6 +65,7 @@ decode_libinternal_la_SOURCES = \
 	decode/input/survey.c decode/input/survey.h \
 	decode/input/thread.h \
 	decode/join/entry.h \
+	decode/join/hits.h \
 	decode/join/join.c decode/join/join.h \
 	decode/join/order.c decode/join/order.h \
 	decode/join/ordinal.c decode/join/ordinal.h \

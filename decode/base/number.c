@@ -222,9 +222,11 @@ number_double(char *text, double value)
 /* SQLite does not round what is typed correctly if it lies almost halfway between two doubles, and
  * its versions differ there.  So such a decimal is passed over for a longer one. */
 static double
-decimal_by_trial(float value)
+decimal_by_trial(float value, struct decimal shortest)
 {
-    for (int count = 1; count <= DBL_DIG; count++) {
+    char text[NUMBER_MAX_LENGTH];
+
+    for (int count = (int)write_digits(text, shortest.digits); count <= DBL_DIG; count++) {
         struct decimal decimal = round_to_digits(value, count);
 
         for (; decimal.digits < UINT64_C(1000000000000000000); decimal.digits *= 10)
@@ -264,5 +266,5 @@ decimal_of_float(float value)
         if (quotient + rest * (1.002 / divisor) == quotient && (float)quotient == size)
             return copysign(quotient, value);
     }
-    return copysign(decimal_by_trial(size), value);
+    return copysign(decimal_by_trial(size, decimal), value);
 }

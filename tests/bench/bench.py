@@ -288,7 +288,8 @@ def segment_options(count: int) -> list[str]:
 
 
 SHAPES = (("ten candidates a query", "crowded", 4, 0), ("every key repeated", "repeated", 30, 0),
-          ("one thread, a million traces", "thread", 30, 0), ("10,000 segments", "frame", 30, 10000))
+          ("one thread, a million traces", "thread", 30, 0), ("10,000 segments", "frame", 30, 10000),
+          *((f"{samples} samples a thread", f"samples{samples}", 30, 0) for samples in (4, 16, 256)))
 
 
 def shapes(_: Run) -> None:
@@ -346,6 +347,8 @@ def view(ours: Run) -> None:
 
 EARLIER_LINES = {"summary": 31, "rays --thread 1000,500": 31,
                  "query 'SELECT * FROM queries WHERE x = 1000 AND y = 500'": 31, "check": 7,
+                 "query 'SELECT * FROM findings'": 5, "query 'SELECT avg(t_hit) FROM queries'": 5,
+                 "query 'SELECT * FROM queries WHERE has_nan'": 5, "summary --where 'y < 100'": 5,
                  "image instance --site 0": 7, "image candidates": 5, "image findings": 5,
                  "export queries": 3, "report": 1, "diff {trace}": 1}
 
@@ -362,7 +365,7 @@ def earlier(_: Run) -> None:
         return
     beside_earlier("decode", decode("frame"), decode("frame", trace="old.db", program=EARLIER), 15)
     for line, repeats in EARLIER_LINES.items():
-        beside_earlier(line[:31], analyse(line, "frame.db"), analyse(line, "old.db", EARLIER), repeats)
+        beside_earlier(line.replace("SELECT ", "")[:31], analyse(line, "frame.db"), analyse(line, "old.db", EARLIER), repeats)
     for name, shape, copies, segments in (*SHAPES, ("the courtyard alone", "frame", 1, 0)):
         tile(shape, copies)
         options = segment_options(segments)

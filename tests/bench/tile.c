@@ -8,11 +8,13 @@
  *   crowded   the same, with each candidate repeated to ten a query
  *   repeated  copies on top of each other, so that every key repeats
  *   thread    one thread traces everything
- *   sites     COPIES sites of 50 rays, which each pass over a candidate
- *   draws     COPIES sites, as if each were a draw, trace the same 64 threads' unnormalized rays
+ *   samplesN  as many rays from a path tracer in a box, whose threads take N samples of four
+ * bounces sites     COPIES sites of 50 rays, which each pass over a candidate draws     COPIES
+ * sites, as if each were a draw, trace the same 64 threads' unnormalized rays
  *
  * Writes queries.bin, candidates.bin and their counters.
  */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -234,6 +236,63 @@ write_thread(struct log *queries, struct log *candidates, uint32_t traces)
     }
 }
 
+static float
+noise(uint32_t *state)
+{
+    *state = *state * 1664525 + 1013904223;
+    return (float)(*state >> 8) * 0x1p-24F - 0.5F;
+}
+
+/* Traces to the walls of the box, and moves `from` to just before its hit. */
+static void
+bounce(struct copy *query, float from[3], const float towards[3])
+{
+    const float wall = 5;
+    float length = hypotf(hypotf(towards[0], towards[1]), towards[2]), t = INFINITY;
+
+    for (unsigned axis = 0; axis < 3; axis++)
+        t = fminf(t, (copysignf(wall, towards[axis]) - from[axis]) * length / towards[axis]);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        set(query, FIELD_ORIGIN_X + axis, float_to_bits(from[axis]));
+        set(query, FIELD_DIR_X + axis, float_to_bits(towards[axis] / length));
+        from[axis] = 0.9998F * (from[axis] + t * towards[axis] / length);
+    }
+    set(query, FIELD_STATUS, STATUS_TRIANGLE);
+    set(query, FIELD_T_HIT, float_to_bits(t));
+}
+
+/* A group of 8 by 8 threads at a time, whose rays come through a lens. */
+static void
+write_samples(struct log *queries, uint32_t rays, uint32_t samples)
+{
+    enum { SIDE = 8, LANES = SIDE * SIDE, BOUNCES = 4 };
+    uint32_t groups = rays / (LANES * BOUNCES * samples), across = (uint32_t)sqrt(groups),
+             state = 1;
+    float from[LANES][3], width = (float)(across * SIDE);
+
+    for (uint32_t i = 0; i < groups * samples * BOUNCES * LANES; i++) {
+        uint32_t lane = i % LANES, trace = i / LANES % (samples * BOUNCES);
+        uint32_t group = i / LANES / (samples * BOUNCES);
+        uint32_t x = group % across * SIDE + lane % SIDE, y = group / across * SIDE + lane / SIDE;
+        struct copy query = take_as(queries, x, 0, trace);
+        float towards[3];
+
+        for (unsigned axis = 0; axis < 3; axis++) {
+            float pixel = ((float)(axis ? y : x) + noise(&state)) / width - 0.5F;
+
+            if (trace % BOUNCES == 0)
+                from[lane][axis] = axis < 2 ? 0.02F * noise(&state) : -4;
+            towards[axis] = trace % BOUNCES ? noise(&state) - 0.1F * from[lane][axis]
+                            : axis < 2      ? pixel
+                                            : 1;
+        }
+        set(&query, FIELD_IDENTITY_HIGH, y);
+        set(&query, FIELD_PRIMITIVE, state >> 20);
+        bounce(&query, from[lane], towards);
+        put(queries, &query);
+    }
+}
+
 static void
 write_sites(struct log *queries, struct log *candidates, uint32_t sites, bool as_draws)
 {
@@ -271,6 +330,9 @@ main(int argc, char **argv)
     }
     if (strcmp(shape, "thread") == 0) {
         write_thread(&queries, &candidates, copies * queries.count);
+    } else if (strncmp(shape, "samples", strlen("samples")) == 0) {
+        write_samples(&queries, copies * queries.count,
+                      (uint32_t)strtoul(shape + strlen("samples"), NULL, 10));
     } else if (strcmp(shape, "sites") == 0 || strcmp(shape, "draws") == 0) {
         write_sites(&queries, &candidates, copies, strcmp(shape, "draws") == 0);
     } else {

@@ -173,27 +173,22 @@ START_TEST(each_sample_from_a_camera_is_a_root)
 }
 END_TEST
 
-/* A ray leaves the first hit, and after `_i` misses another does.  In between, one has hit there.
- */
-START_TEST(a_recent_ray_from_the_same_origin_is_a_sibling)
+/* Without jitter, the second sample's bounce could be of either sample. */
+START_TEST(equal_samples_leave_the_parent_open)
 {
     const struct ray leaving = {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS};
-    struct ray rays[20] = {HIT(0, 0), leaving, HIT(4, -1)};
     bytes queries = {0};
-    uint32_t count = 3;
 
-    for (; count < 3 + (uint32_t)_i; count++)
-        rays[count] = (struct ray){{100.0F * (float)count, 0, 0, 0, 1, 0, 0, 9}, .status = MISS};
-    rays[count] = leaving;
-    for (uint32_t i = 0; i <= count; i++) {
-        rays[i].counter = i;
-        add_query(&queries, rays[i]);
+    for (uint32_t i = 0; i < 4; i++) {
+        struct ray ray = i % 2 ? leaving : (struct ray)HIT(0, 0);
+
+        ray.counter = i;
+        add_query(&queries, ray);
     }
 
     sqlite3 *db = decode_queries(&queries);
 
-    assert_rows(db, "SELECT parent_id FROM queries ORDER BY id DESC LIMIT 1",
-                _i < 15 ? "1" : "NULL");
+    assert_rows(db, "SELECT parent_id, depth FROM queries", "NULL 0; 1 1; NULL 0; NULL 1");
     sqlite3_close(db);
 }
 END_TEST
@@ -315,7 +310,7 @@ paths_tests(TCase *tests)
     tcase_add_loop_test(tests, no_parent_is_guessed, 0, 6);
     tcase_add_loop_test(tests, a_long_thread_looks_at_its_latest_hits, 0, 3);
     tcase_add_loop_test(tests, each_sample_from_a_camera_is_a_root, 0, 6);
-    tcase_add_loop_test(tests, a_recent_ray_from_the_same_origin_is_a_sibling, 13, 17);
+    tcase_add_test(tests, equal_samples_leave_the_parent_open);
     tcase_add_test(tests, one_thread_with_very_many_rays);
     tcase_add_loop_test(tests, another_launch_size_is_another_pixel, 0, 2);
     tcase_add_loop_test(tests, a_frame_goes_on_only_in_its_own_run, 0, 2);
