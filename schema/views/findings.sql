@@ -42,7 +42,7 @@ SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
 @breaches();
 
 CREATE VIEW findings (
-  -- One row for each rule and each site that breaks it.  `pixlog check` is much faster.
+  -- One row for each rule and each site that breaks it.  `pixlog check` is faster.
   rule,              -- Joins to rules.rule.
   severity,          -- error or warning.
   site_id,           -- Joins to sites.id; NULL if the finding is about no site.
