@@ -140,7 +140,7 @@ pkgconfig_DATA += decode/pixlog-decode.pc
 
 view_sources = $(schema_sql) $(schema_checks) decode/base/terms.def instr/format/fields.def \
 	$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/decode/trace/*.h $(srcdir)/instr/format/*.h))) \
-	$(patsubst %,decode/trace/%.c,clearance columns macros rule_form rule_totals rules traits views)
+	$(patsubst %,decode/trace/%.c,clearance columns losses macros rule_form rule_totals rules traits views)
 
 decode/trace/checksum.c: $(view_sources) schema/checks
 	$(AM_V_GEN)$(MKDIR_P) decode/trace && { \

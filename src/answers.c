@@ -16,7 +16,7 @@ thread_json(struct pixlog_analysis *trace, bool has_scene, struct sink *out, err
 {
     bool ok =
         pixlog_losses(trace, error) &&
-        answer_json(trace, "{\"losses\": ", STATED_LOSSES, out, error) &&
+        answer_json(trace, "{\"losses\": ", SELECT_LOSSES, out, error) &&
         answer_json(trace, ",\"queries\": ", "SELECT * FROM answer_queries", out, error) &&
         answer_json(trace, ",\"candidates\": ", "SELECT * FROM answer_candidates", out, error) &&
         answer_json(trace, ",\"unlinked_candidates\": ", "SELECT * FROM answer_unlinked", out,
@@ -44,8 +44,8 @@ bool
 diff_json(struct pixlog_analysis *a, struct pixlog_analysis *b, struct sink *out,
           error_report *error)
 {
-    if (!pixlog_losses(a, error) || !answer_json(a, "{\"losses_a\": ", STATED_LOSSES, out, error) ||
-        !pixlog_losses(b, error) || !answer_json(b, ",\"losses_b\": ", STATED_LOSSES, out, error))
+    if (!pixlog_losses(a, error) || !answer_json(a, "{\"losses_a\": ", SELECT_LOSSES, out, error) ||
+        !pixlog_losses(b, error) || !answer_json(b, ",\"losses_b\": ", SELECT_LOSSES, out, error))
         return false;
 
     sqlite3_stmt *verdict =

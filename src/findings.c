@@ -16,7 +16,10 @@ static const char findings_sql[] =
     "FROM answer_findings";
 /* clang-format on */
 
-#define SCENE_NOTES "FROM answer_notes WHERE name IN ('scene_sampled', 'scene_unknown')"
+/* Those that limit what the rules can see. */
+#define RULE_NOTES                                                                                 \
+    "FROM answer_notes WHERE name IN ('sites_without_candidates', 'scene_sampled', "               \
+    "'scene_unknown')"
 
 #define SILENT_RULES                                                                               \
     "Rules about all of a site's rays, such as never_hits, are silent where some are missing."
@@ -89,7 +92,7 @@ findings_print(struct pixlog_analysis *trace, const char *path, struct sink *out
     if (counts.allowed)
         sink_format(out, ", %lld allowed", (long long)counts.allowed);
     sink_string(out, is_partial ? "\n" SILENT_RULES "\n" : "\n");
-    rows = sql_prepare(pixlog_analysis_db(trace), error, "SELECT meaning " SCENE_NOTES);
+    rows = sql_prepare(pixlog_analysis_db(trace), error, "SELECT meaning " RULE_NOTES);
     while (sql_next(rows))
         sink_format(out, "%s.\n", sql_text(rows, 0));
     return sql_finish(rows, error);
@@ -103,7 +106,7 @@ findings_json(struct pixlog_analysis *trace, struct sink *out, error_report *err
                    "INSERT INTO answer_findings (rule, severity, count, advice, allowed) "
                    "SELECT name, 'note', value, meaning || '. ' || %Q, 0 FROM answer_losses WHERE "
                    "kind = 'chosen' UNION ALL SELECT name, 'note', value, meaning || '.', "
-                   "0 " SCENE_NOTES,
+                   "0 " RULE_NOTES,
                    SILENT_RULES) &&
            answer_json(trace, "", "SELECT * FROM answer_findings", out, error);
 }

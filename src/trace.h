@@ -65,7 +65,7 @@ bool losses_warn(struct pixlog_analysis *trace, error_report *error);
 #define STALE_WARNING "The log has no counters, so these rays may be stale, from an earlier run."
 
 /* The same rows, for a caller's own format. */
-#define STATED_LOSSES "SELECT * FROM answer_losses"
+#define SELECT_LOSSES "SELECT * FROM answer_losses"
 
 /* `before`, and then the rows of a SELECT as JSON. */
 bool answer_json(struct pixlog_analysis *trace, const char *before, const char *select,

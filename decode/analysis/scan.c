@@ -82,8 +82,8 @@ prepare_whole(const struct job *job, const char *before, error_report *error)
     const struct scan *scan = job->scan;
 
     return sql_prepare(job->analysis->db, error, "%s" WHOLE_BY_ROWS, before, scan->columns,
-                       scan->view, scan->filter, job->test, scan->groups ? "GROUP" : "ORDER",
-                       scan->groups ? scan->groups : "id");
+                       scan->view, scan->filter, scan->sieve ? job->test : "1",
+                       scan->groups ? "GROUP" : "ORDER", scan->groups ? scan->groups : "id");
 }
 
 static bool

@@ -97,7 +97,7 @@ read_value(struct parser *parser, const struct table *table, struct text fields)
                     "float, int, uint or bool",
                     parser->origin, parser->line);
     value.components = (uint8_t)components;
-    if (text_to_number(fields_get(table->options, "capacity"), UINT32_MAX, &capacity) &&
+    if (text_to_number(fields_get(table->options, "capacity"), UINT32_MAX, &capacity) && capacity &&
         (!parser->tables->value_capacity || capacity < parser->tables->value_capacity))
         parser->tables->value_capacity = (uint32_t)capacity;
     if (parser->tables->sites[id].fields.start)

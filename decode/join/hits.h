@@ -13,8 +13,8 @@
  * parent, it may instead be within the second share of the length of the thread's first hit. */
 #define OFFSET_SHARE 0.015F
 #define FIRST_HIT_SHARE 0.005F
-#define DOUBT_SHARE 0.3F
-#define LENS_SHARE 0.1F
+#define DOUBT_FACTOR 20.0F /* up to so many times as far, it still may */
+#define LENS_SHARE 0.1F    /* of the length of the first hit */
 #define ROUNDING (16 * FLT_EPSILON)
 
 /* A place rivals the nearest if the square of its distance is at most so many times as great. */
@@ -93,6 +93,23 @@ are_equal(struct point a, struct point b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
+static inline float
+rounding_of(struct point point)
+{
+    return ROUNDING * (fabsf(point.x) + fabsf(point.y) + fabsf(point.z));
+}
+
+/* Whether the latest hit is where its ray started, as without a bias. */
+static inline bool
+hits_went_nowhere(const struct hits *hits)
+{
+    size_t slot = (hits->count - 1) % LATEST_HITS;
+    struct point end = point_at(hits->end, slot);
+
+    return squared_distance(point_at(hits->origin, slot), end) <=
+           rounding_of(end) * rounding_of(end);
+}
+
 /* False if it is at no known place. */
 static inline bool
 hits_add(struct hits *hits, struct ray ray, uint32_t depth)
@@ -110,15 +127,14 @@ hits_add(struct hits *hits, struct ray ray, uint32_t depth)
     hits->first_length = hits->count ? hits->first_length : length;
 
     float own = OFFSET_SHARE * length, first = FIRST_HIT_SHARE * hits->first_length;
-    float reach =
-        (own > first ? own : first) + ROUNDING * (fabsf(end.x) + fabsf(end.y) + fabsf(end.z));
+    float offset = own > first ? own : first, reach = offset + rounding_of(end);
     size_t slot = hits->count++ % LATEST_HITS;
 
     put_point(hits->origin, slot, origin);
     put_point(hits->end, slot, end);
     hits->t_min[slot] = ray.t_min;
     hits->reach2[slot] = reach * reach;
-    hits->doubt2[slot] = DOUBT_SHARE * DOUBT_SHARE * length * length;
+    hits->doubt2[slot] = DOUBT_FACTOR * DOUBT_FACTOR * offset * offset;
     hits->depth[slot] = (uint8_t)depth;
     hits->query[slot] = query;
     hits->segment[slot] = hits->current;
@@ -158,8 +174,8 @@ depth_after(uint32_t depth)
     return (uint32_t)min_size(depth + 1, DEPTH_UNKNOWN);
 }
 
-/* A bit for each hit of a block that ends within both its limit and `limit2`, or that the ray may
- * go on from.  Compilers test several at a time, which a thread of many samples needs. */
+/* A bit for each hit of a block that ends within `limit2` and any limit of its own, or that the ray
+ * may go on from.  Compilers test several at a time, which a thread of many samples needs. */
 static inline uint32_t
 sift_block(const struct hits *hits, size_t block, struct ray ray, const float *limits2,
            float limit2)
@@ -172,7 +188,7 @@ sift_block(const struct hits *hits, size_t block, struct ray ray, const float *l
     for (size_t i = 0; i < BLOCK_HITS; i++) {
         size_t slot = block + i;
         float gap = squared_distance(point_at(hits->end, slot), ray.origin);
-        int passes = (gap <= (limits2[slot] < limit2 ? limits2[slot] : limit2)) |
+        int passes = (gap <= (limits2 && limits2[slot] < limit2 ? limits2[slot] : limit2)) |
                      ((hits->origin[0][slot] == ray.origin.x) & (hits->t_min[slot] < ray.t_min));
 
         passed |= (uint32_t)-passes & bits[i];
@@ -211,39 +227,80 @@ sift_next(struct sifter *sifter, const struct hits *hits, struct ray ray, float 
     return true;
 }
 
-/* The nearest of these hits, unless another is less than twice as far.  Whichever it is of several,
- * the depth is known if theirs agree.  False if the ray starts at none. */
+/* The square of the ray's distance from the hit, or of its rounding if that is more.  Infinite if
+ * it cannot start there. */
+static inline float
+gap_to(const struct hits *hits, size_t slot, struct ray ray)
+{
+    if (hits->segment[slot] != hits->current && sizes_differ(hits->segment[slot], hits->current))
+        return INFINITY;
+    if (are_equal(point_at(hits->origin, slot), ray.origin))
+        return goes_on(hits, ray.query, hits->query[slot]) ? 0 : INFINITY;
+
+    float gap = squared_distance(point_at(hits->end, slot), ray.origin);
+    float least = rounding_of(ray.origin) / 4;
+
+    return gap < least * least ? least * least : gap;
+}
+
+/* The gap to the latest of these hits that the ray is within reach of; infinite if there is none.
+ */
+static inline float
+first_gap_in_reach(const struct hits *hits, struct ray ray, size_t oldest, size_t end, size_t *slot)
+{
+    struct sifter sifter = {oldest, end, hits->reach2, 0};
+
+    while (sift_next(&sifter, hits, ray, INFINITY, slot)) {
+        float gap = gap_to(hits, *slot, ray);
+
+        if (gap <= hits->reach2[*slot])
+            return gap;
+    }
+    return INFINITY;
+}
+
+static inline bool
+all_have_depth(const struct hits *hits, struct ray ray, struct sifter sifter, float limit2,
+               uint32_t depth)
+{
+    for (size_t slot; sift_next(&sifter, hits, ray, limit2, &slot);) {
+        if (hits->depth[slot] != depth && gap_to(hits, slot, ray) <= limit2)
+            return false;
+    }
+    return true;
+}
+
+/* The nearest of these hits, unless others are at most twice as far.  Whichever it is of those, the
+ * depth is known if theirs agree.  False if none is within reach.  Once one is, all count: a short
+ * bounce has little reach of its own, and its child must not pass for its sibling. */
 static inline bool
 find_nearest(const struct hits *hits, struct ray ray, size_t oldest, size_t end,
              struct start *start)
 {
-    struct sifter sifter = {oldest, end, hits->reach2, 0};
-    float least = INFINITY, second = INFINITY;
-    bool depths_agree = true;
+    const struct sifter all = {oldest, end, NULL, 0};
+    struct sifter sifter = all;
     size_t nearest = 0;
+    float least = first_gap_in_reach(hits, ray, oldest, end, &nearest), second = INFINITY;
+    const size_t found = nearest;
 
-    for (size_t slot; sift_next(&sifter, hits, ray, RIVAL2 * least, &slot);) {
-        bool is_sibling = are_equal(point_at(hits->origin, slot), ray.origin);
-        float gap = is_sibling ? 0 : squared_distance(point_at(hits->end, slot), ray.origin);
+    if (least == INFINITY)
+        return false;
+    for (size_t slot; end - oldest > 1 && sift_next(&sifter, hits, ray, RIVAL2 * least, &slot);) {
+        float gap = slot == found ? INFINITY : gap_to(hits, slot, ray);
 
-        if (!(is_sibling ? goes_on(hits, ray.query, hits->query[slot])
-                         : gap <= hits->reach2[slot]) ||
-            gap > RIVAL2 * least ||
-            (hits->segment[slot] != hits->current &&
-             sizes_differ(hits->segment[slot], hits->current)))
-            continue;
-        depths_agree &= least == INFINITY || hits->depth[nearest] == hits->depth[slot];
         second = gap < least ? least : gap < second ? gap : second;
         nearest = gap < least ? slot : nearest;
         least = gap < least ? gap : least;
     }
-    if (least == INFINITY)
-        return false;
 
-    uint32_t depth = depth_after(hits->depth[nearest]);
+    uint32_t depth = hits->depth[nearest];
 
-    *start = second > RIVAL2 * least ? (struct start){hits->query[nearest], depth}
-                                     : (struct start){NULL, depths_agree ? depth : DEPTH_UNKNOWN};
+    if (second > RIVAL2 * least)
+        *start = (struct start){hits->query[nearest], depth_after(depth)};
+    else if (all_have_depth(hits, ray, all, RIVAL2 * least, depth))
+        *start = (struct start){NULL, depth_after(depth)};
+    else
+        *start = (struct start){NULL, DEPTH_UNKNOWN};
     return true;
 }
 

@@ -36,6 +36,14 @@ is_hit(const struct walk *walk, const struct entry *query)
 }
 
 static inline bool
+is_for_occlusion(const struct walk *walk, const struct entry *query)
+{
+    const struct record record = range_record(walk->range, query);
+
+    return record_field(&record, FIELD_FLAGS) & RAY_ACCEPT_FIRST_HIT;
+}
+
+static inline bool
 hit_one_primitive(const struct walk *walk, const struct entry *a, const struct entry *b)
 {
     const struct record first = range_record(walk->range, a), second = range_record(walk->range, b);
@@ -101,8 +109,13 @@ follow(struct walk *walk, const struct entry *queries, size_t place, uint32_t or
         .depth = start.depth & DEPTH_UNKNOWN,
         .hits_parent = parent && hit_one_primitive(walk, query, parent),
     };
-    if (!is_last && is_hit(walk, query))
-        walk->has_unknown |= !hits_add(&walk->worker->hits, ray, start.depth);
+    if (!is_last && is_hit(walk, query)) {
+        if (!hits_add(&walk->worker->hits, ray, start.depth))
+            walk->has_unknown = true;
+        else if (hits_went_nowhere(&walk->worker->hits) && !is_for_occlusion(walk, query))
+            start =
+                (struct start){NULL, DEPTH_UNKNOWN}; /* for the next from here: child or sibling */
+    }
     walk->has_unknown |=
         outcome_of(walk, query) == OUTCOME_UNKNOWN ||
         (outcome_of(walk, query) == OUTCOME_HIT && !pipeline_hides_hit(pipeline, query->id));

@@ -27,7 +27,7 @@ miss_of(const struct aim_line *line, const double *point, double *along)
                           point[2] - line->origin[2]};
 
     *along = dot(to, line->direction);
-    return sqrt(fabs(dot(to, to) - *along * *along)) /* rounding may make it negative */;
+    return sqrt(fabs(dot(to, to) - *along * *along)); /* rounding may make it negative */
 }
 
 static double
@@ -160,6 +160,17 @@ find_area(const struct aim_line *lines, size_t count, struct aim *aim)
     return misses <= AREA_SHARE * way && spread > LEAST_SPREAD * misses;
 }
 
+/* A ray that is traced again is no further evidence.  The sample has such rays side by side. */
+static bool
+are_one_line(const struct aim_line *a, const struct aim_line *b)
+{
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (a->origin[axis] != b->origin[axis] || a->direction[axis] != b->direction[axis])
+            return false;
+    }
+    return true;
+}
+
 size_t
 aims_find(struct aim_line *lines, size_t count, struct aim aims[AIM_MOST_POINTS])
 {
@@ -173,7 +184,7 @@ aims_find(struct aim_line *lines, size_t count, struct aim aims[AIM_MOST_POINTS]
         lines[usable] = lines[i];
         for (size_t axis = 0; axis < 3; axis++)
             lines[usable].direction[axis] /= length;
-        usable++;
+        usable += !usable || !are_one_line(&lines[usable], &lines[usable - 1]);
     }
     for (size_t start = 0; start + AIM_LEAST_LINES <= usable;) {
         aims[found] = (struct aim){0};

@@ -269,6 +269,18 @@ insert_lost_invocations(struct insert *insert, const struct capture *capture)
                          "Runs of hit and miss shaders that Microsoft's log lacks");
 }
 
+/* Room for values is offered with that for detail, so rays without either show that there was none.
+ */
+static bool
+lacks_room_for_values(const struct capture *capture)
+{
+    array_for (const struct ray_log, log, &capture->logs) {
+        if (log->buffers[QUERIES].detail_slots || log->buffers[USER_VALUES].wanted)
+            return false;
+    }
+    return capture->tables.value_capacity && capture->length[QUERIES];
+}
+
 static void
 insert_statistics(struct insert *insert, const struct store *store)
 {
@@ -293,8 +305,11 @@ insert_statistics(struct insert *insert, const struct store *store)
     }
     insert_statistic(insert, "capacity", "needed", counted, (int64_t)needed,
                      "The smallest capacity at which nothing is dropped");
-    insert_statistic(insert, "values", "lost", !values_stopped, values_lost,
-                     "Of the user's own: dropped, truncated or malformed");
+    if (lacks_room_for_values(capture))
+        insert_statistic(insert, "values", "without_room", true, 1,
+                         "The shaders log values, but the buffers offered no room for them");
+    insert_statistic(insert, "values", "lost", !values_stopped && !lacks_room_for_values(capture),
+                     values_lost, "Of the user's own: dropped, truncated or malformed");
     insert_statistic(insert, "dumps", "truncated", true, (int64_t)capture->truncated_dumps,
                      "Files that end before their last part");
     for (uint32_t id = 1; id <= capture->length[CANDIDATES]; id++)

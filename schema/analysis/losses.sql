@@ -40,9 +40,13 @@ SELECT 'candidates_lost', 'lost', count, format('%,d candidates were lost', coun
        iif(candidates_dropped = 0, copy_again, more_room)
 FROM (SELECT sum(candidates_lost) AS count FROM chosen_segments), remedy WHERE count
 UNION ALL
-SELECT 'values_lost', 'lost', value, iif(value, format('%,d of your own values were lost', value),
-                                         'Your own values stop where the log became full'), more_room
-FROM stats, remedy WHERE name = 'values_lost' AND value IS NOT 0
+SELECT 'values_lost', 'lost', value,
+       coalesce(no_room, iif(value, format('%,d of your own values were lost', value),
+                             'Your own values stop where the log became full')),
+       iif(no_room IS NULL, more_room || iif(value IS NULL, ' The values may then ask for more.', ''),
+           'Use `pixlog capture` or pixlog_d3d12.h, or offer room as formats.md says.')
+FROM stats, remedy, (SELECT max(meaning) AS no_room FROM stats WHERE name = 'values_without_room')
+WHERE name = 'values_lost' AND value IS NOT 0
 UNION ALL
 SELECT 'dumps_truncated', 'doubtful', dumps_truncated,
        'A dump ends early, so whole runs may be missing', copy_again

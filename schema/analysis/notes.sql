@@ -2,7 +2,8 @@
 CREATE TEMP TABLE answer_notes AS
 SELECT name, value, meaning FROM stats
 WHERE value > 0 AND name NOT IN ('queries', 'candidates', 'capacity_needed', 'links_exact', 'steps',
-                                 'step_invocations', 'step_bytes_needed', 'dumps_truncated', 'values_lost')
+                                 'step_invocations', 'step_bytes_needed', 'dumps_truncated', 'values_lost',
+                                 'values_without_room')
    OR name = 'capacity_needed' AND
       EXISTS (SELECT 1 FROM stats WHERE name IN ('queries_dropped', 'candidates_dropped') AND value > 0)
 UNION ALL
@@ -10,7 +11,7 @@ SELECT 'queries_dropped', NULL, 'Unknown: the counters were not given'
 WHERE EXISTS (SELECT 1 FROM segments)
   AND NOT EXISTS (SELECT 1 FROM stats WHERE name IN ('queries_dropped', 'invocations_lost') AND value IS NOT NULL)
 UNION ALL
-SELECT 'sites_without_candidates', count(*), 'Sites that logged no candidates'
+SELECT 'sites_without_candidates', count(*), 'Sites that logged no candidates, so that the rules about those are silent'
 FROM chosen_sites WHERE logs_candidates = 0 HAVING count(*)
 UNION ALL
 SELECT 'sites_without_options', count(*), 'Sites whose side table does not say if they were sampled'

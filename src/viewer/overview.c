@@ -106,7 +106,7 @@ answer_losses(struct request *request, error_report *error)
     struct pixlog_analysis *trace = request_open_chosen(request, error);
 
     return trace && pixlog_losses(trace, error) &&
-           answer_json(trace, "", STATED_LOSSES, request_member(request, "losses"), error);
+           answer_json(trace, "", SELECT_LOSSES, request_member(request, "losses"), error);
 }
 
 bool

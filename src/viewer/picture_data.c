@@ -117,7 +117,7 @@ describe(const struct picture *picture, const struct layout *layout, const struc
         json_write_printable(json, text_of(grid->words[i]));
     }
 
-    bool ok = answer_json(picture->trace, "],\"losses\":", STATED_LOSSES, json, error);
+    bool ok = answer_json(picture->trace, "],\"losses\":", SELECT_LOSSES, json, error);
 
     sink_string(json, "}");
     return ok;

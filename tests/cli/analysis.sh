@@ -20,6 +20,9 @@ test_summary() {
     exits 0 pixlog summary courtyard.db --json --where 'id > 0 -- all'
     same "$(jq -c '.instances, .setups, (.sites[] | del(.min_dir_length, .max_dir_length))' totals)" \
         "$(jq -c '.instances, .setups, (.sites[] | del(.min_dir_length, .max_dir_length))' out)"
+    # Half of 64 rows of 144 rays, give or take ten deviations; a quarter if the filter ran twice.
+    exits 0 pixlog summary courtyard.db --json --site 0 --where 'x BETWEEN 0 AND 143 AND y < 64 AND random() & 1'
+    same true "$(json '.sites[0].rays | . > 4128 and . < 5088')"
     exits 0 pixlog summary courtyard.db --json --site 0,2 --where 'y = 0'
     same '144 0' "$(json '.sites[].rays')"
     exits 0 pixlog summary courtyard.db

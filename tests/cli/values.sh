@@ -172,6 +172,23 @@ test_lost_values_are_a_finding() {
     has out "--capacity $((rays + 1)) or more"
 }
 
+test_values_without_room_are_a_loss() {
+    instrument values --capacity $CAPACITY
+    cpu values.dxil run "capacity=$CAPACITY"
+    exits 0 with_raw_files run decode -o run.db
+    exits 1 pixlog check run.db --strict
+    has out 'the buffers offered no room for them'
+    has out 'warning: values_lost'
+}
+
+test_check_says_that_candidates_were_not_logged() {
+    instrument values --capacity $CAPACITY --no-candidates
+    cpu values.dxil run "capacity=$CAPACITY" detail=1
+    exits 0 with_raw_files run decode -o run.db
+    exits 0 pixlog check run.db
+    has out 'logged no candidates, so that the rules about those are silent'
+}
+
 test_a_call_is_nothing_unless_asked_for() {
     needs dxc
     sed 's/PIXLOG_VALUE(.*);/;/; /pixlog.hlsli/d' "$data/shaders/values.hlsl" >without.hlsl

@@ -2,6 +2,7 @@
  * the decoder does not look at. */
 #include <math.h>
 
+#include "decode/store/aims.h"
 #include "decode/trace/span.h"
 #include "tests/unit/support.h"
 
@@ -83,6 +84,22 @@ START_TEST(no_parent_is_guessed)
          "NULL 1"}, /* two hits there */
         {{HIT(0, 0), HIT(4, 1), {{0, 4.5F, 0, 0, 1, 0, 0, 9}, .status = MISS}},
          "NULL NULL"}, /* nearly one */
+        {{HIT(0, 0),
+          {{0, 4, 0, 0, 0, 1, 0, 1e-8F}, .status = TRIANGLE},
+          {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}},
+         "NULL NULL"}, /* the second went nowhere */
+        {{HIT(0, 0),
+          {{0, 4, 0, 0, 0, 1, 0, 1e-8F}, .status = TRIANGLE, .flags = 4},
+          {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}},
+         "1 1"}, /* but as a shadow ray */
+        {{HIT(0, 0),
+          {{0, 3.97F, 0, 0, 1, 0, 0, 0.04F}, .status = TRIANGLE},
+          {{0.01F, 3.97F, 0, 0, 1, 0, 0, 9}, .status = MISS}},
+         "NULL NULL"}, /* as near to the end of a short bounce, though beyond its reach */
+        {{HIT(0, 0),
+          {{9, 0, 0, 0, 0, 1, 0, 0.05F}, .status = TRIANGLE},
+          {{9.03F, 0.05F, 0, 0, 1, 0, 0, 9}, .status = MISS}},
+         "NULL NULL"}, /* a bias away from a very short one */
         {{HIT(0, 0), HIT(4, 1), {{2, 4, 0, 0, 1, 0, 0, 9}, .status = MISS}}, "NULL 0"}, /* none */
         {{HIT(0, 0),
           {{9, 0, 0, 0, 0, 1, 0, 4}, .reason = 3},
@@ -169,6 +186,32 @@ START_TEST(each_sample_from_a_camera_is_a_root)
     sqlite3 *db = decode_queries(&queries);
 
     assert_rows(db, "SELECT depth FROM queries", samples[_i].depths);
+    sqlite3_close(db);
+}
+END_TEST
+
+/* The last ray is 0.01 from two hits of depth 0, and 0.05 from one of depth 1, whenever that came.
+ */
+START_TEST(only_rivals_must_agree_on_the_depth)
+{
+    const struct ray near[] = {{{-8, 4, 0, 0, 1, 0, 0, 7.99F}, .status = TRIANGLE},
+                               {{8, 4, 0, 0, -1, 0, 0, 7.99F}, .status = TRIANGLE}};
+    const struct ray far[] = {{{0, 4, 14, 0, 0, 0, -1, 4}, .status = TRIANGLE},
+                              {{0, 4, 10, 0, 0, 0, -1, 9.95F}, .status = TRIANGLE}};
+    bytes queries = {0};
+
+    for (uint32_t i = 0; i < 5; i++) {
+        struct ray ray = i == 4             ? (struct ray){{0, 4, 0, 0, 0, 1, 0, 9}, .status = MISS}
+                         : (int)i / 2 == _i ? near[i % 2]
+                                            : far[i % 2];
+
+        ray.counter = i;
+        add_query(&queries, ray);
+    }
+
+    sqlite3 *db = decode_queries(&queries);
+
+    assert_rows(db, "SELECT parent_id, depth FROM queries WHERE id = 5", "NULL 1");
     sqlite3_close(db);
 }
 END_TEST
@@ -286,6 +329,19 @@ START_TEST(a_frame_goes_on_only_in_its_own_run)
 }
 END_TEST
 
+/* Ten equal rays, and one of a far thread that crosses them. */
+START_TEST(a_repeated_ray_aims_at_nothing)
+{
+    struct aim_line lines[11];
+    struct aim aims[AIM_MOST_POINTS];
+
+    for (uint32_t i = 0; i < 11; i++)
+        lines[i] = (struct aim_line){.direction = {0, 0, 1}};
+    lines[1] = (struct aim_line){.origin = {5, 0, 0}, .direction = {-1, 0, 1}, .x = 50};
+    ck_assert_uint_eq(aims_find(lines, COUNT_OF(lines), aims), 0);
+}
+END_TEST
+
 START_TEST(the_size_ignores_a_stray_origin_and_a_far_sky)
 {
     /* Apart by 1, 2, NaN, NaN, 3 and 994. */
@@ -306,10 +362,12 @@ void
 paths_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, parents_at_any_scale_and_place, 0, 4);
+    tcase_add_test(tests, a_repeated_ray_aims_at_nothing);
     tcase_add_test(tests, the_size_ignores_a_stray_origin_and_a_far_sky);
-    tcase_add_loop_test(tests, no_parent_is_guessed, 0, 6);
+    tcase_add_loop_test(tests, no_parent_is_guessed, 0, 10);
     tcase_add_loop_test(tests, a_long_thread_looks_at_its_latest_hits, 0, 3);
     tcase_add_loop_test(tests, each_sample_from_a_camera_is_a_root, 0, 6);
+    tcase_add_loop_test(tests, only_rivals_must_agree_on_the_depth, 0, 2);
     tcase_add_test(tests, equal_samples_leave_the_parent_open);
     tcase_add_test(tests, one_thread_with_very_many_rays);
     tcase_add_loop_test(tests, another_launch_size_is_another_pixel, 0, 2);
