@@ -122,13 +122,20 @@ analysis_forget(const struct pixlog_analysis *analysis, const char *names, error
 }
 
 bool
+analysis_check_insert(const struct insert *insert, error_report *error)
+{
+    if (insert->result == SQLITE_INTERRUPT)
+        return fail_cancelled(error);
+    return insert->result == SQLITE_OK ||
+           fail(error, SYSTEM, "%s: cannot keep the answer: %s",
+                sqlite3_db_filename(insert->db, "main"), sqlite3_errstr(insert->result));
+}
+
+bool
 analysis_finish_insert(struct insert *insert, bool ok, error_report *error)
 {
-    int result = insert_finish(insert);
-
-    return ok && (result == SQLITE_OK ||
-                  fail(error, SYSTEM, "%s: cannot keep the answer: %s",
-                       sqlite3_db_filename(insert->db, "main"), sqlite3_errstr(result)));
+    insert_finish(insert);
+    return ok && analysis_check_insert(insert, error);
 }
 
 bool

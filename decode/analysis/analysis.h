@@ -50,7 +50,8 @@ sqlite3 *analysis_connect(const struct pixlog_analysis *analysis, error_report *
 bool analysis_forget(const struct pixlog_analysis *analysis, const char *names,
                      error_report *error);
 
-/* Of a temporary table.  Passes `ok` on, unless the insert has failed. */
+/* Of a temporary table.  Finishing passes `ok` on, unless the insert has failed. */
+bool analysis_check_insert(const struct insert *insert, error_report *error);
 bool analysis_finish_insert(struct insert *insert, bool ok, error_report *error);
 
 /* The rays of the chosen sites and segments that have no x, y and z. */

@@ -130,7 +130,9 @@ explain_ray(void *user, const struct replayed *replayed, error_report *error)
     insert_real_if(insert, nearest.gap < INFINITY, decimal_of_float(finite_float(nearest.gap)));
     insert_real_if(insert, nearest.gap < INFINITY, decimal_of_float(finite_float(nearest.t)));
     insert_integer_if(insert, is_replayed, replayed_has_bad_update(replayed));
-    return true;
+    /* At once: the failure may have rolled back the transaction that the rays are read in. */
+    return analysis_check_insert(&explainer->crossings, error) &&
+           analysis_check_insert(insert, error);
 }
 
 bool

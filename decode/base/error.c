@@ -32,6 +32,6 @@ bool
 observer_progress(const struct observer *observer, double fraction, error_report *error)
 {
     if (observer->progress && !observer->progress(observer->user, fraction))
-        return fail(error, CANCELLED, "interrupted; nothing was written");
+        return fail_cancelled(error);
     return true;
 }

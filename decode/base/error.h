@@ -12,6 +12,7 @@ void error_set(error_report *error, enum pixlog_decode_cause cause, const char *
 
 #define fail(error, cause, ...) (error_set(error, PIXLOG_DECODE_##cause, __VA_ARGS__), false)
 #define fail_memory(error) fail(error, SYSTEM, "out of memory")
+#define fail_cancelled(error) fail(error, CANCELLED, "interrupted; nothing was written")
 
 /* Where warnings and progress go. */
 struct observer {

@@ -30,7 +30,7 @@ sql_fail(sqlite3 *db, error_report *error)
     const char *name = path ? os_base_name(path) : "";
 
     if (sqlite3_errcode(db) == SQLITE_INTERRUPT)
-        return fail(error, CANCELLED, "interrupted; nothing was written");
+        return fail_cancelled(error);
     if (sqlite3_errcode(db) == SQLITE_NOMEM)
         return fail_memory(error);
     if (sqlite3_errcode(db) == SQLITE_FULL || sqlite3_extended_errcode(db) == SQLITE_IOERR_WRITE)

@@ -31,6 +31,7 @@ struct inverted_ray {
 };
 
 struct review {
+    const struct store *store;
     struct insert counts, obstacles, notes;
     enum api api;
 
@@ -138,9 +139,8 @@ note_contradiction(struct review *review, const struct replayed *replayed)
 
 /* In a structure that is stale or illegally updated, a driver may find anything. */
 static bool
-visit(void *user, const struct replayed *replayed, error_report *error)
+review_ray(struct review *review, const struct replayed *replayed, error_report *error)
 {
-    struct review *review = user;
     uint32_t structure_id = replayed->tie ? replayed->tie->structure_id : 0;
     uint32_t span = replayed->tie ? replayed->tie->first_query : 0;
 
@@ -167,6 +167,18 @@ visit(void *user, const struct replayed *replayed, error_report *error)
            passages_add(&review->passages, replayed, false, error);
 }
 
+/* A failed insert may have rolled back the transaction that the rays are read in. */
+static bool
+visit(void *user, const struct replayed *replayed, error_report *error)
+{
+    struct review *review = user;
+
+    return review_ray(review, replayed, error) &&
+           store_check_insert(review->store, &review->counts, error) &&
+           store_check_insert(review->store, &review->obstacles, error) &&
+           store_check_insert(review->store, &review->notes, error);
+}
+
 static sqlite3_stmt *
 choose_rays(const struct store *store, sqlite3 *db, error_report *error)
 {
@@ -181,7 +193,8 @@ choose_rays(const struct store *store, sqlite3 *db, error_report *error)
 bool
 store_replay(const struct store *store, sqlite3 *db, struct parallel_plan plan, error_report *error)
 {
-    struct review review = {.counts.db = db,
+    struct review review = {.store = store,
+                            .counts.db = db,
                             .obstacles.db = db,
                             .notes.db = db,
                             .api = side_tables_api(&store->capture->tables)};

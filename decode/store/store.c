@@ -32,11 +32,16 @@ check_write(const struct store *store, sqlite3 *db, int result, error_report *er
 }
 
 bool
+store_check_insert(const struct store *store, const struct insert *insert, error_report *error)
+{
+    return check_write(store, insert->db, insert->result, error);
+}
+
+bool
 store_finish_insert(const struct store *store, struct insert *insert, bool ok, error_report *error)
 {
-    int result = insert_finish(insert);
-
-    return ok && check_write(store, insert->db, result, error);
+    insert_finish(insert);
+    return ok && store_check_insert(store, insert, error);
 }
 
 /* Nobody else can see the file yet, and it is flushed once, when it is published. */

@@ -74,6 +74,8 @@ bool store_replay(const struct store *store, sqlite3 *db, struct parallel_plan p
 /* Passes `ok` on, unless the insert has failed. */
 bool store_finish_insert(const struct store *store, struct insert *insert, bool ok,
                          error_report *error);
+bool store_check_insert(const struct store *store, const struct insert *insert,
+                        error_report *error);
 
 void store_totals(struct store *store, struct insert *insert);
 void store_steps(const struct capture *capture, struct insert *insert);
