@@ -240,10 +240,6 @@ add_statement(struct finder *finder, const struct rule *rule,
 
     if (statement->is_cleared || (sieve.is_replaced && !sieve.judges))
         return true;
-    /* Ours name their rays, if they are about any. */
-    if (rule->is_builtin && !statement->view && !finder->search->totals &&
-        !text_find(statement->sql, "query_id"))
-        return true;
     /* Trying ours would take longer than checking a small trace; a test does it. */
     if (usable && !rule->is_builtin && !sieve_try(&sieve, &usable, error))
         return false;

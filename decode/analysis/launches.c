@@ -29,22 +29,27 @@ launches_keep_apart(const struct pixlog_analysis *analysis, const struct conditi
 
     if (filter->one_launch_size && !has_several(analysis, chosen, &several, error))
         return NULL;
-    if (several &&
-        (!analysis_forget(analysis, "chosen_launches pixlog_apart", error) ||
-         !sql_run(db, error,
-                  "CREATE TEMP TABLE chosen_launches AS SELECT * FROM launches "
-                  "WHERE %s AND %s AND width > %u AND height > %u AND (%d OR segment_id IN (SELECT "
-                  "segment_id FROM ray_values WHERE " IS_NAMED_VALUE "))",
-                  chosen->sites, chosen->segments, filter->thread_axes ? filter->thread[0] : 0,
-                  filter->thread_axes ? filter->thread[1] : 0, !filter->value, filter->value) ||
-         !schema_run(db, "analysis/launches", error)))
+    if (!several) {
+        char *all = sqlite3_mprintf("1");
+
+        if (!all)
+            (void)fail_memory(error);
+        return all;
+    }
+    if (!analysis_forget(analysis, "chosen_launches pixlog_apart", error) ||
+        !sql_run(db, error,
+                 "CREATE TEMP TABLE chosen_launches AS SELECT * FROM launches "
+                 "WHERE %s AND %s AND width > %u AND height > %u AND (%d OR segment_id IN (SELECT "
+                 "segment_id FROM ray_values WHERE " IS_NAMED_VALUE "))",
+                 chosen->sites, chosen->segments, filter->thread_axes ? filter->thread[0] : 0,
+                 filter->thread_axes ? filter->thread[1] : 0, !filter->value, filter->value) ||
+        !schema_run(db, "analysis/launches", error))
         return NULL;
 
-    sqlite3_stmt *row = sql_prepare(
-        db, error,
-        !several ? "SELECT 1"
-                 : "SELECT coalesce('(segment_id << 16 | site_id) NOT IN (' || "
-                   "group_concat(segment_id << 16 | site_id) || ')', '1') FROM pixlog_apart");
+    sqlite3_stmt *row =
+        sql_prepare(db, error,
+                    "SELECT coalesce('(segment_id << 16 | site_id) NOT IN (' || "
+                    "group_concat(segment_id << 16 | site_id) || ')', '1') FROM pixlog_apart");
     char *condition = sql_next(row) ? sqlite3_mprintf("%s", sql_text(row, 0)) : NULL;
 
     if (sql_finish(row, error) && (condition || fail_memory(error)))

@@ -184,7 +184,6 @@ warn_of_overflow(const struct capture *capture, const struct ray_log *first,
         for (const struct ray_log *each = first; each <= log; each++) {
             const struct buffer *buffer = &each->buffers[kind];
 
-            needed = (uint32_t)max_size(needed, capture_capacity_needed(capture, each));
             saturated |= buffer->wanted == UINT32_MAX;
             wanted += buffer->wanted;
             stored += buffer->stored;
@@ -198,6 +197,8 @@ warn_of_overflow(const struct capture *capture, const struct ray_log *first,
     }
     if (!overflowed || capture->tables.share_a_pool)
         return;
+    for (const struct ray_log *each = first; each <= log; each++)
+        needed = (uint32_t)max_size(needed, capture_capacity_needed(capture, each));
     if (needed <= LOG_MAX_CAPACITY)
         observer_warn(observer, "%s: a capacity of %u would have been enough", log->name, needed);
     else

@@ -17,7 +17,6 @@ struct walk {
     struct path_worker *worker;
     struct lineage *lineages;
 
-    const struct segment *segment;
     bool has_unknown; /* a ray whose end is not known */
 
     struct followed first, previous; /* in the segment */
@@ -110,11 +109,12 @@ follow(struct walk *walk, const struct entry *queries, size_t place, uint32_t or
         .hits_parent = parent && hit_one_primitive(walk, query, parent),
     };
     if (!is_last && is_hit(walk, query)) {
-        if (!hits_add(&walk->worker->hits, ray, start.depth))
-            walk->has_unknown = true;
-        else if (hits_went_nowhere(&walk->worker->hits) && !is_for_occlusion(walk, query))
-            start =
-                (struct start){NULL, DEPTH_UNKNOWN}; /* for the next from here: child or sibling */
+        bool is_placed = hits_add(&walk->worker->hits, ray, start.depth);
+
+        walk->has_unknown |= !is_placed;
+        /* The next ray from this origin may then be its child or its sibling. */
+        if (is_placed && hits_went_nowhere(&walk->worker->hits) && !is_for_occlusion(walk, query))
+            start = (struct start){NULL, DEPTH_UNKNOWN};
     }
     walk->has_unknown |=
         outcome_of(walk, query) == OUTCOME_UNKNOWN ||
@@ -137,7 +137,7 @@ order_segment(const struct walk *walk, const struct entry *queries, size_t count
 
     if (!array_reserve(&order->queries, count))
         return 0;
-    for (; size < count && queries[size].id <= walk->segment->end[QUERIES]; size++) {
+    for (; size < count && queries[size].id <= walk->worker->hits.current->end[QUERIES]; size++) {
         const struct entry *query = &queries[size];
         const struct site *site = &walk->capture->tables.sites[query->site];
 
@@ -179,10 +179,10 @@ paths_trace(const struct capture *capture, struct path_worker *worker,
             &capture->segments
                  .items[capture_segment_near(capture, QUERIES, queries->id, &worker->last_segment)];
 
-        if (!walk.segment || !are_of_one_frame(walk.segment, segment))
+        if (queries == thread->items || !are_of_one_frame(hits->current, segment))
             hits->count = walk.has_unknown = 0;
         hits->earlier = hits->count;
-        hits->current = walk.segment = segment;
+        hits->current = segment;
         walk.first.ray.query = walk.previous.ray.query = NULL;
         if (!(size = order_segment(&walk, queries, left)))
             return false;

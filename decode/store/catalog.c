@@ -289,7 +289,7 @@ insert_statistics(struct insert *insert, const struct store *store)
     size_t needed = 0;
     int64_t broken = 0, values_lost = store->malformed_values;
     uint32_t value_capacity = capture->tables.value_capacity;
-    bool values_stopped = false;
+    bool values_stopped = false, lacks_room = lacks_room_for_values(capture);
 
     insert_into(insert, "statistic");
     insert_losses(insert, capture, QUERIES);
@@ -305,11 +305,11 @@ insert_statistics(struct insert *insert, const struct store *store)
     }
     insert_statistic(insert, "capacity", "needed", counted, (int64_t)needed,
                      "The smallest capacity at which nothing is dropped");
-    if (lacks_room_for_values(capture))
+    if (lacks_room)
         insert_statistic(insert, "values", "without_room", true, 1,
                          "The shaders log values, but the buffers offered no room for them");
-    insert_statistic(insert, "values", "lost", !values_stopped && !lacks_room_for_values(capture),
-                     values_lost, "Of the user's own: dropped, truncated or malformed");
+    insert_statistic(insert, "values", "lost", !values_stopped && !lacks_room, values_lost,
+                     "Of the user's own: dropped, truncated or malformed");
     insert_statistic(insert, "dumps", "truncated", true, (int64_t)capture->truncated_dumps,
                      "Files that end before their last part");
     for (uint32_t id = 1; id <= capture->length[CANDIDATES]; id++)

@@ -26,7 +26,7 @@ struct rule_statement {
     struct text source, condition; /* of the main SELECT; the verdict is a part of the condition */
     ARRAY(struct text) terms;
 
-    uint64_t bit; /* if it is one of the first 64 built-in ones that the totals may clear; else 0 */
+    uint64_t bit; /* if it is one of the first 64 built-in ones that `decode` may clear; else 0 */
     bool is_cleared;
 };
 

@@ -50,6 +50,25 @@ decode_queries(bytes *queries)
     return decode_dump(&dump);
 }
 
+/* Of one thread that traces these in turn. */
+static void
+assert_thread(const struct ray *rays, uint32_t count, const char *sql, const char *expected)
+{
+    bytes queries = {0};
+
+    for (uint32_t i = 0; i < count; i++) {
+        struct ray ray = rays[i];
+
+        ray.counter = i;
+        add_query(&queries, ray);
+    }
+
+    sqlite3 *db = decode_queries(&queries);
+
+    assert_rows(db, sql, expected);
+    sqlite3_close(db);
+}
+
 START_TEST(parents_at_any_scale_and_place)
 {
     static const float shapes[][2] = {{1, 0}, {1e-4F, 0}, {1e4F, 0}, {1, 2000}};
@@ -110,19 +129,9 @@ START_TEST(no_parent_is_guessed)
           {{9, 0, 0, 0, 0, 0, 1, 9}, .status = MISS}},
          "NULL 0"}, /* its sibling, in a thread without hits */
     };
-    bytes queries = {0};
 
-    for (uint32_t i = 0; i < 3; i++) {
-        struct ray ray = threads[_i].rays[i];
-
-        ray.counter = i;
-        add_query(&queries, ray);
-    }
-
-    sqlite3 *db = decode_queries(&queries);
-
-    assert_rows(db, "SELECT parent_id, depth FROM queries WHERE id = 3", threads[_i].last);
-    sqlite3_close(db);
+    assert_thread(threads[_i].rays, 3, "SELECT parent_id, depth FROM queries WHERE id = 3",
+                  threads[_i].last);
 }
 END_TEST
 
@@ -173,20 +182,12 @@ START_TEST(each_sample_from_a_camera_is_a_root)
         {1, 0, 0.5F, "0; 1; NULL"}, /* too wide for a lens */
         {INFINITY, 0, 0.01F, "0; 1; NULL"},
     };
-    bytes queries = {0};
+    const struct ray rays[] = {
+        HIT(0, 0),
+        {{0, 4, 0, 0, samples[_i].hit_x / 4, -1, 0, 4}, .status = TRIANGLE},
+        {{samples[_i].origin_x, 0, samples[_i].origin_z, 0, 1, 0, 0, 9}, .status = MISS}};
 
-    add_query(&queries, (struct ray)HIT(0, 0));
-    add_query(&queries, (struct ray){{0, 4, 0, 0, samples[_i].hit_x / 4, -1, 0, 4},
-                                     .status = TRIANGLE,
-                                     .counter = 1});
-    add_query(&queries, (struct ray){{samples[_i].origin_x, 0, samples[_i].origin_z, 0, 1, 0, 0, 9},
-                                     .status = MISS,
-                                     .counter = 2});
-
-    sqlite3 *db = decode_queries(&queries);
-
-    assert_rows(db, "SELECT depth FROM queries", samples[_i].depths);
-    sqlite3_close(db);
+    assert_thread(rays, COUNT_OF(rays), "SELECT depth FROM queries", samples[_i].depths);
 }
 END_TEST
 
@@ -198,21 +199,12 @@ START_TEST(only_rivals_must_agree_on_the_depth)
                                {{8, 4, 0, 0, -1, 0, 0, 7.99F}, .status = TRIANGLE}};
     const struct ray far[] = {{{0, 4, 14, 0, 0, 0, -1, 4}, .status = TRIANGLE},
                               {{0, 4, 10, 0, 0, 0, -1, 9.95F}, .status = TRIANGLE}};
-    bytes queries = {0};
+    const struct ray *early = _i ? far : near, *late = _i ? near : far;
+    const struct ray rays[] = {
+        early[0], early[1], late[0], late[1], {{0, 4, 0, 0, 0, 1, 0, 9}, .status = MISS}};
 
-    for (uint32_t i = 0; i < 5; i++) {
-        struct ray ray = i == 4             ? (struct ray){{0, 4, 0, 0, 0, 1, 0, 9}, .status = MISS}
-                         : (int)i / 2 == _i ? near[i % 2]
-                                            : far[i % 2];
-
-        ray.counter = i;
-        add_query(&queries, ray);
-    }
-
-    sqlite3 *db = decode_queries(&queries);
-
-    assert_rows(db, "SELECT parent_id, depth FROM queries WHERE id = 5", "NULL 1");
-    sqlite3_close(db);
+    assert_thread(rays, COUNT_OF(rays), "SELECT parent_id, depth FROM queries WHERE id = 5",
+                  "NULL 1");
 }
 END_TEST
 
@@ -220,19 +212,10 @@ END_TEST
 START_TEST(equal_samples_leave_the_parent_open)
 {
     const struct ray leaving = {{0, 4, 0, 0, 1, 0, 0, 9}, .status = MISS};
-    bytes queries = {0};
+    const struct ray rays[] = {HIT(0, 0), leaving, HIT(0, 0), leaving};
 
-    for (uint32_t i = 0; i < 4; i++) {
-        struct ray ray = i % 2 ? leaving : (struct ray)HIT(0, 0);
-
-        ray.counter = i;
-        add_query(&queries, ray);
-    }
-
-    sqlite3 *db = decode_queries(&queries);
-
-    assert_rows(db, "SELECT parent_id, depth FROM queries", "NULL 0; 1 1; NULL 0; NULL 1");
-    sqlite3_close(db);
+    assert_thread(rays, COUNT_OF(rays), "SELECT parent_id, depth FROM queries",
+                  "NULL 0; 1 1; NULL 0; NULL 1");
 }
 END_TEST
 

@@ -14,14 +14,11 @@ desktop_function *
 desktop_find_function(const char *library, const char *name, error_report *error)
 {
     void *loaded = dlopen(library, RTLD_NOW);
-    const union {
-        void *object;
-        desktop_function *function;
-    } found = {loaded ? dlsym(loaded, name) : NULL};
+    void *found = loaded ? dlsym(loaded, name) : NULL;
 
-    if (!found.object)
+    if (!found)
         (void)fail(error, SYSTEM, "cannot load a library that the viewer needs: %s", dlerror());
-    return found.function;
+    return __extension__(desktop_function *) found;
 }
 
 bool
